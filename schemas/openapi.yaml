@@ -1,0 +1,3207 @@
+openapi: 3.1.0
+info:
+  title: Assent
+  version: '1'
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+  description: |
+    Assent decides who may set an AI agent to work and who may approve what it wants to do, then carries that decision
+    to the agent.
+
+    Times are RFC 3339 in UTC with milliseconds. No answer holds `null`, and each has a `Correlation-Id` header. Asking
+    for the state that something is already in succeeds and changes nothing. What the caller may not read is left out of
+    lists and answers 404, as if it did not exist.
+
+    | Notation | Meaning |
+    |---|---|
+    | `x-action` | The action that the policies decide for the operation. |
+    | `x-rate-class` | The budget that a call is counted against. |
+    | `x-idempotent` | The operation takes `Idempotency-Key`. |
+    | `x-checked-later` | The operation checks this member itself, after the rest of the body, and has its own codes. |
+    | `format: plain-line` | Text without control characters, line breaks or bidirectional controls. |
+    | `format: display-text` | A `plain-line` that is not blank. |
+    | `format: uuid-v7` | A version 7 UUID, made by the client. |
+
+    An agent may add the header `Invocation-Token` to any call. It then holds only the rights that it shares with the
+    people whom that run serves.
+servers: [{url: /}]
+security: [{bearer: []}]
+
+tags:
+  - {name: Sign-in, description: Sessions and the caller's own identity.}
+  - {name: People, description: 'People, owners, groups and API tokens.'}
+  - {name: Agents and apps, description: The principals that are programs.}
+  - {name: Rights, description: 'Grants, and what follows from them.'}
+  - {name: Places, description: 'Spaces, channels, DMs and threads.'}
+  - {name: Messages, description: 'Text, cards and the clicks on them.'}
+  - {name: Runs, description: 'An agent''s work, from trigger to end.'}
+  - {name: Agent runtime, description: What an agent calls about itself.}
+  - {name: Records, description: The event feed and the audit log.}
+  - {name: Decisions, description: 'OpenID AuthZEN 1.0. Unknown members are ignored, a denial is 200, and X-Request-ID is echoed.'}
+  - {name: Instance, description: 'Keys, health and this document.'}
+
+paths:
+  /api/v1/auth/enroll:
+    post:
+      operationId: enroll
+      summary: Trade an enrollment code for a password, a TOTP secret and a session
+      tags: [Sign-in]
+      x-action: auth.login
+      x-rate-class: rl.public_auth
+      security: []
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EnrollRequest'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Session'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/auth/login:
+    post:
+      operationId: login
+      summary: Open a session, which counts as a step-up
+      tags: [Sign-in]
+      x-action: auth.login
+      x-rate-class: rl.public_auth
+      security: []
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/LoginRequest'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Session'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/auth/exchange:
+    post:
+      operationId: exchange
+      summary: Trade an OpenID Connect ID token for a session
+      tags: [Sign-in]
+      x-action: auth.login
+      x-rate-class: rl.public_auth
+      security: []
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ExchangeRequest'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Session'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/auth/step-up:
+    post:
+      operationId: stepUp
+      summary: Confirm the session with a TOTP code
+      tags: [Sign-in]
+      x-action: auth.step_up
+      x-rate-class: rl.public_auth
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/StepUpRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/StepUp'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/auth/logout:
+    post:
+      operationId: logout
+      summary: End the session
+      tags: [Sign-in]
+      x-action: auth.logout
+      x-rate-class: rl.admin
+      responses:
+        '204': {description: Done}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/me:
+    get:
+      operationId: getMe
+      summary: Show who the credential belongs to
+      tags: [Sign-in]
+      x-action: self.read
+      x-rate-class: rl.read
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Me'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/users:
+    post:
+      operationId: createUser
+      summary: Add a person and issue an enrollment code
+      tags: [People]
+      x-action: user.create
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/UserCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listUsers
+      summary: List people
+      tags: [People]
+      x-action: user.read
+      x-rate-class: rl.read
+      parameters:
+        - {$ref: '#/components/parameters/Cursor'}
+        - {$ref: '#/components/parameters/Limit'}
+        - {name: handle, in: query, schema: {type: string}}
+        - {name: external_id, in: query, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/UserList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/users/{id}/enrollment-codes:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: createEnrollmentCode
+      summary: Issue a new enrollment code
+      tags: [People]
+      x-action: user.update
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/EnrollmentCodeCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/users/{id}/disable:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: disableUser
+      summary: Disable a person
+      tags: [People]
+      x-action: user.disable
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/users/{id}/enable:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: enableUser
+      summary: Enable a person again
+      tags: [People]
+      x-action: user.enable
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/users/{id}/labels:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    put:
+      operationId: setUserLabels
+      summary: Replace a person's labels
+      tags: [People]
+      x-action: labels.set
+      x-rate-class: rl.admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/LabelsUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/owners:
+    get:
+      operationId: listOwners
+      summary: List the owners
+      tags: [People]
+      x-action: user.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/OwnerList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    post:
+      operationId: addOwner
+      summary: Make a person an owner
+      tags: [People]
+      x-action: owner.add
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/OwnerCreate'}}}}
+      responses:
+        '200': {description: Unchanged, content: {application/json: {schema: {$ref: '#/components/schemas/Owner'}}}}
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Owner'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/owners/{user_id}/revoke:
+    parameters: [{$ref: '#/components/parameters/Person'}]
+    post:
+      operationId: revokeOwner
+      summary: End a person's ownership
+      tags: [People]
+      x-action: owner.remove
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Owner'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/principals/{id}/tokens:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: createToken
+      summary: Issue an API token
+      tags: [People]
+      x-action: token.create
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/TokenCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Token'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listTokens
+      summary: List a principal's API tokens
+      tags: [People]
+      x-action: token.list
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TokenList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/tokens/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    delete:
+      operationId: revokeToken
+      summary: Revoke an API token
+      tags: [People]
+      x-action: token.revoke
+      x-rate-class: rl.admin
+      responses:
+        '204': {description: Done}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/groups:
+    post:
+      operationId: createGroup
+      summary: Create a group
+      tags: [People]
+      x-action: group.create
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/GroupCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Group'}}}}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listGroups
+      summary: List groups
+      tags: [People]
+      x-action: group.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GroupList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/groups/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    delete:
+      operationId: deleteGroup
+      summary: Delete a group
+      tags: [People]
+      x-action: group.delete
+      x-rate-class: rl.admin
+      responses:
+        '204': {description: Done}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/groups/{id}/members:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: addGroupMember
+      summary: Add a person to a group
+      tags: [People]
+      x-action: group.member.add
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/MembershipCreate'}}}}
+      responses:
+        '200': {description: Unchanged, content: {application/json: {schema: {$ref: '#/components/schemas/Membership'}}}}
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Membership'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listGroupMembers
+      summary: List a group's members
+      tags: [People]
+      x-action: group.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/MembershipList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/groups/{id}/members/{user_id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}, {$ref: '#/components/parameters/Person'}]
+    delete:
+      operationId: removeGroupMember
+      summary: Take a person out of a group
+      tags: [People]
+      x-action: group.member.remove
+      x-rate-class: rl.admin
+      responses:
+        '204': {description: Done}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents:
+    post:
+      operationId: createAgent
+      summary: Register an agent
+      tags: [Agents and apps]
+      x-action: agent.create
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/AgentCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Agent'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listAgents
+      summary: List agents
+      tags: [Agents and apps]
+      x-action: agent.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AgentList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getAgent
+      summary: Show an agent
+      tags: [Agents and apps]
+      x-action: agent.read
+      x-rate-class: rl.read
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Agent'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    patch:
+      operationId: updateAgent
+      summary: Change an agent
+      tags: [Agents and apps]
+      x-action: agent.update
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}, {$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/AgentUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Agent'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents/{id}/disable:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: disableAgent
+      summary: Disable an agent
+      tags: [Agents and apps]
+      x-action: agent.disable
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Agent'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents/{id}/enable:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: enableAgent
+      summary: Enable an agent again
+      tags: [Agents and apps]
+      x-action: agent.enable
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Agent'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents/{id}/webhook:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    put:
+      operationId: putWebhook
+      summary: Send an agent's deliveries to a URL
+      tags: [Agents and apps]
+      x-action: agent.update
+      x-rate-class: rl.admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/WebhookUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Webhook'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      operationId: deleteWebhook
+      summary: Return an agent to polling
+      tags: [Agents and apps]
+      x-action: agent.update
+      x-rate-class: rl.admin
+      responses:
+        '204': {description: Done}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/apps:
+    post:
+      operationId: createApp
+      summary: Register an app
+      tags: [Agents and apps]
+      x-action: app.create
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/AppCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/App'}}}}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listApps
+      summary: List apps
+      tags: [Agents and apps]
+      x-action: app.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AppList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/apps/{id}/disable:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: disableApp
+      summary: Disable an app
+      tags: [Agents and apps]
+      x-action: app.disable
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/App'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/grants:
+    post:
+      operationId: createGrant
+      summary: Grant a level and capabilities
+      tags: [Rights]
+      x-action: grant.create
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/GrantCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Grant'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listGrants
+      summary: List grants
+      tags: [Rights]
+      x-action: grant.read
+      x-rate-class: rl.read
+      parameters:
+        - {$ref: '#/components/parameters/Cursor'}
+        - {$ref: '#/components/parameters/Limit'}
+        - {name: subject_id, in: query, schema: {type: string, format: uuid}}
+        - {name: target_id, in: query, schema: {type: string, format: uuid}}
+        - {name: include_revoked, in: query, schema: {type: boolean}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GrantList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/grants/preview:
+    post:
+      operationId: previewGrant
+      summary: Show what a grant would change, without making it
+      tags: [Rights]
+      x-action: access.preview
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/GrantCreate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GrantPreview'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/grants/{id}/revoke:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: revokeGrant
+      summary: Revoke a grant
+      tags: [Rights]
+      x-action: grant.revoke
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Grant'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/spaces/{id}/access:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: listSpaceAccess
+      summary: List who holds what on a space, and why
+      tags: [Rights]
+      x-action: access.explain
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AccessList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/channels/{id}/access:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: listChannelAccess
+      summary: List who holds what on a channel, and why
+      tags: [Rights]
+      x-action: access.explain
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AccessList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/users/{id}/view-as:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: viewAs
+      summary: List the spaces and channels that a person sees
+      tags: [Rights]
+      x-action: access.view_as
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/PlaceAccessList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/policy/explain:
+    post:
+      operationId: explainPolicy
+      summary: Explain a decision rule by rule
+      tags: [Rights]
+      x-action: policy.explain
+      x-rate-class: rl.read
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EvaluationRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Explanation'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/spaces:
+    post:
+      operationId: createSpace
+      summary: Create a space
+      tags: [Places]
+      x-action: space.create
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/SpaceCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Space'}}}}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listSpaces
+      summary: List spaces
+      tags: [Places]
+      x-action: space.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/SpaceList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/spaces/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getSpace
+      summary: Show a space
+      tags: [Places]
+      x-action: space.read
+      x-rate-class: rl.read
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Space'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    patch:
+      operationId: updateSpace
+      summary: Rename a space
+      tags: [Places]
+      x-action: space.update
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}, {$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/SpaceUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Space'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/spaces/{id}/archive:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: archiveSpace
+      summary: Archive a space and its channels for good
+      tags: [Places]
+      x-action: space.archive
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Space'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/spaces/{id}/operator:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    put:
+      operationId: setSpaceOperator
+      summary: Choose the agent that a space's channels inherit
+      tags: [Places]
+      x-action: space.operator.set
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OperatorUpdate'
+              properties: {mode: {enum: [fixed, none]}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Space'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/spaces/{id}/labels:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    put:
+      operationId: setSpaceLabels
+      summary: Replace a space's labels
+      tags: [Places]
+      x-action: labels.set
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/LabelsUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Space'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/spaces/{id}/channels:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: createChannel
+      summary: Create a channel
+      tags: [Places]
+      x-action: channel.create
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ChannelCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Channel'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listChannels
+      summary: List a space's channels
+      tags: [Places]
+      x-action: space.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ChannelList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/channels/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getChannel
+      summary: Show a channel
+      tags: [Places]
+      x-action: channel.read
+      x-rate-class: rl.read
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Channel'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    patch:
+      operationId: updateChannel
+      summary: Rename a channel
+      tags: [Places]
+      x-action: channel.update
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}, {$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ChannelUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Channel'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/channels/{id}/archive:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: archiveChannel
+      summary: Archive a channel for good
+      tags: [Places]
+      x-action: channel.archive
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Channel'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/channels/{id}/operator:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    put:
+      operationId: setChannelOperator
+      summary: Choose the agent that serves a channel
+      tags: [Places]
+      x-action: channel.operator.set
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/OperatorUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Channel'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/channels/{id}/labels:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    put:
+      operationId: setChannelLabels
+      summary: Replace a channel's labels
+      tags: [Places]
+      x-action: labels.set
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/LabelsUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Channel'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/channels/{id}/read-only:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    put:
+      operationId: setChannelReadOnly
+      summary: Close a channel to writing, or open it
+      tags: [Places]
+      x-action: channel.read_only.set
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReadOnlyUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Channel'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/channels/{id}/behavior:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getChannelBehavior
+      summary: Show how agents behave in a channel
+      tags: [Places]
+      x-action: channel.behavior.read
+      x-rate-class: rl.read
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ChannelBehavior'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    put:
+      operationId: putChannelBehavior
+      summary: Replace how agents behave in a channel
+      tags: [Places]
+      x-action: channel.behavior.update
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ChannelBehaviorUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ChannelBehavior'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/channels/{id}/project-binding:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    put:
+      operationId: putProjectBinding
+      summary: Bind a forum to a project
+      tags: [Places]
+      x-action: channel.project.bind
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ProjectBindingUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ProjectBinding'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      operationId: deleteProjectBinding
+      summary: Remove a forum's project binding
+      tags: [Places]
+      x-action: channel.project.bind
+      x-rate-class: rl.admin
+      responses:
+        '204': {description: Done}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/dms:
+    post:
+      operationId: createDM
+      summary: Open a direct conversation
+      tags: [Places]
+      x-action: dm.create
+      x-rate-class: rl.write
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/DMCreate'}}}}
+      responses:
+        '200': {description: Unchanged, content: {application/json: {schema: {$ref: '#/components/schemas/Channel'}}}}
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Channel'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listDMs
+      summary: List the caller's direct conversations
+      tags: [Places]
+      x-action: channel.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ChannelList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/channels/{id}/threads:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: createThread
+      summary: Start a thread
+      tags: [Places]
+      x-action: thread.create
+      x-rate-class: rl.message
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ThreadCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Thread'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listThreads
+      summary: List a channel's threads
+      tags: [Places]
+      x-action: thread.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ThreadList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/threads/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getThread
+      summary: Show a thread
+      tags: [Places]
+      x-action: thread.read
+      x-rate-class: rl.read
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Thread'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/threads/{id}/messages:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: createMessage
+      summary: Post a message or a card
+      tags: [Messages]
+      x-action: message.create
+      x-rate-class: rl.message
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/MessageCreate'}}}}
+      responses:
+        '200': {description: Replayed, content: {application/json: {schema: {$ref: '#/components/schemas/Message'}}}}
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Message'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listThreadMessages
+      summary: List a thread's messages
+      tags: [Messages]
+      x-action: message.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/MessageList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/messages/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getMessage
+      summary: Show a message
+      tags: [Messages]
+      x-action: message.read
+      x-rate-class: rl.read
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Message'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    patch:
+      operationId: updateMessage
+      summary: Edit a message's text
+      tags: [Messages]
+      x-action: message.update
+      x-rate-class: rl.message
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}, {$ref: '#/components/parameters/IfMatchRequired'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/MessageUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Message'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        '428': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      operationId: deleteMessage
+      summary: Delete a message with its components
+      tags: [Messages]
+      x-action: message.delete
+      x-rate-class: rl.message
+      responses:
+        '204': {description: Done}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/components/{id}/interactions:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: createInteraction
+      summary: Click a button, choose options or submit a form
+      tags: [Messages]
+      x-action: interaction.create
+      x-rate-class: rl.interaction
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/InteractionCreate'}}}}
+      responses:
+        '200': {description: Replayed, content: {application/json: {schema: {$ref: '#/components/schemas/Interaction'}}}}
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Interaction'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/components/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    patch:
+      operationId: updateComponent
+      summary: Change a component of one's own card
+      tags: [Messages]
+      x-action: component.update
+      x-rate-class: rl.write
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}, {$ref: '#/components/parameters/IfMatchRequired'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ComponentUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Component'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        '428': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/interactions/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getInteraction
+      summary: Show an interaction, without its values
+      tags: [Messages]
+      x-action: interaction.read
+      x-rate-class: rl.read
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Interaction'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/interactions/{id}/respond:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: respondToInteraction
+      summary: Say what became of an interaction
+      tags: [Messages]
+      x-action: interaction.respond
+      x-rate-class: rl.agent_runtime
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/InteractionRespond'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Interaction'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/me/approvals:
+    get:
+      operationId: listApprovals
+      summary: List the open cards that the caller may operate, newest first
+      tags: [Messages]
+      x-action: self.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ApprovalList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/threads/{id}/runs:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: listThreadRuns
+      summary: List a thread's runs
+      tags: [Runs]
+      x-action: run.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/RunList'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/runs/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getRun
+      summary: Show a run
+      tags: [Runs]
+      x-action: run.read
+      x-rate-class: rl.read
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Run'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/runs/{id}/cancel:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: cancelRun
+      summary: Cancel a queued run, or ask the agent to stop
+      tags: [Runs]
+      x-action: run.cancel
+      x-rate-class: rl.trigger
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/RunCancel'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Run'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/runs/{id}/start:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: startRun
+      summary: Start a queued run
+      tags: [Runs]
+      x-action: run.start
+      x-rate-class: rl.agent_runtime
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/RunStart'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Run'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/runs/{id}/resume:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: resumeRun
+      summary: Resume a waiting run with the token of its answer
+      tags: [Runs]
+      x-action: run.start
+      x-rate-class: rl.agent_runtime
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/RunStart'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Run'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/runs/{id}/renew-token:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: renewInvocationToken
+      summary: Trade an invocation token for a fresh one
+      tags: [Runs]
+      x-action: run.token.renew
+      x-rate-class: rl.agent_runtime
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/TokenRenewal'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/InvocationToken'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/runs/{id}/await-input:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: awaitRunInput
+      summary: Wait for a person's answer
+      tags: [Runs]
+      x-action: run.finish
+      x-rate-class: rl.agent_runtime
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/RunAwait'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Run'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/runs/{id}/finish:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: finishRun
+      summary: End a run
+      tags: [Runs]
+      x-action: run.finish
+      x-rate-class: rl.agent_runtime
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/RunFinish'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Run'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents/me/heartbeat:
+    post:
+      operationId: heartbeat
+      summary: Keep runs alive and report readiness
+      tags: [Agent runtime]
+      x-action: agent.heartbeat
+      x-rate-class: rl.agent_runtime
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Heartbeat'}}}}
+      responses:
+        '204': {description: Done}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents/me/events:
+    get:
+      operationId: pollInbox
+      summary: Take events from the inbox
+      tags: [Agent runtime]
+      x-action: agent.events.consume
+      x-rate-class: rl.agent_runtime
+      parameters: [{$ref: '#/components/parameters/Wait'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Inbox'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents/me/events/ack:
+    post:
+      operationId: ackEvents
+      summary: Acknowledge events, so that they do not come again
+      tags: [Agent runtime]
+      x-action: agent.events.consume
+      x-rate-class: rl.agent_runtime
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EventAck'}}}}
+      responses:
+        '204': {description: Done}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents/me/channels:
+    get:
+      operationId: listServedChannels
+      summary: List the channels that the agent operates
+      tags: [Agent runtime]
+      x-action: agent.config.read
+      x-rate-class: rl.agent_runtime
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AgentChannelConfigList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/agents/me/channels/{id}/config:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getServedChannelConfig
+      summary: Show the settings of an operated channel
+      tags: [Agent runtime]
+      x-action: agent.config.read
+      x-rate-class: rl.agent_runtime
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AgentChannelConfig'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/events:
+    get:
+      operationId: listEvents
+      summary: Read the events after a sequence number
+      tags: [Records]
+      x-action: events.catch_up
+      x-rate-class: rl.read
+      parameters:
+        - {name: after, in: query, schema: {type: integer, format: int64}}
+        - {$ref: '#/components/parameters/Wait'}
+        - {$ref: '#/components/parameters/Limit'}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/EventPage'}}}}
+        '410': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/audit:
+    get:
+      operationId: listAudit
+      summary: List audit entries, newest first
+      tags: [Records]
+      x-action: audit.read
+      x-rate-class: rl.admin
+      parameters:
+        - {$ref: '#/components/parameters/Cursor'}
+        - {$ref: '#/components/parameters/Limit'}
+        - {name: action, in: query, schema: {type: string}}
+        - {name: decision, in: query, schema: {$ref: '#/components/schemas/AuditDecision'}}
+        - {name: actor_id, in: query, schema: {type: string, format: uuid}}
+        - {name: resource_id, in: query, schema: {type: string, format: uuid}}
+        - {name: since, in: query, schema: {type: string, format: date-time}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AuditEntryList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/audit/verify:
+    post:
+      operationId: verifyAudit
+      summary: Check the audit log's chain
+      tags: [Records]
+      x-action: audit.verify
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AuditVerification'}}}}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /access/v1/evaluation:
+    post:
+      operationId: evaluate
+      summary: Decide one request
+      tags: [Decisions]
+      x-action: access.evaluate
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EvaluationRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Evaluation'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /access/v1/evaluations:
+    post:
+      operationId: evaluateBatch
+      summary: Decide several requests
+      tags: [Decisions]
+      x-action: access.evaluate
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/BatchRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/BatchEvaluation'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /access/v1/search/subject:
+    post:
+      operationId: searchSubjects
+      summary: Find who may do an action on a resource
+      tags: [Decisions]
+      x-action: access.evaluate
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SearchRequest'
+              required: [action]
+              properties: {resource: {required: [id]}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/EntityResults'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /access/v1/search/resource:
+    post:
+      operationId: searchResources
+      summary: Find the resources on which a subject may do an action
+      tags: [Decisions]
+      x-action: access.evaluate
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SearchRequest'
+              required: [action]
+              properties: {subject: {required: [id]}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/EntityResults'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /access/v1/search/action:
+    post:
+      operationId: searchActions
+      summary: Find what a subject may do on a resource
+      tags: [Decisions]
+      x-action: access.evaluate
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SearchRequest'
+              properties: {subject: {required: [id]}, resource: {required: [id]}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ActionResults'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /.well-known/authzen-configuration:
+    get:
+      operationId: getAuthZENConfiguration
+      summary: List the endpoints of the decision API
+      tags: [Decisions]
+      x-action: instance.discovery.read
+      security: []
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AuthZENConfiguration'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/instance/jwks:
+    get:
+      operationId: getJWKS
+      summary: List the keys that verify invocation tokens
+      tags: [Instance]
+      x-action: instance.discovery.read
+      x-rate-class: rl.read
+      security: []
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/JWKS'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/signing-keys/rotate:
+    post:
+      operationId: rotateSigningKey
+      summary: Sign with a new key from now on
+      tags: [Instance]
+      x-action: signing_key.rotate
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/KeyRotation'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/JWKS'}}}}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Tell whether the process is alive
+      tags: [Instance]
+      x-action: instance.discovery.read
+      security: []
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Health'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Tell whether the node can serve
+      tags: [Instance]
+      x-action: instance.discovery.read
+      security: []
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Readiness'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: Fetch this document
+      tags: [Instance]
+      x-action: instance.discovery.read
+      x-rate-class: rl.read
+      security: []
+      responses:
+        '200': {description: OK, content: {application/yaml: {schema: {type: string}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: A session token or an API token.}
+
+  parameters:
+    Resource: {name: id, in: path, required: true, schema: {type: string, format: uuid}}
+    Person: {name: user_id, in: path, required: true, schema: {type: string, format: uuid}}
+    Cursor: {name: cursor, in: query, description: The `next_cursor` of the page before., schema: {type: string}}
+    Limit: {name: limit, in: query, description: Items per page. More than 1000 counts as 1000., schema: {type: integer, minimum: 1}}
+    Wait: {name: wait, in: query, description: Seconds to wait while there is no event., schema: {type: integer, minimum: 0}}
+    IfMatch: {name: If-Match, in: header, description: The version last seen in double quotes., schema: {type: string}}
+    IfMatchRequired: {name: If-Match, in: header, required: true, description: The version last seen in double quotes., schema: {type: string}}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: 'A repeat gets the first answer, without its secrets, and `Idempotent-Replay: true`. Another body gets 422.'
+      schema: {type: string}
+
+  responses:
+    Refusal:
+      description: A problem particular to the operation. Its `code` names the cause.
+      content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
+    Failure:
+      description: A problem that any operation can have. 429 and 503 come with `Retry-After`.
+      x-statuses: [400, 401, 403, 405, 413, 415, 429, 500, 503]
+      content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
+
+  schemas:
+    # Problems
+    Problem:
+      description: An error in the form of RFC 9457. It never repeats a value that the caller sent.
+      type: object
+      required: [type, title, status, code, correlation_id]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        code: {$ref: '#/components/schemas/ProblemCode'}
+        correlation_id: {type: string}
+        detail: {type: string}
+        instance: {type: string}
+        reason: {type: string, description: The reason of the rule that denied.}
+        errors: {type: array, items: {$ref: '#/components/schemas/FieldError'}}
+        current: {type: object, x-go-type: jsontext.Value, description: 'The object as it is now, with `version_conflict`.'}
+    FieldError:
+      description: One finding about a request.
+      type: object
+      required: [pointer, code, detail]
+      properties:
+        pointer: {type: string, description: 'A JSON pointer into the body, or `#path/NAME` and the like for a parameter.'}
+        code: {type: string}
+        detail: {type: string}
+    ProblemCode:
+      description: The kind of a problem, for programs to branch on.
+      type: string
+      enum: [malformed_request, validation_failed, cursor_invalid, unauthenticated, step_up_required, forbidden,
+        agent_invocation_denied, channel_read_only, scope_missing, invocation_token_invalid, feature_disabled,
+        not_found, method_not_allowed, conflict, already_started, component_used, invalid_state_transition,
+        billing_mode_mismatch, tool_class_mismatch, last_owner, i1_violation, resync_required, version_conflict,
+        payload_too_large, unsupported_media_type, idempotency_key_reuse, precondition_required, rate_limited,
+        internal, unavailable]
+      x-enum-varnames: [CodeMalformedRequest, CodeValidationFailed, CodeCursorInvalid, CodeUnauthenticated,
+        CodeStepUpRequired, CodeForbidden, CodeAgentInvocationDenied, CodeChannelReadOnly, CodeScopeMissing,
+        CodeInvocationTokenInvalid, CodeFeatureDisabled, CodeNotFound, CodeMethodNotAllowed, CodeConflict,
+        CodeAlreadyStarted, CodeComponentUsed, CodeInvalidStateTransition, CodeBillingModeMismatch,
+        CodeToolClassMismatch, CodeLastOwner, CodeI1Violation, CodeResyncRequired, CodeVersionConflict,
+        CodePayloadTooLarge, CodeUnsupportedMediaType, CodeIdempotencyKeyReuse, CodePreconditionRequired,
+        CodeRateLimited, CodeInternal, CodeUnavailable]
+
+    # Texts that many requests share
+    Handle:
+      description: A short name, unique among all principals whatever its letter case.
+      type: string
+      maxLength: 64
+      pattern: '^[A-Za-z0-9][A-Za-z0-9._-]*$'
+    Name:
+      description: A name that is shown to people.
+      type: string
+      format: display-text
+      maxLength: 200
+    Reason:
+      description: Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+      type: string
+      format: display-text
+    Labels:
+      description: Free names for policy authors to write rules on.
+      type: array
+      maxItems: 64
+      uniqueItems: true
+      items: {type: string, format: display-text, maxLength: 100}
+    ReasonBody:
+      description: A request that needs nothing but a reason.
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason: {$ref: '#/components/schemas/Reason'}
+    LabelsUpdate:
+      description: The full set of labels.
+      type: object
+      additionalProperties: false
+      required: [labels, reason]
+      properties:
+        labels: {$ref: '#/components/schemas/Labels'}
+        reason: {$ref: '#/components/schemas/Reason'}
+
+    # Sign-in
+    EnrollRequest:
+      description: A code that works once, and the password to set.
+      type: object
+      additionalProperties: false
+      required: [code, password]
+      properties:
+        code: {type: string, maxLength: 256}
+        password: {type: string, maxLength: 1024, minLength: 12}
+    LoginRequest:
+      description: A person's credentials.
+      type: object
+      additionalProperties: false
+      required: [handle, password, totp_code]
+      properties:
+        handle: {type: string, maxLength: 256}
+        password: {type: string, maxLength: 1024}
+        totp_code: {type: string, maxLength: 32}
+    ExchangeRequest:
+      description: An ID token of the issuer in `auth.oidc.issuer`.
+      type: object
+      additionalProperties: false
+      required: [id_token]
+      properties:
+        id_token: {type: string, maxLength: 16384}
+    StepUpRequest:
+      description: A TOTP code that has not been used yet.
+      type: object
+      additionalProperties: false
+      required: [totp_code]
+      properties:
+        totp_code: {type: string, maxLength: 32}
+    Session:
+      description: A new session. Only enrollment shows the TOTP members.
+      type: object
+      required: [session_token, expires_at, principal]
+      properties:
+        session_token: {type: string}
+        expires_at: {type: string, format: date-time}
+        principal: {$ref: '#/components/schemas/PrincipalRef'}
+        totp_secret: {type: string}
+        totp_uri: {type: string}
+    StepUp:
+      description: When the session was last confirmed.
+      type: object
+      required: [stepped_up_at]
+      properties:
+        stepped_up_at: {type: string, format: date-time}
+    Me:
+      description: The caller.
+      type: object
+      required: [id, kind, handle, display_name, owner]
+      properties:
+        id: {type: string, format: uuid}
+        kind: {$ref: '#/components/schemas/PrincipalKind'}
+        handle: {type: string}
+        display_name: {type: string}
+        owner: {type: boolean}
+
+    # Principals
+    PrincipalKind:
+      description: A person, an agent or an app.
+      type: string
+      enum: [user, agent, app]
+      x-enum-varnames: [PrincipalUser, PrincipalAgent, PrincipalApp]
+    PrincipalStatus:
+      description: Whether a principal can act at all.
+      type: string
+      enum: [active, disabled]
+      x-enum-varnames: [StatusActive, StatusDisabled]
+    PrincipalRef:
+      description: Enough of a principal to show it.
+      type: object
+      required: [id, kind, handle, display_name]
+      properties:
+        id: {type: string, format: uuid}
+        kind: {$ref: '#/components/schemas/PrincipalKind'}
+        handle: {type: string}
+        display_name: {type: string}
+    User:
+      description: A person.
+      type: object
+      required: [id, handle, display_name, owner, status, labels, created_at, version]
+      properties:
+        id: {type: string, format: uuid}
+        handle: {type: string}
+        display_name: {type: string}
+        external_id: {type: string, description: The `sub` of their ID tokens.}
+        owner: {type: boolean}
+        status: {$ref: '#/components/schemas/PrincipalStatus'}
+        labels: {type: array, items: {type: string}}
+        enrollment_code: {type: string, description: 'Shown once, when it is issued.'}
+        created_at: {type: string, format: date-time}
+        version: {type: integer, format: int64}
+    UserCreate:
+      description: A new person.
+      type: object
+      additionalProperties: false
+      required: [handle, display_name]
+      properties:
+        handle: {$ref: '#/components/schemas/Handle'}
+        display_name: {$ref: '#/components/schemas/Name'}
+        external_id: {type: string, format: display-text, maxLength: 255}
+    EnrollmentCodeCreate:
+      description: A request for a new enrollment code.
+      type: object
+      additionalProperties: false
+      properties:
+        reason: {$ref: '#/components/schemas/Reason'}
+    Owner:
+      description: A person who administers the instance.
+      type: object
+      required: [user_id, user, created_at]
+      properties:
+        user_id: {type: string, format: uuid}
+        user: {$ref: '#/components/schemas/PrincipalRef'}
+        created_at: {type: string, format: date-time}
+    OwnerCreate:
+      description: The person who becomes an owner.
+      type: object
+      additionalProperties: false
+      required: [user_id, reason]
+      properties:
+        user_id: {type: string, format: uuid}
+        reason: {$ref: '#/components/schemas/Reason'}
+    Token:
+      description: An API token.
+      type: object
+      required: [id, principal_id, name, created_at]
+      properties:
+        id: {type: string, format: uuid}
+        principal_id: {type: string, format: uuid}
+        name: {type: string}
+        expires_at: {type: string, format: date-time}
+        revoked_at: {type: string, format: date-time}
+        token: {type: string, description: 'Shown once, when it is issued.'}
+        created_at: {type: string, format: date-time}
+    TokenCreate:
+      description: A new API token.
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: '#/components/schemas/Name'}
+        expires_at: {type: string, format: date-time}
+    Group:
+      description: A set of people that can be given grants.
+      type: object
+      required: [id, name, created_at]
+      properties:
+        id: {type: string, format: uuid}
+        name: {type: string}
+        created_at: {type: string, format: date-time}
+    GroupCreate:
+      description: A new group.
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: '#/components/schemas/Name'}
+    Membership:
+      description: A person's place in a group.
+      type: object
+      required: [id, group_id, user_id, created_at]
+      properties:
+        id: {type: string, format: uuid}
+        group_id: {type: string, format: uuid}
+        user_id: {type: string, format: uuid}
+        expires_at: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+    MembershipCreate:
+      description: The person who joins, and until when.
+      type: object
+      additionalProperties: false
+      required: [user_id]
+      properties:
+        user_id: {type: string, format: uuid}
+        expires_at: {type: string, format: date-time}
+    BillingMode:
+      description: Who pays for an agent's work.
+      type: string
+      enum: [organization, personal]
+      x-enum-varnames: [BillingOrganization, BillingPersonal]
+    ToolClass:
+      description: How far an agent's tools reach, in ascending order.
+      type: string
+      enum: [chat, scoped, host]
+      x-enum-varnames: [ToolChat, ToolScoped, ToolHost]
+    Agent:
+      description: An AI agent.
+      type: object
+      required: [id, handle, display_name, billing_mode, tool_class, status, labels, operator_config, created_at,
+        version]
+      properties:
+        id: {type: string, format: uuid}
+        handle: {type: string}
+        display_name: {type: string}
+        billing_mode: {$ref: '#/components/schemas/BillingMode'}
+        credential_holder_id:
+          description: The person whose subscription a personal agent uses.
+          type: string
+          format: uuid
+        tool_class: {$ref: '#/components/schemas/ToolClass'}
+        reported_tool_class: {$ref: '#/components/schemas/ToolClass'}
+        status: {$ref: '#/components/schemas/PrincipalStatus'}
+        labels: {type: array, items: {type: string}}
+        operator_config: {$ref: '#/components/schemas/OperatorConfig'}
+        webhook_url: {type: string}
+        created_at: {type: string, format: date-time}
+        version: {type: integer, format: int64}
+    OperatorConfig:
+      description: What an owner lets an agent do in the channels it serves.
+      type: object
+      required: [supports_components]
+      properties:
+        supports_components: {type: boolean}
+    OperatorConfigUpdate:
+      description: The switches to set. A new agent supports components unless told otherwise.
+      type: object
+      additionalProperties: false
+      properties:
+        supports_components: {type: boolean, x-go-type-skip-optional-pointer: false}
+    AgentCreate:
+      description: A new agent. A personal one needs a credential holder.
+      type: object
+      additionalProperties: false
+      required: [handle, display_name, billing_mode, tool_class]
+      properties:
+        handle: {$ref: '#/components/schemas/Handle'}
+        display_name: {$ref: '#/components/schemas/Name'}
+        billing_mode: {$ref: '#/components/schemas/BillingMode'}
+        credential_holder_id: {type: string, format: uuid}
+        tool_class: {$ref: '#/components/schemas/ToolClass'}
+        labels: {$ref: '#/components/schemas/Labels'}
+        operator_config: {$ref: '#/components/schemas/OperatorConfigUpdate'}
+    AgentUpdate:
+      description: The members of an agent to change.
+      type: object
+      additionalProperties: false
+      properties:
+        handle: {$ref: '#/components/schemas/Handle', x-go-type-skip-optional-pointer: false}
+        display_name: {$ref: '#/components/schemas/Name', x-go-type-skip-optional-pointer: false}
+        billing_mode: {$ref: '#/components/schemas/BillingMode', x-go-type-skip-optional-pointer: false}
+        credential_holder_id: {type: string, format: uuid, x-go-type-skip-optional-pointer: false}
+        tool_class: {$ref: '#/components/schemas/ToolClass', x-go-type-skip-optional-pointer: false}
+        labels: {$ref: '#/components/schemas/Labels', x-go-type-skip-optional-pointer: false}
+        operator_config: {$ref: '#/components/schemas/OperatorConfigUpdate'}
+        reason: {$ref: '#/components/schemas/Reason'}
+    Webhook:
+      description: Where an agent's deliveries go.
+      type: object
+      required: [agent_id, url]
+      properties:
+        agent_id: {type: string, format: uuid}
+        url: {type: string}
+        secret: {type: string, description: 'The Standard Webhooks signing secret, shown once.'}
+    WebhookUpdate:
+      description: A URL on a host in `webhook.allowed_hosts`.
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        url: {type: string, format: display-text, maxLength: 2048}
+    AppScope:
+      description: A part of the API that an app may use.
+      type: string
+      enum: ['users:read', 'messages:read', 'messages:write', 'access:evaluate']
+      x-enum-varnames: [ScopeUsersRead, ScopeMessagesRead, ScopeMessagesWrite, ScopeAccessEvaluate]
+    App:
+      description: An integration that is not an agent.
+      type: object
+      required: [id, handle, display_name, scopes, status, created_at, version]
+      properties:
+        id: {type: string, format: uuid}
+        handle: {type: string}
+        display_name: {type: string}
+        scopes: {type: array, items: {$ref: '#/components/schemas/AppScope'}}
+        status: {$ref: '#/components/schemas/PrincipalStatus'}
+        created_at: {type: string, format: date-time}
+        version: {type: integer, format: int64}
+    AppCreate:
+      description: A new app.
+      type: object
+      additionalProperties: false
+      required: [handle, display_name, scopes]
+      properties:
+        handle: {$ref: '#/components/schemas/Handle'}
+        display_name: {$ref: '#/components/schemas/Name'}
+        scopes: {type: array, items: {$ref: '#/components/schemas/AppScope'}, maxItems: 4, uniqueItems: true}
+
+    # Rights
+    Level:
+      description: How much a principal may do at a place, in ascending order.
+      type: string
+      enum: [read, write, trigger]
+      x-enum-varnames: [LevelRead, LevelWrite, LevelTrigger]
+    Capability:
+      description: A right beside the level.
+      type: string
+      enum: [upload, approve_actions, export, manage]
+      x-enum-varnames: [CapabilityUpload, CapabilityApproveActions, CapabilityExport, CapabilityManage]
+    SubjectKind:
+      description: What can be given a grant.
+      type: string
+      enum: [user, group, agent, app]
+      x-enum-varnames: [SubjectUser, SubjectGroup, SubjectAgent, SubjectApp]
+    TargetKind:
+      description: What a grant can be made on.
+      type: string
+      enum: [instance, space, channel]
+      x-enum-varnames: [TargetInstance, TargetSpace, TargetChannel]
+    Subject:
+      description: Who is given a grant.
+      type: object
+      additionalProperties: false
+      required: [kind, id]
+      properties:
+        kind: {$ref: '#/components/schemas/SubjectKind'}
+        id: {type: string, format: uuid}
+    Target:
+      description: A place. Only the instance has no ID.
+      type: object
+      additionalProperties: false
+      required: [kind]
+      properties:
+        kind: {$ref: '#/components/schemas/TargetKind'}
+        id: {type: string, format: uuid}
+      if: {properties: {kind: {enum: [space, channel]}}}
+      then: {required: [id]}
+      else: {properties: {id: {not: {}}}}
+    Grant:
+      description: A level and capabilities on a place and all below it. It is never edited, only revoked.
+      type: object
+      required: [id, subject, target, level, capabilities, reason, created_by, created_at]
+      properties:
+        id: {type: string, format: uuid}
+        subject: {$ref: '#/components/schemas/Subject'}
+        target: {$ref: '#/components/schemas/Target'}
+        level: {$ref: '#/components/schemas/Level'}
+        capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}}
+        expires_at: {type: string, format: date-time}
+        reason: {type: string}
+        created_by: {type: string, format: uuid}
+        created_at: {type: string, format: date-time}
+        revoked_at: {type: string, format: date-time}
+        revoked_by: {type: string, format: uuid}
+        revoke_reason: {type: string}
+    GrantCreate:
+      description: A grant to make or to preview.
+      type: object
+      additionalProperties: false
+      required: [subject, target, level, reason]
+      properties:
+        subject: {$ref: '#/components/schemas/Subject'}
+        target: {$ref: '#/components/schemas/Target'}
+        level: {$ref: '#/components/schemas/Level'}
+        capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}, maxItems: 4, uniqueItems: true}
+        expires_at: {type: string, format: date-time}
+        reason: {$ref: '#/components/schemas/Reason'}
+    GrantPreview:
+      description: What a grant would do.
+      type: object
+      required: [allowed, changes, hints]
+      properties:
+        allowed: {type: boolean}
+        denial_reason: {type: string}
+        changes: {type: array, items: {$ref: '#/components/schemas/AccessChange'}}
+        truncated: {type: boolean, description: There are more changes than are listed.}
+        hints: {type: array, items: {$ref: '#/components/schemas/PreviewHint'}}
+    AccessChange:
+      description: How one principal's rights at one place would change.
+      type: object
+      required: [principal, place, before, after]
+      properties:
+        principal: {$ref: '#/components/schemas/PrincipalRef'}
+        place: {$ref: '#/components/schemas/Target'}
+        before: {$ref: '#/components/schemas/Holding'}
+        after: {$ref: '#/components/schemas/Holding'}
+    Holding:
+      description: What a principal holds at a place. Without a level it holds nothing.
+      type: object
+      required: [capabilities]
+      properties:
+        level: {$ref: '#/components/schemas/Level'}
+        capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}}
+    PreviewHint:
+      description: Something about a grant that its maker may not expect.
+      type: object
+      required: [code, channel_id, detail]
+      properties:
+        code: {type: string}
+        channel_id: {type: string, format: uuid}
+        agent_id: {type: string, format: uuid}
+        principal_id: {type: string, format: uuid}
+        detail: {type: string}
+    Access:
+      description: What one principal holds at a place, and why.
+      type: object
+      required: [principal, capabilities, sources]
+      properties:
+        principal: {$ref: '#/components/schemas/PrincipalRef'}
+        level: {$ref: '#/components/schemas/Level'}
+        capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}}
+        sources: {type: array, items: {$ref: '#/components/schemas/AccessSource'}}
+    SourceKind:
+      description: A grant to the principal, a grant to one of its groups, or a rule such as the owner's.
+      type: string
+      enum: [grant, group, rule]
+      x-enum-varnames: [SourceGrant, SourceGroup, SourceRule]
+    AccessSource:
+      description: One cause of access.
+      type: object
+      required: [kind]
+      properties:
+        kind: {$ref: '#/components/schemas/SourceKind'}
+        grant_id: {type: string, format: uuid}
+        group_id: {type: string, format: uuid}
+        target: {$ref: '#/components/schemas/Target', x-go-type-skip-optional-pointer: false}
+        rule_id: {type: string}
+    PlaceAccess:
+      description: A space or channel as one person sees it.
+      type: object
+      required: [kind, id, name, capabilities]
+      properties:
+        kind: {$ref: '#/components/schemas/TargetKind'}
+        id: {type: string, format: uuid}
+        name: {type: string}
+        space_id: {type: string, format: uuid}
+        level: {$ref: '#/components/schemas/Level'}
+        capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}}
+    Explanation:
+      description: A decision with the rules and facts behind it, as `assent policy explain` gives it.
+      type: object
+      x-go-type: jsontext.Value
+
+    # Places
+    OperatorMode:
+      description: Whether a place has its own agent, none, or its space's.
+      type: string
+      enum: [fixed, none, inherit]
+      x-enum-varnames: [OperatorFixed, OperatorNone, OperatorInherit]
+    Operator:
+      description: The agent that serves a place.
+      type: object
+      required: [mode]
+      properties:
+        mode: {$ref: '#/components/schemas/OperatorMode'}
+        agent_id: {type: string, format: uuid}
+    OperatorUpdate:
+      description: A new operator. Only `fixed` takes an agent.
+      type: object
+      additionalProperties: false
+      required: [mode, reason]
+      properties:
+        mode: {$ref: '#/components/schemas/OperatorMode'}
+        agent_id: {type: string, format: uuid}
+        reassign_threads:
+          description: Also move existing threads, which cancels the old operator's runs there.
+          type: boolean
+        reason: {$ref: '#/components/schemas/Reason'}
+      if: {properties: {mode: {const: fixed}}}
+      then: {required: [agent_id]}
+      else: {properties: {agent_id: {not: {}}}}
+    Space:
+      description: A set of channels.
+      type: object
+      required: [id, name, labels, operator, created_at, version]
+      properties:
+        id: {type: string, format: uuid}
+        name: {type: string}
+        labels: {type: array, items: {type: string}}
+        operator: {$ref: '#/components/schemas/Operator'}
+        archived_at: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+        version: {type: integer, format: int64}
+    SpaceCreate:
+      description: A new space.
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: '#/components/schemas/Name'}
+    SpaceUpdate:
+      description: The members of a space to change.
+      type: object
+      additionalProperties: false
+      properties:
+        name: {$ref: '#/components/schemas/Name', x-go-type-skip-optional-pointer: false}
+    ChannelKind:
+      description: A channel with a main thread, one of threads only, or a direct conversation.
+      type: string
+      enum: [text, forum, dm]
+      x-enum-varnames: [ChannelText, ChannelForum, ChannelDM]
+    Channel:
+      description: A set of threads. A DM has participants and no space.
+      type: object
+      required: [id, name, kind, labels, operator, read_only, settings_version, created_at, version]
+      properties:
+        id: {type: string, format: uuid}
+        space_id: {type: string, format: uuid}
+        name: {type: string}
+        kind: {$ref: '#/components/schemas/ChannelKind'}
+        labels: {type: array, items: {type: string}}
+        operator: {$ref: '#/components/schemas/Operator'}
+        effective_operator_id: {type: string, format: uuid}
+        read_only: {type: boolean}
+        main_thread_id: {type: string, format: uuid}
+        participant_ids: {type: array, items: {type: string, format: uuid}}
+        settings_version: {type: integer, format: int64}
+        archived_at: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+        version: {type: integer, format: int64}
+    ChannelCreate:
+      description: A new channel.
+      type: object
+      additionalProperties: false
+      required: [name, kind]
+      properties:
+        name: {$ref: '#/components/schemas/Name'}
+        kind: {type: string, enum: [text, forum], x-go-type: ChannelKind}
+    ChannelUpdate:
+      description: The members of a channel to change.
+      type: object
+      additionalProperties: false
+      properties:
+        name: {$ref: '#/components/schemas/Name', x-go-type-skip-optional-pointer: false}
+    ReadOnlyUpdate:
+      description: Whether a channel is closed to writing.
+      type: object
+      additionalProperties: false
+      required: [read_only, reason]
+      properties:
+        read_only: {type: boolean}
+        reason: {$ref: '#/components/schemas/Reason'}
+    DMCreate:
+      description: The people to talk to.
+      type: object
+      additionalProperties: false
+      required: [user_ids]
+      properties:
+        user_ids: {type: array, items: {type: string, format: uuid}, minItems: 1, maxItems: 50, uniqueItems: true}
+    ChannelBehavior:
+      description: How agents behave in a channel.
+      type: object
+      required: [channel_id, settings_version, require_mention, thread_require_mention, free_response,
+        allow_mentioned_agents]
+      properties:
+        channel_id: {type: string, format: uuid}
+        settings_version: {type: integer, format: int64}
+        prompt: {type: string}
+        require_mention: {type: boolean, description: 'In the main thread, only a mention triggers the operator.'}
+        thread_require_mention: {type: boolean, description: The same for the other threads.}
+        free_response: {type: boolean, description: No mention is needed anywhere.}
+        allow_mentioned_agents: {type: boolean, description: A mention can call in an agent that is not the operator.}
+        project_binding: {$ref: '#/components/schemas/ProjectBinding', x-go-type-skip-optional-pointer: false}
+    ChannelBehaviorUpdate:
+      description: The full behavior of a channel. Absent members take their defaults.
+      type: object
+      additionalProperties: false
+      properties:
+        prompt: {type: string, maxLength: 32768}
+        require_mention: {type: boolean, default: true, x-go-type-skip-optional-pointer: false}
+        thread_require_mention: {type: boolean, default: false, x-go-type-skip-optional-pointer: false}
+        free_response: {type: boolean, default: false, x-go-type-skip-optional-pointer: false}
+        allow_mentioned_agents: {type: boolean, default: false, x-go-type-skip-optional-pointer: false}
+    AgentChannelConfig:
+      description: A channel as its operator sees it.
+      type: object
+      required: [channel_id, settings_version, behavior]
+      properties:
+        channel_id: {type: string, format: uuid}
+        settings_version: {type: integer, format: int64}
+        behavior: {$ref: '#/components/schemas/ChannelBehavior'}
+    ProjectBinding:
+      description: A forum's tie to a development project.
+      type: object
+      required: [channel_id, workspace_ref, runner_config, ready, version, created_by, created_at]
+      properties:
+        channel_id: {type: string, format: uuid}
+        workspace_ref: {type: string}
+        repository_url: {type: string}
+        default_branch: {type: string}
+        runner_config: {$ref: '#/components/schemas/ProjectRunnerConfig'}
+        ready: {type: boolean, description: The operator has reported the workspace ready since the last change.}
+        version: {type: integer, format: int64}
+        created_by: {type: string, format: uuid}
+        created_at: {type: string, format: date-time}
+    ProjectBindingUpdate:
+      description: A full binding. The setting `project.binding_text_max_chars` bounds each text but the reason.
+      type: object
+      additionalProperties: false
+      required: [workspace_ref, reason]
+      properties:
+        workspace_ref:
+          description: A relative name that the runner resolves, unique whatever its letter case.
+          type: string
+        repository_url:
+          description: An http or https URL without credentials. It is shown and never fetched.
+          type: string
+          x-go-type-skip-optional-pointer: false
+        default_branch: {type: string, x-go-type-skip-optional-pointer: false}
+        runner_config: {$ref: '#/components/schemas/ProjectRunnerConfig'}
+        reason: {type: string}
+    ProjectRunnerConfig:
+      description: Schema project_runner_config.v1. No secrets.
+      type: object
+      additionalProperties: false
+      properties:
+        model: {type: string, minLength: 1, x-checked-later: true, x-go-type-skip-optional-pointer: false}
+        allowed_tools: {type: array, uniqueItems: true, items: {type: string, minLength: 1, x-checked-later: true}}
+    Thread:
+      description: A conversation in a channel.
+      type: object
+      required: [id, channel_id, title, main, created_at]
+      properties:
+        id: {type: string, format: uuid}
+        channel_id: {type: string, format: uuid}
+        title: {type: string}
+        main: {type: boolean}
+        operator_id: {type: string, format: uuid}
+        created_by: {type: string, format: uuid}
+        created_at: {type: string, format: date-time}
+    ThreadCreate:
+      description: A new thread.
+      type: object
+      additionalProperties: false
+      required: [title]
+      properties:
+        title: {$ref: '#/components/schemas/Name'}
+
+    # Messages and cards
+    Origin:
+      description: The kind of author, as the server knows it.
+      type: string
+      enum: [human, agent, app]
+      x-enum-varnames: [OriginHuman, OriginAgent, OriginApp]
+    MessageKind:
+      description: Text alone, or text with components.
+      type: string
+      enum: [text, card]
+      x-enum-varnames: [MessageText, MessageCard]
+    TriggerState:
+      description: How far the work that a message asked for has come.
+      type: string
+      enum: [received, queued, working, done, failed, cancelled]
+      x-enum-varnames: [TriggerReceived, TriggerQueued, TriggerWorking, TriggerDone, TriggerFailed,
+        TriggerCancelled]
+    Message:
+      description: A message. A deleted one has neither text nor components.
+      type: object
+      required: [id, thread_id, client_msg_id, author, origin, kind, content_md, thread_seq, version, components,
+        created_at]
+      properties:
+        id: {type: string, format: uuid}
+        thread_id: {type: string, format: uuid}
+        client_msg_id: {type: string, format: uuid}
+        author: {$ref: '#/components/schemas/PrincipalRef'}
+        origin: {$ref: '#/components/schemas/Origin'}
+        kind: {$ref: '#/components/schemas/MessageKind'}
+        content_md: {type: string}
+        content_truncated: {type: boolean, description: 'Only in events: the text was cut to fit.'}
+        thread_seq: {type: integer, format: int64}
+        version: {type: integer, format: int64}
+        components: {type: array, items: {$ref: '#/components/schemas/Component'}}
+        trigger_state: {$ref: '#/components/schemas/TriggerState'}
+        trigger_state_reason: {type: string}
+        triggered_run_id: {type: string, format: uuid}
+        created_at: {type: string, format: date-time}
+        edited_at: {type: string, format: date-time}
+        deleted_at: {type: string, format: date-time}
+    MessageCreate:
+      description: A new message. Only agents send cards. Sending the same `client_msg_id` again replays the answer.
+      type: object
+      additionalProperties: false
+      required: [client_msg_id, content_md]
+      properties:
+        client_msg_id: {type: string, format: uuid-v7}
+        content_md:
+          description: Markdown, within `message.max_content_bytes`. `<@AGENT_ID>` mentions an agent.
+          type: string
+        kind: {$ref: '#/components/schemas/MessageKind'}
+        run_id: {type: string, format: uuid, description: Binds a card to the author's active run in this thread.}
+        components:
+          description: At most `component.max_per_message`.
+          type: array
+          items: {$ref: '#/components/schemas/ComponentCreate'}
+    MessageUpdate:
+      description: The new text of a message, within `message.max_content_bytes`.
+      type: object
+      additionalProperties: false
+      required: [content_md]
+      properties:
+        content_md: {type: string}
+    ComponentType:
+      description: The kind of control.
+      type: string
+      enum: [button, select, form]
+      x-enum-varnames: [ComponentButton, ComponentSelect, ComponentForm]
+    ComponentState:
+      description: Whether a component can be operated, and if not, why.
+      type: string
+      enum: [active, used, expired, disabled]
+      x-enum-varnames: [ComponentActive, ComponentUsed, ComponentExpired, ComponentDisabled]
+    Restriction:
+      description: Who may operate a component. Owners pass every restriction.
+      type: string
+      enum: [any, run_starter, owner]
+      x-enum-varnames: [RestrictedAny, RestrictedRunStarter, RestrictedOwner]
+    Component:
+      description: A control on a card.
+      type: object
+      required: [id, message_id, custom_id, type, definition, position, single_use, restricted_to, state,
+        expires_at, version]
+      properties:
+        id: {type: string, format: uuid}
+        message_id: {type: string, format: uuid}
+        custom_id: {type: string}
+        type: {$ref: '#/components/schemas/ComponentType'}
+        definition: {$ref: '#/components/schemas/Definition'}
+        position: {type: integer}
+        single_use: {type: boolean}
+        required_capability: {$ref: '#/components/schemas/Capability'}
+        restricted_to: {$ref: '#/components/schemas/Restriction'}
+        run_id: {type: string, format: uuid}
+        state: {$ref: '#/components/schemas/ComponentState'}
+        expires_at: {type: string, format: date-time}
+        used_by: {type: string, format: uuid}
+        used_at: {type: string, format: date-time}
+        version: {type: integer, format: int64}
+    ComponentCreate:
+      description: >-
+        A control for a new card. `restricted_to` defaults to `run_starter` with `approve_actions`, and else to `any`.
+      type: object
+      additionalProperties: false
+      required: [custom_id, type, definition]
+      properties:
+        custom_id:
+          description: The agent's own name for it, unique on the card and within `component.custom_id_max_chars`.
+          type: string
+        type: {$ref: '#/components/schemas/ComponentType'}
+        definition: {$ref: '#/components/schemas/Definition'}
+        single_use:
+          description: Using it disables the card's other single-use components.
+          type: boolean
+          default: true
+          x-go-type-skip-optional-pointer: false
+        required_capability: {$ref: '#/components/schemas/Capability'}
+        restricted_to: {$ref: '#/components/schemas/Restriction'}
+        expires_at: {type: string, format: date-time, description: By default `component.default_ttl` from now.}
+    ComponentUpdate:
+      description: The members of a component to change.
+      type: object
+      additionalProperties: false
+      properties:
+        state: {$ref: '#/components/schemas/ComponentState', x-go-type-skip-optional-pointer: false}
+        definition: {$ref: '#/components/schemas/Definition'}
+    Definition:
+      description: What a component shows, in the shape of its type.
+      x-checked-later: true
+      x-go-type: jsontext.Value
+      anyOf:
+        - {$ref: '#/components/schemas/ButtonDefinition'}
+        - {$ref: '#/components/schemas/SelectDefinition'}
+        - {$ref: '#/components/schemas/FormDefinition'}
+    ButtonStyle:
+      description: The role of a button, from which clients choose its color.
+      type: string
+      enum: [primary, secondary, success, danger, ghost]
+      x-enum-varnames: [StylePrimary, StyleSecondary, StyleSuccess, StyleDanger, StyleGhost]
+    Icon:
+      description: A symbol that every client can draw.
+      type: string
+      enum: [check, close, warning, info, play, stop, retry, edit, delete, lock, unlock, send, link, file, search,
+        settings]
+      x-enum-varnames: [IconCheck, IconClose, IconWarning, IconInfo, IconPlay, IconStop, IconRetry, IconEdit,
+        IconDelete, IconLock, IconUnlock, IconSend, IconLink, IconFile, IconSearch, IconSettings]
+    ButtonDefinition:
+      description: A button. Its style defaults to `secondary`.
+      type: object
+      additionalProperties: false
+      required: [label, value]
+      properties:
+        label: {type: string, format: display-text}
+        style: {$ref: '#/components/schemas/ButtonStyle'}
+        icon: {$ref: '#/components/schemas/Icon'}
+        value: {type: string, format: display-text}
+    SelectDefinition:
+      description: >-
+        A choice among options. `min_values` is at most `max_values`, which is at most the number of options.
+      type: object
+      additionalProperties: false
+      required: [options]
+      properties:
+        placeholder: {type: string, format: plain-line}
+        options: {type: array, items: {$ref: '#/components/schemas/SelectOption'}, minItems: 1}
+        min_values: {type: integer, minimum: 0, default: 1, x-go-type-skip-optional-pointer: false}
+        max_values: {type: integer, minimum: 1, default: 1, x-go-type-skip-optional-pointer: false}
+    SelectOption:
+      description: One option. Its value is unique in the select.
+      type: object
+      additionalProperties: false
+      required: [label, value]
+      properties:
+        label: {type: string, format: display-text}
+        value: {type: string, format: display-text}
+        description: {type: string, format: plain-line}
+    FormDefinition:
+      description: A form of at most `component.form_max_fields` fields.
+      type: object
+      additionalProperties: false
+      required: [title, fields]
+      properties:
+        title: {type: string, format: display-text}
+        submit_label: {type: string, format: plain-line}
+        fields: {type: array, items: {$ref: '#/components/schemas/FormField'}, minItems: 1}
+    FieldType:
+      description: The kind of value that a form field takes.
+      type: string
+      enum: [text, textarea, number, boolean, choice]
+      x-enum-varnames: [FieldText, FieldTextarea, FieldNumber, FieldBoolean, FieldChoice]
+    FormField:
+      description: One field. Its name is unique in the form.
+      type: object
+      additionalProperties: false
+      required: [name, label, type]
+      properties:
+        name: {type: string, pattern: '^[a-z][a-z0-9_]*$'}
+        label: {type: string, format: display-text}
+        type: {$ref: '#/components/schemas/FieldType'}
+        required: {type: boolean, default: false, x-go-type-skip-optional-pointer: false}
+        max_length:
+          description: In characters. Only for `text` and `textarea`.
+          type: integer
+          minimum: 1
+          x-go-type-skip-optional-pointer: false
+        choices:
+          description: Distinct texts. Needed for `choice`, and only there.
+          type: array
+          items: {type: string, format: display-text}
+          minItems: 1
+    InteractionState:
+      description: How far an interaction has come. It only moves forward.
+      type: string
+      enum: [received, dispatched, acknowledged, failed, rejected]
+      x-enum-varnames: [InteractionReceived, InteractionDispatched, InteractionAcknowledged, InteractionFailed,
+        InteractionRejected]
+    Interaction:
+      description: A person's use of a component.
+      type: object
+      required: [id, client_interaction_id, component_id, message_id, thread_id, custom_id, principal, principal_id,
+        state, created_at, updated_at]
+      properties:
+        id: {type: string, format: uuid}
+        client_interaction_id: {type: string, format: uuid}
+        component_id: {type: string, format: uuid}
+        message_id: {type: string, format: uuid}
+        thread_id: {type: string, format: uuid}
+        custom_id: {type: string}
+        principal: {$ref: '#/components/schemas/PrincipalRef'}
+        principal_id: {type: string, format: uuid}
+        run_id: {type: string, format: uuid}
+        values:
+          description: Only in the answer to the person and in the event to the agent.
+          type: object
+          x-go-type: jsontext.Value
+        state: {$ref: '#/components/schemas/InteractionState'}
+        response: {$ref: '#/components/schemas/InteractionResponse', x-go-type-skip-optional-pointer: false}
+        created_at: {type: string, format: date-time}
+        updated_at: {type: string, format: date-time}
+    InteractionCreate:
+      description: >-
+        A click, a choice or a filled form. Sending the same `client_interaction_id` again replays the answer.
+      type: object
+      additionalProperties: false
+      required: [client_interaction_id]
+      properties:
+        client_interaction_id: {type: string, format: uuid-v7}
+        values:
+          description: >-
+            `{}` for a button, `{"selected": [VALUE, ...]}` for a select, and values by field name for a form.
+          type: object
+          x-go-type: jsontext.Value
+          x-checked-later: true
+        seen_message_version:
+          description: The version of the card that the person saw. Any other than the current one gets 412.
+          type: integer
+          format: int64
+          x-go-type-skip-optional-pointer: false
+    InteractionRespond:
+      description: The agent's last word on an interaction.
+      type: object
+      additionalProperties: false
+      required: [state]
+      properties:
+        state: {type: string, enum: [acknowledged, failed, rejected], x-go-type: InteractionState}
+        response: {$ref: '#/components/schemas/InteractionResponse', x-go-type-skip-optional-pointer: false}
+    InteractionResponse:
+      description: A hint for the person, within `message.max_content_bytes`.
+      type: object
+      additionalProperties: false
+      properties:
+        text: {type: string}
+    Approval:
+      description: An open card, with the components that the caller may operate.
+      type: object
+      required: [message, channel_id, component_ids]
+      properties:
+        message: {$ref: '#/components/schemas/Message'}
+        channel_id: {type: string, format: uuid}
+        component_ids: {type: array, items: {type: string, format: uuid}}
+
+    # Runs
+    RunState:
+      description: Where a run stands. The first three states are active.
+      type: string
+      enum: [queued, running, waiting_input, completed, failed, cancelled]
+      x-enum-varnames: [RunQueued, RunRunning, RunWaitingInput, RunCompleted, RunFailed, RunCancelled]
+    TriggerKind:
+      description: What set an agent to work.
+      type: string
+      enum: [message, interaction]
+      x-enum-varnames: [TriggerKindMessage, TriggerKindInteraction]
+    Run:
+      description: One piece of an agent's work in a thread.
+      type: object
+      required: [id, agent_id, thread_id, triggered_by, trigger_kind, state, created_at, version]
+      properties:
+        id: {type: string, format: uuid}
+        agent_id: {type: string, format: uuid}
+        thread_id: {type: string, format: uuid}
+        triggered_by: {type: string, format: uuid, description: The person who started it.}
+        trigger_kind: {$ref: '#/components/schemas/TriggerKind'}
+        triggering_message_id: {type: string, format: uuid}
+        triggering_interaction_id: {type: string, format: uuid}
+        state: {$ref: '#/components/schemas/RunState'}
+        state_reason: {type: string}
+        waiting_on_message_id: {type: string, format: uuid}
+        status_line: {type: string}
+        summary: {type: string}
+        cancel_requested_at: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time}
+        version: {type: integer, format: int64}
+    RunCancel:
+      description: An empty object.
+      type: object
+      additionalProperties: false
+      x-go-type: struct{}
+    RunStart:
+      description: The token of a delivery, and how the agent is about to work.
+      type: object
+      additionalProperties: false
+      required: [invocation_token, billing_mode_used]
+      properties:
+        invocation_token: {type: string, maxLength: 8192}
+        billing_mode_used: {$ref: '#/components/schemas/BillingMode'}
+        tool_class_used: {$ref: '#/components/schemas/ToolClass'}
+    TokenRenewal:
+      description: The invocation token to replace.
+      type: object
+      additionalProperties: false
+      required: [invocation_token]
+      properties:
+        invocation_token: {type: string, maxLength: 8192}
+    InvocationToken:
+      description: A signed proof of a person's right to this run.
+      type: object
+      required: [invocation_token, expires_at]
+      properties:
+        invocation_token: {type: string}
+        expires_at: {type: string, format: date-time}
+    RunAwait:
+      description: The question that a run waits on.
+      type: object
+      additionalProperties: false
+      properties:
+        message_id:
+          description: By default the run's newest card since it last started or resumed.
+          type: string
+          format: uuid
+        status_line: {type: string, format: plain-line, maxLength: 500}
+    RunFinish:
+      description: How a run ended.
+      type: object
+      additionalProperties: false
+      required: [state]
+      properties:
+        state: {type: string, enum: [completed, failed, cancelled], x-go-type: RunState}
+        reason: {type: string, format: plain-line, maxLength: 500}
+        summary: {type: string, maxLength: 16384}
+    Heartbeat:
+      description: An agent's sign of life.
+      type: object
+      additionalProperties: false
+      properties:
+        run_ids: {type: array, items: {type: string, format: uuid}, maxItems: 1000}
+        reported_tool_class: {$ref: '#/components/schemas/ToolClass'}
+        project_readiness: {type: array, items: {$ref: '#/components/schemas/ProjectReadiness'}, maxItems: 1000}
+    ProjectReadiness:
+      description: Whether a bound forum's workspace is ready. Forums that the agent does not operate are ignored.
+      type: object
+      additionalProperties: false
+      required: [channel_id, ready]
+      properties:
+        channel_id: {type: string, format: uuid}
+        ready: {type: boolean}
+
+    # Events
+    EventType:
+      description: What happened. The last six types reach only the inbox of an agent.
+      type: string
+      enum: [message.created, message.updated, message.deleted, thread.created, run.state_changed, space.created,
+        space.updated, space.archived, channel.created, channel.updated, channel.archived, channel.settings_changed,
+        access.changed, agent.invocation, agent.followup, interaction.created, run.cancel_requested, run.input_closed,
+        agent.config_changed]
+      x-enum-varnames: [EventMessageCreated, EventMessageUpdated, EventMessageDeleted, EventThreadCreated,
+        EventRunStateChanged, EventSpaceCreated, EventSpaceUpdated, EventSpaceArchived, EventChannelCreated,
+        EventChannelUpdated, EventChannelArchived, EventChannelSettingsChanged, EventAccessChanged,
+        EventAgentInvocation, EventAgentFollowup, EventInteractionCreated, EventRunCancelRequested,
+        EventRunInputClosed, EventAgentConfigChanged]
+    Event:
+      description: A change, as the feed, the inbox and webhooks report it.
+      type: object
+      required: [id, seq, type, occurred_at, scope, resource, correlation_id, payload]
+      properties:
+        id: {type: string, format: uuid}
+        seq: {type: integer, format: int64}
+        type: {$ref: '#/components/schemas/EventType'}
+        occurred_at: {type: string, format: date-time}
+        scope: {$ref: '#/components/schemas/EventScope'}
+        resource: {$ref: '#/components/schemas/EventResource'}
+        actor: {$ref: '#/components/schemas/PrincipalRef', x-go-type-skip-optional-pointer: false}
+        correlation_id: {type: string}
+        payload:
+          description: One of the payload schemas, each of which names its event types.
+          type: object
+          x-go-type: jsontext.Value
+        invocation_token: {type: string, description: Only in the inbox and in webhooks.}
+    EventScope:
+      description: Where an event happened.
+      type: object
+      properties:
+        space_id: {type: string, format: uuid}
+        channel_id: {type: string, format: uuid}
+        thread_id: {type: string, format: uuid}
+    EventResource:
+      description: What an event is about.
+      type: object
+      required: [kind, id]
+      properties:
+        kind: {type: string}
+        id: {type: string, format: uuid}
+        version: {type: integer, format: int64}
+    EventPage:
+      description: A stretch of the feed.
+      type: object
+      required: [items, next_after]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Event'}}
+        next_after: {type: integer, format: int64, description: The `after` of the next call.}
+    Inbox:
+      description: Events for an agent. Each comes again after `agent.ack_timeout` unless it is acknowledged.
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Event'}}
+    EventAck:
+      description: The events that an agent has dealt with.
+      type: object
+      additionalProperties: false
+      required: [event_ids]
+      properties:
+        event_ids: {type: array, items: {type: string, format: uuid}, maxItems: 1000}
+    MessagePayload:
+      description: The payload of `message.*`.
+      type: object
+      required: [message]
+      properties:
+        message: {$ref: '#/components/schemas/Message'}
+    ThreadPayload:
+      description: The payload of `thread.created`.
+      type: object
+      required: [thread]
+      properties:
+        thread: {$ref: '#/components/schemas/Thread'}
+    RunPayload:
+      description: The payload of `run.state_changed`.
+      type: object
+      required: [run]
+      properties:
+        run: {$ref: '#/components/schemas/Run'}
+    SpacePayload:
+      description: The payload of `space.*`.
+      type: object
+      required: [space]
+      properties:
+        space: {$ref: '#/components/schemas/Space'}
+    ChannelPayload:
+      description: The payload of `channel.created`, `channel.updated` and `channel.archived`.
+      type: object
+      required: [channel]
+      properties:
+        channel: {$ref: '#/components/schemas/Channel'}
+    InteractionPayload:
+      description: The payload of `interaction.created`.
+      type: object
+      required: [interaction]
+      properties:
+        interaction: {$ref: '#/components/schemas/Interaction'}
+    InvocationPayload:
+      description: The payload of `agent.invocation` and `agent.followup`.
+      type: object
+      required: [run_id, trigger_kind, triggered_by]
+      properties:
+        run_id: {type: string, format: uuid}
+        trigger_kind: {$ref: '#/components/schemas/TriggerKind'}
+        triggered_by: {$ref: '#/components/schemas/PrincipalRef'}
+        message_id: {type: string, format: uuid}
+        interaction_id: {type: string, format: uuid}
+    SettingsPayload:
+      description: The payload of `channel.settings_changed` and `agent.config_changed`.
+      type: object
+      required: [channel_id, settings_version]
+      properties:
+        channel_id: {type: string, format: uuid}
+        settings_version: {type: integer, format: int64}
+    AccessChangedPayload:
+      description: The payload of `access.changed`.
+      type: object
+      required: [principal_id, cause, permission_version]
+      properties:
+        principal_id: {type: string, format: uuid}
+        cause: {type: string}
+        grant_id: {type: string, format: uuid}
+        group_id: {type: string, format: uuid}
+        permission_version: {type: integer, format: int64}
+    RunNoticePayload:
+      description: The payload of `run.cancel_requested` and `run.input_closed`.
+      type: object
+      required: [run_id, reason]
+      properties:
+        run_id: {type: string, format: uuid}
+        reason: {type: string}
+        message_id: {type: string, format: uuid}
+
+    # Audit
+    AuditDecision:
+      description: How a request was decided.
+      type: string
+      enum: [allow, deny]
+      x-enum-varnames: [DecisionAllow, DecisionDeny]
+    AuditEntry:
+      description: One decision in the audit log.
+      type: object
+      required: [seq, occurred_at, action, resource, decision, count, policy_ids, policy_digest, correlation_id,
+        details]
+      properties:
+        seq: {type: integer, format: int64}
+        occurred_at: {type: string, format: date-time}
+        actor_id: {type: string, format: uuid}
+        action: {type: string}
+        resource: {$ref: '#/components/schemas/AuditResource'}
+        decision: {$ref: '#/components/schemas/AuditDecision'}
+        deny_reason: {type: string}
+        count: {type: integer, description: How many identical denials the entry stands for.}
+        policy_ids: {type: array, items: {type: string}}
+        policy_digest: {type: string}
+        correlation_id: {type: string}
+        details: {$ref: '#/components/schemas/AuditDetails'}
+    AuditResource:
+      description: What a decision was about.
+      type: object
+      required: [kind]
+      properties:
+        kind: {type: string}
+        id: {type: string, format: uuid}
+    AuditDetails:
+      description: >-
+        All that an audit entry can say about a change. It has no place for message text, form values or secrets.
+      type: object
+      additionalProperties: false
+      properties:
+        reason: {type: string}
+        stage: {type: string}
+        op: {type: string}
+        version: {type: integer, format: int64}
+        ready_reset: {type: boolean, x-go-type-skip-optional-pointer: false}
+        channel_id: {type: string, format: uuid}
+        thread_id: {type: string, format: uuid}
+        message_id: {type: string, format: uuid}
+        run_id: {type: string, format: uuid}
+        interaction_id: {type: string, format: uuid}
+        agent_id: {type: string, format: uuid}
+        user_id: {type: string, format: uuid}
+        group_id: {type: string, format: uuid}
+        grant_id: {type: string, format: uuid}
+        token_id: {type: string, format: uuid}
+        subject_id: {type: string, format: uuid}
+        target_id: {type: string, format: uuid}
+        level: {$ref: '#/components/schemas/Level'}
+        capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}}
+        expires_at: {type: string, format: date-time}
+        component_type: {$ref: '#/components/schemas/ComponentType'}
+        required_capability: {$ref: '#/components/schemas/Capability'}
+        restricted_to: {$ref: '#/components/schemas/Restriction'}
+        choice: {type: string}
+        mode: {type: string}
+        billing_mode: {$ref: '#/components/schemas/BillingMode'}
+        tool_class: {$ref: '#/components/schemas/ToolClass'}
+        read_only: {type: boolean, x-go-type-skip-optional-pointer: false}
+        labels: {type: array, items: {type: string}}
+        scopes: {type: array, items: {$ref: '#/components/schemas/AppScope'}}
+    AuditVerification:
+      description: The result of checking the chain.
+      type: object
+      required: [ok, entries, head]
+      properties:
+        ok: {type: boolean}
+        entries: {type: integer, format: int64}
+        head: {type: string, description: The hash of the last entry. Keep it elsewhere to notice a shortened log.}
+        first_bad_seq: {type: integer, format: int64}
+
+    # Decision API
+    Entity:
+      description: >-
+        A subject (`user`, `agent`, `app`) or a resource (`instance`, `space`, `channel`, `thread`, `message`, `run`,
+        `component`).
+      type: object
+      required: [type]
+      properties:
+        type: {type: string}
+        id: {type: string}
+        properties: {type: object, x-go-type: jsontext.Value}
+    Action:
+      description: An action. Its properties may hold `agent_id` and `mentioned`.
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        properties: {type: object, x-go-type: jsontext.Value}
+    EvaluationRequest:
+      description: A question to decide.
+      type: object
+      required: [subject, action, resource]
+      properties:
+        subject: {$ref: '#/components/schemas/Entity', required: [id]}
+        action: {$ref: '#/components/schemas/Action'}
+        resource: {$ref: '#/components/schemas/Entity', required: [id]}
+        context: {type: object, x-go-type: jsontext.Value}
+    Evaluation:
+      description: A decision.
+      type: object
+      required: [decision]
+      properties:
+        decision: {type: boolean}
+        context: {$ref: '#/components/schemas/EvaluationContext', x-go-type-skip-optional-pointer: false}
+    EvaluationContext:
+      description: Why a decision came out as it did.
+      type: object
+      properties:
+        reason: {type: string}
+        policy_ids: {type: array, items: {type: string}}
+        error: {$ref: '#/components/schemas/EvaluationError', x-go-type-skip-optional-pointer: false}
+    EvaluationError:
+      description: Why an item of a batch could not be decided.
+      type: object
+      required: [status, message]
+      properties:
+        status: {type: integer}
+        message: {type: string}
+    BatchRequest:
+      description: >-
+        Several questions. An item replaces the top-level members that it has. Without items, the top level is the one
+        question.
+      type: object
+      properties:
+        subject: {$ref: '#/components/schemas/Entity', x-go-type-skip-optional-pointer: false}
+        action: {$ref: '#/components/schemas/Action', x-go-type-skip-optional-pointer: false}
+        resource: {$ref: '#/components/schemas/Entity', x-go-type-skip-optional-pointer: false}
+        context: {type: object, x-go-type: jsontext.Value}
+        evaluations:
+          description: Each has the shape of BatchItem. One that does not is denied with `context.error`.
+          type: array
+          items: {x-go-type: jsontext.Value}
+          maxItems: 1000
+        options: {$ref: '#/components/schemas/BatchOptions'}
+    BatchItem:
+      description: One question of a batch.
+      type: object
+      properties:
+        subject: {$ref: '#/components/schemas/Entity', x-go-type-skip-optional-pointer: false}
+        action: {$ref: '#/components/schemas/Action', x-go-type-skip-optional-pointer: false}
+        resource: {$ref: '#/components/schemas/Entity', x-go-type-skip-optional-pointer: false}
+        context: {type: object, x-go-type: jsontext.Value}
+    BatchSemantic:
+      description: When a batch stops.
+      type: string
+      enum: [execute_all, deny_on_first_deny, permit_on_first_permit]
+      x-enum-varnames: [BatchExecuteAll, BatchDenyOnFirstDeny, BatchPermitOnFirstPermit]
+    BatchOptions:
+      description: How a batch is decided.
+      type: object
+      properties:
+        evaluations_semantic: {$ref: '#/components/schemas/BatchSemantic'}
+        reasons: {type: boolean, description: Give each item its reason.}
+    BatchEvaluation:
+      description: The decisions in order or, for a batch without items, the one decision.
+      type: object
+      properties:
+        evaluations: {type: array, items: {$ref: '#/components/schemas/Evaluation'}}
+        decision: {type: boolean, x-go-type-skip-optional-pointer: false}
+        context: {$ref: '#/components/schemas/EvaluationContext', x-go-type-skip-optional-pointer: false}
+    SearchRequest:
+      description: A question with a gap. The entity searched for gives only its type.
+      type: object
+      required: [subject, resource]
+      properties:
+        subject: {$ref: '#/components/schemas/Entity'}
+        action: {$ref: '#/components/schemas/Action'}
+        resource: {$ref: '#/components/schemas/Entity'}
+        context: {type: object, x-go-type: jsontext.Value}
+        page: {$ref: '#/components/schemas/PageRequest'}
+    PageRequest:
+      description: The page of a search to fetch.
+      type: object
+      properties:
+        token: {type: string, maxLength: 1024}
+        limit: {type: integer, minimum: 0}
+    NextPage:
+      description: Where a search goes on. An empty token ends it.
+      type: object
+      required: [next_token]
+      properties:
+        next_token: {type: string}
+    EntityResults:
+      description: The subjects or resources that were found.
+      type: object
+      required: [results, page]
+      properties:
+        results: {type: array, items: {$ref: '#/components/schemas/Entity'}}
+        page: {$ref: '#/components/schemas/NextPage'}
+    ActionResults:
+      description: The actions that were found.
+      type: object
+      required: [results, page]
+      properties:
+        results: {type: array, items: {$ref: '#/components/schemas/Action'}}
+        page: {$ref: '#/components/schemas/NextPage'}
+    AuthZENConfiguration:
+      description: The endpoints of the decision API.
+      type: object
+      required: [policy_decision_point, access_evaluation_endpoint, access_evaluations_endpoint,
+        search_subject_endpoint, search_resource_endpoint, search_action_endpoint]
+      properties:
+        policy_decision_point: {type: string}
+        access_evaluation_endpoint: {type: string}
+        access_evaluations_endpoint: {type: string}
+        search_subject_endpoint: {type: string}
+        search_resource_endpoint: {type: string}
+        search_action_endpoint: {type: string}
+
+    # Instance
+    JWKS:
+      description: The public keys that verify invocation tokens.
+      type: object
+      required: [keys]
+      properties:
+        keys: {type: array, items: {$ref: '#/components/schemas/JWK'}}
+    JWK:
+      description: An Ed25519 public key, as in RFC 8037.
+      type: object
+      required: [kty, crv, x, kid, alg, use]
+      properties:
+        kty: {type: string}
+        crv: {type: string}
+        x: {type: string}
+        kid: {type: string}
+        alg: {type: string}
+        use: {type: string}
+    RotationMode:
+      description: Whether tokens of the old key stay good until they expire, or end at once.
+      type: string
+      enum: [scheduled, emergency]
+      x-enum-varnames: [RotationScheduled, RotationEmergency]
+    KeyRotation:
+      description: A request for a new signing key.
+      type: object
+      additionalProperties: false
+      required: [mode, reason]
+      properties:
+        mode: {$ref: '#/components/schemas/RotationMode'}
+        reason: {$ref: '#/components/schemas/Reason'}
+    Health:
+      description: The process is alive.
+      type: object
+      required: [status]
+      properties:
+        status: {type: string}
+    Readiness:
+      description: The node can serve, with these rules in force.
+      type: object
+      required: [status, policy_digest]
+      properties:
+        status: {type: string}
+        policy_digest: {type: string}
+
+    # Lists
+    UserList:
+      description: A page of User items.
+      type: object
+      x-go-type: Page[User]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/User'}}, next_cursor: {type: string}}
+    OwnerList:
+      description: A page of Owner items.
+      type: object
+      x-go-type: Page[Owner]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Owner'}}, next_cursor: {type: string}}
+    TokenList:
+      description: A page of Token items.
+      type: object
+      x-go-type: Page[Token]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Token'}}, next_cursor: {type: string}}
+    GroupList:
+      description: A page of Group items.
+      type: object
+      x-go-type: Page[Group]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Group'}}, next_cursor: {type: string}}
+    MembershipList:
+      description: A page of Membership items.
+      type: object
+      x-go-type: Page[Membership]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Membership'}}, next_cursor: {type: string}}
+    AgentList:
+      description: A page of Agent items.
+      type: object
+      x-go-type: Page[Agent]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Agent'}}, next_cursor: {type: string}}
+    AppList:
+      description: A page of App items.
+      type: object
+      x-go-type: Page[App]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/App'}}, next_cursor: {type: string}}
+    GrantList:
+      description: A page of Grant items.
+      type: object
+      x-go-type: Page[Grant]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Grant'}}, next_cursor: {type: string}}
+    AccessList:
+      description: A page of Access items.
+      type: object
+      x-go-type: Page[Access]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Access'}}, next_cursor: {type: string}}
+    PlaceAccessList:
+      description: A page of PlaceAccess items.
+      type: object
+      x-go-type: Page[PlaceAccess]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/PlaceAccess'}}, next_cursor: {type: string}}
+    SpaceList:
+      description: A page of Space items.
+      type: object
+      x-go-type: Page[Space]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Space'}}, next_cursor: {type: string}}
+    ChannelList:
+      description: A page of Channel items.
+      type: object
+      x-go-type: Page[Channel]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Channel'}}, next_cursor: {type: string}}
+    ThreadList:
+      description: A page of Thread items.
+      type: object
+      x-go-type: Page[Thread]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Thread'}}, next_cursor: {type: string}}
+    MessageList:
+      description: A page of Message items.
+      type: object
+      x-go-type: Page[Message]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Message'}}, next_cursor: {type: string}}
+    ApprovalList:
+      description: A page of Approval items.
+      type: object
+      x-go-type: Page[Approval]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Approval'}}, next_cursor: {type: string}}
+    RunList:
+      description: A page of Run items.
+      type: object
+      x-go-type: Page[Run]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Run'}}, next_cursor: {type: string}}
+    AgentChannelConfigList:
+      description: A page of AgentChannelConfig items.
+      type: object
+      x-go-type: Page[AgentChannelConfig]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/AgentChannelConfig'}}, next_cursor: {type: string}}
+    AuditEntryList:
+      description: A page of AuditEntry items.
+      type: object
+      x-go-type: Page[AuditEntry]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/AuditEntry'}}, next_cursor: {type: string}}
