@@ -1,0 +1,10 @@
+// Package policies embeds the built-in rules: the Cedar schema, the policies, their cases and their
+// properties.
+package policies
+
+import "embed"
+
+// Builtin is the built-in policy folder.
+//
+//go:embed *.cedarschema *.cedar
+var Builtin embed.FS
