@@ -1,0 +1,198 @@
+// Package settings declares every setting once, as a tagged struct field, and derives from that
+// the defaults, the YAML keys, the environment variables, the checks and the reference page.
+//
+// The tags are key, default, doc (the meaning), max (an upper bound) and check (a name in checks).
+// Numbers and durations must be positive, unless the tag zero:"ok" admits 0.
+package settings
+
+import (
+	"log/slog"
+	"time"
+)
+
+// Settings is the whole configuration of a process. Get one from [Default] or [Load].
+type Settings struct {
+	Listen    string `key:"listen" default:"127.0.0.1:8080" check:"address" doc:"Address of the API, as host:port."`
+	PublicURL string `key:"public_url" check:"base_url" doc:"URL at which clients reach the API: the issuer of tokens and the base of the AuthZEN endpoints. Empty means derived from the listener."`
+	SecretKey string `key:"secret_key" check:"secret" doc:"Protects TOTP secrets, signing keys and webhook secrets at rest, and keys the audit chain. At least 32 characters, the same on every node."`
+
+	Database    Database    `key:"database"`
+	Redis       Redis       `key:"redis"`
+	HTTP        HTTP        `key:"http"`
+	Ops         Ops         `key:"ops"`
+	Log         Log         `key:"log"`
+	DecisionLog DecisionLog `key:"decision_log"`
+	Auth        Auth        `key:"auth"`
+	Agent       Agent       `key:"agent"`
+	Run         Run         `key:"run"`
+	Component   Component   `key:"component"`
+	Message     Message     `key:"message"`
+	Project     Project     `key:"project"`
+	Sync        Sync        `key:"sync"`
+	Audit       Audit       `key:"audit"`
+	Jobs        Jobs        `key:"jobs"`
+	Webhook     Webhook     `key:"webhook"`
+	RateLimit   RateLimit   `key:"ratelimit"`
+}
+
+// Database says how to use PostgreSQL.
+type Database struct {
+	URL            string `key:"url" check:"postgres_url" doc:"URL of PostgreSQL 15 or later, which holds all state."`
+	MaxConnections int    `key:"max_connections" default:"20" doc:"Most connections in one process's pool."`
+	TxRetryMax     int    `key:"tx_retry_max" default:"5" doc:"How often a transaction is tried again after a deadlock or a serialization failure."`
+}
+
+// Redis says how to reach Redis.
+type Redis struct {
+	URL string `key:"url" check:"redis_url" doc:"URL of Redis, which carries jobs and rate limits. It may be emptied at no loss."`
+}
+
+// HTTP holds the limits and the transport of the API.
+type HTTP struct {
+	MaxJSONBodyBytes int           `key:"max_json_body_bytes" default:"1048576" doc:"Largest request body."`
+	MaxJSONDepth     int           `key:"max_json_depth" default:"32" doc:"Deepest nesting of JSON in a request."`
+	MaxInFlight      int           `key:"max_in_flight" default:"1024" doc:"Most requests that one node serves at once. Further ones get 503."`
+	MaxWait          time.Duration `key:"max_wait" default:"60s" doc:"Longest that a long poll waits."`
+	ShutdownGrace    time.Duration `key:"shutdown_grace" default:"15s" doc:"How long a stopping node waits for requests under way."`
+	TrustedProxies   []string      `key:"trusted_proxies" check:"network" doc:"Addresses or CIDR ranges of the proxies whose forwarded client address is believed."`
+	TLSCertFile      string        `key:"tls_cert_file" doc:"PEM certificate chain. With it and its key, the API speaks HTTPS."`
+	TLSKeyFile       string        `key:"tls_key_file" doc:"PEM private key of that certificate."`
+}
+
+// Ops configures the listener for operators.
+type Ops struct {
+	Listen string `key:"listen" check:"address" doc:"Address for metrics and health, on API nodes and workers. Empty means off."`
+}
+
+// Log configures the process's own log.
+type Log struct {
+	Level slog.Level `key:"level" default:"info" doc:"Least level that is logged: debug, info, warn or error."`
+}
+
+// DecisionLog configures the record of decisions.
+type DecisionLog struct {
+	Path string `key:"path" doc:"File to which decisions are appended. Empty means off."`
+}
+
+// Auth configures sign-in and sessions.
+type Auth struct {
+	StepUpMaxAge        time.Duration `key:"step_up_max_age" default:"5m" doc:"How long a step-up counts as recent."`
+	SessionMaxAge       time.Duration `key:"session_max_age" default:"720h" doc:"Lifetime of a session."`
+	ClockLeeway         time.Duration `key:"clock_leeway" default:"10s" zero:"ok" doc:"Clock difference tolerated when a token's times are checked."`
+	EnrollmentCodeTTL   time.Duration `key:"enrollment_code_ttl" default:"72h" doc:"Lifetime of an enrollment code."`
+	MaxFailedAttempts   int           `key:"max_failed_attempts" default:"10" doc:"Most wrong passwords or TOTP codes per account within the window."`
+	FailedAttemptWindow time.Duration `key:"failed_attempt_window" default:"15m" doc:"Window in which failed attempts are counted."`
+	OIDC                OIDC          `key:"oidc"`
+}
+
+// OIDC names the provider whose ID tokens can be exchanged for sessions.
+type OIDC struct {
+	Issuer   string `key:"issuer" check:"issuer_url" doc:"OpenID Connect issuer whose ID tokens can be exchanged for sessions. Empty means off."`
+	Audience string `key:"audience" doc:"Audience that those ID tokens must name."`
+}
+
+// Agent holds the time limits of a hand-over to an agent.
+type Agent struct {
+	InvocationTokenTTL time.Duration `key:"invocation_token_ttl" default:"60s" doc:"Lifetime of the token that starts or resumes a run."`
+	AckTimeout         time.Duration `key:"ack_timeout" default:"30s" doc:"How long an agent has to acknowledge an item before it is handed over again."`
+	CancelGrace        time.Duration `key:"cancel_grace" default:"30s" doc:"How long an agent has to finish a run after a request to cancel it."`
+}
+
+// Run says how long a run may stay in each state.
+type Run struct {
+	QueuedMaxAge  time.Duration `key:"queued_max_age" default:"1h" doc:"How long a run waits for its agent to start it before it fails."`
+	WaitingMaxAge time.Duration `key:"waiting_max_age" default:"48h" doc:"How long a run waits for a person's answer before it fails."`
+	OrphanTimeout time.Duration `key:"orphan_timeout" default:"15m" doc:"How long a running run may go without a call or heartbeat before it fails."`
+}
+
+// Component holds the limits of cards.
+type Component struct {
+	DefaultTTL       time.Duration `key:"default_ttl" default:"24h" doc:"Lifetime of a button, select or form that names no expiry."`
+	MaxPerMessage    int           `key:"max_per_message" default:"25" doc:"Most components in one message."`
+	CustomIDMaxChars int           `key:"custom_id_max_chars" default:"100" doc:"Longest custom_id of a component."`
+	FormMaxFields    int           `key:"form_max_fields" default:"10" doc:"Most fields in one form."`
+}
+
+// Message holds the limits of messages.
+type Message struct {
+	MaxContentBytes int `key:"max_content_bytes" default:"262144" doc:"Largest content of a message."`
+}
+
+// Project holds the limits of project bindings.
+type Project struct {
+	BindingTextMaxChars int `key:"binding_text_max_chars" default:"500" max:"650" doc:"Longest text in a project binding. workspace_ref has a unique index, and a PostgreSQL B-tree entry holds 2,704 bytes: 500 characters of up to 4 bytes each fit with room to spare."`
+}
+
+// Sync configures the event feed and repeated requests.
+type Sync struct {
+	EventPayloadMaxBytes int           `key:"event_payload_max_bytes" default:"65536" doc:"Largest payload of an event."`
+	EventRetention       time.Duration `key:"event_retention" default:"720h" doc:"How long events stay in the feed."`
+	IdempotencyKeyTTL    time.Duration `key:"idempotency_key_ttl" default:"24h" doc:"How long the answer to an Idempotency-Key is kept."`
+}
+
+// Audit configures the audit log.
+type Audit struct {
+	DenyAggregateWindow time.Duration `key:"deny_aggregate_window" default:"60s" doc:"Repeats of a denial within this time become one entry with a count."`
+	ReasonMaxChars      int           `key:"reason_max_chars" default:"500" doc:"Longest reason that a person may give for a change."`
+}
+
+// Jobs configures the workers.
+type Jobs struct {
+	SweepInterval time.Duration `key:"sweep_interval" default:"5s" doc:"How often workers look in PostgreSQL for jobs that Redis has lost."`
+	Concurrency   int           `key:"concurrency" default:"32" doc:"Most jobs that one worker runs at once."`
+}
+
+// Webhook configures delivery to agents by HTTP.
+type Webhook struct {
+	AllowedHosts []string      `key:"allowed_hosts" check:"host" doc:"Hosts to which webhooks may go."`
+	Timeout      time.Duration `key:"timeout" default:"10s" doc:"Time limit of one attempt."`
+	MaxAttempts  int           `key:"max_attempts" default:"12" doc:"Attempts after which a delivery has failed."`
+}
+
+// RateLimit holds the rate of each class of operations.
+type RateLimit struct {
+	Enabled bool        `key:"enabled" default:"true" doc:"Whether rate limits apply."`
+	RL      RateClasses `key:"rl"`
+}
+
+// RateClasses lists the classes. Each default gives the fields of [Rate] in order.
+type RateClasses struct {
+	PublicAuth   Rate `key:"public_auth" default:"30/10"`
+	Read         Rate `key:"read" default:"600/100"`
+	Write        Rate `key:"write" default:"120/30"`
+	Message      Rate `key:"message" default:"60/20"`
+	Trigger      Rate `key:"trigger" default:"30/10"`
+	Interaction  Rate `key:"interaction" default:"60/20"`
+	Admin        Rate `key:"admin" default:"600/200"`
+	AgentRuntime Rate `key:"agent_runtime" default:"1200/200"`
+}
+
+// Rate is a token bucket.
+type Rate struct {
+	PerMinute int `key:"per_minute" doc:"Sustained requests a minute, per caller, in this class."`
+	Burst     int `key:"burst" doc:"Requests of this class that a caller may make at once."`
+}
+
+// Class returns the rate of a class as the OpenAPI document names it, such as "rl.read".
+// An unknown class has the zero Rate.
+func (r RateLimit) Class(name string) Rate {
+	switch name {
+	case "rl.public_auth":
+		return r.RL.PublicAuth
+	case "rl.read":
+		return r.RL.Read
+	case "rl.write":
+		return r.RL.Write
+	case "rl.message":
+		return r.RL.Message
+	case "rl.trigger":
+		return r.RL.Trigger
+	case "rl.interaction":
+		return r.RL.Interaction
+	case "rl.admin":
+		return r.RL.Admin
+	case "rl.agent_runtime":
+		return r.RL.AgentRuntime
+	}
+	return Rate{}
+}
