@@ -11,6 +11,9 @@ info:
     for the state that something is already in succeeds and changes nothing. What the caller may not read is left out of
     lists and answers 404, as if it did not exist.
 
+    A request body has no duplicate members, no NUL in its strings and at most 100,000 JSON tokens. The settings
+    `http.max_json_body_bytes` and `http.max_json_depth` bound it too.
+
     | Notation | Meaning |
     |---|---|
     | `x-action` | The action that the policies decide for the operation. |
@@ -2286,13 +2289,15 @@ components:
         workspace_ref:
           description: A relative name that the runner resolves, unique whatever its letter case.
           type: string
+          x-checked-later: true
         repository_url:
           description: An http or https URL without credentials. It is shown and never fetched.
           type: string
+          x-checked-later: true
           x-go-type-skip-optional-pointer: false
-        default_branch: {type: string, x-go-type-skip-optional-pointer: false}
+        default_branch: {type: string, x-checked-later: true, x-go-type-skip-optional-pointer: false}
         runner_config: {$ref: '#/components/schemas/ProjectRunnerConfig'}
-        reason: {type: string}
+        reason: {type: string, x-checked-later: true}
     ProjectRunnerConfig:
       description: Schema project_runner_config.v1. No secrets.
       type: object
@@ -2429,6 +2434,7 @@ components:
         custom_id:
           description: The agent's own name for it, unique on the card and within `component.custom_id_max_chars`.
           type: string
+          x-checked-later: true
         type: {$ref: '#/components/schemas/ComponentType'}
         definition: {$ref: '#/components/schemas/Definition'}
         single_use:
