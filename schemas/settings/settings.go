@@ -10,6 +10,8 @@ import (
 	"time"
 )
 
+//go:generate env UPDATE_DOCS=1 go test -count=1 .
+
 // Settings is the whole configuration of a process. Get one from [Default] or [Load].
 type Settings struct {
 	Listen    string `key:"listen" default:"127.0.0.1:8080" check:"address" doc:"Address of the API, as host:port."`

@@ -1,0 +1,44 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+GOLANGCI_LINT_VERSION := 2.15.0
+
+export CGO_ENABLED := 0
+GO_BUILD = go build -ldflags '-s -w -X main.version=$(VERSION)'
+
+.PHONY: build run test lint generate install dist help
+
+build: ## Build bin/assent
+	$(GO_BUILD) -o bin/assent ./cmd/assent
+
+run: build ## Start the demo on its own PostgreSQL and Redis
+	bin/assent dev --demo --install
+
+test: ## Run every test; PostgreSQL and Redis are installed if missing
+	go test ./...
+
+# The linter stays out of go.mod. One in GOPATH/bin is used if it has the right version.
+lint: ## Run go vet and golangci-lint
+	go vet ./...
+	@linter="$$(go env GOPATH)/bin/golangci-lint"; \
+	if [ "$$("$$linter" version --short 2>/dev/null)" != $(GOLANGCI_LINT_VERSION) ]; then \
+		tools="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/golangci-lint-$(GOLANGCI_LINT_VERSION)"; \
+		linter="$$tools/golangci-lint"; \
+		[ -x "$$linter" ] || GOBIN="$$tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION) || exit; \
+	fi; \
+	echo "$$linter run"; "$$linter" run --allow-serial-runners ./...
+
+generate: ## Rewrite generated code and docs
+	go generate ./...
+
+install: build ## Copy the binary to PREFIX/bin (~/.local, or /usr/local for root)
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/assent "$(DESTDIR)$(PREFIX)/bin/assent"
+
+dist: ## Build static binaries for Linux and macOS in dist/
+	for platform in $(PLATFORMS); do \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(GO_BUILD) -trimpath -o dist/assent-$$platform ./cmd/assent || exit; \
+	done
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
