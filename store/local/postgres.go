@@ -123,13 +123,15 @@ func (c *cluster) create(ctx context.Context, initdb, password string) error {
 	if runtime.GOOS == "darwin" {
 		locale = "en_US.UTF-8"
 	}
-	defer os.Remove(filepath.Join(c.dir, passwordFile))
+	// The folder may be another account's, whose links must not lead root elsewhere.
+	dir, err := os.OpenRoot(c.dir)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	defer func() { _, _ = dir.Remove(passwordFile), dir.RemoveAll(draft) }() // What stays is private, and goes next time.
 	p, err := launch(ctx, c.dir, func(int) (*exec.Cmd, error) {
-		err := errors.Join(
-			os.RemoveAll(filepath.Join(c.dir, draft)),
-			os.WriteFile(filepath.Join(c.dir, passwordFile), []byte(password), 0o600),
-			giveTo(c.account, c.dir),
-		)
+		err := errors.Join(dir.RemoveAll(draft), dir.WriteFile(passwordFile, []byte(password), 0o600), giveTo(c.account, c.dir))
 		if err != nil {
 			return nil, err
 		}

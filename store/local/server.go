@@ -14,6 +14,8 @@ import (
 // startTimeout leaves room for PostgreSQL to replay its log after a crash.
 const startTimeout = 5 * time.Minute
 
+var errWrongPassword = errors.New("it refuses the password in " + stateFile)
+
 // server is a program that can be stopped and started again.
 type server struct {
 	name  string
@@ -66,11 +68,9 @@ func (s *server) start(ctx context.Context) error {
 	return nil
 }
 
-var errWrongPassword = errors.New("it refuses the password in " + stateFile)
-
 // startOnFreePort starts the server on *port, and moves it if that is unset or taken.
 func (s *server) startOnFreePort(ctx context.Context, port *int) (err error) {
-	// The first launch would only clear a predecessor off the port after we had judged it taken.
+	// An orphan has to go first, or its port would count as taken.
 	vacant, _, err := evict(ctx, s.files)
 	if err != nil {
 		return fmt.Errorf("start %s: %w", s.name, err)
