@@ -84,8 +84,7 @@ func malformed(err error) error {
 	if errors.Is(err, jsontext.ErrDuplicateName) {
 		detail = "the body has a member twice"
 	}
-	var syntax *jsontext.SyntacticError
-	if errors.As(err, &syntax) {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		detail += fmt.Sprintf(", at byte %d", syntax.ByteOffset)
 	}
 	return NewProblem(CodeMalformedRequest, detail)

@@ -13,7 +13,10 @@ import (
 // fault is a broken rule that does not know its pointer yet. The zero fault means "none".
 type fault struct{ code, detail string }
 
-func (f fault) Error() string { return f.detail }
+// formatError carries a fault through the schema library.
+type formatError fault
+
+func (e formatError) Error() string { return e.detail }
 
 func (f *Findings) report(pointer string, broken fault) {
 	if broken != (fault{}) {
@@ -98,7 +101,7 @@ func stringFormat(name string, rule func(string) fault) *jsonschema.Format {
 		walk(value, func(node any) {
 			if text, ok := node.(string); ok && err == nil {
 				if broken := rule(text); broken != (fault{}) {
-					err = broken
+					err = formatError(broken)
 				}
 			}
 		})

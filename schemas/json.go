@@ -61,8 +61,7 @@ func canonical(raw jsontext.Value) jsontext.Value {
 // It adds what a schema lets pass and a Go integer cannot take: 1.0, or 1e30.
 func (f *Findings) unmarshal(raw []byte, into any, pointer string) bool {
 	err := json.Unmarshal(raw, into)
-	var mismatch *json.SemanticError
-	if errors.As(err, &mismatch) {
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
 		for token := range mismatch.JSONPointer.Tokens() {
 			pointer = member(pointer, token)
 		}

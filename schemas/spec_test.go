@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -48,7 +49,7 @@ var _ = ginkgo.Describe("the document", func() {
 		for _, op := range Operations() {
 			exempt := !strings.HasPrefix(op.Path, "/api/v1/") || strings.Contains(op.Path, "/auth/") ||
 				op.ID == "createMessage" || op.ID == "createInteraction"
-			Expect(op.Idempotent).To(Equal((op.Method == "POST" || op.Method == "PATCH") && !exempt), op.ID)
+			Expect(op.Idempotent).To(Equal((op.Method == http.MethodPost || op.Method == http.MethodPatch) && !exempt), op.ID)
 		}
 	})
 
@@ -92,7 +93,8 @@ var _ = ginkgo.Describe("the document", func() {
 			lenient := op.Action == "access.evaluate" || op.Action == "policy.explain"
 			reachable(requests.schema(op.request), func(schema *jsonschema.Schema) {
 				if schema.Types != nil && slices.Contains(schema.Types.ToStrings(), "object") {
-					Expect(schema.AdditionalProperties == false).To(Equal(!lenient), schema.Location)
+					closed := schema.AdditionalProperties == false
+					Expect(closed).To(Equal(!lenient), schema.Location)
 				}
 			})
 		}

@@ -95,7 +95,8 @@ func explain(all []FieldError, failure *jsonschema.ValidationError, base string)
 	for _, token := range failure.InstanceLocation {
 		pointer = member(pointer, token)
 	}
-	names, rule := []string(nil), fault{}
+	var names []string
+	var rule fault
 	switch broken := failure.ErrorKind.(type) {
 	case *kind.Required:
 		names, rule = broken.Missing, fault{FindingRequired, "is required"}
@@ -135,9 +136,8 @@ func describe(broken jsonschema.ErrorKind) fault {
 	case *kind.InvalidJsonValue:
 		return fault{FindingInvalid, "is a number out of range"}
 	case *kind.Format:
-		rule := fault{FindingInvalidFormat, "must have the format " + broken.Want}
-		errors.As(broken.Err, &rule)
-		return rule
+		rule, _ := errors.AsType[formatError](broken.Err)
+		return cmp.Or(fault(rule), fault{FindingInvalidFormat, "must have the format " + broken.Want})
 	default:
 		return fault{FindingInvalid, "is not allowed here"}
 	}

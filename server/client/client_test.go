@@ -133,7 +133,8 @@ var _ = Describe("Client", func() {
 
 		It("fetches no page that is not asked for", func(ctx context.Context) {
 			c, requests := serve(200, first)
-			for range client.All(ctx, c.ListSpaces) {
+			for _, err := range client.All(ctx, c.ListSpaces) {
+				Expect(err).NotTo(HaveOccurred())
 				break
 			}
 			Expect(requests).To(HaveLen(1))
