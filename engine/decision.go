@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"iter"
+	"slices"
+
+	"example.com/assent/schemas"
+)
+
+// Outcome says how a denial is answered. Its values are those of @outcome.
+type Outcome string
+
+// The values of [Outcome].
+const (
+	Unauthenticated  Outcome = "unauthenticated"
+	NotFound         Outcome = "not_found"
+	Forbidden        Outcome = "forbidden"
+	InvocationDenied Outcome = "agent_invocation_denied"
+	ChannelReadOnly  Outcome = "channel_read_only"
+	ScopeMissing     Outcome = "scope_missing"
+	StepUpRequired   Outcome = "step_up_required"
+	ComponentUsed    Outcome = "component_used"
+	TokenInvalid     Outcome = "invocation_token_invalid"
+	Conflict         Outcome = "conflict"
+)
+
+// Outcomes returns every [Outcome].
+func Outcomes() []Outcome {
+	return []Outcome{
+		Unauthenticated, NotFound, Forbidden, InvocationDenied, ChannelReadOnly,
+		ScopeMissing, StepUpRequired, ComponentUsed, TokenInvalid, Conflict,
+	}
+}
+
+// The reasons of denials that no forbid names. Their outcome is [Forbidden].
+const (
+	ReasonNotPermitted    = "not_permitted"    // no permit matches
+	ReasonUnknownAction   = "unknown_action"   // or it does not apply to that principal and resource
+	ReasonEvaluationError = "evaluation_error" // see [Decision.Err]
+)
+
+// Decision is the answer to one question. The zero Decision denies.
+type Decision struct {
+	Allowed bool `json:"allowed"`
+	// Audit is set if the use is allowed and a matching permit has @audit.
+	Audit bool `json:"audit,omitzero"`
+	// Reason and Outcome are those of the first matching forbid in reading order.
+	Reason  string  `json:"reason,omitzero"`
+	Outcome Outcome `json:"outcome,omitzero"`
+	// PolicyIDs names, in reading order, the matching forbids, or the permits that allowed, or the
+	// rules that failed.
+	PolicyIDs []string `json:"policy_ids,omitempty"`
+	// Err is what went wrong in an evaluation error. It never quotes the value of a fact.
+	Err error `json:"-"`
+}
+
+// Equal reports whether two decisions have the same effect, whichever rules made them.
+func (d Decision) Equal(other Decision) bool {
+	return d.Allowed == other.Allowed && d.Audit == other.Audit && d.Reason == other.Reason && d.Outcome == other.Outcome
+}
+
+func denial(reason string) Decision { return Decision{Reason: reason, Outcome: Forbidden} }
+
+func failure(err error, ids ...string) Decision {
+	return Decision{Reason: ReasonEvaluationError, Outcome: Forbidden, PolicyIDs: ids, Err: err}
+}
+
+// and returns the first denial of the two, or else allows by the permits of both.
+func (d Decision) and(next Decision) Decision {
+	if !d.Allowed {
+		return d
+	}
+	if next.Allowed {
+		next.Audit, next.PolicyIDs = d.Audit || next.Audit, union(d.PolicyIDs, next.PolicyIDs)
+	}
+	return next
+}
+
+// union returns a, then what only b has. It modifies neither.
+func union(a, b []string) []string {
+	a = slices.Clip(a)
+	for _, s := range b {
+		if !slices.Contains(a, s) {
+			a = append(a, s)
+		}
+	}
+	return a
+}
+
+// Standing is what a principal holds at a place. After an error it holds nothing.
+type Standing struct {
+	Holds   []string `json:"holds"`    // the names of the allowed standing actions, sorted
+	RuleIDs []string `json:"rule_ids"` // the permits behind them
+	Err     error    `json:"-"`
+}
+
+// Equal reports whether the same is held, whichever rules gave it.
+func (s Standing) Equal(other Standing) bool { return slices.Equal(s.Holds, other.Holds) }
+
+// Record is one line of the decision log.
+type Record struct {
+	Time     schemas.Time `json:"time,omitzero"`
+	Digest   string       `json:"digest"` // of the rules that decided
+	Request  Request      `json:"request"`
+	Decision Decision     `json:"decision"`
+}
+
+// Change is a question whose answer differs.
+type Change[Q, A any] struct {
+	Question      Q
+	Before, After A
+}
+
+// Compare asks each question twice, and yields those whose answers differ.
+func Compare[Q any, A interface{ Equal(A) bool }](questions iter.Seq[Q], before, after func(Q) A) iter.Seq[Change[Q, A]] {
+	return func(yield func(Change[Q, A]) bool) {
+		for question := range questions {
+			change := Change[Q, A]{question, before(question), after(question)}
+			if !change.Before.Equal(change.After) && !yield(change) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,256 @@
+package engine
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/cedar-policy/cedar-go"
+	"github.com/cedar-policy/cedar-go/types"
+)
+
+// Request is a Cedar request with its entities, before the standing stage. Its entities hide those
+// of entities.json that have the same UID. Whatever it gives for a standing attribute is ignored.
+type Request struct {
+	Principal types.EntityUID `json:"principal"`
+	Action    types.EntityUID `json:"action"`
+	Resource  types.EntityUID `json:"resource"`
+	Context   types.Record    `json:"context"`
+	Entities  types.EntityMap `json:"entities"`
+}
+
+func (r Request) plain() types.Request {
+	return types.Request{Principal: r.Principal, Action: r.Action, Resource: r.Resource, Context: r.Context}
+}
+
+// Trace is a decision with the way to it.
+type Trace struct {
+	Decision Decision
+	// Steps has one entry for each standing attribute and standing action, then one for the action,
+	// then one for its @also. It ends early at an error, and when the action is denied.
+	Steps []Step
+	// Entities is what every stage saw: the request's, those of entities.json, and the actions.
+	Entities types.EntityMap
+}
+
+// Step is one plain Cedar request on the way to a decision.
+type Step struct {
+	Attribute  []types.String   // the path of the standing attribute that it helps to fill, if any
+	Request    types.Request    // after the standing stage, with the standing attributes in its context
+	Rules      []*Rule          // those whose action scope matches, in reading order
+	Decision   Decision         // of this request alone
+	Diagnostic types.Diagnostic // cedar-go's own words, which may quote facts
+}
+
+// Evaluate decides a request, without remembering anything. Any error denies.
+func (r *Rules) Evaluate(request Request) Decision {
+	e := evaluation{rules: r, given: request.Entities}
+	return e.decide(request.plain())
+}
+
+// Trace is [Rules.Evaluate] with every step kept.
+func (r *Rules) Trace(request Request) Trace {
+	trace := Trace{Entities: types.EntityMap{}}
+	for _, entities := range []types.EntityMap{r.entities, request.Entities, r.schema.ActionEntities} {
+		maps.Copy(trace.Entities, entities)
+	}
+	e := evaluation{rules: r, given: request.Entities, trace: &trace}
+	trace.Decision = e.decide(request.plain())
+	return trace
+}
+
+// evaluation is one decision under way.
+type evaluation struct {
+	rules   *Rules
+	given   types.EntityMap
+	trace   *Trace
+	missing error
+}
+
+// Get implements [types.EntityGetter].
+func (e *evaluation) Get(uid types.EntityUID) (types.Entity, bool) {
+	for _, entities := range [...]types.EntityMap{e.rules.schema.ActionEntities, e.given, e.rules.entities} {
+		if entity, ok := entities[uid]; ok {
+			return entity, true
+		}
+	}
+	// Cedar takes a missing entity to have no attributes and no ancestors, so a forbid that asks for
+	// either would let the request pass. Plain Cedar projects count on that; served rules must not.
+	if e.rules.served() && len(e.rules.schema.Entities[uid.Type].Shape) > 0 && !e.isParent(uid) {
+		e.missing = fmt.Errorf("the rules read a %s that is not among the facts", uid.Type)
+	}
+	return types.Entity{}, false
+}
+
+// isParent reports whether uid is looked up merely as the top of a hierarchy.
+func (e *evaluation) isParent(uid types.EntityUID) bool {
+	for _, entities := range [...]types.EntityMap{e.given, e.rules.entities} {
+		for _, entity := range entities {
+			if entity.Parents.Contains(uid) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// served reports whether these are rules for Assent, and not any Cedar project.
+func (r *Rules) served() bool {
+	return slices.ContainsFunc(r.schema.Standing, func(action types.EntityUID) bool {
+		return action.Type == "Standing::Action"
+	}) && r.schema.Entities["Place"].Name != ""
+}
+
+func (e *evaluation) decide(request types.Request) Decision {
+	if !e.rules.schema.Applies(request.Action, request.Principal.Type, request.Resource.Type) {
+		return denial(ReasonUnknownAction)
+	}
+	wiring, asked := e.rules.wiring[request.Action], request
+	for _, attribute := range wiring.Standing {
+		var holds types.Value
+		if question, ok := e.standingRequest(attribute, asked); ok {
+			standing := e.standing(question, attribute.Path)
+			if standing.Err != nil {
+				return failure(standing.Err, standing.RuleIDs...)
+			}
+			holds = stringSet(standing.Holds)
+		}
+		request.Context = replace(request.Context, attribute.Path, holds)
+	}
+	decision := e.authorize(request, nil)
+	if decision.Allowed && !wiring.Also.IsZero() {
+		request.Action = wiring.Also
+		decision = decision.and(e.authorize(request, nil))
+	}
+	return decision
+}
+
+// standingRequest returns the question behind an attribute, without an action, unless it is absent.
+func (e *evaluation) standingRequest(attribute StandingAttribute, asked types.Request) (types.Request, bool) {
+	record := asked.Context
+	for _, name := range attribute.Path[:len(attribute.Path)-1] {
+		inner, _ := record.Get(name)
+		var ok bool
+		if record, ok = inner.(types.Record); !ok {
+			return types.Request{}, false
+		}
+	}
+	principal, hasPrincipal := follow(attribute.Of, asked, e).(types.EntityUID)
+	resource, hasResource := follow(attribute.At, asked, e).(types.EntityUID)
+	if !hasPrincipal || !hasResource {
+		return types.Request{}, false
+	}
+	context := types.RecordMap{}
+	for name := range e.rules.schema.StandingContext {
+		if value, ok := asked.Context.Get(name); ok {
+			context[name] = value
+		}
+	}
+	maps.Insert(context, attribute.With.All())
+	return types.Request{Principal: principal, Resource: resource, Context: types.NewRecord(context)}, true
+}
+
+// standing asks the request with each standing action.
+func (e *evaluation) standing(request types.Request, path []types.String) (standing Standing) {
+	for _, request.Action = range e.rules.schema.Standing {
+		switch decision := e.authorize(request, path); {
+		case decision.Err != nil:
+			return Standing{RuleIDs: decision.PolicyIDs, Err: decision.Err}
+		case decision.Allowed:
+			standing.Holds = append(standing.Holds, string(request.Action.ID))
+			standing.RuleIDs = union(standing.RuleIDs, decision.PolicyIDs)
+		}
+	}
+	slices.Sort(standing.Holds)
+	standing.Holds = slices.Clip(standing.Holds)
+	return standing
+}
+
+// replace returns record with value at path, or with nothing there if value is nil.
+func replace(record types.Record, path []types.String, value types.Value) types.Record {
+	old, present := record.Get(path[0])
+	if len(path) > 1 {
+		inner, ok := old.(types.Record)
+		if !ok {
+			return record
+		}
+		value = replace(inner, path[1:], value)
+	}
+	if value == nil && !present {
+		return record
+	}
+	attributes := make(types.RecordMap, record.Len()+1)
+	maps.Insert(attributes, record.All())
+	if attributes[path[0]] = value; value == nil {
+		delete(attributes, path[0])
+	}
+	return types.NewRecord(attributes)
+}
+
+func stringSet(strings []string) types.Set {
+	values := make([]types.Value, len(strings))
+	for i, s := range strings {
+		values[i] = types.String(s)
+	}
+	return types.NewSet(values...)
+}
+
+// authorize decides one plain Cedar request.
+func (e *evaluation) authorize(request types.Request, path []types.String) Decision {
+	if !e.rules.schema.Applies(request.Action, request.Principal.Type, request.Resource.Type) {
+		return denial(ReasonUnknownAction)
+	}
+	list := e.rules.byAction[request.Action]()
+	allowed, diagnostic := cedar.Authorize(list, e, request)
+	decision := list.decision(allowed, diagnostic)
+	if decision.Err == nil && e.missing != nil {
+		decision = failure(e.missing)
+	}
+	if e.trace != nil {
+		e.trace.Steps = append(e.trace.Steps, Step{path, request, list, decision, diagnostic})
+	}
+	return decision
+}
+
+// ruleList hands rules to cedar-go in reading order, where its own policy set has map order.
+type ruleList []*Rule
+
+// All implements [cedar.PolicyIterator].
+func (list ruleList) All() iter.Seq2[cedar.PolicyID, *cedar.Policy] {
+	return func(yield func(cedar.PolicyID, *cedar.Policy) bool) {
+		for _, rule := range list {
+			if !yield(cedar.PolicyID(rule.ID), rule.compiled) {
+				return
+			}
+		}
+	}
+}
+
+func (list ruleList) decision(allowed types.Decision, diagnostic types.Diagnostic) Decision {
+	// Cedar skips a policy that fails, which for a forbid would let the request pass.
+	if len(diagnostic.Errors) > 0 {
+		var ids []string
+		for _, failed := range diagnostic.Errors {
+			ids = append(ids, string(failed.PolicyID))
+		}
+		return failure(fmt.Errorf("the rule %q could not be evaluated", ids[0]), ids...)
+	}
+	matches := diagnostic.Reasons
+	if len(matches) == 0 {
+		return denial(ReasonNotPermitted)
+	}
+	decision := Decision{Allowed: bool(allowed), PolicyIDs: make([]string, 0, len(matches))}
+	for _, rule := range list {
+		if len(matches) == 0 || rule.ID != string(matches[0].PolicyID) {
+			continue
+		}
+		if decision.Allowed {
+			decision.Audit = decision.Audit || rule.Audit
+		} else if len(decision.PolicyIDs) == 0 {
+			decision.Reason, decision.Outcome = rule.Reason, rule.Outcome
+		}
+		decision.PolicyIDs, matches = append(decision.PolicyIDs, rule.ID), matches[1:]
+	}
+	return decision
+}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/token"
+)
+
+// The limits of a policy folder. The parsers recurse without any of their own, and a stack overflow
+// cannot be recovered from, so these are checked before a parser sees a file.
+const (
+	MaxFileBytes   = 4 << 20
+	MaxFolderBytes = 32 << 20
+	MaxFiles       = 2000
+	MaxNesting     = 64      // of brackets, and of YAML blocks
+	MaxOperators   = 2000    // in one rule, since a chain of them nests as brackets do
+	MaxSchemaSize  = 500_000 // attributes and kinds of request, with common types written out
+)
+
+var (
+	tooDeep = fmt.Sprintf("nested more than %d deep", MaxNesting)
+	tooLong = fmt.Sprintf("more than %d operators in one rule; split it, or list the values in a set", MaxOperators)
+)
+
+func checkFolderSize(files, bytes int) Findings {
+	if files > MaxFiles || bytes > MaxFolderBytes {
+		return Findings{{Message: fmt.Sprintf("a policy folder holds at most %d files and %d MiB", MaxFiles, MaxFolderBytes>>20)}}
+	}
+	return nil
+}
+
+func (f Folder) checkFile(name string) Findings {
+	text := f[name]
+	for offset, r := range text {
+		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[offset:], "\uFFFD") {
+			finding := f.findingAt(name, offset, "not UTF-8 text; save the file as UTF-8")
+			finding.Source = ""
+			return Findings{finding}
+		}
+	}
+	switch kind := kindOf(name); kind {
+	case misplacedFile:
+		return Findings{{File: name, Message: "would not be read: *.cedar, *.cedarschema and policy.yaml belong at the top of the folder, and properties in properties/"}}
+	case manifestFile, testFile:
+		if at := tooDeepInYAML(text); at != nil {
+			return Findings{f.Finding(name, at.Line, at.Column, tooDeep)}
+		}
+	case schemaFile, ruleFile, propertyFile, entitiesFile:
+		if offset, problem := checkNesting(text, kind); problem != "" {
+			return Findings{f.findingAt(name, offset, problem)}
+		}
+	}
+	return nil
+}
+
+// checkNesting says where Cedar or JSON text passes a limit.
+func checkNesting(text string, kind fileKind) (offset int, problem string) {
+	operators, repeated := 0, 0
+	operands := []int{0} // for each open bracket, the count of operators where the current operand began
+	for t := range Lex(text) {
+		top := len(operands) - 1
+		switch {
+		case t.Text == "(" || t.Text == "[" || t.Text == "{" || t.Text == "<" && kind == schemaFile:
+			operands = append(operands, operators)
+		case t.Text == ")" || t.Text == "]" || t.Text == "}" || t.Text == ">" && kind == schemaFile:
+			operands = operands[:max(1, top)]
+		}
+		if len(operands)-1 > MaxNesting {
+			return t.Offset, tooDeep
+		}
+		if kind == schemaFile || kind == entitiesFile {
+			continue
+		}
+		switch t.Text {
+		case ";":
+			operators, repeated, operands[0] = 0, 0, 0
+		case "has": // The parser spells out "x has a.b" by repeating x for each dot.
+			repeated = operators - operands[top] + 1
+		case ".":
+			if operators += 1 + repeated; repeated > 0 {
+				repeated++
+			}
+		case "&&", "||", "if", "then", "else", "when", "unless":
+			operators++
+			operands[top], repeated = operators, 0
+		case "+", "-", "*", "!", "[":
+			operators++
+		case ")", "]", "}", ",":
+			repeated = 0
+		}
+		if operators > MaxOperators {
+			return t.Offset, tooLong
+		}
+	}
+	return 0, ""
+}
+
+// tooDeepInYAML returns where text passes [MaxNesting], or nil.
+func tooDeepInYAML(text string) *token.Position {
+	var blocks []int // the columns of the open blocks
+	flow, prefixes := 0, 0
+	for _, t := range lexer.Tokenize(text) {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			flow++
+		case token.SequenceEndType, token.MappingEndType:
+			flow = max(0, flow-1)
+		case token.TagType, token.AnchorType, token.AliasType:
+			prefixes++ // Each wraps the node that follows.
+		case token.CollectEntryType:
+			prefixes = 0
+		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
+			column := t.Position.Column
+			if t.Type == token.MappingValueType && t.Prev != nil {
+				column = t.Prev.Position.Column
+			}
+			for len(blocks) > 0 && blocks[len(blocks)-1] >= column {
+				blocks, prefixes = blocks[:len(blocks)-1], 0
+			}
+			if flow == 0 {
+				blocks = append(blocks, column)
+			}
+		}
+		if flow+prefixes+len(blocks) > MaxNesting {
+			return t.Position
+		}
+	}
+	return nil
+}

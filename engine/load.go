@@ -1,0 +1,198 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cedar-policy/cedar-go"
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+)
+
+// Load parses and strictly validates a folder. Its error is [Findings].
+func Load(folder Folder) (*Rules, error) {
+	folder, err := folder.clean()
+	if err != nil {
+		return nil, err
+	}
+	l := &loader{folder: folder}
+	m := l.readManifest()
+	if len(l.findings) > 0 && !m.overlay {
+		return nil, l.findings.Err() // Without knowing what the folder extends, all else would be noise.
+	}
+	base := contents{}
+	if m.overlay {
+		base = Builtin().contents
+	}
+	c := l.read(m, base)
+	if c.schema == nil {
+		return nil, l.findings.Err()
+	}
+	rules := newRules(c)
+	l.check(rules)
+	if err := l.findings.Err(); err != nil {
+		return nil, err
+	}
+	return rules, nil
+}
+
+// Builtin returns the built-in rules.
+func Builtin() *Rules { return builtin() }
+
+// builtin skips validation, which is most of the cost of loading. The tests validate these rules.
+var builtin = sync.OnceValue(func() *Rules {
+	l := &loader{folder: BuiltinFolder(), builtin: true}
+	c := l.read(manifest{}, contents{})
+	return newRules(must(c, l.findings.Err()))
+})
+
+// loader gathers the findings of one folder.
+type loader struct {
+	folder   Folder
+	builtin  bool
+	findings Findings
+}
+
+// read parses the folder, and lays it over base.
+func (l *loader) read(m manifest, base contents) contents {
+	c := contents{
+		manifest:   m,
+		folder:     l.folder,
+		digest:     l.folder.digest(base.digest),
+		schema:     base.schema,
+		wiring:     base.wiring,
+		rules:      append(without(base.rules, m.disabled), l.readRules(ruleFile)...),
+		properties: append(without(base.properties, m.waived), l.readRules(propertyFile)...),
+	}
+	if c.schema == nil || len(l.folder.files(schemaFile)) > 0 {
+		if c.schema = l.readSchema(base.folder); c.schema == nil {
+			return c
+		}
+		c.wiring = l.readWiring(c.schema)
+	}
+	c.entities = l.readEntities(c.schema, base.schema)
+	return c
+}
+
+// readRules parses each policy apart, so that one slip does not hide the next.
+func (l *loader) readRules(kind fileKind) (rules []Rule) {
+	for _, file := range l.folder.files(kind) {
+		at := ast.Position{Filename: file, Line: 1, Column: 1}
+		for offset, text := range statements(l.folder[file]) {
+			at.Line, at.Column = advance(at.Line, at.Column, l.folder[file][at.Offset:offset])
+			at.Offset = offset
+			var parsed cedar.Policy
+			if err := parsed.UnmarshalCedar([]byte(text)); err != nil {
+				l.reportSyntax(at, text, err)
+				continue
+			}
+			policy := (*ast.Policy)(parsed.AST())
+			policy.Position = at
+			rules = append(rules, l.newRule(policy, text))
+		}
+	}
+	return rules
+}
+
+func (l *loader) newRule(policy *ast.Policy, text string) Rule {
+	at := policy.Position
+	rule := Rule{Builtin: l.builtin, File: at.Filename, Line: at.Line, Column: at.Column, Text: text, Policy: policy}
+	rule.ID, _ = rule.annotation("id")
+	rule.ID = cmp.Or(rule.ID, fmt.Sprintf("%s:%d:%d", at.Filename, at.Line, at.Column))
+	rule.Reason, _ = rule.annotation("reason")
+	_, rule.Audit = rule.annotation("audit")
+	if policy.Effect == ast.EffectForbid {
+		outcome, _ := rule.annotation("outcome")
+		rule.Outcome = cmp.Or(Outcome(outcome), Forbidden)
+	}
+	rule.compile()
+	return rule
+}
+
+func (r *Rule) annotation(key types.AnnotationKey) (string, bool) {
+	for _, annotation := range r.Policy.Annotations {
+		if annotation.Key == key {
+			return string(annotation.Value), true
+		}
+	}
+	return "", false
+}
+
+var (
+	syntaxError   = regexp.MustCompile(`(?s)<input>:(\d+):(\d+)(?: "(?:[^"\\]|\\.)*")?: (.*)`)
+	expectedToken = regexp.MustCompile(`^exact got (.*) want (.*)$`)
+)
+
+// reportSyntax moves the position of a parse error from the policy to its file.
+func (l *loader) reportSyntax(start ast.Position, text string, err error) {
+	m := syntaxError.FindStringSubmatch(err.Error())
+	if m == nil {
+		l.findings = append(l.findings, l.folder.findingAt(start.Filename, start.Offset, err.Error()))
+		return
+	}
+	offset, message := offsetOf(text, number(m[1]), number(m[2])), m[3]
+	// The parser names the place after the token that it did not expect.
+	for _, token := range slices.Backward(slices.Collect(Lex(text[:offset]))) {
+		if slices.Contains(strings.FieldsFunc(message, func(r rune) bool { return r == ' ' || r == '`' }), token.Text) &&
+			!strings.HasSuffix(message, "want "+token.Text) {
+			offset = token.Offset
+		}
+		break
+	}
+	if want := expectedToken.FindStringSubmatch(message); want != nil {
+		message = fmt.Sprintf("expected `%s`, found `%s`", want[2], want[1])
+		message = strings.Replace(message, "``", "the end of the file", 1)
+	}
+	l.findings = append(l.findings, l.folder.findingAt(start.Filename, start.Offset+offset, message))
+}
+
+// offsetOf returns the byte offset of a position in text.
+func offsetOf(text string, line, column int) int {
+	for offset, r := range text {
+		if line == 1 {
+			if column--; column <= 0 {
+				return offset
+			}
+		} else if r == '\n' {
+			line--
+		}
+	}
+	return len(text)
+}
+
+// locate returns the offset of the first token in text that is the name, bare or quoted, or -1.
+func locate(text, name string) int {
+	inQuotes := string(types.String(name).MarshalCedar())
+	for token := range Lex(text) {
+		if token.Text == name || token.Text == inQuotes {
+			return token.Offset
+		}
+	}
+	return -1
+}
+
+// reportName reports at the first use of a name in a file.
+func (l *loader) reportName(file, name, message string) {
+	l.findings = append(l.findings, l.folder.findingAt(file, max(0, locate(l.folder[file], name)), message))
+}
+
+// reportInSchema reports at the first of the names that one of the folder's schema files uses.
+func (l *loader) reportInSchema(message string, names ...string) {
+	l.findings = append(l.findings, l.folder.schemaFinding(message, names...))
+}
+
+func (f Folder) schemaFinding(message string, names ...string) Finding {
+	files := f.files(schemaFile)
+	for _, name := range names {
+		for _, file := range files {
+			if offset := locate(f[file], name); offset >= 0 {
+				return f.findingAt(file, offset, message)
+			}
+		}
+	}
+	return Finding{File: cmp.Or(append(files, ManifestFile)...), Message: message}
+}

@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/cedar-policy/cedar-go"
+	cedarast "github.com/cedar-policy/cedar-go/ast"
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+)
+
+// Rule is one Cedar policy of a folder: a rule proper, or a property.
+type Rule struct {
+	ID      string  // its @id, or else its position
+	Reason  string  // its @reason
+	Outcome Outcome // of a forbid; [Forbidden] unless it has an @outcome
+	Audit   bool    // whether it has @audit
+	Builtin bool    // whether File is in [BuiltinFolder]
+
+	File         string
+	Line, Column int    // where Text starts
+	Text         string // from the first annotation to the semicolon
+
+	// Policy must not be modified. For a variant, point it at a changed copy.
+	Policy *ast.Policy
+
+	compiled     *cedar.Policy
+	compiledFrom *ast.Policy
+}
+
+// compile leaves out the action scope, which the index by action has already applied.
+func (r *Rule) compile() {
+	if r.compiledFrom != r.Policy {
+		policy := *r.Policy
+		policy.Action = ast.ScopeTypeAll{}
+		r.compiled, r.compiledFrom = cedar.NewPolicyFromAST((*cedarast.Policy)(&policy)), r.Policy
+	}
+}
+
+// Rules is a loaded policy folder. It never changes, and is safe for concurrent use. Callers must
+// not modify what its methods return.
+type Rules struct {
+	contents
+	byAction map[types.EntityUID]func() ruleList
+}
+
+// contents is what a variant shares with the rules that it is derived from.
+type contents struct {
+	manifest
+	folder     Folder
+	digest     string
+	schema     *Schema
+	wiring     map[types.EntityUID]Wiring
+	rules      []Rule
+	properties []Rule
+	entities   types.EntityMap
+}
+
+// newRules indexes on first use, so that a variant costs only what is asked of it.
+func newRules(c contents) *Rules {
+	r := &Rules{contents: c, byAction: make(map[types.EntityUID]func() ruleList, len(c.schema.Leaves))}
+	for _, action := range c.schema.Leaves {
+		r.byAction[action] = sync.OnceValue(func() (list ruleList) {
+			for i := range r.rules {
+				if r.schema.Covers(r.rules[i].Policy, action) {
+					list = append(list, &r.rules[i])
+				}
+			}
+			return list
+		})
+	}
+	return r
+}
+
+// All returns the rules in reading order: the built-in ones that are not disabled, then by file name.
+func (r *Rules) All() []Rule { return r.rules }
+
+// For returns the rules whose action scope matches a leaf action, in reading order.
+func (r *Rules) For(action types.EntityUID) []*Rule {
+	if list, ok := r.byAction[action]; ok {
+		return list()
+	}
+	return nil
+}
+
+// Properties returns the built-in properties that an overlay does not waive, then the folder's own.
+func (r *Rules) Properties() []Rule { return r.properties }
+
+// Schema returns the schema, which for an overlay includes the built-in one.
+func (r *Rules) Schema() *Schema { return r.schema }
+
+// Wiring returns how a leaf action is decided.
+func (r *Rules) Wiring(action types.EntityUID) Wiring { return r.wiring[action] }
+
+// Entities returns the contents of entities.json.
+func (r *Rules) Entities() types.EntityMap { return r.entities }
+
+// Folder returns the files that the rules were loaded from, without those that they lie over.
+func (r *Rules) Folder() Folder { return r.folder }
+
+// IsOverlay reports whether the folder extends the built-in rules.
+func (r *Rules) IsOverlay() bool { return r.overlay }
+
+// Disabled returns the built-in rules that an overlay disables.
+func (r *Rules) Disabled() []Waiver { return r.disabled }
+
+// Waivers returns the built-in properties that an overlay waives.
+func (r *Rules) Waivers() []Waiver { return r.waived }
+
+// Digest returns a SHA-256, in hex, of all that was loaded apart from the cases. A variant has none.
+func (r *Rules) Digest() string { return r.digest }
+
+// WithRules returns a variant with other rules. They are not validated, and only those with a new
+// Policy are compiled.
+func (r *Rules) WithRules(rules []Rule) *Rules {
+	c := r.contents
+	c.digest, c.rules = "", slices.Clone(rules)
+	for i := range c.rules {
+		c.rules[i].compile()
+	}
+	return newRules(c)
+}
+
+// WithGroups returns a variant in which an action is directly in these groups and no others. They
+// must not be in the action.
+func (r *Rules) WithGroups(action types.EntityUID, groups []types.EntityUID) *Rules {
+	base := *r.schema.Schema
+	base.Actions = maps.Clone(base.Actions)
+	changed := base.Actions[action]
+	changed.Entity.Parents = types.NewEntityUIDSet(groups...)
+	base.Actions[action] = changed
+
+	c := r.contents
+	c.digest, c.schema = "", newSchema(&base)
+	return newRules(c)
+}
