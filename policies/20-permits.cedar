@@ -1,17 +1,35 @@
 // An action in the catalogue is allowed unless a rule in a later file forbids it. When several
 // rules do, the first in reading order names the reason.
-
 @id("catalogued-actions")
-permit (principal, action in [Action::"catalogued", Check::Action::"any"], resource);
+permit (
+  principal,
+  action in Action::"catalogued",
+  resource
+);
+
+@id("server-checks")
+permit (
+  principal,
+  action in Check::Action::"any",
+  resource
+);
 
 // A permit marked @audit has the allowed use written to the audit log. Denials always are.
 @id("audit-administration")
 @audit
-permit (principal, action in Action::"audited", resource);
+permit (
+  principal,
+  action in Action::"audited",
+  resource
+);
 
 @id("audit-approvals")
 @audit
-permit (principal, action == Action::"interaction.create", resource)
+permit (
+  principal,
+  action == Action::"interaction.create",
+  resource
+)
 when
 {
   context has component &&
@@ -21,5 +39,9 @@ when
 
 @id("audit-moderation")
 @audit
-permit (principal is User, action == Action::"message.delete", resource)
+permit (
+  principal is User,
+  action == Action::"message.delete",
+  resource
+)
 unless { context has user && context.user == principal };

@@ -1,38 +1,80 @@
 // Who is asking. Every reason here is answered alike, with 401.
-
 @id("credential-required")
 @reason("unauthenticated")
 @outcome("unauthenticated")
-forbid (principal is Anonymous, action in [Action::"auth.login", Check::Action::"credential"], resource);
+forbid (
+  principal is Anonymous,
+  action == Check::Action::"credential",
+  resource
+);
+
+@id("login-needs-an-account")
+@reason("unauthenticated")
+@outcome("unauthenticated")
+forbid (
+  principal is Anonymous,
+  action == Action::"auth.login",
+  resource
+);
+
+@id("credential-of-disabled-principal")
+@reason("principal_inactive")
+@outcome("unauthenticated")
+forbid (
+  principal,
+  action == Check::Action::"credential",
+  resource
+)
+unless { principal.active };
 
 @id("principal-must-be-active")
 @reason("principal_inactive")
 @outcome("unauthenticated")
-forbid (principal, action in [Action::"catalogued", Check::Action::"credential"], resource)
+forbid (
+  principal,
+  action in Action::"catalogued",
+  resource
+)
 unless { principal.active || principal is Anonymous };
 
 @id("session-revoked")
 @reason("session_revoked")
 @outcome("unauthenticated")
-forbid (principal, action == Check::Action::"credential", resource)
+forbid (
+  principal,
+  action == Check::Action::"credential",
+  resource
+)
 when { context.revoked && context.via == "session" };
 
 @id("token-revoked")
 @reason("token_revoked")
 @outcome("unauthenticated")
-forbid (principal, action == Check::Action::"credential", resource)
+forbid (
+  principal,
+  action == Check::Action::"credential",
+  resource
+)
 when { context.revoked };
 
 // An owner who has left must not get back in through a code that they kept.
 @id("code-needs-its-issuer")
 @reason("issuer_not_owner")
 @outcome("unauthenticated")
-forbid (principal, action == Check::Action::"enrollment", resource)
+forbid (
+  principal,
+  action == Check::Action::"enrollment",
+  resource
+)
 unless { context.holds.contains("owner") };
 
 // The person may have become an owner since the code was issued.
 @id("code-takes-over-no-owner")
 @reason("owner_recovery_only")
 @outcome("unauthenticated")
-forbid (principal, action == Check::Action::"enrollment", resource)
+forbid (
+  principal,
+  action == Check::Action::"enrollment",
+  resource
+)
 when { context.user.owner && context.user.enrolled };

@@ -1,17 +1,25 @@
 // The invocation guard. It decides every message to an agent and every click on its cards, when the
 // request arrives and again just before each hand-over.
-
 @id("agent-must-be-available")
 @reason("agent_not_reachable")
 @outcome("agent_invocation_denied")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 unless { context.agent.active && resource.kind != "dm" };
 
 @id("agent-operates-or-is-guest")
 @reason("agent_not_reachable")
 @outcome("agent_invocation_denied")
-forbid (principal, action == Action::"agent.invoke", resource)
-unless { context.thread has operator && context.thread.operator == context.agent }
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
+unless
+{ context.thread has operator && context.thread.operator == context.agent }
 unless
 {
   (context.mentioned || context has component) &&
@@ -24,7 +32,11 @@ unless
 @id("personal-agent-holder-only")
 @reason("billing_mode_personal_not_holder")
 @outcome("agent_invocation_denied")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 when { context.agent.billing_mode == "personal" }
 unless { context.agent has holder && context.agent.holder == principal };
 
@@ -32,11 +44,16 @@ unless { context.agent has holder && context.agent.holder == principal };
 @id("host-agent-owner-only")
 @reason("tool_class_owner_only")
 @outcome("agent_invocation_denied")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 when
 {
   context.agent.tool_class == "host" ||
-  (context.agent has reported_tool_class && context.agent.reported_tool_class == "host")
+  (context.agent has reported_tool_class &&
+   context.agent.reported_tool_class == "host")
 }
 unless { context.holds.contains("owner") };
 
@@ -44,7 +61,11 @@ unless { context.holds.contains("owner") };
 @id("component-must-be-open")
 @reason("component_inactive")
 @outcome("component_used")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 when
 {
   context.stage == "accept" &&
@@ -56,7 +77,11 @@ when
 
 @id("component-needs-capability")
 @reason("capability_missing")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 when
 {
   context has component &&
@@ -66,7 +91,11 @@ when
 
 @id("component-for-run-starter")
 @reason("component_restricted")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 when
 {
   context has component &&
@@ -77,33 +106,59 @@ unless { context.holds.contains("owner") };
 
 @id("component-for-owners")
 @reason("component_restricted")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 when { context has component && context.component.restricted_to == "owner" }
 unless { context.holds.contains("owner") };
 
 @id("project-must-be-ready")
 @reason("project_not_ready")
 @outcome("agent_invocation_denied")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 when { resource has project && !resource.project.ready };
 
 // Nobody else has an isolated environment to work on the project in.
 @id("project-owner-only")
 @reason("dev_environment_not_ready")
 @outcome("agent_invocation_denied")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 when { resource has project }
 unless { context.holds.contains("owner") };
 
 @id("one-agent-per-thread")
 @reason("run_active_other_agent")
 @outcome("agent_invocation_denied")
-forbid (principal, action == Action::"agent.invoke", resource)
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
 when { context has active_run && context.active_run.agent != context.agent };
 
 // Such a click opens a run, and a thread has room for one. By delivery the active run is its own.
 @id("one-run-per-thread")
 @reason("run_active")
 @outcome("agent_invocation_denied")
-forbid (principal, action == Action::"agent.invoke", resource)
-when { context.stage == "accept" && context has active_run && context has component && !(context.component has run) };
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
+when
+{
+  context.stage == "accept" &&
+  context has active_run &&
+  context has component &&
+  !(context.component has run)
+};
