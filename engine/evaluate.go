@@ -77,7 +77,7 @@ func (e *evaluation) Get(uid types.EntityUID) (types.Entity, bool) {
 	}
 	// Cedar takes a missing entity to have no attributes and no ancestors, so a forbid that asks for
 	// either would let the request pass. Plain Cedar projects count on that; served rules must not.
-	if e.rules.served() && len(e.rules.schema.Entities[uid.Type].Shape) > 0 && !e.isParent(uid) {
+	if e.rules.schema.served() && len(e.rules.schema.Entities[uid.Type].Shape) > 0 && !e.isParent(uid) {
 		e.missing = fmt.Errorf("the rules read a %s that is not among the facts", uid.Type)
 	}
 	return types.Entity{}, false
@@ -93,13 +93,6 @@ func (e *evaluation) isParent(uid types.EntityUID) bool {
 		}
 	}
 	return false
-}
-
-// served reports whether these are rules for Assent, and not any Cedar project.
-func (r *Rules) served() bool {
-	return slices.ContainsFunc(r.schema.Standing, func(action types.EntityUID) bool {
-		return action.Type == "Standing::Action"
-	}) && r.schema.Entities["Place"].Name != ""
 }
 
 func (e *evaluation) decide(request types.Request) Decision {

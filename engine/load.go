@@ -41,14 +41,20 @@ func Load(folder Folder) (*Rules, error) {
 }
 
 // Builtin returns the built-in rules.
-func Builtin() *Rules { return builtin() }
+func Builtin() *Rules {
+	// This skips validation, which is most of the cost of loading. The tests validate these rules.
+	builtin.Do(func() {
+		l := &loader{folder: BuiltinFolder(), builtin: true}
+		c := l.read(manifest{}, contents{})
+		builtin.rules = newRules(must(c, l.findings.Err()))
+	})
+	return builtin.rules
+}
 
-// builtin skips validation, which is most of the cost of loading. The tests validate these rules.
-var builtin = sync.OnceValue(func() *Rules {
-	l := &loader{folder: BuiltinFolder(), builtin: true}
-	c := l.read(manifest{}, contents{})
-	return newRules(must(c, l.findings.Err()))
-})
+var builtin struct {
+	sync.Once
+	rules *Rules
+}
 
 // loader gathers the findings of one folder.
 type loader struct {

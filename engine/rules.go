@@ -39,11 +39,17 @@ func (r *Rule) compile() {
 	}
 }
 
+// canonical returns the rule's text without its layout and comments.
+func (r *Rule) canonical() string { return string((*cedarast.Policy)(r.Policy).MarshalCedar()) }
+
 // Rules is a loaded policy folder. It never changes, and is safe for concurrent use. Callers must
 // not modify what its methods return.
 type Rules struct {
 	contents
 	byAction map[types.EntityUID]func() ruleList
+
+	world         func() *world
+	boundByGrants func() bool
 }
 
 // contents is what a variant shares with the rules that it is derived from.
@@ -61,6 +67,8 @@ type contents struct {
 // newRules indexes on first use, so that a variant costs only what is asked of it.
 func newRules(c contents) *Rules {
 	r := &Rules{contents: c, byAction: make(map[types.EntityUID]func() ruleList, len(c.schema.Leaves))}
+	r.world = sync.OnceValue(func() *world { return newWorld(r) })
+	r.boundByGrants = sync.OnceValue(r.narrowsBuiltin)
 	for _, action := range c.schema.Leaves {
 		r.byAction[action] = sync.OnceValue(func() (list ruleList) {
 			for i := range r.rules {

@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+
+	"example.com/assent/schemas"
+)
+
+// operator is a comparison that a key can hold in one bit. Each also stands for its negation.
+type operator uint8
+
+const (
+	trueOp operator = iota
+	equalOp
+	lessOp
+	overlapOp
+	subsetOp
+	inOp
+	likeOp
+)
+
+type testID struct {
+	operator
+	slots    [2]int
+	literals [2]string
+}
+
+// test adds a test, unless the plan has it already or it is of literals alone.
+func (r *reader) test(op operator, left, right term, holds func(left, right address) bool) {
+	id := testID{operator: op, slots: [2]int{left.slot, right.slot}}
+	for i, t := range []term{left, right} {
+		if t.literal != nil {
+			id.literals[i] = string(t.literal.MarshalCedar())
+		}
+	}
+	if !r.seen[id] && id.slots != [2]int{} {
+		r.seen[id], r.plan.tests = true, append(r.plan.tests, test{left.slot, right.slot, holds})
+	}
+}
+
+// compare adds the outcome of a comparison to the key, or failing that its operands. Where the types
+// do not suit the operator, Cedar's result is the same for all facts, so any test will do.
+func (r *reader) compare(op operator, leftNode, rightNode ast.IsNode) {
+	left, right := r.read(leftNode), r.read(rightNode)
+	if left.absent || right.absent {
+		return
+	}
+	fact := r.field(left)
+	if left.slot == 0 {
+		fact = r.field(right)
+	}
+	var holds func(left, right address) bool
+	switch isSet := fact.kind == stringsKind || fact.kind == idsKind; {
+	case op == equalOp && isSet:
+	case fact.kind == stringKind || fact.kind == stringsKind:
+		holds = setTest(op, r.strings(left), r.strings(right))
+	case fact.kind == entityKind || fact.kind == idsKind:
+		holds = setTest(op, r.ids(left, fact.layout), r.ids(right, fact.layout))
+	default:
+		holds = numberTest(op, r.number(left), r.number(right))
+	}
+	if holds == nil {
+		r.settle(left, right)
+		return
+	}
+	r.test(op, left, right, holds)
+}
+
+// setTest takes one string or entity as a set of one, which makes equality an overlap.
+func setTest[T comparable](op operator, left, right func(address) []T) func(a, b address) bool {
+	switch {
+	case left == nil || right == nil:
+		return nil
+	case op == subsetOp:
+		return func(a, b address) bool { return subset(left(a), right(b)) }
+	}
+	return func(a, b address) bool { return overlap(left(a), right(b)) }
+}
+
+func numberTest(op operator, left, right func(address) int64) func(a, b address) bool {
+	switch {
+	case left == nil || right == nil:
+		return nil
+	case op == lessOp:
+		return func(a, b address) bool { return left(a) < right(b) }
+	case op == equalOp:
+		return func(a, b address) bool { return left(a) == right(b) }
+	}
+	return nil
+}
+
+func (r *reader) in(member, groups term) {
+	if uid, ok := member.literal.(types.EntityUID); ok && r.rules.schema.ActionEntities[uid].UID == uid {
+		r.settle(groups)
+		return
+	}
+	if member.absent || groups.absent && member.slot != 0 {
+		return
+	}
+	f := r.field(member)
+	if f.kind != entityKind || r.ids(groups, f.layout) == nil {
+		r.lost = true
+		return
+	}
+	ids := r.ids(groups, f.layout)
+	r.test(inOp, member, groups, func(at, groupsAt address) bool {
+		among := ids(groupsAt)
+		for len(among) > 0 && at != nil {
+			if overlap(f.ids(at), among) {
+				return true
+			}
+			if f.parent == nil {
+				break
+			}
+			at = f.parent.in(at, 0)
+		}
+		return false
+	})
+}
+
+func (r *reader) like(text term, pattern types.Pattern) {
+	if f := r.field(text); f.kind == stringKind {
+		r.test(likeOp, text, term{literal: types.String(pattern.MarshalCedar())}, func(at, _ address) bool {
+			return pattern.Match(types.String(f.strings(at)[0]))
+		})
+	}
+}
+
+// strings returns a way to read an operand as strings, or nil. So do ids and number, for their types.
+func (r *reader) strings(t term) func(address) []string {
+	if f := r.field(t); f.kind == stringKind || f.kind == stringsKind {
+		return f.strings
+	}
+	return literalSet(t.literal, func(value types.Value) (string, bool) {
+		s, ok := value.(types.String)
+		return string(s), ok
+	})
+}
+
+// ids leaves out the literals that no entity of the layout's type can be.
+func (r *reader) ids(t term, of *layout) func(address) []schemas.ID {
+	if f := r.field(t); f.kind == entityKind || f.kind == idsKind {
+		return f.ids
+	}
+	return literalSet(t.literal, func(value types.Value) (schemas.ID, bool) {
+		uid, _ := value.(types.EntityUID)
+		id, _ := schemas.ParseID(string(uid.ID))
+		return id, of.uid(id) == uid
+	})
+}
+
+func (r *reader) number(t term) func(address) int64 {
+	var n int64
+	switch literal := t.literal.(type) {
+	case types.Long:
+		n = int64(literal)
+	case types.Duration:
+		n = literal.ToMilliseconds()
+	case types.Datetime:
+		n = literal.Milliseconds()
+	default:
+		if f := r.field(t); f.kind == longKind || f.kind == durationKind || f.kind == timeKind {
+			return f.number
+		}
+		return nil
+	}
+	return func(address) int64 { return n }
+}
+
+func literalSet[T any](literal types.Value, convert func(types.Value) (T, bool)) func(address) []T {
+	if literal == nil {
+		return nil
+	}
+	var elements []T
+	for _, value := range elementsOf(literal) {
+		if element, ok := convert(value); ok {
+			elements = append(elements, element)
+		}
+	}
+	return func(address) []T { return elements }
+}
+
+// elementsOf returns the elements of a set, or any other value as the only one.
+func elementsOf(value types.Value) []types.Value {
+	if set, ok := value.(types.Set); ok {
+		return slices.Collect(set.All())
+	}
+	return []types.Value{value}
+}

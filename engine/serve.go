@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+)
+
+// served reports whether the schema has Assent's wiring, and is not that of any Cedar project.
+func (s *Schema) served() bool {
+	return s.Entities[placeType].Name != "" &&
+		slices.ContainsFunc(s.Standing, func(action types.EntityUID) bool { return action.Type == "Standing::Action" })
+}
+
+// Servable returns why the server could not decide by these rules, or nil. [Load] has already held
+// such rules to having @id and @reason.
+func (r *Rules) Servable() error {
+	if !r.schema.served() {
+		return errors.New(`these are not rules for Assent: the folder needs "extends: builtin" in policy.yaml, or the built-in schema`)
+	}
+	w := r.world()
+	if w.err != nil {
+		return w.err
+	}
+	if len(w.actions) < len(r.schema.Leaves) {
+		return errors.New(`two actions go by one name, since the name of one contains "::"`)
+	}
+	for _, uid := range Builtin().schema.Leaves {
+		switch a := w.actions[ActionName(uid)]; {
+		case a == nil || a.uid != uid:
+			return fmt.Errorf("the schema lacks the action %s, which the server asks", uid)
+		case len(a.supplied) > 0:
+			return fmt.Errorf("the server cannot supply %q, as the context of %s declares it", string(slices.Min(slices.Collect(maps.Keys(a.supplied)))), uid)
+		case a.foreign:
+			return fmt.Errorf("the built-in action %s must apply to built-in types only", uid)
+		}
+	}
+	return nil
+}
+
+// Actions returns the names of the actions that can be asked about, sorted: no groups, and none of
+// Standing or Check.
+func (r *Rules) Actions() (names []string) {
+	for _, uid := range r.schema.Leaves {
+		if uid.Type != "Check::Action" && !slices.Contains(r.schema.Standing, uid) {
+			names = append(names, ActionName(uid))
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// IsInvocation reports whether an action sets an agent to work: its context has a stage.
+func (r *Rules) IsInvocation(name string) bool {
+	a := r.world().actions[name]
+	return a != nil && a.context.field("stage") != nil
+}
+
+// BoundByGrants reports whether nobody can see or hold anything that the built-in rules would not
+// give, so that a search may pass over the places where those give nothing.
+func (r *Rules) BoundByGrants() bool { return r.boundByGrants() }
+
+func (r *Rules) narrowsBuiltin() bool {
+	base := Builtin()
+	if !r.schema.served() || !slices.Equal(r.schema.Standing, base.schema.Standing) {
+		return false
+	}
+	for _, action := range base.schema.Leaves {
+		if !r.schema.ActionEntities[action].Equal(base.schema.ActionEntities[action]) ||
+			!reflect.DeepEqual(r.wiring[action], base.wiring[action]) {
+			return false
+		}
+	}
+	unseen := map[string]bool{}
+	for _, rule := range base.rules {
+		unseen[rule.canonical()] = true
+	}
+	var added []*ast.Policy
+	for _, rule := range r.rules {
+		if text := rule.canonical(); unseen[text] {
+			delete(unseen, text)
+		} else if rule.Policy.Effect == ast.EffectPermit {
+			added = append(added, rule.Policy)
+		}
+	}
+	return len(unseen) == 0 && !slices.ContainsFunc(r.schema.Leaves, func(action types.EntityUID) bool {
+		return r.opens(action, added)
+	})
+}
+
+// opens reports whether an action on places can be allowed outside the built-in guard: by a further
+// permit of a standing action or of one outside the catalogue, or on a standing wired otherwise.
+func (r *Rules) opens(action types.EntityUID, added []*ast.Policy) bool {
+	if action.Type == "Check::Action" || !slices.Contains(r.schema.Actions[action].AppliesTo.Resources, placeType) {
+		return false
+	}
+	if !r.schema.In(action, types.NewEntityUID("Action", "catalogued")) {
+		return slices.ContainsFunc(added, func(permit *ast.Policy) bool { return r.schema.Covers(permit, action) })
+	}
+	base := Builtin()
+	return !slices.ContainsFunc(base.schema.Leaves, func(known types.EntityUID) bool {
+		return base.wiring[known].Standing != nil && reflect.DeepEqual(base.wiring[known].Standing, r.wiring[action].Standing)
+	})
+}
