@@ -38,9 +38,14 @@ func (p program) installers() []installer {
 	var ways []installer
 	if cache, err := p.cacheDir(); err == nil && onPath("micromamba") {
 		prefix := filepath.Join(cache, strings.ReplaceAll(p.conda, "=", "-"))
-		ways = append(ways, installer{prefix: prefix, commands: [][]string{
+		way := installer{prefix: prefix, commands: [][]string{
 			{"micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", p.conda},
-		}})
+		}}
+		if p.account != nil {
+			// Root's umask may close the files to that account.
+			way.commands = append(way.commands, []string{"chmod", "-R", "a+rX", cache})
+		}
+		ways = append(ways, way)
 	}
 	for _, manager := range packageManagers {
 		if p.packages[manager.name] == "" || !onPath(manager.name) {
@@ -66,7 +71,7 @@ func onPath(name string) bool {
 	return err == nil
 }
 
-// install tries each way until the program is found. Processes take turns, as the packages of a
+// install tries each way until one succeeds. Processes take turns, as the packages of a
 // test run all arrive here at once.
 func (p program) install(ctx context.Context, ways []installer, log io.Writer) (string, error) {
 	cache, err := p.cacheDir()
@@ -91,11 +96,13 @@ func (p program) install(ctx context.Context, ways []installer, log io.Writer) (
 			break
 		}
 		fmt.Fprintf(log, "Installing %s with: %s\n", p.name, way)
-		if err := way.run(ctx, log); err != nil {
-			fmt.Fprintln(log, err)
-			errs = append(errs, err)
+		err := way.run(ctx, log)
+		if err == nil {
+			path, passedOver = p.find()
+			break
 		}
-		path, passedOver = p.find()
+		fmt.Fprintln(log, err)
+		errs = append(errs, err)
 	}
 	if path == "" {
 		return "", errors.Join(fmt.Errorf("%s could not be installed%s", p.name, passedOver), errors.Join(errs...), ctx.Err())
@@ -128,7 +135,7 @@ func (i installer) run(ctx context.Context, log io.Writer) error {
 	return nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w@=./-]+$`)
+var plainWord = regexp.MustCompile(`^[\w@=+./-]+$`)
 
 // String returns the commands as one would type them into a shell.
 func (i installer) String() string {

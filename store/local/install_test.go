@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -72,6 +73,28 @@ var _ = Describe("A missing program", func() {
 
 		manager("micromamba", fillPrefix)
 		Expect(locate(true)).To(BeAnExistingFile())
+	})
+
+	It("is left readable for another account, whatever the umask", func(ctx SpecContext) {
+		DeferCleanup(func(original string) { sharedCache = original }, sharedCache)
+		sharedCache = filepath.Join(bin, "shared")
+		manager("micromamba", "umask 077; "+fillPrefix)
+		script("chmod", `exec /bin/chmod "$@"`)
+		forOthers := redisProgram
+		forOthers.account = &syscall.Credential{Uid: uint32(os.Getuid()), Gid: uint32(os.Getgid()), NoSetGroups: true}
+		path, err := forOthers.locate(ctx, Options{Install: true, Log: GinkgoWriter})
+		Expect(err).NotTo(HaveOccurred())
+		Expect(path).To(HavePrefix(sharedCache))
+		for ; path != bin; path = filepath.Dir(path) {
+			Expect(os.Stat(path)).To(HaveField("Mode()", WithTransform(os.FileMode.Perm, BeEquivalentTo(0o755))), path)
+		}
+	})
+
+	It("does not lead to changes of the system once micromamba has succeeded", func() {
+		manager("micromamba", "")
+		manager("apt-get", "")
+		Expect(locate(true)).Error().To(MatchError(ContainSubstring("could not be installed")))
+		Expect(os.ReadFile(calls)).To(BeEquivalentTo("micromamba create\n"))
 	})
 
 	It("comes from the system's package manager when micromamba fails, which it says", func(ctx SpecContext) {

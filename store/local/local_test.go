@@ -137,7 +137,10 @@ var _ = Describe("A directory", Ordered, ContinueOnFailure, func() {
 			interrupted <- err
 		}()
 		draft := filepath.Join(dir, "postgres", "draft", "PG_VERSION")
-		Eventually(draft).WithTimeout(10 * time.Minute).Should(BeAnExistingFile()) // It may have to install.
+		for !exists(draft) {
+			Expect(interrupted).NotTo(Receive())
+			time.Sleep(pollInterval)
+		}
 		cancel()
 		Eventually(interrupted).Should(Receive(MatchError(context.Canceled)))
 		Expect(os.ReadDir(filepath.Join(dir, "postgres"))).To(BeEmpty())

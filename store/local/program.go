@@ -97,10 +97,13 @@ func (p program) candidates() []string {
 	return paths
 }
 
+// sharedCache takes what root installs for another account, to which root's home is closed.
+var sharedCache = "/var/cache/assent"
+
 // cacheDir is where micromamba installs the program.
 func (p program) cacheDir() (string, error) {
 	if p.account != nil {
-		return "/var/cache/assent", nil // Root's home is closed to that account.
+		return sharedCache, nil
 	}
 	cache, err := os.UserCacheDir()
 	return filepath.Join(cache, "assent"), err
