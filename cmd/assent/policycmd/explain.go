@@ -1,0 +1,127 @@
+package policycmd
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/cases"
+	"example.com/assent/engine/explain"
+)
+
+// maxCandidates limits the names offered when --case fits several.
+const maxCandidates = 20
+
+func explainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain [DIR] --case NAME | --record FILE",
+		Short: "Show why a case or a recorded request is decided as it is",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	name := cmd.Flags().String("case", "", "the `NAME` of a case, or a part of it that no other has")
+	file := cmd.Flags().String("record", "", "a `FILE` with lines of the decision log, or - for standard input")
+	line := cmd.Flags().Int("line", 0, "the line of that file, if it has several")
+	cmd.MarkFlagsOneRequired("case", "record")
+	cmd.MarkFlagsMutuallyExclusive("case", "record")
+	cmd.MarkFlagsMutuallyExclusive("case", "line")
+	return WithOutput(cmd, func(cmd *cobra.Command, out *Output, args []string) error {
+		if *file != "" {
+			return explainRecord(cmd, out, sourceOf(args), *file, *line)
+		}
+		rules, list, err := sourceOf(args).LoadCases(cmd.Context())
+		if err != nil {
+			return err
+		}
+		c, err := findCase(list, *name)
+		if err != nil {
+			return err
+		}
+		x := explain.Request(rules, c.Request)
+		return out.Print(x, fmt.Sprintf("%s:%d: %s\nExpected: %s\n\n%s", c.File, c.Line, c.Name, c.Want, x))
+	})
+}
+
+func findCase(list []cases.Case, name string) (cases.Case, error) {
+	var found cases.Case
+	var all, candidates []string
+	for _, c := range list {
+		if c.Name == name {
+			return c, nil
+		}
+		if all = append(all, c.Name); strings.Contains(c.Name, name) {
+			found, candidates = c, append(candidates, c.Name)
+		}
+	}
+	switch len(candidates) {
+	case 0:
+		return found, fmt.Errorf("no case is named %q%s", name, engine.Hint(name, slices.Values(all)))
+	case 1:
+		return found, nil
+	}
+	shown := strings.Join(candidates[:min(len(candidates), maxCandidates)], "\n")
+	return found, fmt.Errorf("%d cases have %q in their name; choose one, such as:\n%s", len(candidates), name, indent(shown))
+}
+
+func explainRecord(cmd *cobra.Command, out *Output, source Source, file string, line int) error {
+	rules, err := source.Load(cmd.Context())
+	if err != nil {
+		return err
+	}
+	in := cmd.InOrStdin()
+	if file != "-" {
+		f, err := os.Open(file)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		in = f
+	}
+	record, err := readRecord(in, line)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	by := "these rules"
+	if record.Digest != rules.Digest() {
+		by = "other rules than these"
+	}
+	x := explain.Request(rules, record.Request)
+	return out.Print(struct {
+		explain.Explanation
+		Recorded       engine.Decision `json:"recorded"`
+		RecordedDigest string          `json:"recorded_digest"`
+	}{x, record.Decision, record.Digest}, fmt.Sprintf("Recorded: %s, by %s\n\n%s", explain.Answer(record.Decision), by, x))
+}
+
+// readRecord returns the record on a line, or with line 0 the only one.
+func readRecord(in io.Reader, line int) (record engine.Record, err error) {
+	lines := bufio.NewScanner(in)
+	lines.Buffer(nil, engine.MaxFileBytes)
+	found := false
+	for n := 1; (line == 0 || n <= line) && lines.Scan(); n++ {
+		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
+		if len(text) == 0 || n < line {
+			continue
+		}
+		if found {
+			return record, fmt.Errorf("there is another record on line %d; choose one with --line", n)
+		}
+		if err := json.Unmarshal(text, &record); err != nil {
+			return record, fmt.Errorf("line %d is no record of the decision log: %w", n, err)
+		}
+		if found = true; record.Request.Action.IsZero() {
+			return record, fmt.Errorf("line %d is no record of the decision log: it has no request", n)
+		}
+	}
+	if err = lines.Err(); err == nil && !found {
+		err = fmt.Errorf("no record on line %d", max(line, 1))
+	}
+	return record, err
+}

@@ -1,0 +1,213 @@
+package cases
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+	"go.yaml.in/yaml/v3"
+)
+
+// assignment is one "path: value" of a file, with the world that its names refer to.
+type assignment struct {
+	world      *world
+	key, value node
+}
+
+// derived reports whether the engine computes an attribute.
+func derived(attribute resolved.Attribute) bool {
+	_, ok := attribute.Annotations["standing_of"]
+	return ok
+}
+
+// assign returns record with a value at a dotted path. A mapping is laid over what is there, so the
+// record may lack required facts until [reader.complete]. Messages call the record owner.
+func (r *reader) assign(record types.Record, shape resolved.RecordType, owner, path string, a assignment) types.Record {
+	if path != "" {
+		return r.assignOne(record, shape, owner, path, a)
+	}
+	for key, value := range r.pairs(a.value) {
+		record = r.assignOne(record, shape, owner, key.Value, assignment{a.world, key, value})
+	}
+	return record
+}
+
+// step splits off the first name of a path. An attribute may have dots in its own name.
+func step(shape resolved.RecordType, path string) (name types.String, rest string) {
+	if _, whole := shape[types.String(path)]; whole {
+		return types.String(path), ""
+	}
+	first, rest, _ := strings.Cut(path, ".")
+	return types.String(first), rest
+}
+
+func (r *reader) assignOne(record types.Record, shape resolved.RecordType, owner, path string, a assignment) types.Record {
+	name, rest := step(shape, path)
+	attribute, known := shape[name]
+	inner, isRecord := attribute.Type.(resolved.RecordType)
+	_, isEntity := attribute.Type.(resolved.EntityType)
+	full := owner + "." + string(name)
+	facts := make(types.RecordMap, record.Len()+1)
+	maps.Insert(facts, record.All())
+	switch {
+	case !known:
+		r.report(a.key, "%s has no fact %q%s", owner, string(name), hint(name, maps.Keys(shape)))
+	case derived(attribute):
+		r.report(a.key, "%s is derived by the standing rules and cannot be given; give the facts that they read", full)
+	case rest == "" && a.value.isAbsent() && !attribute.Optional:
+		r.report(a.value, "%s is required, so it cannot be absent", full)
+	case rest == "" && a.value.isAbsent():
+		delete(facts, name)
+	case isRecord:
+		old, _ := facts[name].(types.Record)
+		facts[name] = r.assign(old, inner, full, rest, a)
+	case rest != "" && isEntity:
+		r.report(a.key, "%s names an entity; give its facts under its own name, as NAME.%s", full, rest)
+	case rest != "":
+		r.report(a.key, "%s has no parts", full)
+	default:
+		facts[name] = r.value(a.world, a.value, attribute.Type, r.schema.Values(attribute))
+	}
+	return types.NewRecord(facts)
+}
+
+// value reads a whole value. After a fault it returns a placeholder.
+func (r *reader) value(w *world, n node, kind resolved.IsType, allowed []string) types.Value {
+	switch kind := kind.(type) {
+	case resolved.BoolType:
+		return types.Boolean(r.flag(n))
+	case resolved.SetType:
+		var elements []types.Value
+		for _, item := range r.list(n, "a list, such as [a, b] or []") {
+			elements = append(elements, r.value(w, item, kind.Element, allowed))
+		}
+		return types.NewSet(elements...)
+	case resolved.RecordType:
+		return r.complete(n, r.assign(types.Record{}, kind, "this record", "", assignment{w, n, n}), kind, types.Record{}, "this record")
+	case resolved.EntityType:
+		if r.is(n, yaml.ScalarNode, "the name of a "+string(kind)) {
+			return r.resolve(w, n, types.EntityType(kind))
+		}
+	case resolved.LongType:
+		// YAML would read 010 as eight.
+		if number, err := strconv.ParseInt(n.Value, 10, 64); err == nil && n.Kind == yaml.ScalarNode && n.Tag != "!!str" {
+			return types.Long(number)
+		}
+		r.report(n, "expected a whole number")
+	case resolved.StringType:
+		switch {
+		case !r.is(n, yaml.ScalarNode, "text"):
+		case n.Tag != "!!str" && n.Tag != "!!timestamp" || n.isAbsent():
+			r.report(n, "expected text; write %q", n.Value)
+		case allowed != nil && !slices.Contains(allowed, n.Value):
+			r.report(n, "this fact is never %q%s", n.Value, hint(n.Value, slices.Values(allowed)))
+		}
+		return types.String(n.Value)
+	case resolved.ExtensionType:
+		value, example, err := parseExtension(kind, n.Value)
+		if r.is(n, yaml.ScalarNode, example) && err != nil {
+			r.report(n, "expected %s", example)
+		}
+		return value
+	}
+	return types.False
+}
+
+func parseExtension(kind resolved.ExtensionType, text string) (value types.Value, example string, err error) {
+	switch kind {
+	case "datetime":
+		value, err = types.ParseDatetime(text)
+		return value, "a time, such as 2030-01-07 or 2030-01-07T12:00:00Z", err
+	case "duration":
+		value, err = types.ParseDuration(text)
+		return value, "a duration, such as 90s or 1h30m", err
+	case "decimal":
+		value, err = types.ParseDecimal(text)
+		return value, "a decimal, such as 1.25", err
+	}
+	value, err = types.ParseIPAddr(text)
+	return value, "an address, such as 192.0.2.1 or 192.0.2.0/24", err
+}
+
+// complete fills the required facts that record lacks from the defaults, and reports those that are
+// still missing. It never makes an optional fact present.
+func (r *reader) complete(at node, record types.Record, shape resolved.RecordType, defaults types.Record, owner string) types.Record {
+	facts := make(types.RecordMap, len(shape))
+	for name, attribute := range shape {
+		value, given := record.Get(name)
+		if derived(attribute) || !given && attribute.Optional {
+			continue
+		}
+		fallback, hasDefault := defaults.Get(name)
+		switch inner, isRecord := attribute.Type.(resolved.RecordType); {
+		case isRecord:
+			part, _ := value.(types.Record)
+			partDefaults, _ := fallback.(types.Record)
+			facts[name] = r.complete(at, part, inner, partDefaults, owner+"."+string(name))
+		case given:
+			facts[name] = value
+		case hasDefault:
+			facts[name] = fallback
+		default:
+			r.report(at, "%s.%s is required; give it here, or under defaults in tests/world.yaml", owner, string(name))
+		}
+	}
+	return types.NewRecord(facts)
+}
+
+func (r *reader) readDefaults(w *world, n node) {
+	for kind, facts := range r.pairs(n) {
+		if kind.Value != "context" && !r.isEntityType(kind) {
+			continue
+		}
+		for key, value := range r.pairs(facts) {
+			a, faults := assignment{w, key, value}, r.faults
+			var used bool
+			if kind.Value == "context" {
+				used = r.readContextDefault(a)
+			} else {
+				name := types.EntityType(kind.Value)
+				r.entityDefaults[name], used = r.assignDefault(r.entityDefaults[name], r.schema.Entities[name].Shape, kind.Value, a)
+			}
+			if !used && r.faults == faults {
+				r.report(key, "a default never makes an optional fact present; give it under facts")
+			}
+		}
+	}
+}
+
+// readContextDefault gives a default to every action whose context has that fact.
+func (r *reader) readContextDefault(a assignment) (used bool) {
+	all, known := resolved.RecordType{}, false
+	for _, action := range r.schema.Leaves {
+		shape := r.schema.Actions[action].AppliesTo.Context
+		maps.Copy(all, shape)
+		if name, _ := step(shape, a.key.Value); shape[name].Type != nil {
+			defaults, usable := r.assignDefault(r.contextDefaults[action], shape, "context", a)
+			r.contextDefaults[action], known, used = defaults, true, used || usable
+		}
+	}
+	if name, _ := step(all, a.key.Value); !known {
+		r.report(a.key, "no context has a fact %q%s", string(name), hint(name, maps.Keys(all)))
+	}
+	return used
+}
+
+func (r *reader) assignDefault(defaults types.Record, shape resolved.RecordType, owner string, a assignment) (_ types.Record, usable bool) {
+	alone := r.assignOne(types.Record{}, shape, owner, a.key.Value, a)
+	return r.assignOne(defaults, shape, owner, a.key.Value, a), allRequired(alone, shape)
+}
+
+// allRequired reports whether record holds only facts that [reader.complete] would take from it.
+func allRequired(record types.Record, shape resolved.RecordType) bool {
+	for name, value := range record.All() {
+		inner, isRecord := shape[name].Type.(resolved.RecordType)
+		if isRecord && !allRequired(value.(types.Record), inner) || !isRecord && shape[name].Optional {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,271 @@
+package cases
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/eval"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine"
+)
+
+// The keys of an entity that are no attributes.
+const (
+	parentsKey = "in"
+	tagsKey    = "$tags"
+)
+
+// world is the entities that a case can name: its own, and those of the worlds around it.
+type world struct {
+	outer    *world
+	names    map[string][]types.EntityUID
+	entities types.EntityMap // without those that are declared absent
+	declared []declaration
+}
+
+type declaration struct {
+	uid        types.EntityUID
+	key, facts node
+}
+
+func rootWorld(rules *engine.Rules) *world {
+	w := &world{names: map[string][]types.EntityUID{}, entities: rules.Entities()}
+	uids := slices.Collect(maps.Keys(w.entities))
+	for _, enum := range rules.Schema().Enums {
+		uids = append(uids, enum.Values...)
+	}
+	for _, uid := range uids {
+		w.names[string(uid.ID)] = append(w.names[string(uid.ID)], uid)
+	}
+	return w
+}
+
+// Get implements [types.EntityGetter].
+func (w *world) Get(uid types.EntityUID) (types.Entity, bool) {
+	for ; w != nil; w = w.outer {
+		if entity, ok := w.entities[uid]; ok {
+			return entity, true
+		}
+	}
+	return types.Entity{}, false
+}
+
+// lookup returns the entities with a name, which may also be written as Type::"name".
+func (w *world) lookup(name string) (uids []types.EntityUID) {
+	var exact types.EntityUID
+	if strings.HasSuffix(name, `"`) && exact.UnmarshalCedar([]byte(name)) == nil {
+		name = string(exact.ID)
+	}
+	for ; w != nil; w = w.outer {
+		for _, uid := range w.names[name] {
+			if (exact.IsZero() || uid == exact) && !slices.Contains(uids, uid) {
+				uids = append(uids, uid)
+			}
+		}
+	}
+	return uids
+}
+
+// known yields the names of the entities of these types, or of all if none is given.
+func (w *world) known(kinds ...types.EntityType) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for w := w; w != nil; w = w.outer {
+			for name, uids := range w.names {
+				fits := slices.ContainsFunc(uids, func(uid types.EntityUID) bool { return slices.Contains(kinds, uid.Type) })
+				if (fits || kinds == nil) && !yield(name) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// resolve returns the entity of one of these types that a node names.
+func (r *reader) resolve(w *world, n node, kinds ...types.EntityType) types.EntityUID {
+	all := w.lookup(n.Value)
+	fitting := slices.DeleteFunc(slices.Clone(all), func(uid types.EntityUID) bool { return !slices.Contains(kinds, uid.Type) })
+	switch {
+	case len(fitting) == 1:
+		return fitting[0]
+	case len(fitting) > 1:
+		r.report(n, "%q is ambiguous; write %s or %s", n.Value, fitting[0], fitting[1])
+	case len(all) > 0:
+		r.report(n, "%q has the type %s, and this needs one of %v", n.Value, all[0].Type, kinds)
+	default:
+		r.report(n, "nothing in the world is named %q%s", n.Value, hint(n.Value, w.known(kinds...)))
+	}
+	return types.EntityUID{}
+}
+
+// subject returns the entity that the path of a fact starts with.
+func (r *reader) subject(w *world, key node, name string, context resolved.RecordType) (types.EntityUID, bool) {
+	uids := w.lookup(name)
+	_, inContext := context[types.String(name)]
+	switch {
+	case len(uids) == 1:
+		return uids[0], true
+	case len(uids) > 1:
+		r.report(key, "%q is ambiguous; write %s or %s", name, uids[0], uids[1])
+	case inContext:
+		r.report(key, "nothing in the world is named %q; did you mean %q?", name, "context."+key.Value)
+	default:
+		valid := slices.AppendSeq([]string{"context", "principal", "resource"}, w.known())
+		r.report(key, "a fact starts with context, principal, resource or a name from the world, not %q%s", name, engine.Hint(name, slices.Values(valid)))
+	}
+	return types.EntityUID{}, false
+}
+
+// declare returns a world with the names that the nodes add. They may refer to each other in any
+// order, so their facts wait for [reader.describe].
+func (r *reader) declare(outer *world, nodes ...node) *world {
+	w := &world{outer: outer, names: map[string][]types.EntityUID{}, entities: types.EntityMap{}}
+	for _, n := range nodes {
+		for kind, entities := range r.pairs(n) {
+			if !r.isEntityType(kind) {
+				continue
+			}
+			for key, facts := range r.pairs(entities) {
+				uid := types.NewEntityUID(types.EntityType(kind.Value), types.String(key.Value))
+				if slices.Contains(w.lookup(key.Value), uid) && !slices.Contains(r.root.names[key.Value], uid) {
+					r.report(key, "%s is already in the world; change it under facts", uid)
+					continue
+				}
+				w.names[key.Value] = append(w.names[key.Value], uid)
+				w.declared = append(w.declared, declaration{uid, key, facts})
+			}
+		}
+	}
+	return w
+}
+
+func (r *reader) isEntityType(n node) bool {
+	name := types.EntityType(n.Value)
+	_, ok := r.schema.Entities[name]
+	if !ok {
+		r.report(n, "unknown entity type %q%s", name, hint(name, maps.Keys(r.schema.Entities)))
+	}
+	return ok
+}
+
+func (r *reader) describe(w *world) {
+	for _, d := range w.declared {
+		if d.facts.isAbsent() {
+			continue
+		}
+		faults := r.faults
+		w.entities[d.uid] = types.Entity{UID: d.uid}
+		if r.change(d.uid, "", assignment{w, d.key, d.facts}); r.faults == faults {
+			r.completeEntity(d.key, w, d.uid)
+		}
+	}
+}
+
+// change sets one fact of an entity, or with an empty path each of a mapping of them.
+func (r *reader) change(uid types.EntityUID, path string, a assignment) {
+	if path == "" {
+		for key, value := range r.pairs(a.value) {
+			r.changeOne(uid, key.Value, assignment{a.world, key, value})
+		}
+		return
+	}
+	r.changeOne(uid, path, a)
+}
+
+func (r *reader) changeOne(uid types.EntityUID, path string, a assignment) {
+	entity, ok := a.world.Get(uid)
+	if !ok {
+		r.report(a.key, "%s has no facts to change", uid)
+		return
+	}
+	switch declared := r.schema.Entities[uid.Type]; {
+	case path == parentsKey && len(declared.ParentTypes) > 0:
+		var parents []types.EntityUID
+		for _, name := range r.names(a.value) {
+			parents = append(parents, r.resolve(a.world, name, declared.ParentTypes...))
+		}
+		entity.Parents = types.NewEntityUIDSet(parents...)
+	case path == tagsKey && declared.Tags != nil:
+		tags := types.RecordMap{}
+		for key, value := range r.pairs(a.value) {
+			tags[types.String(key.Value)] = r.value(a.world, value, declared.Tags, nil)
+		}
+		entity.Tags = types.NewRecord(tags)
+	default:
+		entity.Attributes = r.assignOne(entity.Attributes, declared.Shape, string(uid.ID), path, a)
+	}
+	a.world.entities[uid] = entity
+}
+
+func (r *reader) completeEntity(at node, w *world, uid types.EntityUID) {
+	entity := w.entities[uid]
+	entity.Attributes = r.complete(at, entity.Attributes, r.schema.Entities[uid.Type].Shape, r.entityDefaults[uid.Type], string(uid.ID))
+	w.entities[uid] = entity
+}
+
+// namedEntities returns the entities, other than actions, that rules mention.
+func namedEntities(rules *engine.Rules) []types.EntityUID {
+	named := map[types.EntityUID]bool{}
+	for _, rule := range rules.All() {
+		ast.Inspect(eval.PolicyToNode(rule.Policy), func(n ast.IsNode) bool {
+			if literal, ok := n.(ast.NodeValue); ok {
+				eachEntity(literal.Value, func(uid types.EntityUID) { named[uid] = true })
+			}
+			return true
+		})
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Keys(named)), func(uid types.EntityUID) bool {
+		_, action := rules.Schema().Actions[uid]
+		return action
+	})
+}
+
+// reachable returns the entities that rules could come upon in a request, and the missing ones that
+// its facts refer to.
+func reachable(request engine.Request, named []types.EntityUID, all types.EntityGetter) (types.EntityMap, map[types.EntityUID]bool) {
+	found, missing := types.EntityMap{}, map[types.EntityUID]bool{}
+	var queue []types.EntityUID
+	add := func(uid types.EntityUID) { queue = append(queue, uid) }
+	for _, uid := range named {
+		if _, ok := all.Get(uid); ok {
+			add(uid)
+		}
+	}
+	add(request.Principal)
+	add(request.Resource)
+	eachEntity(request.Context, add)
+	for ; len(queue) > 0; queue = queue[1:] {
+		if _, done := found[queue[0]]; done {
+			continue
+		}
+		entity, ok := all.Get(queue[0])
+		if !ok {
+			missing[queue[0]] = true
+			continue
+		}
+		found[queue[0]] = entity
+		queue = slices.AppendSeq(queue, entity.Parents.All())
+		eachEntity(entity.Attributes, add)
+		eachEntity(entity.Tags, add)
+	}
+	return found, missing
+}
+
+func eachEntity(value types.Value, visit func(types.EntityUID)) {
+	switch value := value.(type) {
+	case types.EntityUID:
+		visit(value)
+	case types.Set:
+		for element := range value.All() {
+			eachEntity(element, visit)
+		}
+	case types.Record:
+		for element := range value.Values() {
+			eachEntity(element, visit)
+		}
+	}
+}
