@@ -2,25 +2,150 @@ package engine
 
 import (
 	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
 
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/validate"
 )
 
+// The annotations that mean something to Assent. Others are a site's own, unless they look like slips.
+var (
+	ruleAnnotations   = []string{"id", "reason", "outcome", "audit", "doc"}
+	schemaAnnotations = []string{"doc", "values", "standing", "standing_of", "standing_at", "standing_with", "also"}
+)
+
+// check adds the faults of a folder that has been parsed.
 func (l *loader) check(r *Rules) {
+	l.checkIDs(r.rules)
+	l.checkIDs(r.properties)
+
+	all := slices.Concat(r.rules, r.properties)
+	found := make([]Findings, runtime.GOMAXPROCS(0))
 	validator := validate.New(r.schema.Schema)
-	for _, list := range [][]Rule{r.rules, r.properties} {
-		seen := map[string]bool{}
-		for _, rule := range list {
-			if seen[rule.ID] {
-				l.findings = append(l.findings, l.folder.Finding(rule.File, rule.Line, rule.Column, fmt.Sprintf("duplicate ID %q", rule.ID)))
+	var wg sync.WaitGroup
+	for worker := range found {
+		wg.Go(func() {
+			for i := worker; i < len(all) && !found[worker].full(); i += len(found) {
+				if !all[i].Builtin {
+					c := ruleCheck{rule: &all[i], schema: r.schema, folder: l.folder, validator: validator}
+					found[worker] = append(found[worker], c.run(i < len(r.rules))...)
+				}
 			}
-			seen[rule.ID] = true
-			if rule.Builtin && r.schema == Builtin().schema {
-				continue
+		})
+	}
+	wg.Wait()
+	l.findings = append(l.findings, slices.Concat(found...)...)
+
+	if !r.schema.served() {
+		return
+	}
+	for _, file := range l.folder.files(schemaFile) {
+		for offset, message := range mistypedAnnotations(l.folder[file], schemaAnnotations) {
+			l.findings = append(l.findings, l.folder.findingAt(file, offset, message))
+		}
+	}
+	if r.overlay {
+		l.checkOwnActions(r)
+	}
+	if !l.unparsed {
+		l.findings = append(l.findings, r.Unpermitted()...)
+	}
+}
+
+func (l *loader) checkIDs(rules []Rule) {
+	first := map[string]*Rule{}
+	for i, rule := range rules {
+		earlier, taken := first[rule.ID]
+		if !taken || l.findings.full() {
+			first[rule.ID] = &rules[i]
+			continue
+		}
+		where := fmt.Sprintf("at %s:%d", earlier.File, earlier.Line)
+		if earlier.Builtin {
+			where = "among the built-in ones; choose another, or list that one in " + ManifestFile
+		}
+		offset := rule.Policy.Position.Offset + max(0, locate(rule.Text, rule.ID))
+		l.findings = append(l.findings, l.folder.findingAt(rule.File, offset, fmt.Sprintf("duplicate ID %q: it is also %s", rule.ID, where)))
+	}
+}
+
+// checkOwnActions validates the built-in rules for each action that an overlay puts under them. The
+// fault is then the action's, so it is reported there, and once.
+func (l *loader) checkOwnActions(r *Rules) {
+	for _, action := range r.schema.Leaves {
+		if _, builtin := Builtin().schema.Actions[action]; builtin {
+			continue
+		}
+		validator := sync.OnceValue(func() *validate.Validator { return validate.New(r.schema.only(action)) })
+		for _, rule := range r.For(action) {
+			if !rule.Builtin {
+				break
 			}
-			if err := validator.Policy("", rule.Policy); err != nil {
-				l.findings = append(l.findings, l.folder.Finding(rule.File, rule.Line, rule.Column, err.Error()))
+			policy := *rule.Policy
+			policy.Action = ast.ScopeTypeAll{}
+			if messages := slices.DeleteFunc(validationErrors(validator(), &policy), isNotApplicable); len(messages) > 0 {
+				l.reportInSchema(fmt.Sprintf("%s does not fit the built-in rule %q, which its groups bring: %s; "+
+					"an action in a built-in group needs built-in principals, the resource Place and the context Context",
+					action, rule.ID, messages[0]), string(action.ID))
+				break
 			}
 		}
+	}
+}
+
+// Unpermitted reports the actions that no permit covers. [Load] refuses served rules that have one.
+func (r *Rules) Unpermitted() (findings Findings) {
+	for _, action := range r.schema.Leaves {
+		if !findings.full() && !slices.ContainsFunc(r.rules, func(rule Rule) bool {
+			return rule.Policy.Effect == ast.EffectPermit && r.schema.Covers(rule.Policy, action)
+		}) {
+			message := fmt.Sprintf("nothing permits %s; write a permit, or put it in a group that has one", action)
+			findings = append(findings, r.folder.schemaFinding(message, string(action.ID)))
+		}
+	}
+	return findings
+}
+
+// mistypedAnnotations returns a message, by offset, for each annotation that is nearly a known one.
+func mistypedAnnotations(text string, known []string) map[int]string {
+	messages, last := map[int]string{}, ""
+	for token := range Lex(text) {
+		if last == "@" && len(messages) < maxFindings && !slices.Contains(known, token.Text) {
+			if meant := Nearest(token.Text, slices.Values(known)); meant != "" {
+				messages[token.Offset] = fmt.Sprintf("unknown annotation @%s; did you mean @%s?", token.Text, meant)
+			}
+		}
+		last = token.Text
+	}
+	return messages
+}
+
+// checkAnnotations holds a rule that is served, unlike a property, to having an ID and a reason.
+func (c *ruleCheck) checkAnnotations(isRule bool) {
+	if outcome, ok := c.rule.annotation("outcome"); ok && !slices.Contains(Outcomes(), Outcome(outcome)) {
+		c.report(locate(c.rule.Text, outcome), fmt.Sprintf("unknown outcome %q%s", outcome, hintOrList(Outcome(outcome), Outcomes())))
+	}
+	if !c.schema.served() {
+		return
+	}
+	mistyped := mistypedAnnotations(c.rule.Text, ruleAnnotations)
+	for offset, message := range mistyped {
+		c.report(offset, message)
+	}
+	hints := strings.Join(slices.Collect(maps.Values(mistyped)), " ")
+	missing := func(key types.AnnotationKey) bool {
+		value, _ := c.rule.annotation(key)
+		return isRule && strings.TrimSpace(value) == "" && !strings.Contains(hints, "@"+string(key)+"?")
+	}
+	if missing("id") {
+		c.report(0, `a rule needs an ID, such as @id("contractors-approve-nothing")`)
+	}
+	if c.rule.Policy.Effect == ast.EffectForbid && missing("reason") {
+		c.report(0, `a forbid needs a reason for whoever is denied, such as @reason("contractor")`)
 	}
 }

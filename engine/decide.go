@@ -29,7 +29,8 @@ type action struct {
 	context *field
 	// supplied are the attributes of the context that Facts do not have.
 	supplied resolved.RecordType
-	foreign  bool
+	foreign  bool // whether it has those, or a type of the site's
+	siteOnly bool // whether it has no built-in type
 	// questions has, at the index of each of principalKinds, nil if the action is not for it on a Place.
 	questions [len(principalKinds)]*question
 }
@@ -62,7 +63,8 @@ func newWorld(r *Rules) *world {
 func (w *world) newAction(r *Rules, uids ...types.EntityUID) *action {
 	a := &action{uid: uids[0]}
 	applies := r.schema.Actions[a.uid].AppliesTo
-	a.context, a.supplied = w.layouts.context(applies.Context)
+	a.siteOnly = !overlap(applies.Principals, principalTypes[:]) && !slices.Contains(applies.Resources, placeType)
+	a.context, a.supplied = w.layouts.context(applies.Context, a.siteOnly)
 	a.foreign = len(a.supplied) > 0 || !subset(applies.Principals, principalTypes[:]) || !subset(applies.Resources, []types.EntityType{placeType})
 	for i, entity := range principalTypes {
 		if !slices.ContainsFunc(uids, func(uid types.EntityUID) bool { return r.schema.Applies(uid, entity, placeType) }) {

@@ -13,9 +13,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// readEntities reads entities.json one entity at a time, so that each fault has its line. The types
-// of base are those whose entities the database holds.
-func (l *loader) readEntities(s, base *Schema) types.EntityMap {
+// readEntities reads entities.json one entity at a time, so that each fault has its line.
+func (l *loader) readEntities(s *Schema) types.EntityMap {
 	entities := types.EntityMap{}
 	text, ok := l.folder[EntitiesFile]
 	if !ok {
@@ -33,6 +32,9 @@ func (l *loader) readEntities(s, base *Schema) types.EntityMap {
 		return entities
 	}
 	for decoder.PeekKind() != ']' {
+		if l.findings.full() {
+			return entities
+		}
 		raw, err := decoder.ReadValue()
 		if err != nil {
 			report(decoder.InputOffset(), err)
@@ -45,7 +47,7 @@ func (l *loader) readEntities(s, base *Schema) types.EntityMap {
 			report(offset, err)
 		case twice:
 			report(offset, fmt.Errorf("%s is listed twice", entity.UID))
-		case base != nil && base.Entities[entity.UID.Type].Name != "":
+		case s.served() && factTypes[entity.UID.Type] != nil:
 			report(offset, fmt.Errorf("the facts of a %s are stored in the database, and cannot be given here", entity.UID.Type))
 		case s.ActionEntities[entity.UID].UID.IsZero(): // The schema alone says what is true of actions.
 			entities[entity.UID] = entity

@@ -32,8 +32,8 @@ func (f Finding) String() string {
 	return fmt.Sprintf("%s\n    %s\n    %*s", text, string(line), f.Column, "^")
 }
 
-// Findings is the error of [ReadFolder] and [Load]: every fault at once.
-type Findings []Finding
+// Findings is the error of [ReadFolder] and [Load]: every fault at once, up to several hundred.
+type Findings []Finding //nolint:errname // It is a list first, and an error second.
 
 func (fs Findings) Error() string {
 	lines := make([]string, len(fs))
@@ -42,6 +42,11 @@ func (fs Findings) Error() string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// maxFindings is where the search for more ends, since placing each one takes a pass over its file.
+const maxFindings = 500
+
+func (fs Findings) full() bool { return len(fs) >= maxFindings }
 
 // Err returns the findings sorted by position and without repeats, or nil if there are none.
 func (fs Findings) Err() error {
@@ -89,7 +94,7 @@ func advance(line, column int, text string) (int, int) {
 func Nearest[S ~string](name S, valid iter.Seq[S]) S {
 	typed := []rune(strings.ToLower(string(name)))
 	var best S
-	least := max(1, (len(typed)+1)/3) + 1
+	least := min(max(1, (len(typed)+1)/3)+1, len(typed))
 	for candidate := range valid {
 		meant := []rune(strings.ToLower(string(candidate)))
 		if gap := len(meant) - len(typed); gap > least || -gap > least {
@@ -108,6 +113,19 @@ func Hint[S ~string](name S, valid iter.Seq[S]) string {
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	return ""
+}
+
+// hintOrList is [Hint], or failing that a list of the valid names if they are few.
+func hintOrList[S ~string](name S, valid []S) string {
+	const few = 16
+	if hint := Hint(name, slices.Values(valid)); hint != "" || len(valid) == 0 || len(valid) > few {
+		return hint
+	}
+	list := make([]string, len(valid))
+	for i, candidate := range valid {
+		list[i] = string(candidate)
+	}
+	return "; expected one of " + strings.Join(list, ", ")
 }
 
 // edits counts the insertions, deletions, replacements and swaps of neighbours that turn a into b.

@@ -141,7 +141,7 @@ func (ls layouts) fill(l *layout, record resolved.RecordType, goType reflect.Typ
 // match finds the field of a struct that has the attribute's name as its tag, and a fitting type.
 func (ls layouts) match(name types.String, attribute resolved.Attribute, owner reflect.Type) (*field, error) {
 	f := &field{name: name, optional: attribute.Optional}
-	if _, standing := attribute.Annotations["standing_of"]; standing {
+	if isStanding(attribute) {
 		return f, nil
 	}
 	for goField := range owner.Fields() {
@@ -197,12 +197,13 @@ func (ls layouts) kindOf(t resolved.IsType, goType reflect.Type) (kind, *layout)
 }
 
 // context returns the field of [Facts] that fills a context, and the attributes that it cannot fill.
-func (ls layouts) context(record resolved.RecordType) (context *field, rest resolved.RecordType) {
+// With timeOnly it leaves all but the time and the standing attributes.
+func (ls layouts) context(record resolved.RecordType, timeOnly bool) (context *field, rest resolved.RecordType) {
 	goField, _ := reflect.TypeFor[Facts]().FieldByName("Context")
 	context = &field{name: "context", kind: recordKind, offset: goField.Offset, layout: &layout{}}
 	rest = resolved.RecordType{}
 	for _, name := range slices.Sorted(maps.Keys(record)) {
-		if f, err := ls.match(name, record[name], goField.Type); err == nil {
+		if f, err := ls.match(name, record[name], goField.Type); err == nil && (!timeOnly || name == "time" || f.kind == derivedKind) {
 			context.add(f)
 		} else {
 			rest[name] = record[name]

@@ -3,6 +3,8 @@ package engine
 import (
 	"iter"
 	"strings"
+
+	"github.com/cedar-policy/cedar-go/types"
 )
 
 // Lexeme is a word, a quoted string or an operator of Cedar text. cedar-go keeps no positions within
@@ -52,7 +54,7 @@ func nextToken(text string) (length int, significant bool) {
 			length++
 		}
 	}
-	return length, !strings.Contains(" \t\n\r", text[:1])
+	return length, !strings.ContainsAny(text[:1], " \t\n\r")
 }
 
 func inWord(c byte) bool {
@@ -78,4 +80,19 @@ func statements(text string) iter.Seq2[int, string] {
 			yield(start, text[start:end])
 		}
 	}
+}
+
+// spells reports whether the token is the name, bare or in quotes.
+func (t Lexeme) spells(name string) bool {
+	return t.Text == name || t.Text[0] == '"' && t.Text == string(types.String(name).MarshalCedar())
+}
+
+// locate returns the offset of the first token in text that spells the name, or -1.
+func locate(text, name string) int {
+	for token := range Lex(text) {
+		if token.spells(name) {
+			return token.Offset
+		}
+	}
+	return -1
 }

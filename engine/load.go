@@ -3,9 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cedar-policy/cedar-go"
@@ -29,7 +26,7 @@ func Load(folder Folder) (*Rules, error) {
 		base = Builtin().contents
 	}
 	c := l.read(m, base)
-	if c.schema == nil {
+	if c.schema == nil || l.findings.full() {
 		return nil, l.findings.Err()
 	}
 	rules := newRules(c)
@@ -61,6 +58,7 @@ type loader struct {
 	folder   Folder
 	builtin  bool
 	findings Findings
+	unparsed bool // whether a rule is missing for a syntax error
 }
 
 // read parses the folder, and lays it over base.
@@ -80,7 +78,7 @@ func (l *loader) read(m manifest, base contents) contents {
 		}
 		c.wiring = l.readWiring(c.schema)
 	}
-	c.entities = l.readEntities(c.schema, base.schema)
+	c.entities = l.readEntities(c.schema)
 	return c
 }
 
@@ -89,6 +87,9 @@ func (l *loader) readRules(kind fileKind) (rules []Rule) {
 	for _, file := range l.folder.files(kind) {
 		at := ast.Position{Filename: file, Line: 1, Column: 1}
 		for offset, text := range statements(l.folder[file]) {
+			if l.findings.full() {
+				return rules
+			}
 			at.Line, at.Column = advance(at.Line, at.Column, l.folder[file][at.Offset:offset])
 			at.Offset = offset
 			var parsed cedar.Policy
@@ -128,67 +129,18 @@ func (r *Rule) annotation(key types.AnnotationKey) (string, bool) {
 	return "", false
 }
 
-var (
-	syntaxError   = regexp.MustCompile(`(?s)<input>:(\d+):(\d+)(?: "(?:[^"\\]|\\.)*")?: (.*)`)
-	expectedToken = regexp.MustCompile(`^exact got (.*) want (.*)$`)
-)
-
-// reportSyntax moves the position of a parse error from the policy to its file.
-func (l *loader) reportSyntax(start ast.Position, text string, err error) {
-	m := syntaxError.FindStringSubmatch(err.Error())
-	if m == nil {
-		l.findings = append(l.findings, l.folder.findingAt(start.Filename, start.Offset, err.Error()))
-		return
-	}
-	offset, message := offsetOf(text, number(m[1]), number(m[2])), m[3]
-	// The parser names the place after the token that it did not expect.
-	for _, token := range slices.Backward(slices.Collect(Lex(text[:offset]))) {
-		if slices.Contains(strings.FieldsFunc(message, func(r rune) bool { return r == ' ' || r == '`' }), token.Text) &&
-			!strings.HasSuffix(message, "want "+token.Text) {
-			offset = token.Offset
-		}
-		break
-	}
-	if want := expectedToken.FindStringSubmatch(message); want != nil {
-		message = fmt.Sprintf("expected `%s`, found `%s`", want[2], want[1])
-		message = strings.Replace(message, "``", "the end of the file", 1)
-	}
-	l.findings = append(l.findings, l.folder.findingAt(start.Filename, start.Offset+offset, message))
-}
-
-// offsetOf returns the byte offset of a position in text.
-func offsetOf(text string, line, column int) int {
-	for offset, r := range text {
-		if line == 1 {
-			if column--; column <= 0 {
-				return offset
-			}
-		} else if r == '\n' {
-			line--
-		}
-	}
-	return len(text)
-}
-
-// locate returns the offset of the first token in text that is the name, bare or quoted, or -1.
-func locate(text, name string) int {
-	inQuotes := string(types.String(name).MarshalCedar())
-	for token := range Lex(text) {
-		if token.Text == name || token.Text == inQuotes {
-			return token.Offset
-		}
-	}
-	return -1
-}
-
 // reportName reports at the first use of a name in a file.
 func (l *loader) reportName(file, name, message string) {
-	l.findings = append(l.findings, l.folder.findingAt(file, max(0, locate(l.folder[file], name)), message))
+	if !l.findings.full() {
+		l.findings = append(l.findings, l.folder.findingAt(file, max(0, locate(l.folder[file], name)), message))
+	}
 }
 
 // reportInSchema reports at the first of the names that one of the folder's schema files uses.
 func (l *loader) reportInSchema(message string, names ...string) {
-	l.findings = append(l.findings, l.folder.schemaFinding(message, names...))
+	if !l.findings.full() {
+		l.findings = append(l.findings, l.folder.schemaFinding(message, names...))
+	}
 }
 
 func (f Folder) schemaFinding(message string, names ...string) Finding {

@@ -112,14 +112,6 @@ func (l *loader) mapping(node ast.Node, valid ...string) map[string]ast.Node {
 	return values
 }
 
-// hintOrList ends a message about a name that is none of a few valid ones.
-func hintOrList(name string, valid []string) string {
-	if hint := Hint(name, slices.Values(valid)); hint != "" {
-		return hint
-	}
-	return "; expected one of " + strings.Join(valid, ", ")
-}
-
 func scalar(node ast.Node) string {
 	switch node := node.(type) {
 	case *ast.StringNode:
@@ -134,8 +126,9 @@ func (l *loader) reportNode(node ast.Node, message string) {
 	if pairs, ok := node.(*ast.MappingNode); ok && len(pairs.Values) > 0 {
 		node = pairs.Values[0].Key
 	}
-	at := node.GetToken().Position
-	l.findings = append(l.findings, l.folder.Finding(ManifestFile, at.Line, at.Column, message))
+	if at := node.GetToken().Position; !l.findings.full() {
+		l.findings = append(l.findings, l.folder.Finding(ManifestFile, at.Line, at.Column, message))
+	}
 }
 
 func names(waivers []Waiver, id string) bool {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
@@ -33,6 +34,40 @@ func (s *Schema) declared(applies *resolved.AppliesTo, node ast.IsNode) (found [
 		}
 	}
 	return found
+}
+
+// declaredFor returns [Schema.declared] over all the actions that a policy covers.
+func (s *Schema) declaredFor(policy *ast.Policy) func(ast.IsNode) []resolved.Attribute {
+	covered := slices.DeleteFunc(slices.Clone(s.Leaves), func(action types.EntityUID) bool { return !s.Covers(policy, action) })
+	return func(node ast.IsNode) (found []resolved.Attribute) {
+		for _, action := range covered {
+			found = append(found, s.declared(s.Actions[action].AppliesTo, node)...)
+		}
+		return found
+	}
+}
+
+// commonValues returns the strings that any of the attributes can be, or nil if one can be any.
+func (s *Schema) commonValues(attributes []resolved.Attribute) (all []string) {
+	for _, attribute := range attributes {
+		values := s.Values(attribute)
+		if values == nil {
+			return nil
+		}
+		all = union(all, values)
+	}
+	return all
+}
+
+// pathOf returns the names along a path, starting with its variable.
+func pathOf(node ast.IsNode) []string {
+	switch node := node.(type) {
+	case ast.NodeTypeVariable:
+		return []string{string(node.Name)}
+	case ast.NodeTypeAccess:
+		return append(pathOf(node.Arg), string(node.Value))
+	}
+	return nil
 }
 
 // shape returns the attributes of a record or entity type.

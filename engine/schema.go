@@ -88,13 +88,31 @@ func (s *Schema) Applies(action types.EntityUID, principal, resource types.Entit
 // Values returns the only strings that an attribute, or an element of it, can be: those of its
 // @values, or the names of the standing actions. It returns nil if the attribute can be any.
 func (s *Schema) Values(attribute resolved.Attribute) (values []string) {
-	if _, standing := attribute.Annotations["standing_of"]; standing {
+	if isStanding(attribute) {
 		for _, action := range s.Standing {
 			values = append(values, string(action.ID))
 		}
 		return values
 	}
 	return slices.Collect(strings.FieldsSeq(string(attribute.Annotations["values"])))
+}
+
+func isStanding(attribute resolved.Attribute) bool {
+	_, marked := attribute.Annotations["standing_of"]
+	return marked
+}
+
+// only returns the schema with every other action as a mere group.
+func (s *Schema) only(action types.EntityUID) *resolved.Schema {
+	narrowed := *s.Schema
+	narrowed.Actions = maps.Clone(s.Actions)
+	for uid, other := range narrowed.Actions {
+		if uid != action {
+			other.AppliesTo = nil
+			narrowed.Actions[uid] = other
+		}
+	}
+	return &narrowed
 }
 
 // ActionName returns the name by which an action is asked: "agent.invoke" for

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,21 +63,21 @@ func (l *loader) parseSchema(all declarations, file, text string) {
 	tree := parsed.AST()
 	spaces := declarations{"": {Entities: tree.Entities, Enums: tree.Enums, Actions: tree.Actions, CommonTypes: tree.CommonTypes}}
 	maps.Copy(spaces, tree.Namespaces)
-	twice := func(name string) {
-		l.reportName(file, name, fmt.Sprintf("%q is already declared in another schema file, or is built in", name))
-	}
 	for path, added := range spaces {
 		space := all[path]
-		for name := range added.CommonTypes {
-			// A common type hides an entity type of its name, and so would change what other files mean.
-			if _, taken := space.Entities[name]; taken {
-				twice(string(name))
+		// Types of all three kinds share their names, or one file could change what another means.
+		for _, ofActions := range []bool{false, true} {
+			taken := declarations{path: space}.names(ofActions)
+			for name := range (declarations{path: added}).names(ofActions) {
+				if taken[name] {
+					l.reportName(file, name, fmt.Sprintf("%q is already declared in another schema file, or is built in", name))
+				}
 			}
 		}
-		join(&space.Entities, added.Entities, twice)
-		join(&space.Enums, added.Enums, twice)
-		join(&space.Actions, added.Actions, twice)
-		join(&space.CommonTypes, added.CommonTypes, twice)
+		join(&space.Entities, added.Entities)
+		join(&space.Enums, added.Enums)
+		join(&space.Actions, added.Actions)
+		join(&space.CommonTypes, added.CommonTypes)
 		all[path] = space
 	}
 }
@@ -87,16 +88,11 @@ func number(digits string) int {
 	return n
 }
 
-func join[M ~map[K]V, K ~string, V any](into *M, added M, twice func(name string)) {
+func join[M ~map[K]V, K ~string, V any](into *M, added M) {
 	if *into == nil {
 		*into = M{}
 	}
-	for name, declaration := range added {
-		if _, taken := (*into)[name]; taken {
-			twice(string(name))
-		}
-		(*into)[name] = declaration
-	}
+	maps.Copy(*into, added)
 }
 
 // expander hands the annotations of common types to the attributes that use them, which cedar-go
@@ -179,7 +175,10 @@ func overlaid(under, over ast.Annotations) ast.Annotations {
 	return merged
 }
 
-var quoted = regexp.MustCompile(`"([^"]*)"`)
+var (
+	quoted         = regexp.MustCompile(`"([^"]*)"`)
+	primitiveTypes = strings.Fields("String Long Bool Set datetime duration decimal ipaddr")
+)
 
 // reportUnresolved places one of cedar-go's errors, which quote last the name that is at fault.
 func (l *loader) reportUnresolved(all declarations, err error) {
@@ -194,7 +193,8 @@ func (l *loader) reportUnresolved(all declarations, err error) {
 		name = name[i+2:]
 	}
 	if i := strings.Index(message, "undefined "); i >= 0 {
-		message = message[i:] + Hint(name, maps.Keys(all.names(strings.Contains(message, "undefined parent action"))))
+		known := all.names(strings.Contains(message, "undefined parent action"))
+		message = message[i:] + Hint(name, slices.Values(slices.AppendSeq(slices.Clone(primitiveTypes), maps.Keys(known))))
 	}
 	l.reportInSchema(message, name)
 }
@@ -202,11 +202,6 @@ func (l *loader) reportUnresolved(all declarations, err error) {
 // names returns the names of all actions, or of all types.
 func (d declarations) names(ofActions bool) map[string]bool {
 	known := map[string]bool{}
-	if !ofActions {
-		for name := range strings.FieldsSeq("String Long Bool Set datetime duration decimal ipaddr") {
-			known[name] = true
-		}
-	}
 	for _, space := range d {
 		if ofActions {
 			addKeys(known, space.Actions)

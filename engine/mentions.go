@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+)
+
+// Mentions returns, sorted, the names of the labels and groups that the rules test for.
+func (r *Rules) Mentions() (labels, groups []string) {
+	labelSet, groupSet := map[string]bool{}, map[string]bool{}
+	for _, rule := range r.rules {
+		declared := r.schema.declaredFor(rule.Policy)
+		inspect(rule.Policy, func(node ast.IsNode) {
+			for fact, literal := range comparedStrings(node) {
+				for _, owner := range declared(fact.Arg) {
+					entity, _ := owner.Type.(resolved.EntityType)
+					switch stored := factTypes[types.EntityType(entity)] != nil; {
+					case stored && fact.Value == "labels":
+						labelSet[literal] = true
+					case stored && fact.Value == "groups", slices.Equal(pathOf(fact), []string{"context", "group"}):
+						groupSet[literal] = true
+					}
+				}
+			}
+		})
+	}
+	return slices.Sorted(maps.Keys(labelSet)), slices.Sorted(maps.Keys(groupSet))
+}
+
+// inspect visits every expression in the conditions of a policy.
+func inspect(policy *ast.Policy, visit func(ast.IsNode)) {
+	for _, clause := range policy.Conditions {
+		ast.Inspect(ast.NewNode(clause.Body), func(node ast.IsNode) bool {
+			visit(node)
+			return true
+		})
+	}
+}
+
+// comparedStrings yields an attribute with each string literal that node compares it with, looks up
+// in it or looks it up among.
+func comparedStrings(node ast.IsNode) iter.Seq2[ast.NodeTypeAccess, string] {
+	var operands ast.BinaryNode
+	switch n := node.(type) {
+	case ast.NodeTypeEquals:
+		operands = n.BinaryNode
+	case ast.NodeTypeNotEquals:
+		operands = n.BinaryNode
+	case ast.NodeTypeContains:
+		operands = n.BinaryNode
+	case ast.NodeTypeContainsAll:
+		operands = n.BinaryNode
+	case ast.NodeTypeContainsAny:
+		operands = n.BinaryNode
+	}
+	return func(yield func(ast.NodeTypeAccess, string) bool) {
+		fact, ok := operands.Left.(ast.NodeTypeAccess)
+		other := operands.Right
+		if !ok {
+			if fact, ok = operands.Right.(ast.NodeTypeAccess); !ok {
+				return
+			}
+			other = operands.Left
+		}
+		for _, value := range elementsOf(constant(other)) {
+			if literal, ok := value.(types.String); ok && !yield(fact, string(literal)) {
+				return
+			}
+		}
+	}
+}

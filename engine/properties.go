@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"example.com/assent/schemas"
+)
+
+// addProperties adds the members of a JSON object that shape declares and attributes lacks. The schema
+// alone says what a value means: cedar-go's own decoder would let `__entity` forge a reference.
+func (s *Schema) addProperties(attributes types.RecordMap, shape resolved.RecordType, object jsontext.Value) error {
+	if len(object) == 0 {
+		return nil
+	}
+	members, err := decodeAs[map[types.String]jsontext.Value](object, "an object")
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(shape)) {
+		raw, given := members[name]
+		if !given || raw.Kind() == 'n' || attributes[name] != nil {
+			continue
+		}
+		if attributes[name], err = s.property(raw, shape[name].Type, s.Values(shape[name])); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// complete returns an error if a required attribute is missing, apart from standing ones.
+func complete(attributes types.RecordMap, shape resolved.RecordType) error {
+	for _, name := range slices.Sorted(maps.Keys(shape)) {
+		if !shape[name].Optional && attributes[name] == nil && !isStanding(shape[name]) {
+			return fmt.Errorf("%s: %w", name, errMissing)
+		}
+	}
+	return nil
+}
+
+func (s *Schema) property(raw jsontext.Value, t resolved.IsType, values []string) (types.Value, error) {
+	if raw.Kind() == 'n' {
+		return nil, errors.New("must not be null")
+	}
+	switch t := t.(type) {
+	case resolved.BoolType:
+		return decodeAs[types.Boolean](raw, "true or false")
+	case resolved.LongType:
+		return decodeAs[types.Long](raw, "a whole number")
+	case resolved.RecordType:
+		attributes := types.RecordMap{}
+		if err := s.addProperties(attributes, t, raw); err != nil {
+			return nil, err
+		}
+		return types.NewRecord(attributes), complete(attributes, t)
+	case resolved.SetType:
+		list, err := decodeAs[[]jsontext.Value](raw, "an array")
+		elements := make([]types.Value, len(list))
+		for i := 0; i < len(list) && err == nil; i++ {
+			elements[i], err = s.property(list[i], t.Element, values)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return types.NewSet(elements...), nil
+	}
+	text, err := decodeAs[string](raw, "a string")
+	if err != nil {
+		return nil, err
+	}
+	switch t := t.(type) {
+	case resolved.EntityType:
+		return s.reference(types.EntityType(t), text)
+	case resolved.ExtensionType:
+		return extension(t, text)
+	}
+	return types.String(text), s.checkValue(types.String(text), t, values)
+}
+
+// decodeAs leaves out the decoder's error, which may quote the value.
+func decodeAs[T any](raw jsontext.Value, want string) (value T, err error) {
+	if json.Unmarshal(raw, &value) != nil {
+		return value, errors.New("must be " + want)
+	}
+	return value, nil
+}
+
+// reference returns the entity that a property names by its ID.
+func (s *Schema) reference(t types.EntityType, id string) (types.Value, error) {
+	uid := types.NewEntityUID(t, types.String(id))
+	if enum, ok := s.Enums[t]; ok && !slices.Contains(enum.Values, uid) {
+		return nil, fmt.Errorf("must be a value of %s", t)
+	}
+	if factTypes[t] == nil || t == placeType && id == "instance" {
+		return uid, nil
+	}
+	// In capitals it would be the same entity to the database, and another to the rules.
+	parsed, err := schemas.ParseID(id)
+	return (&layout{entity: t}).uid(parsed), err
+}
+
+func extension(t resolved.ExtensionType, text string) (value types.Value, err error) {
+	switch t {
+	case "datetime":
+		value, err = types.ParseDatetime(text)
+	case "duration":
+		value, err = types.ParseDuration(text)
+	case "decimal":
+		value, err = types.ParseDecimal(text)
+	default:
+		value, err = types.ParseIPAddr(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("must be a Cedar %s", t)
+	}
+	return value, nil
+}
