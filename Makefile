@@ -42,3 +42,11 @@ dist: ## Build static binaries for Linux and macOS in dist/
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+CEDAR_WASM_VERSION := 4.13.0
+
+.PHONY: crosscheck
+crosscheck: ## Have Cedar's reference implementation check the built-in rules (needs npm)
+	@tools="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/cedar-wasm-$(CEDAR_WASM_VERSION)"; \
+	[ -d "$$tools/node_modules" ] || npm install --prefix "$$tools" --ignore-scripts @cedar-policy/cedar-wasm@$(CEDAR_WASM_VERSION) || exit; \
+	NODE_PATH="$$tools/node_modules" go test -count=1 -tags crosscheck ./engine/cases -ginkgo.label-filter=crosscheck

@@ -63,6 +63,12 @@ forbid (
   action in Action::"catalogued",
   resource
 )
+unless
+{
+  context has through &&
+  context.through has person_holds &&
+  context.through.person_holds.contains("read")
+}
 when
 {
   context has acting_for &&
@@ -73,12 +79,6 @@ unless
 {
   resource.kind == "instance" &&
   !(action in Action::"needs_read" || context has through)
-}
-unless
-{
-  context has through &&
-  context.through has person_holds &&
-  context.through.person_holds.contains("read")
 }
 unless
 {

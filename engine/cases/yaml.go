@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	goyaml "github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/parser"
 	"go.yaml.in/yaml/v3"
 
 	"example.com/assent/engine"
@@ -65,7 +65,16 @@ func hint[S ~string](name S, valid iter.Seq[S]) string {
 	return "; expected one of " + strings.Join(names, ", ")
 }
 
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+// locate finds a syntax error. The decoder is fast, but names only the line where the surrounding
+// block began, so the parser that reads policy.yaml is asked for the place.
+func locate(text string, err error) (*yaml.Node, string) {
+	_, second := parser.ParseBytes([]byte(text), 0)
+	if syntax, ok := errors.AsType[goyaml.Error](second); ok && syntax.GetToken() != nil {
+		at := syntax.GetToken().Position
+		return &yaml.Node{Line: at.Line, Column: at.Column}, syntax.GetMessage()
+	}
+	return &yaml.Node{}, strings.NewReplacer("yaml: line", "near line", "yaml: ", "").Replace(err.Error())
+}
 
 // parse returns the one document of a file, or the zero node if it is empty or broken.
 func (r *reader) parse(folder engine.Folder, file string) (root node) {
@@ -77,12 +86,8 @@ func (r *reader) parse(folder engine.Folder, file string) (root node) {
 			return root
 		}
 		if err != nil {
-			line, message := 1, err.Error()
-			if m := syntaxError.FindStringSubmatch(message); m != nil {
-				line, _ = strconv.Atoi(m[1])
-				message = m[2]
-			}
-			r.report(node{&yaml.Node{Line: max(line, 1), Column: 1}, folder, file}, "not valid YAML: %s", message)
+			at, message := locate(folder[file], err)
+			r.report(node{at, folder, file}, "not valid YAML: %s", message)
 			return node{}
 		}
 		switch n := (node{document.Content[0], folder, file}); {

@@ -1,0 +1,100 @@
+package mutate_test
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/cases"
+	"example.com/assent/engine/coverage"
+	"example.com/assent/engine/mutate"
+)
+
+var (
+	actionInRule = regexp.MustCompile(`Action::"[^"]+"`)
+	actionInCase = regexp.MustCompile(`action: (\[[^\]]*\]|[\w.:]+)`)
+	nameInList   = regexp.MustCompile(`[\w.:]+`)
+)
+
+// grown returns the built-in folder with its actions, and their rules and cases, n times over. The
+// copies share the entities and the standing rules, as the parts of one large product would.
+func grown(n int) engine.Folder {
+	base, folder := engine.BuiltinFolder(), engine.BuiltinFolder()
+	schema := base["assent.cedarschema"]
+	actions := schema[strings.Index(schema, "// Action groups"):strings.Index(schema, `@doc("What a principal can hold`)]
+	for i := 1; i < n; i++ {
+		space := fmt.Sprintf("Copy%d", i)
+		// Names in a namespace may not shadow those outside of it.
+		prefixed := regexp.MustCompile(`"(\w+\.[\w.]+)"`).ReplaceAllString(actions, `"c.$1"`)
+		groups := regexp.MustCompile(`\b(catalogued|audited|needs_\w+|reads_messages|writes_messages|drives_run|delegates)\b`)
+		folder[space+".cedarschema"] = "namespace " + space + " {\n" + groups.ReplaceAllString(prefixed, "c_$1") + "}"
+		for _, rule := range engine.Builtin().All() {
+			if strings.Contains(rule.Text, "Standing::") || strings.Contains(rule.Text, "Check::") {
+				continue
+			}
+			text := actionInRule.ReplaceAllStringFunc(rule.Text, func(uid string) string {
+				if strings.Contains(uid, ".") {
+					return space + "::" + strings.Replace(uid, `"`, `"c.`, 1)
+				}
+				return space + "::" + strings.Replace(uid, `"`, `"c_`, 1)
+			})
+			folder[space+".cedar"] += strings.Replace(text, `@id("`, `@id("`+space, 1) + "\n"
+		}
+		for _, file := range base.Tests() {
+			if cases.IsWorld(file) {
+				continue
+			}
+			text := actionInCase.ReplaceAllStringFunc(base[file], func(list string) string {
+				return nameInList.ReplaceAllStringFunc(list, func(name string) string {
+					if !strings.Contains(name, ".") {
+						return name
+					}
+					return space + "::c." + name
+				})
+			})
+			folder["tests/"+space+path.Base(file)] = strings.ReplaceAll(text, "name: ", "name: "+space+" ")
+		}
+	}
+	return folder
+}
+
+// BenchmarkTools times what each command does, on the built-in folder and on one ten times its size.
+func BenchmarkTools(b *testing.B) {
+	for _, size := range []int{1, 10} {
+		folder := grown(size)
+		check := func(b *testing.B) (*engine.Rules, []cases.Case) {
+			rules, err := engine.Load(folder)
+			if err != nil {
+				b.Fatal(err)
+			}
+			list, err := cases.Load(rules)
+			if err != nil {
+				b.Fatal(err)
+			}
+			return rules, list
+		}
+		rules, list := check(b)
+		for _, tool := range []struct {
+			name string
+			run  func(b *testing.B) error
+		}{
+			{"check", func(b *testing.B) error { check(b); return nil }},
+			{"test", func(*testing.B) error { return cases.Run(rules, list).Err() }},
+			{"cover", func(*testing.B) error { return coverage.Measure(rules, list).Gaps().Err() }},
+			{"mutate", func(b *testing.B) error { _, err := mutate.Run(b.Context(), rules, list, mutate.Options{}); return err }},
+		} {
+			b.Run(fmt.Sprintf("%s/x%d", tool.name, size), func(b *testing.B) {
+				for b.Loop() {
+					if err := tool.run(b); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(len(rules.All())), "rules")
+				b.ReportMetric(float64(len(list)), "cases")
+			})
+		}
+	}
+}
