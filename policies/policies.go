@@ -6,5 +6,5 @@ import "embed"
 
 // Builtin is the built-in policy folder.
 //
-//go:embed *.cedarschema *.cedar tests/*.yaml
+//go:embed *.cedarschema *.cedar properties/*.cedar tests/*.yaml
 var Builtin embed.FS

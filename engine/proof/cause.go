@@ -71,8 +71,8 @@ func unmatched(rules, others []engine.Rule) (lone []*engine.Rule) {
 }
 
 // acts returns, for each edited rule, a wire that says whether the edit shows in any step.
-func (k *contrast) acts(edited []Cause) [][]bit {
-	acts := make([][]bit, len(edited))
+func (k *contrast) acts(edited []Cause) []bit {
+	acts := make([]bit, len(edited))
 	for i, cause := range edited {
 		alike := cause.Old != nil && cause.New != nil && sameEffect(cause.Old, cause.New)
 		before, after := trailsOf(k.old, cause.Old), trailsOf(k.new, cause.New)
@@ -86,7 +86,7 @@ func (k *contrast) acts(edited []Cause) [][]bit {
 				shows = k.Ors(shows, k.And(t.holds, other.holds.Not()), k.And(t.fails, other.fails.Not()))
 			}
 		}
-		acts[i] = []bit{shows}
+		acts[i] = shows
 	}
 	return acts
 }

@@ -52,16 +52,11 @@ type contrast struct {
 	*scene
 	action   types.EntityUID
 	old, new *verdict
-	differs  bit
 }
 
 func (c *comparison) contrast(t requestType) *contrast {
 	sc := c.scene(t)
-	k := &contrast{c, sc, t.action, sc.judge(c.before).decide(t.action), sc.judge(c.after).decide(t.action), no}
-	for _, result := range k.old.possible() {
-		k.differs = sc.Or(k.differs, sc.And(k.old.is(result), k.new.is(result).Not()))
-	}
-	return k
+	return &contrast{c, sc, t.action, sc.judge(c.before).decide(t.action), sc.judge(c.after).decide(t.action)}
 }
 
 // results returns the two results in a model.
@@ -93,31 +88,50 @@ func (k *contrast) show(m *circuit.Model, goals []bit, anyWillDo bool) (d Differ
 }
 
 // Distinguish returns a minimal request that a and b decide differently, or nil if it is proven that
-// there is none. Its error is an [*Undecided].
+// there is none. It prefers one that only one of them allows. Its error is an [*Undecided].
 func Distinguish(ctx context.Context, a, b *engine.Rules) (*Difference, error) {
 	s, err := newSpace(ctx, a, b)
 	if err != nil {
 		return nil, &Undecided{Cause: err.Error()}
 	}
-	return s.compare(a, b).distinguish(false)
+	c := s.compare(a, b)
+	if d, _ := c.distinguish((*contrast).flips, false); d != nil {
+		return d, nil
+	}
+	return c.distinguish((*contrast).changes, false)
 }
 
-func (c *comparison) distinguish(anyWillDo bool) (*Difference, error) {
+// changes returns whether the results differ.
+func (k *contrast) changes() bit {
+	differs := no
+	for _, result := range k.old.possible() {
+		differs = k.Or(differs, k.And(k.old.is(result), k.new.is(result).Not()))
+	}
+	return differs
+}
+
+// flips returns whether only one side allows.
+func (k *contrast) flips() bit {
+	return k.Xor(k.judge(k.before).allows(k.action), k.judge(k.after).allows(k.action))
+}
+
+func (c *comparison) distinguish(by func(*contrast) bit, anyWillDo bool) (*Difference, error) {
 	var open error
 	for t := range c.requestTypes() {
 		if c.untouched(t.action) {
 			continue
 		}
 		k := c.contrast(t)
-		m, err := k.Solve(k.differs)
+		differs := by(k)
+		m, err := k.Solve(differs)
 		if m != nil {
 			var d Difference
-			if d, err = k.show(m, []bit{k.differs}, anyWillDo); err == nil {
+			if d, err = k.show(m, []bit{differs}, anyWillDo); err == nil {
 				return &d, nil
 			}
 		}
 		if err != nil && open == nil {
-			open = k.undecided(t.action, k.differs, err)
+			open = k.undecided(t.action, differs, err)
 		}
 	}
 	return nil, open
@@ -140,7 +154,7 @@ func IdleRules(ctx context.Context, rules *engine.Rules) []Idle {
 		}
 		without := rules.WithRules(slices.Delete(slices.Clone(rules.All()), i, i+1))
 		s.sources[without] = s.sources[rules]
-		if d, err := s.compare(rules, without).distinguish(true); d == nil {
+		if d, err := s.compare(rules, without).distinguish((*contrast).changes, true); d == nil {
 			undecided, _ := errors.AsType[*Undecided](err)
 			idle = append(idle, Idle{rule, undecided})
 		}

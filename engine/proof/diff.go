@@ -41,7 +41,7 @@ func (d *Diff) Widens() bool {
 // undecided, the two are proven to decide every request alike.
 func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 	d := &Diff{Edits: folderEdits(before, after)}
-	if s, err := newSpace(ctx, before, after); err != nil {
+	if s, err := newSpace(ctx, after, before); err != nil {
 		d.Undecided = append(d.Undecided, &Undecided{Cause: err.Error()})
 		d.Edits = append(d.Edits, propertyEdits(nil, before, after)...)
 	} else {
@@ -67,8 +67,8 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 // explore finds every pair of results that a request type can change between. It looks on until it
 // has named each edited rule that can bring a pair about, so that one edit cannot hide behind another.
 func (d *Diff) explore(k *contrast, edited []Cause) {
-	var acts [][]bit // for each edited rule, whether its edit shows in the request
-	for open := k.differs; ; {
+	var acts []bit // for each edited rule, whether its edit shows in the request
+	for open := k.changes(); ; {
 		m, err := k.Solve(open)
 		if m == nil {
 			if err != nil {
@@ -86,13 +86,13 @@ func (d *Diff) explore(k *contrast, edited []Cause) {
 		var causes []Cause
 		explained := no
 		for i, cause := range edited {
-			if m.Holds(acts[i][0]) {
-				causes, explained = append(causes, cause), k.Or(explained, acts[i][0])
+			if m.Holds(acts[i]) {
+				causes, explained = append(causes, cause), k.Or(explained, acts[i])
 			}
 		}
 		if len(causes) == 0 {
 			// The order of the rules, a group or an entity is the cause. Edits may be one too.
-			explained = k.Ors(slices.Concat(acts...)...).Not()
+			explained = k.Ors(acts...).Not()
 		}
 		open = k.And(open, k.And(pair, explained).Not())
 

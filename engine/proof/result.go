@@ -110,7 +110,12 @@ func (r Result) openness(action string) int {
 }
 
 func compareShifts(a, b Shift) int {
-	return cmp.Or(cmp.Compare(a.Direction.rank(), b.Direction.rank()), compareResults(a.New, b.New), compareResults(a.Old, b.Old))
+	return cmp.Or(
+		cmp.Compare(a.Direction.rank(), b.Direction.rank()),
+		-compareBools(a.Old.Allowed != a.New.Allowed, b.Old.Allowed != b.New.Allowed),
+		compareResults(a.New, b.New),
+		compareResults(a.Old, b.Old),
+	)
 }
 
 // Undecided is a question that was neither proven nor shown by a confirmed example.

@@ -23,6 +23,7 @@ type space struct {
 	schemas []*engine.Schema
 	sources map[*engine.Rules]*symbolic.Source
 	ordered []*symbolic.Source
+	usual   symbolic.Usual
 	actions []types.EntityUID
 	scenes  []*scene
 	sceneOf map[requestType]*scene
@@ -45,10 +46,12 @@ type scene struct {
 	judges              map[*engine.Rules]*judge
 }
 
+// newSpace returns the space of the rules. Examples are for the folder of the first.
 func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 	s := &space{
 		ctx:     ctx,
 		schema:  all[0].Schema().Schema,
+		usual:   usualOf(all[0]),
 		sources: map[*engine.Rules]*symbolic.Source{},
 		sceneOf: map[requestType]*scene{},
 	}
@@ -61,7 +64,9 @@ func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 		if !slices.Contains(s.schemas, schema) {
 			s.schemas = append(s.schemas, schema)
 		}
-		s.sources[rules] = symbolic.NewSource(schema.Schema, len(schema.Standing) > 0, rules.Entities(), schema.ActionEntities)
+		// The engine refuses to look at a missing entity when the rules are Assent's.
+		strict := slices.ContainsFunc(schema.Standing, func(action types.EntityUID) bool { return action.Type == "Standing::Action" })
+		s.sources[rules] = symbolic.NewSource(schema.Schema, strict, rules.Entities(), schema.ActionEntities)
 		s.ordered = append(s.ordered, s.sources[rules])
 	}
 	s.actions = slices.SortedFunc(maps.Keys(s.schema.Actions), func(a, b types.EntityUID) int {
@@ -101,14 +106,14 @@ func (s *space) scene(t requestType) *scene {
 		return sc.like.principal == t.principal && sc.like.resource == t.resource && s.sameContext(sc.like.action, t.action)
 	})
 	if i < 0 {
-		w := symbolic.NewWorld(s.ctx, s.schema, usualEntity, s.ordered...)
+		w := symbolic.NewWorld(s.ctx, s.schema, s.usual, s.ordered...)
 		i, s.scenes = len(s.scenes), append(s.scenes, &scene{
 			World:     w,
 			space:     s,
 			like:      t,
 			principal: w.Unknown(resolved.EntityType(t.principal), nil),
 			resource:  w.Unknown(resolved.EntityType(t.resource), nil),
-			context:   w.Unknown(s.schema.Actions[t.action].AppliesTo.Context, usualContext),
+			context:   w.Unknown(s.schema.Actions[t.action].AppliesTo.Context, s.usual["context"]),
 			judges:    map[*engine.Rules]*judge{},
 		})
 	}

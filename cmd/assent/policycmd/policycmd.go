@@ -32,6 +32,7 @@ The exit status is 0 if all holds, 1 if not, 2 for bad input, and 3 if that coul
 		SilenceErrors: true,
 	}
 	cmd.AddCommand(initCommand(), exportCommand(), checkCommand(), testCommand(), explainCommand(), mutateCommand())
+	cmd.AddCommand(diffCommand(nil), proveCommand())
 	cmd.AddCommand(schemaCommand(), referenceCommand())
 	return cmd
 }

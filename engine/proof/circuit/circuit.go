@@ -36,8 +36,15 @@ type Circuit struct {
 	*logic.C
 	solver *gini.Gini
 	loaded []z.Lit // by wire, its name in the solver, which gets only what a question depends on
-	axioms []Bit   // not yet in the solver
+	axioms []Bit
+	stated int // how many of the axioms the solver has
 	wishes []wish
+	// recent are the latest models. Similar questions follow each other, and often one answers both.
+	recent []*Model
+
+	// Inspect, if set, sees each model first, and may reject it by asserting an axiom that it breaks.
+	// That is for axioms which are too many to state and seldom needed.
+	Inspect func(*Model)
 }
 
 // New returns an empty circuit.
@@ -69,19 +76,49 @@ func (c *Circuit) Solve(ctx context.Context, goals ...Bit) (*Model, error) {
 	if slices.Contains(goals, False) {
 		return nil, nil
 	}
-	for _, axiom := range c.axioms {
-		c.clause(c.load(axiom))
+	for _, m := range slices.Backward(c.recent) {
+		if m.satisfies(goals) && c.accepts(m) {
+			return m, nil
+		}
 	}
-	c.axioms = nil
+	m, err := c.search(ctx, goals)
+	if m != nil {
+		c.remember(m)
+	} else if err == nil && len(goals) == 1 {
+		c.clause(c.load(goals[0]).Not())
+	}
+	return m, err
+}
+
+func (c *Circuit) remember(m *Model) {
+	const keep = 64
+	c.recent = append(c.recent[max(0, len(c.recent)-keep):], m)
+}
+
+// accepts reports whether m fits the axioms, some of which may be younger than it is.
+func (c *Circuit) accepts(m *Model) bool {
+	if c.Inspect != nil {
+		c.Inspect(m)
+	}
+	return m.satisfies(c.axioms[m.axioms:])
+}
+
+// search is Solve by the solver alone.
+func (c *Circuit) search(ctx context.Context, goals []Bit) (*Model, error) {
 	assumptions := make([]z.Lit, len(goals))
 	for i, goal := range goals {
 		assumptions[i] = c.load(goal)
 	}
 	for ctx.Err() == nil {
+		for ; c.stated < len(c.axioms); c.stated++ {
+			c.clause(c.load(c.axioms[c.stated]))
+		}
 		c.solver.Assume(assumptions...)
 		switch c.solver.Try(100 * time.Millisecond) {
 		case 1:
-			return c.model(), nil
+			if m := c.model(); c.accepts(m) {
+				return m, nil
+			}
 		case -1:
 			return nil, nil
 		}

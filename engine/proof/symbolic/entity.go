@@ -12,16 +12,17 @@ import (
 // Source is what one set of rules knows of entities before any request. A request may add optional
 // attributes to a listed entity, but is taken not to contradict it, nor to give it parents.
 type Source struct {
-	schema *resolved.Schema
-	listed types.EntityMap
-	bySort map[sort][]types.Entity
-	strict bool
+	schema  *resolved.Schema
+	listed  types.EntityMap
+	bySort  map[sort][]types.Entity
+	strict  bool
+	digests map[sort]string
 }
 
 // NewSource returns the source with this schema and these entities. strict says that asking about
 // an entity that is missing may be an error, where plain Cedar answers false.
 func NewSource(schema *resolved.Schema, strict bool, entities ...types.EntityMap) *Source {
-	s := &Source{schema: schema, listed: types.EntityMap{}, bySort: map[sort][]types.Entity{}, strict: strict}
+	s := &Source{schema: schema, listed: types.EntityMap{}, bySort: map[sort][]types.Entity{}, strict: strict, digests: map[sort]string{}}
 	for _, m := range entities {
 		maps.Copy(s.listed, m)
 	}
@@ -90,7 +91,7 @@ func (v View) Select(owner Value, name types.String) (Field, bool) {
 			return absent
 		}
 		f := v.lookup(tableFor(v.attributes, attribute{a.sort, name}), func() Field {
-			usual, _ := v.usual(t).Get(name)
+			usual, _ := v.usual[t].Get(name)
 			return v.fresh(v.schema.Entities[t].Shape[name], usual, true)
 		}, a.value())
 		f = Field{v.And(f.Present, v.isMissing(a).Not()), Narrow(f.Value, declared.Type)}
@@ -167,6 +168,7 @@ func (w *World) settleAbsences() {
 
 // whenAbsent returns whether a is an entity that may be missing from this view, and test says so.
 func (v View) whenAbsent(a *atom, test func(*absence) Bit) Bit {
+	v.noteInspected(a)
 	if a.literal != nil && v.isListed(a) == no {
 		return test(v.absenceOf(a))
 	}
@@ -179,6 +181,12 @@ func (v View) whenAbsent(a *atom, test func(*absence) Bit) Bit {
 		}
 	}
 	return result
+}
+
+func (w *World) noteInspected(a *atom) {
+	if a.literal != nil && !slices.Contains(w.inspected, a) {
+		w.inspected = append(w.inspected, a)
+	}
 }
 
 func (v View) isMissing(a *atom) Bit {

@@ -30,12 +30,12 @@ type code struct {
 func (w *World) Read(m *circuit.Model) *Reader {
 	r := &Reader{world: w, model: m, names: map[code]types.Value{}, taken: map[types.Value]bool{}}
 	for literal, a := range w.literals {
-		r.names[r.codeOf(a)], r.taken[literal] = literal, true
+		r.names[codeOf(r.model, a)], r.taken[literal] = literal, true
 	}
 	return r
 }
 
-func (r *Reader) codeOf(a *atom) code { return code{a.sort, r.model.Int(a.code)} }
+func codeOf(m *circuit.Model, a *atom) code { return code{a.sort, m.Int(a.code)} }
 
 // Value returns what v is in the model.
 func (r *Reader) Value(v Value) types.Value {
@@ -79,7 +79,7 @@ func (r *Reader) set(s set) types.Set {
 }
 
 func (r *Reader) atom(a *atom) types.Value {
-	c := r.codeOf(a)
+	c := codeOf(r.model, a)
 	if r.names[c] == nil {
 		r.names[c] = r.invent(a.sort)
 	}
@@ -114,16 +114,17 @@ func (r *Reader) invent(s sort) (v types.Value) {
 
 // is reports whether the entity v is uid in the model, without naming it.
 func (r *Reader) is(v Value, uid types.EntityUID) bool {
-	return r.names[r.codeOf(v.(choice)[0].atom)] == uid
+	return r.names[codeOf(r.model, v.(choice)[0].atom)] == uid
 }
 
 // Entities returns what a request brings to rules with this source, for the values read so far.
 func (r *Reader) Entities(source *Source) types.EntityMap {
 	missing := map[types.Value]bool{}
 	for _, a := range r.world.absences {
-		if missing[a.entity.literal] = r.model.Holds(a.missing); !missing[a.entity.literal] {
-			r.mention(a.entity.literal)
-		}
+		missing[a.entity.literal] = r.model.Holds(a.missing)
+	}
+	for _, entity := range r.world.inspected {
+		r.atom(entity)
 	}
 	entities := types.EntityMap{}
 	bridges := map[types.EntityUID]types.EntityUID{}
@@ -163,7 +164,7 @@ func (r *Reader) attributes(uid types.EntityUID, shape resolved.RecordType, fixe
 		case i >= 0 && r.model.Holds(rows[i].result.Present):
 			attributes[name] = r.Value(Narrow(rows[i].result.Value, shape[name].Type))
 		case i < 0 && !shape[name].Optional:
-			usual, _ := r.world.usual(uid.Type).Get(name)
+			usual, _ := r.world.usual[uid.Type].Get(name)
 			attributes[name] = r.filler(shape[name], usual)
 		}
 	}
@@ -198,11 +199,10 @@ func (r *Reader) filler(a resolved.Attribute, usual types.Value) types.Value {
 	case resolved.SetType:
 		return types.NewSet()
 	case resolved.LongType:
-		_, n := measure(usual)
-		return long.of(n)
+		return long.of(long.read(usual))
 	case resolved.ExtensionType:
-		if _, n := measure(usual); t != "ipaddr" {
-			return unit(t).of(n)
+		if t != "ipaddr" {
+			return unit(t).of(unit(t).read(usual))
 		}
 		return r.invent(address)
 	}
@@ -231,9 +231,12 @@ func (r *Reader) parents(uid types.EntityUID, bridges map[types.EntityUID]types.
 		ancestors = append(ancestors, far)
 	}
 	direct := r.world.schema.Entities[uid.Type].ParentTypes
-	var parents []types.EntityUID
+	var parents, indirect []types.EntityUID
 	for _, ancestor := range ancestors {
-		if slices.ContainsFunc(ancestors, func(other types.EntityUID) bool { return slices.Contains(r.ancestors(other), ancestor) }) {
+		indirect = append(indirect, r.ancestors(ancestor)...)
+	}
+	for _, ancestor := range ancestors {
+		if slices.Contains(indirect, ancestor) {
 			continue
 		}
 		if step := r.world.stepToward(direct, ancestor.Type); step != ancestor.Type {
@@ -247,7 +250,7 @@ func (r *Reader) parents(uid types.EntityUID, bridges map[types.EntityUID]types.
 
 func (r *Reader) ancestors(uid types.EntityUID) (found []types.EntityUID) {
 	for _, e := range r.world.hierarchy.edges {
-		if r.is(e.child.value(), uid) && r.model.Holds(e.holds) {
+		if r.model.Holds(e.holds) && r.is(e.child.value(), uid) {
 			found = append(found, r.atom(e.ancestor).(types.EntityUID))
 		}
 	}

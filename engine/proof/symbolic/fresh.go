@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/engine/proof/circuit"
@@ -65,9 +67,17 @@ func (w *World) fresh(a resolved.Attribute, usual types.Value, given bool) Field
 	return f
 }
 
-func (w *World) freshNumber(u unit, usual types.Value) number {
+// read returns the size of a usual value, which may be given as text, or else 0.
+func (u unit) read(usual types.Value) int64 {
+	if _, isText := usual.(types.String); isText {
+		usual, _ = eval.Eval(ast.NewExtensionCall(types.Path(u), ast.Value(usual)).AsIsNode(), eval.Env{})
+	}
 	_, n := measure(usual)
-	bits, inputs := w.InputWord(n, 64)
+	return n
+}
+
+func (w *World) freshNumber(u unit, usual types.Value) number {
+	bits, inputs := w.InputWord(u.read(usual), 64)
 	w.Avoid(avoidNumbers, inputs...)
 	for _, input := range slices.Backward(inputs) {
 		w.Avoid(avoidDigits, input)

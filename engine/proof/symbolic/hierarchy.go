@@ -4,14 +4,16 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
+
+	"example.com/assent/engine/proof/circuit"
 )
 
 // hierarchy is what the request's own entities say about who is in whom. It is transitive and has
 // no cycles. Each view adds the parents that its source lists.
 type hierarchy struct {
-	table table
 	known map[[2]*atom]Bit
 	edges []edge
 	lower []*atom         // each atom that is the child of an edge
@@ -53,9 +55,11 @@ func (w *World) reaches(child, ancestor *atom) Bit {
 	holds := w.Or(w.isListed(child), w.sameAtom(child, ancestor)).Not()
 	if holds != no {
 		if child.literal != nil {
+			w.noteInspected(child)
 			holds = w.And(holds, w.absenceOf(child).missing.Not())
 		}
-		holds = w.And(holds, w.relate(&h.table, avoidAncestors, child.value(), ancestor.value()))
+		holds = w.And(holds, w.flag(avoidAncestors))
+		w.settled = false
 		h.edges = append(h.edges, edge{child, ancestor, holds})
 		if !slices.Contains(h.lower, child) {
 			h.lower, h.done = append(h.lower, child), append(h.done, 0)
@@ -75,6 +79,20 @@ func (w *World) settleHierarchy() {
 			if via := w.And(w.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
 				w.Assert(w.Implies(via, w.reaches(a, e.ancestor)))
 			}
+		}
+	}
+}
+
+// inspectHierarchy says that edges between the same entities agree, where a model has them differ.
+// Said of all pairs beforehand, that would be most of the circuit.
+func (w *World) inspectHierarchy(m *circuit.Model) {
+	first := map[[2]code]edge{}
+	for _, e := range w.hierarchy.edges {
+		ends := [2]code{codeOf(m, e.child), codeOf(m, e.ancestor)}
+		if twin, ok := first[ends]; !ok {
+			first[ends] = e
+		} else if m.Holds(e.holds) != m.Holds(twin.holds) {
+			w.Assert(w.Ands(w.sameAtom(e.child, twin.child), w.sameAtom(e.ancestor, twin.ancestor), w.Xor(e.holds, twin.holds)).Not())
 		}
 	}
 }
@@ -158,13 +176,22 @@ func (s *Source) ancestors(entity types.Entity) []types.EntityUID {
 // parentsKey returns a text that views share if they give child the same ancestors. Those then share
 // their searches, and with them the gates of all unchanged rules.
 func (v View) parentsKey(child choice) string {
-	key := sha256.New()
+	var key strings.Builder
 	for _, o := range child {
 		for _, s := range append([]sort{o.atom.sort}, v.sortsAbove(o.atom.sort)...) {
-			for _, entity := range v.Source.bySort[s] {
-				key.Write(fmt.Appendln(nil, entity.UID, v.Source.ancestors(entity)))
-			}
+			key.WriteString(v.Source.digestOfParents(s))
 		}
 	}
-	return string(key.Sum(nil))
+	return key.String()
+}
+
+func (s *Source) digestOfParents(of sort) string {
+	if s.digests[of] == "" {
+		digest := sha256.New()
+		for _, entity := range s.bySort[of] {
+			digest.Write(fmt.Appendln(nil, entity.UID, s.ancestors(entity)))
+		}
+		s.digests[of] = string(digest.Sum(nil))
+	}
+	return s.digests[of]
 }

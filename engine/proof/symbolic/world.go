@@ -39,7 +39,7 @@ const (
 )
 
 // Usual gives the attributes that an example's entity has unless the example needs others.
-type Usual func(types.EntityType) types.Record
+type Usual map[types.EntityType]types.Record
 
 // World holds the unknowns of a request: its values, and the attributes and ancestors of whatever
 // entities those turn out to be. It is not safe for concurrent use.
@@ -58,6 +58,7 @@ type World struct {
 
 	attributes map[attribute]*table
 	tags       map[sort]*table
+	inspected  []*atom // the literal entities whose attributes, tags or parents a rule reads
 	absences   []*absence
 	hierarchy  hierarchy
 	searches   []*search
@@ -72,7 +73,7 @@ type World struct {
 // NewWorld returns a world whose entities fit schema, for the rules that have these sources. It
 // gives up when ctx ends.
 func NewWorld(ctx context.Context, schema *resolved.Schema, usual Usual, sources ...*Source) *World {
-	return &World{
+	w := &World{
 		Circuit:    circuit.New(),
 		ctx:        ctx,
 		schema:     schema,
@@ -86,6 +87,8 @@ func NewWorld(ctx context.Context, schema *resolved.Schema, usual Usual, sources
 		guesses:    map[string]*table{},
 		hierarchy:  hierarchy{known: map[[2]*atom]Bit{}, above: map[sort][]sort{}},
 	}
+	w.Inspect = w.inspectHierarchy
+	return w
 }
 
 var (

@@ -1,0 +1,117 @@
+package policycmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/proof"
+	"example.com/assent/engine/proof/report"
+)
+
+// Live compares two sets of rules on the facts in a database.
+type Live func(ctx context.Context, before, after *engine.Rules) (*proof.Tally, error)
+
+// AddLive gives the diff of the command from [New] its --live flag. It returns the diff command,
+// to which the caller may add the flags that live needs.
+func AddLive(policy *cobra.Command, live Live) *cobra.Command {
+	for _, cmd := range policy.Commands() {
+		if cmd.Name() == "diff" {
+			policy.RemoveCommand(cmd)
+			break
+		}
+	}
+	cmd := diffCommand(live)
+	policy.AddCommand(cmd)
+	return cmd
+}
+
+func diffCommand(live Live) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show what a change of rules does, over all requests",
+		Long: `Show what a change of rules does, over all requests, with an example of each kind of change.
+
+"No change" is a proof. OLD and NEW are each a folder, "builtin", or REV:PATH.`,
+		Example: "  assent policy diff origin/main:policies policies --format markdown --fail-on widening",
+		Args:    cobra.ExactArgs(2),
+	}
+	failOn := cmd.Flags().String("fail-on", "any", "exit with 1 on any change, or only on a widening")
+	replay := cmd.Flags().String("replay", "", "compare only the decisions in this decision log `FILE`, or - for standard input")
+	limit := timeLimit(cmd, "the proof")
+	var useLive bool
+	if live != nil {
+		cmd.Flags().BoolVar(&useLive, "live", false, "compare only who may do what in the configured database, read-only")
+		cmd.MarkFlagsMutuallyExclusive("live", "replay")
+	}
+	return WithOutput(cmd, func(cmd *cobra.Command, out *Output, args []string) error {
+		if *failOn != "any" && *failOn != "widening" {
+			return fmt.Errorf("--fail-on must be any or widening, not %q", *failOn)
+		}
+		ctx := cmd.Context()
+		oldRules, oldErr := Source(args[0]).Load(ctx)
+		newRules, newErr := Source(args[1]).Load(ctx)
+		if err := errors.Join(oldErr, newErr); err != nil {
+			return err
+		}
+		before, after := report.Folder{Name: args[0], Rules: oldRules}, report.Folder{Name: args[1], Rules: newRules}
+		if !useLive && !cmd.Flags().Changed("replay") {
+			ctx, cancel := limit(ctx)
+			defer cancel()
+			return printDiff(out, report.OfDiff(before, after, proof.Compare(ctx, oldRules, newRules)), *failOn)
+		}
+		source, observe := "the database", live
+		if !useLive {
+			source, observe = *replay, replayOf(*replay, cmd.InOrStdin())
+		}
+		tally, err := observe(ctx, oldRules, newRules)
+		if ctx.Err() != nil {
+			return Undecided("%w", context.Cause(ctx))
+		}
+		if err != nil {
+			return err
+		}
+		return printDiff(out, report.OfTally(before, after, source, tally), *failOn)
+	}, "markdown")
+}
+
+func replayOf(name string, stdin io.Reader) Live {
+	return func(ctx context.Context, before, after *engine.Rules) (*proof.Tally, error) {
+		log := stdin
+		if name != "-" {
+			file, err := os.Open(name)
+			if err != nil {
+				return nil, err
+			}
+			defer file.Close()
+			log = file
+		}
+		tally, err := proof.Replay(ctx, before, after, log)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		return tally, nil
+	}
+}
+
+func printDiff(out *Output, r *report.Diff, failOn string) error {
+	text := r.Text
+	if out.Format == "markdown" {
+		text = r.Markdown
+	}
+	var verdict error
+	switch {
+	case r.Widens:
+		verdict = DoesNotHold("the change widens access")
+	case r.Changed && failOn == "any":
+		verdict = DoesNotHold("the two differ")
+	case len(r.Undecided) > 0:
+		verdict = Undecided("could not decide all that the change does")
+	}
+	return errors.Join(out.Print(r, text()), verdict)
+}

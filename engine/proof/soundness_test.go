@@ -1,0 +1,133 @@
+package proof_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/proof"
+)
+
+var (
+	pairs     = flag.Uint64("pairs", 250, "how many random pairs of policy sets to check against brute force")
+	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first pair")
+)
+
+// variant puts policies in force without validating them, so that they can fail at run time.
+func variant(base *engine.Rules, drafts []draft) *engine.Rules {
+	rules := make([]engine.Rule, len(drafts))
+	for i, d := range drafts {
+		rule := engine.Rule{ID: fmt.Sprint("rule-", i), Text: d.String(), Policy: parse(d.String())}
+		if rule.Policy.Effect == ast.EffectForbid {
+			rule.Outcome = engine.Forbidden
+		}
+		for _, a := range rule.Policy.Annotations {
+			switch a.Key {
+			case "reason":
+				rule.Reason = string(a.Value)
+			case "outcome":
+				rule.Outcome = engine.Outcome(a.Value)
+			case "audit":
+				rule.Audit = true
+			}
+		}
+		rules[i] = rule
+	}
+	return base.WithRules(rules)
+}
+
+type shift struct {
+	action        string
+	before, after proof.Result
+}
+
+var _ = Describe("Soundness", func() {
+	It("never contradicts brute force through cedar-go", func(ctx SpecContext) {
+		all := newDials()
+		bases := map[bool][]*engine.Rules{}
+		for wired, schema := range map[bool]string{false: plainSchema, true: wiredSchema} {
+			for _, entities := range smallEntities {
+				bases[wired] = append(bases[wired], load(engine.Folder{"s.cedarschema": schema, "entities.json": entities, "all.cedar": `@id("all") permit (principal, action, resource);`}))
+			}
+		}
+		var equal, different, undecided, requests int
+		for seed := *firstSeed; seed < *firstSeed+*pairs; seed++ {
+			g := newGenerator(seed, all)
+			oldDrafts, newDrafts := g.pair()
+			oldBase := oneOf(g, bases[g.wired])
+			newBase := oldBase
+			if roll := g.IntN(10); roll == 0 {
+				newBase = oneOf(g, bases[g.wired])
+			} else if roll == 1 {
+				newBase = oldBase.WithGroups(types.NewEntityUID("Action", "write"), []types.EntityUID{types.NewEntityUID("Action", "some")})
+			}
+			before, after := variant(oldBase, oldDrafts), variant(newBase, newDrafts)
+			limited, cancel := context.WithTimeout(ctx, 3*time.Second)
+			diff := proof.Compare(limited, before, after)
+			cancel()
+			story := fmt.Sprintf("seed %d\n%s\nbecomes\n%s\n%v", seed, lines(oldDrafts), lines(newDrafts), diff.Undecided)
+
+			reported := map[shift]bool{}
+			for _, c := range diff.Changes {
+				Expect(proof.ResultOf(before.Evaluate(c.Example.Old.Request))).To(Equal(c.Old), story)
+				Expect(proof.ResultOf(after.Evaluate(c.Example.New.Request))).To(Equal(c.New), story)
+				for _, action := range c.Actions {
+					reported[shift{action, c.Old, c.New}] = true
+				}
+			}
+			listed := after.Entities()
+			if len(listed) == 0 {
+				listed = before.Entities()
+			}
+			for request := range all.requests(g.turned, listed) {
+				for _, request.Action = range before.Schema().Leaves {
+					if slices.Contains(before.Schema().Standing, request.Action) { // These come last.
+						facts := request.Context.Map()
+						request.Context = types.NewRecord(types.RecordMap{"mode": facts["mode"], "n": facts["n"]})
+					}
+					s := shift{engine.ActionName(request.Action), proof.ResultOf(before.Evaluate(request)), proof.ResultOf(after.Evaluate(request))}
+					if requests++; s.before != s.after && !reported[s] && !leftOpen(diff, s.action) {
+						Fail(fmt.Sprintf("%s\nmissed %v on %v", story, s, request))
+					}
+				}
+			}
+
+			switch {
+			case len(diff.Undecided) > 0:
+				undecided++
+				if g.theme != inexact {
+					Expect(diff.Undecided).To(HaveEach(HaveField("Cause", context.DeadlineExceeded.Error())), story)
+					AddReportEntry("out of time", story)
+				}
+			case len(diff.Changes) > 0:
+				different++
+			default:
+				equal++
+			}
+		}
+		AddReportEntry("pairs", fmt.Sprintf("%d proven equal, %d different, %d undecided, %d requests tried", equal, different, undecided, requests))
+		Expect(min(equal, different)).To(BeNumerically(">=", *pairs/5), "both verdicts must be common")
+		Expect(undecided).To(BeNumerically("<=", *pairs/10))
+	})
+})
+
+func leftOpen(diff *proof.Diff, action string) bool {
+	return slices.ContainsFunc(diff.Undecided, func(u *proof.Undecided) bool { return slices.Contains(u.Actions, action) })
+}
+
+func lines(drafts []draft) string {
+	texts := make([]string, len(drafts))
+	for i, d := range drafts {
+		texts[i] = d.String()
+	}
+	return strings.Join(texts, "\n")
+}

@@ -1,0 +1,64 @@
+@id("only-stepped-up-owners-bind-projects")
+forbid (
+  principal,
+  action == Action::"channel.project.bind",
+  resource
+)
+unless
+{
+  principal is User &&
+  principal.owner &&
+  context.via == "session" &&
+  context has step_up_age &&
+  context.step_up_age <= context.step_up_max_age
+};
+
+// Rules ask for an owner's rights through the standing action. The rest are what only owners do.
+@id("tokens-never-have-owner-rights")
+forbid (
+  principal,
+  action in [Standing::Action::"owner", Action::"needs_owner"],
+  resource
+)
+when { context.via == "token" };
+
+// Being an owner must not slip in as a level or a capability either.
+@id("tokens-manage-only-by-grant")
+forbid (
+  principal is User,
+  action == Standing::Action::"manage",
+  resource
+)
+when { context.via == "token" && principal.owner }
+unless { resource in principal.grants.manage };
+
+@id("only-owners-have-owner-rights")
+forbid (
+  principal,
+  action in [Standing::Action::"owner", Action::"needs_owner"],
+  resource
+)
+unless { principal is User && principal.owner };
+
+// The giver's rights are counted from their grants. What a site's rule gives cannot be passed on.
+@id("delegation-gives-only-what-is-held")
+forbid (
+  principal,
+  action == Action::"grant.create",
+  resource
+)
+when { context has grant }
+unless { principal is User && principal.owner && context.via != "token" }
+unless
+{
+  resource in principal.grants.manage &&
+  (resource in principal.grants.trigger ||
+   (context.grant.level != "trigger" && resource in principal.grants.write) ||
+   (context.grant.level == "read" && resource in principal.grants.read)) &&
+  (!context.grant.capabilities.contains("upload") ||
+   resource in principal.grants.upload) &&
+  (!context.grant.capabilities.contains("approve_actions") ||
+   resource in principal.grants.approve_actions) &&
+  (!context.grant.capabilities.contains("export") ||
+   resource in principal.grants.export)
+};

@@ -1,0 +1,36 @@
+@id("nothing-is-written-in-a-frozen-channel")
+forbid (
+  principal,
+  action in
+    [Action::"thread.create",
+     Action::"message.create",
+     Action::"message.update",
+     Action::"message.delete",
+     Action::"agent.invoke",
+     Action::"interaction.create",
+     Action::"needs_write"],
+  resource
+)
+when { resource.archived || resource.read_only };
+
+@id("only-participants-read-a-dm")
+forbid (
+  principal,
+  action in
+    [Action::"channel.read",
+     Action::"thread.read",
+     Action::"message.read",
+     Action::"needs_read",
+     Standing::Action::"any"],
+  resource
+)
+when { resource.kind == "dm" }
+unless { principal is User && resource.participants.contains(principal) };
+
+@id("disabled-principals-do-nothing")
+forbid (
+  principal,
+  action in [Action::"catalogued", Standing::Action::"any"],
+  resource
+)
+unless { principal.active || principal is Anonymous };
