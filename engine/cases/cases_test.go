@@ -161,6 +161,11 @@ cases:
 		Entry(nil, "{context: {mentiond: true}}", `did you mean "mentioned"?`),
 	)
 
+	It("stops reading a file that is wrong throughout", func() {
+		_, err := cases.Load(load(overlay(strings.Repeat("- {nam: x}\n", 5000))))
+		Expect(err).To(HaveLen(500))
+	})
+
 	It("refuses lists that multiply past the limit", func() {
 		many := func(name string) string { return "[" + strings.Repeat(name+",", 100) + "]" }
 		text := fmt.Sprintf("- {name: x, who: %s, action: %s, resource: %s, expect: allowed}", many("alex"), many("self.read"), many("general"))

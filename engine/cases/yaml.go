@@ -15,8 +15,9 @@ import (
 	"example.com/assent/engine"
 )
 
-// maxFindings keeps a file that is wrong throughout from taking long to refuse.
-const maxFindings = 200
+// maxFaults is where reading stops, so that a file that is wrong throughout is refused quickly. A
+// fault of a group counts once for each of its cases.
+const maxFaults = 500
 
 // absent, without quotes, takes an optional fact or an entity away.
 const absent = "absent"
@@ -42,7 +43,7 @@ type fault struct {
 func (r *reader) report(n node, format string, args ...any) {
 	r.faults++
 	f := fault{n.Node, fmt.Sprintf(format, args...)}
-	if !r.reported[f] && len(r.findings) < maxFindings {
+	if !r.reported[f] && r.faults <= maxFaults {
 		r.reported[f] = true
 		r.findings = append(r.findings, n.folder.Finding(n.file, n.Line, n.Column, f.message))
 	}
@@ -104,6 +105,8 @@ func (r *reader) parse(folder engine.Folder, file string) (root node) {
 // is reports a node of another kind. Aliases are never followed: groups do their job.
 func (r *reader) is(n node, kind yaml.Kind, what string) bool {
 	switch {
+	case r.faults >= maxFaults:
+		r.faults++
 	case n.Kind == yaml.AliasNode:
 		r.report(n, "aliases are not supported; put what cases share into a group")
 	case n.Kind != kind || n.Tag == "!!null":

@@ -19,9 +19,9 @@ var (
 	nameInList   = regexp.MustCompile(`[\w.:]+`)
 )
 
-// grown returns the built-in folder with its actions, and their rules and cases, n times over. The
+// wider returns the built-in folder with its actions, and their rules and cases, n times over. The
 // copies share the entities and the standing rules, as the parts of one large product would.
-func grown(n int) engine.Folder {
+func wider(n int) engine.Folder {
 	base, folder := engine.BuiltinFolder(), engine.BuiltinFolder()
 	schema := base["assent.cedarschema"]
 	actions := schema[strings.Index(schema, "// Action groups"):strings.Index(schema, `@doc("What a principal can hold`)]
@@ -61,10 +61,30 @@ func grown(n int) engine.Folder {
 	return folder
 }
 
-// BenchmarkTools times what each command does, on the built-in folder and on one ten times its size.
+// deeper returns the built-in folder with every rule and case n times over, on the same actions. Each
+// case then meets n times the rules.
+func deeper(n int) engine.Folder {
+	folder := engine.BuiltinFolder()
+	for file, text := range engine.BuiltinFolder() {
+		for i := 1; i < n && !cases.IsWorld(file); i++ {
+			switch dir, name := path.Split(file); {
+			case dir == "tests/":
+				folder[fmt.Sprint(dir, i, name)] = strings.ReplaceAll(text, "name: ", fmt.Sprintf("name: copy %d ", i))
+			case dir == "" && path.Ext(name) == ".cedar":
+				folder[fmt.Sprint("copy", i, name)] = strings.ReplaceAll(text, `@id("`, fmt.Sprint(`@id("`, i))
+			}
+		}
+	}
+	return folder
+}
+
+// BenchmarkTools times what each command does, on the built-in folder and on two of ten times its size.
 func BenchmarkTools(b *testing.B) {
-	for _, size := range []int{1, 10} {
-		folder := grown(size)
+	for _, size := range []struct {
+		name   string
+		folder engine.Folder
+	}{{"builtin", engine.BuiltinFolder()}, {"wider", wider(10)}, {"deeper", deeper(10)}} {
+		folder := size.folder
 		check := func(b *testing.B) (*engine.Rules, []cases.Case) {
 			rules, err := engine.Load(folder)
 			if err != nil {
@@ -86,7 +106,10 @@ func BenchmarkTools(b *testing.B) {
 			{"cover", func(*testing.B) error { return coverage.Measure(rules, list).Gaps().Err() }},
 			{"mutate", func(b *testing.B) error { _, err := mutate.Run(b.Context(), rules, list, mutate.Options{}); return err }},
 		} {
-			b.Run(fmt.Sprintf("%s/x%d", tool.name, size), func(b *testing.B) {
+			if size.name == "deeper" && tool.name == "mutate" {
+				continue // Each copy of a rule would hide the faults of the others.
+			}
+			b.Run(size.name+"/"+tool.name, func(b *testing.B) {
 				for b.Loop() {
 					if err := tool.run(b); err != nil {
 						b.Fatal(err)

@@ -20,8 +20,8 @@ cases:
     action: user.create
     resource: instance
     cases:
-      - {name: is good at its greatest age, facts: {context.step_up_age: 10m}, expect: allowed}
-      - {name: is stale after that, facts: {context.step_up_age: 10m1ms}, expect: step_up_required, reason: step_up_required}
+      - {name: is good at its greatest age, facts: {context.step_up_age: 5m}, expect: allowed}
+      - {name: is stale after that, facts: {context.step_up_age: 5m1ms}, expect: step_up_required, reason: step_up_required}
       - {name: is not possible in a server check, facts: {context: {via: server, step_up_age: 1m}}, expect: forbidden, reason: step_up_not_possible}
 
   - name: updating a person

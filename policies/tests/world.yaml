@@ -21,7 +21,7 @@ defaults:
   context:
     via: session
     credential: session
-    step_up_max_age: 10m
+    step_up_max_age: 5m
     time: {now: 2030-01-07T12:00:00Z, hour: 12, weekday: monday}
     stage: accept
     mentioned: true

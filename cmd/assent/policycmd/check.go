@@ -20,6 +20,9 @@ func checkCommand() *cobra.Command {
 func check(cmd *cobra.Command, out *Output, args []string) error {
 	source := sourceOf(args)
 	rules, list, err := source.LoadCases(cmd.Context())
+	if err == nil {
+		err = source.locate(rules.Unpermitted().Err())
+	}
 	if err == nil && rules.IsOverlay() {
 		err = source.locate(rules.Servable())
 	}
