@@ -2562,6 +2562,7 @@ components:
           type: object
           x-go-type: jsontext.Value
         state: {$ref: '#/components/schemas/InteractionState'}
+        state_reason: {type: string, description: Why the server could not deliver it.}
         response: {$ref: '#/components/schemas/InteractionResponse', x-go-type-skip-optional-pointer: false}
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}

@@ -1612,9 +1612,12 @@ type Interaction struct {
 	RunID    ID                   `json:"run_id,omitzero"`
 
 	// State How far an interaction has come. It only moves forward.
-	State     InteractionState `json:"state"`
-	ThreadID  ID               `json:"thread_id"`
-	UpdatedAt Time             `json:"updated_at"`
+	State InteractionState `json:"state"`
+
+	// StateReason Why the server could not deliver it.
+	StateReason string `json:"state_reason,omitzero"`
+	ThreadID    ID     `json:"thread_id"`
+	UpdatedAt   Time   `json:"updated_at"`
 
 	// Values Only in the answer to the person and in the event to the agent.
 	Values jsontext.Value `json:"values,omitzero"`

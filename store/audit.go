@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"crypto/hmac"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+	"example.com/assent/store/world"
+)
+
+// AuditSystem records something that the server or its operator did, which no rule decided.
+func (tx *Tx) AuditSystem(action string, resource schemas.AuditResource, details schemas.AuditDetails) {
+	entry := tx.entry(world.Question{Action: action}, engine.Decision{Allowed: true})
+	entry.Resource, entry.Details = resource, details
+	tx.audit(entry)
+}
+
+func (tx *Tx) audit(e schemas.AuditEntry) {
+	details := jsonOf(e.Details)
+	tx.exec(`
+		INSERT INTO audit_entries (occurred_at, actor_id, action, resource_kind, resource_id, decision, deny_reason,
+			count, policy_ids, policy_digest, correlation_id, details, mac)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), $10, $11, $12, $13)`,
+		e.OccurredAt, e.ActorID, e.Action, e.Resource.Kind, e.Resource.ID, e.Decision, e.DenyReason,
+		e.Count, e.PolicyIDs, e.PolicyDigest, e.CorrelationID, details, tx.store.keys.entryMAC(e, details))
+	tx.hasEntries = true
+}
+
+type denialWindow struct {
+	Entry   jsontext.Value `json:"entry"`
+	MAC     string         `json:"mac"`
+	Repeats int            `json:"repeats"`
+}
+
+// AuditDenial records a denial. The first of a run of identical ones is written at once, and the
+// repeats within audit.deny_aggregate_window become one entry with their count.
+func (tx *Tx) AuditDenial(denial *Denial) error {
+	e := denial.Entry
+	key := hashSecret(string(jsonOf([]any{e.ActorID, e.Action, e.Resource, e.DenyReason, e.Details})))
+	latest := jsonOf(e)
+	tx.begin()
+	var closed []denialWindow
+	each(tx, func(w denialWindow) { closed = append(closed, w) },
+		`DELETE FROM denial_windows w WHERE key = $1 AND closes_at <= $2 RETURNING to_json(w)`, key, tx.Now)
+	repeats, err := one[int](tx, `
+		INSERT INTO denial_windows AS w (key, entry, mac, closes_at) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (key) DO UPDATE SET repeats = w.repeats + 1, entry = $2, mac = $3
+		RETURNING to_json(repeats)`,
+		key, latest, tx.store.keys.mac("denial", latest), tx.Now.Plus(tx.Settings().Audit.DenyAggregateWindow))
+	if err != nil {
+		return err
+	}
+	tx.auditRepeats(closed)
+	if repeats == 0 {
+		tx.audit(e)
+	}
+	return nil
+}
+
+func (tx *Tx) auditRepeats(windows []denialWindow) {
+	for _, window := range windows {
+		// Without the MAC, whoever can write this table could have any entry signed.
+		genuine := hmac.Equal([]byte(window.MAC), []byte(tx.store.keys.mac("denial", window.Entry)))
+		var entry schemas.AuditEntry
+		if window.Repeats > 0 && genuine && json.Unmarshal(window.Entry, &entry) == nil {
+			entry.Count = window.Repeats
+			tx.audit(entry)
+		}
+	}
+}
+
+// CatchUpAudit writes the counts of the denial windows that have closed, and chains every entry
+// that was committed before the call.
+func (s *Store) CatchUpAudit(ctx context.Context) error {
+	err := s.transact(ctx, s.upkeep, Origin{}, func(tx *Tx) error {
+		tx.begin()
+		closed, err := all[denialWindow](tx, `DELETE FROM denial_windows w WHERE closes_at <= $1 RETURNING to_json(w)`, tx.Now)
+		tx.auditRepeats(closed)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.chaining.wait(ctx)
+}
+
+// AuditFilter selects audit entries. Zero members select all.
+type AuditFilter struct {
+	Action     string
+	Decision   schemas.AuditDecision
+	ActorID    schemas.ID
+	ResourceID schemas.ID
+	Since      schemas.Time
+}
+
+const selectAuditEntries = `
+	SELECT to_json(e) FROM (
+		SELECT *, json_build_object('kind', resource_kind, 'id', resource_id) AS resource FROM audit_entries) e`
+
+// AuditEntries lists chained entries, newest first.
+func (tx *Tx) AuditEntries(filter AuditFilter, span Span[int64]) ([]schemas.AuditEntry, error) {
+	var where conditions
+	where.add(true, `seq > `, 0)
+	where.add(span.After != 0, `seq < `, span.After)
+	where.add(filter.Action != "", `action = `, filter.Action)
+	where.add(filter.Decision != "", `decision = `, filter.Decision)
+	where.add(!filter.ActorID.IsZero(), `actor_id = `, filter.ActorID)
+	where.add(!filter.ResourceID.IsZero(), `resource_id = `, filter.ResourceID)
+	where.add(!filter.Since.IsZero(), `occurred_at >= `, filter.Since)
+	return list[schemas.AuditEntry](tx, selectAuditEntries, where, `seq DESC`, span.Limit)
+}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+	"example.com/assent/store/world"
+)
+
+// Denial is a decision against a request, as an error.
+type Denial struct {
+	engine.Decision
+	// Entry is what the audit will say of it.
+	Entry schemas.AuditEntry
+}
+
+func (d *Denial) Error() string { return d.Entry.Action + " denied: " + d.Reason }
+
+// Evaluate decides q for someone who acts on the answer. To filter a list, use Allows.
+func (tx *Tx) Evaluate(q world.Question) engine.Decision {
+	facts, decision := tx.Examine(q)
+	if decision.Err != nil {
+		tx.store.Log.ErrorContext(tx.ctx, "a rule failed, so the request is denied", "action", q.Action, "error", decision.Err)
+	}
+	if observe := tx.store.Observe; observe != nil {
+		observe(tx.Rules, facts, decision)
+	}
+	return decision
+}
+
+// Allows reports whether q is allowed, and leaves no trace.
+func (tx *Tx) Allows(q world.Question) bool {
+	tx.decided = true
+	return tx.Decide(q).Allowed
+}
+
+// Filters marks the answer as a list that holds only what Allows passed, even if that is nothing.
+func (tx *Tx) Filters() { tx.decided = true }
+
+// Decided reports whether the engine has allowed or filtered anything in this transaction.
+func (tx *Tx) Decided() bool { return tx.decided }
+
+// Authorize returns a [*Denial] unless q is allowed. Where the rules ask for it, the allowed use is
+// audited at the commit, with the Resource and Details of that moment.
+func (tx *Tx) Authorize(q world.Question) error {
+	decision := tx.Evaluate(q)
+	if !decision.Allowed {
+		return tx.Deny(q, decision)
+	}
+	tx.decided = true
+	if decision.Audit {
+		tx.allowed = new(tx.entry(q, decision))
+	}
+	return nil
+}
+
+// Deny returns the denial of q by decision.
+func (tx *Tx) Deny(q world.Question, decision engine.Decision) *Denial {
+	return &Denial{Decision: decision, Entry: tx.entry(q, decision)}
+}
+
+func (tx *Tx) entry(q world.Question, decision engine.Decision) schemas.AuditEntry {
+	entry := schemas.AuditEntry{
+		ActorID: q.Caller.ID, Action: q.Action, Resource: tx.Resource, Decision: schemas.DecisionAllow,
+		PolicyIDs: decision.PolicyIDs, PolicyDigest: tx.Rules.Digest(), CorrelationID: tx.CorrelationID,
+		OccurredAt: tx.Now, Count: 1,
+	}
+	if !decision.Allowed {
+		entry.Decision, entry.DenyReason = schemas.DecisionDeny, decision.Reason
+	}
+	return entry
+}

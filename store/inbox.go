@@ -1,0 +1,70 @@
+package store
+
+import (
+	"example.com/assent/schemas"
+)
+
+// notHeldUp selects the deliveries d, as of $2, that no earlier one in their lane is holding up.
+// A request to cancel overtakes.
+const notHeldUp = `
+	d.due_at IS NOT NULL AND (d.type = 'run.cancel_requested' OR NOT EXISTS (
+		SELECT FROM deliveries ahead
+		WHERE ahead.agent_id = d.agent_id AND ahead.lane = d.lane AND ahead.pos < d.pos AND ahead.state = 'held' AND ahead.due_at > $2))`
+
+const selectDeliveries = `
+	SELECT to_json(found) FROM (
+		SELECT d.*, json_build_object(` + eventColumns + `) AS event,
+			(SELECT c FROM components c WHERE c.id = (d.request ->> 'component_id')::uuid) AS component
+		FROM deliveries d JOIN events e ON e.id = d.event_id WHERE e.seq IS NOT NULL AND `
+
+// Lane is a thread, or a channel for events outside threads. Within it an agent gets events in order.
+type Lane struct {
+	ID schemas.ID `json:"lane"`
+	// DueAt is when it next has something to offer.
+	DueAt schemas.Time `json:"due_at"`
+}
+
+// Lanes returns the first of an agent's lanes to fall due, the one that has waited longest first.
+func (tx *Tx) Lanes(agent schemas.ID, limit int) ([]Lane, error) {
+	return all[Lane](tx, `
+		SELECT json_build_object('lane', lane, 'due_at', min(due_at)) FROM deliveries d
+		WHERE agent_id = $1 AND `+notHeldUp+` AND EXISTS (SELECT FROM events e WHERE e.id = d.event_id AND seq IS NOT NULL)
+		GROUP BY lane ORDER BY min(due_at), min(pos) LIMIT $3`, agent, tx.Now, limit)
+}
+
+// LockLane returns the first deliveries that are due in one of an agent's lanes, with the lane's
+// thread locked and the directory held, so that what is decided about them holds at the commit.
+func (tx *Tx) LockLane(agent, lane schemas.ID, limit int) (scene *Scene, due []*Delivery, err error) {
+	tx.HoldRights()
+	tx.lockThread(InThread, lane)
+	scene = tx.queueScene(InThread, lane)
+	each(tx, func(d *Delivery) { due = append(due, d) }, selectDeliveries+`
+		d.agent_id = $1 AND d.lane = $3 AND d.due_at <= $2 AND `+notHeldUp+` ORDER BY d.pos LIMIT $4 FOR UPDATE OF d) found`,
+		agent, tx.Now, lane, limit)
+	err = tx.acquire()
+	return scene, due, err
+}
+
+// TokenDelivery returns the delivery that a run's current token came with, or nil.
+func (tx *Tx) TokenDelivery(run *Run) (*Delivery, error) {
+	return one[*Delivery](tx, selectDeliveries+`d.event_id = $1) found`, run.TokenEventID)
+}
+
+// Acknowledge ends the holding of events that were handed to an agent. One that could still start or
+// resume its run comes again if its token expires unused.
+func (tx *Tx) Acknowledge(agent schemas.ID, events []schemas.ID) {
+	tx.exec(`
+		UPDATE deliveries SET state = 'acknowledged', due_at = CASE WHEN opens THEN token_expires_at END
+		WHERE event_id = ANY ($2) AND agent_id = $1 AND state = 'held'`, agent, events)
+	tx.exec(`
+		SELECT pg_notify('assent', $1::uuid::text) WHERE EXISTS (
+			SELECT FROM deliveries WHERE agent_id = $1 AND due_at <= $3 AND lane IN (SELECT lane FROM deliveries WHERE event_id = ANY ($2)))`,
+		agent, events, tx.Now)
+}
+
+// nudge wakes an agent's polls at the commit if a lane has something to offer that is not new.
+func (tx *Tx) nudge(agent, lane schemas.ID) {
+	tx.exec(`
+		SELECT pg_notify('assent', $1::uuid::text) WHERE EXISTS (SELECT FROM deliveries WHERE agent_id = $1 AND lane = $2 AND due_at <= $3)`,
+		agent, lane, tx.Now)
+}

@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+
+	"example.com/assent/schemas"
+)
+
+// JobKind says what is to be done about a job's subject.
+type JobKind string
+
+// The kinds of jobs, with their subjects.
+const (
+	ExpireCard       JobKind = "card.expire"       // a message
+	TimeOutRun       JobKind = "run.timeout"       // a run
+	ExpireGrant      JobKind = "grant.expire"      // a grant
+	ExpireMembership JobKind = "membership.expire" // a membership
+)
+
+// Job is something that falls due. Its handler looks at the subject as it is then, so a job that
+// runs early, late or twice does no harm.
+type Job struct {
+	Kind      JobKind    `json:"kind"`
+	SubjectID schemas.ID `json:"subject_id"`
+}
+
+// schedule has a job run at the given time at the latest. The zero time is never.
+func (tx *Tx) schedule(kind JobKind, subject schemas.ID, at schemas.Time) {
+	if !at.IsZero() {
+		tx.exec(`
+			INSERT INTO jobs AS j VALUES ($1, $2, $3, $3)
+			ON CONFLICT (kind, subject_id) DO UPDATE SET run_at = $3, relay_at = $3 WHERE $3 < j.run_at`, kind, subject, at)
+	}
+}
+
+// reschedule has a job run at the given time and no sooner. The zero time finishes it.
+func (tx *Tx) reschedule(kind JobKind, subject schemas.ID, at schemas.Time) {
+	tx.exec(`DELETE FROM jobs WHERE kind = $1 AND subject_id = $2`, kind, subject)
+	tx.schedule(kind, subject, at)
+}
+
+// ClaimJobs returns jobs that are due, for the caller to queue. Each comes again after
+// jobs.sweep_interval, until its handler has committed.
+func (s *Store) ClaimJobs(ctx context.Context, limit int) (jobs []Job, err error) {
+	err = s.Transact(ctx, Origin{}, func(tx *Tx) error {
+		jobs, err = all[Job](tx, `
+			UPDATE jobs j SET relay_at = $2 WHERE (kind, subject_id) IN (
+				SELECT kind, subject_id FROM jobs WHERE relay_at <= $1 ORDER BY relay_at LIMIT $3 FOR UPDATE SKIP LOCKED)
+			RETURNING to_json(j)`, tx.Now, tx.Now.Plus(s.Settings.Jobs.SweepInterval), limit)
+		return err
+	})
+	return jobs, err
+}

@@ -1,0 +1,136 @@
+package store
+
+import (
+	"slices"
+
+	"example.com/assent/schemas"
+	"example.com/assent/store/world"
+)
+
+// Scene is a thread, and the thing in it that a request names. If that does not exist the scene is
+// empty, and a question about it is asked of a place that nobody may see.
+type Scene struct {
+	Thread    *schemas.Thread `json:"thread"`
+	LastSeq   int64           `json:"last_seq"`
+	ActiveRun *Run            `json:"active_run"`
+	// Run is the run named, or the one that the card is bound to.
+	Run         *Run                 `json:"run"`
+	Message     *schemas.Message     `json:"message"`
+	Component   *schemas.Component   `json:"-"`
+	Interaction *schemas.Interaction `json:"interaction"`
+
+}
+
+// Locator is a kind of thing in a thread, as the audit names it.
+type Locator string
+
+// The kinds of things that lead to a scene.
+const (
+	InThread      Locator = "thread"
+	InRun         Locator = "run"
+	InMessage     Locator = "message"
+	InComponent   Locator = "component"
+	InInteraction Locator = "interaction"
+)
+
+// locate gives the thread, message, run and interaction that an ID leads to.
+var locate = map[Locator]string{
+	InThread:  `SELECT $1::uuid, NULL::uuid, NULL::uuid, NULL::uuid`,
+	InRun:     `SELECT thread_id, NULL::uuid, id, NULL::uuid FROM runs WHERE id = $1`,
+	InMessage: `SELECT thread_id, id, NULL::uuid, NULL::uuid FROM messages WHERE id = $1`,
+	InComponent: `SELECT m.thread_id, m.id, c.run_id, NULL::uuid
+		FROM components c JOIN messages m ON m.id = c.message_id WHERE c.id = $1`,
+	InInteraction: `SELECT m.thread_id, m.id, NULL::uuid, i.id
+		FROM interactions i JOIN messages m ON m.id = i.message_id WHERE i.id = $1`,
+}
+
+func selectScenes(located string) string {
+	return `
+		SELECT json_build_object('thread', t, 'last_seq', t.last_seq,
+			'active_run', (SELECT r FROM runs r WHERE r.thread_id = t.id AND ended_at IS NULL),
+			'run', (SELECT r FROM runs r WHERE r.id = l.run AND ended_at IS NOT NULL),
+			'run_id', l.run,
+			'message', (SELECT m FROM message_objects m WHERE m.id = l.message),
+			'interaction', (SELECT i FROM interaction_objects i WHERE i.id = l.interaction))
+		FROM (` + located + `) l (thread, message, run, interaction) JOIN threads t ON t.id = l.thread`
+}
+
+type sceneRow struct {
+	Scene
+	RunID schemas.ID `json:"run_id"`
+}
+
+// scene makes Run and ActiveRun one value where they are one run, so a change shows in both.
+func (row *sceneRow) scene() *Scene {
+	if row.ActiveRun != nil && row.ActiveRun.ID == row.RunID {
+		row.Run = row.ActiveRun
+	}
+	return &row.Scene
+}
+
+func (tx *Tx) scenes(located string, args ...any) ([]*Scene, error) {
+	var scenes []*Scene
+	each(tx, func(row *sceneRow) { scenes = append(scenes, row.scene()) }, selectScenes(located), args...)
+	err := tx.flush()
+	return scenes, err
+}
+
+func (tx *Tx) queueScene(in Locator, id schemas.ID) *Scene {
+	scene := &Scene{}
+	each(tx, func(row *sceneRow) {
+		*scene = *row.scene()
+		if in == InComponent {
+			scene.Component = scene.component(id)
+		}
+	}, selectScenes(locate[in]), id)
+	return scene
+}
+
+func (s *Scene) component(id schemas.ID) *schemas.Component {
+	return &s.Message.Components[slices.IndexFunc(s.Message.Components, func(c schemas.Component) bool { return c.ID == id })]
+}
+
+// Find reads a scene.
+func (tx *Tx) Find(in Locator, id schemas.ID) (*Scene, error) {
+	scene := tx.queueScene(in, id)
+	return scene, tx.flush()
+}
+
+// Lock reads a scene in order to change it. The thread's row lock covers everything in the thread,
+// so all changes there take turns and none can deadlock with another.
+func (tx *Tx) Lock(in Locator, id schemas.ID) (*Scene, error) {
+	tx.lockThread(in, id)
+	scene := tx.queueScene(in, id)
+	return scene, tx.acquire()
+}
+
+func (tx *Tx) lockThread(in Locator, id schemas.ID) {
+	tx.exec(`SELECT FROM threads WHERE id = (SELECT thread FROM (`+locate[in]+`) l (thread)) FOR NO KEY UPDATE`, id)
+}
+
+// Question asks whether caller may do action in the scene.
+func (s *Scene) Question(caller world.Caller, action string) world.Question {
+	q := world.Question{Caller: caller, Action: action, Place: world.Nowhere}
+	if s.Thread == nil {
+		return q
+	}
+	q.Place, q.Thread, q.ActiveRun = s.Thread.ChannelID, s.Thread, s.ActiveRun.object()
+	switch {
+	case s.Interaction != nil:
+		q.About, q.Agent = s.Interaction.PrincipalID, s.Message.Author.ID
+	case s.Component != nil:
+		q.Agent, q.Component, q.ComponentRun = s.Message.Author.ID, s.Component, s.Run.object()
+	case s.Message != nil:
+		q.About = s.Message.Author.ID
+	case s.Run != nil:
+		q.About, q.Agent = s.Run.TriggeredBy, s.Run.AgentID
+	}
+	return q
+}
+
+// WithComponent returns the scene of one of the card's components.
+func (s *Scene) WithComponent(id schemas.ID) *Scene {
+	scene := *s
+	scene.Component = s.component(id)
+	return &scene
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"example.com/assent/schemas"
+)
+
+// Login is what a person signs in with.
+type Login struct {
+	UserID       schemas.ID `json:"user_id"`
+	PasswordHash string     `json:"password_hash"`
+	TOTPSecret   string     `json:"totp_secret"`
+}
+
+// Login returns a person's password hash and TOTP secret, or the zero Login if they have not enrolled.
+func (tx *Tx) Login(user schemas.ID) (Login, error) {
+	login, err := one[Login](tx, `SELECT to_json(l) FROM logins l WHERE user_id = $1`, user)
+	if err != nil || login.UserID.IsZero() {
+		return Login{}, err
+	}
+	secret, err := tx.store.keys.open(user, login.TOTPSecret)
+	login.TOTPSecret = string(secret)
+	return login, err
+}
+
+// UseTOTPStep spends the code of one time step. It reports false if that was spent before, or if
+// the person has enrolled anew since login was read.
+func (tx *Tx) UseTOTPStep(login Login, step int64) (bool, error) {
+	tx.begin()
+	return one[bool](tx, `
+		UPDATE logins SET used_totp_steps = array(SELECT s FROM unnest(used_totp_steps) s WHERE s > $3::bigint - 10) || $3::bigint
+		WHERE user_id = $1 AND password_hash = $2 AND $3::bigint <> ALL (used_totp_steps)
+		RETURNING to_json(true)`, login.UserID, login.PasswordHash, step)
+}
+
+// CountGuess counts an attempt on an account before it is checked, so that attempts in parallel
+// cannot overrun the limit. Past the limit it returns how long to wait.
+func (s *Store) CountGuess(ctx context.Context, account string) (wait time.Duration, err error) {
+	err = s.Transact(ctx, Origin{}, func(tx *Tx) error {
+		counted, err := one[struct {
+			Count    int          `json:"count"`
+			ResetsAt schemas.Time `json:"resets_at"`
+		}](tx, `
+			INSERT INTO guesses AS g VALUES ($1, 1, $3)
+			ON CONFLICT (account) DO UPDATE SET
+				count = CASE WHEN g.resets_at <= $2 THEN 1 ELSE g.count + 1 END,
+				resets_at = CASE WHEN g.resets_at <= $2 THEN $3 ELSE g.resets_at END
+			RETURNING to_json(g)`, s.accountKey(account), tx.Now, tx.Now.Plus(s.Settings.Auth.FailedAttemptWindow))
+		if counted.Count > s.Settings.Auth.MaxFailedAttempts {
+			wait = counted.ResetsAt.Sub(tx.Now.Time)
+		}
+		return err
+	})
+	return wait, err
+}
+
+// ForgiveGuess takes back the count of an attempt that was right. The wrong ones stay counted, or
+// each sign-in would give a guesser a fresh allowance.
+func (tx *Tx) ForgiveGuess(account string) {
+	tx.exec(`UPDATE guesses SET count = count - 1 WHERE account = $1 AND count > 0`, tx.store.accountKey(account))
+}
+
+func (s *Store) accountKey(account string) string {
+	return s.keys.mac("account", []byte(strings.ToLower(account)))
+}
+
+// EnrollmentCode says whom a code enrolls, and who issued it. The command line is the zero issuer.
+type EnrollmentCode struct {
+	UserID   schemas.ID `json:"user_id"`
+	IssuerID schemas.ID `json:"issuer_id"`
+}
+
+// IssueEnrollmentCode returns a new code for a person, in the name of the transaction's actor.
+func (tx *Tx) IssueEnrollmentCode(user schemas.ID) string {
+	code := rand.Text()
+	tx.exec(`INSERT INTO enrollment_codes VALUES ($1, $2, $3, $4)`,
+		hashSecret(code), user, tx.ActorID, tx.Now.Plus(tx.Settings().Auth.EnrollmentCodeTTL))
+	return code
+}
+
+// EnrollmentCode looks up a code. It is zero if the code is unknown, used or expired.
+func (tx *Tx) EnrollmentCode(code string) (EnrollmentCode, error) {
+	return one[EnrollmentCode](tx,
+		`SELECT to_json(c) FROM enrollment_codes c WHERE code_hash = $1 AND expires_at > $2`, hashSecret(code), tx.Now)
+}
+
+// Enroll gives a person new credentials, and ends all their earlier ones, sessions, tokens and codes.
+func (tx *Tx) Enroll(login Login) error {
+	user := login.UserID
+	tx.exec(`DELETE FROM enrollment_codes WHERE user_id = $1`, user)
+	tx.exec(`DELETE FROM logins WHERE user_id = $1`, user)
+	tx.exec(`INSERT INTO logins (user_id, password_hash, totp_secret) VALUES ($1, $2, $3)`,
+		user, login.PasswordHash, tx.store.keys.seal(user, []byte(login.TOTPSecret)))
+	tx.exec(`UPDATE credentials SET revoked_at = $2 WHERE principal_id = $1 AND revoked_at IS NULL`, user, tx.Now)
+	tx.exec(`UPDATE principals SET enrolled = true WHERE id = $1`, user)
+	return tx.settle()
+}
+
+// ErrBootstrapped is the answer to a second bootstrap.
+var ErrBootstrapped = errors.New("there is an owner already; `assent recover HANDLE` gives one a new enrollment code")
+
+// Bootstrap creates the first owner, and returns their enrollment code.
+func (tx *Tx) Bootstrap(in schemas.UserCreate) (code string, err error) {
+	if err := tx.LockRights(); err != nil {
+		return "", err
+	}
+	if len(tx.Owners()) > 0 {
+		return "", ErrBootstrapped
+	}
+	owner, err := tx.CreateUser(in)
+	if err != nil {
+		return "", err
+	}
+	tx.AuditSystem("instance.bootstrap", schemas.AuditResource{Kind: "user", ID: owner}, schemas.AuditDetails{})
+	return tx.IssueEnrollmentCode(owner), tx.SetOwner(owner, true)
+}
+
+// Recover returns a new enrollment code for an owner.
+func (tx *Tx) Recover(handle string) (code string, err error) {
+	if err := tx.LockRights(); err != nil {
+		return "", err
+	}
+	owner, err := tx.FindUser(PrincipalFilter{Handle: handle})
+	if err != nil {
+		return "", err
+	}
+	if user := tx.Principal(owner); user == nil || user.OwnerSince.IsZero() || user.Status != schemas.StatusActive {
+		return "", errors.New("no active owner has that handle")
+	}
+	tx.AuditSystem("owner.recover", schemas.AuditResource{Kind: "user", ID: owner}, schemas.AuditDetails{})
+	return tx.IssueEnrollmentCode(owner), nil
+}

@@ -1,0 +1,146 @@
+// Package store holds all of Assent's SQL: it keeps the directory in memory up to date, and makes
+// each change of state in one transaction with its events, audit entries and jobs.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+	"example.com/assent/schemas/settings"
+	"example.com/assent/store/world"
+)
+
+// Options are what a store needs from its process. Only Settings is required.
+type Options struct {
+	Settings settings.Settings
+	Log      *slog.Logger
+	Clock    func() time.Time
+	// Observe sees each decision that is enforced or given as an answer, but not the filtering of lists.
+	Observe func(*engine.Rules, *engine.Facts, engine.Decision)
+}
+
+// Store is one process's connection to the database.
+type Store struct {
+	Options
+
+	pool *pgxpool.Pool
+	// upkeep serves the work that requests wait for together, which must not queue behind them.
+	upkeep *pgxpool.Pool
+	keys   keyring
+	world  atomic.Pointer[world.World]
+
+	refreshing, numbering, chaining *shared
+	topics                          topics
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+const (
+	upkeepConnections = 3
+	connectTimeout    = 3 * time.Second
+	// chainPause lets audit entries gather between rounds, as only the audit's own readers wait for them.
+	chainPause = 20 * time.Millisecond
+)
+
+// Open migrates the database, reads the directory and starts the background work.
+func Open(ctx context.Context, opts Options) (_ *Store, err error) {
+	if opts.Log == nil {
+		opts.Log = slog.Default()
+	}
+	if opts.Clock == nil {
+		opts.Clock = time.Now
+	}
+	if err := Migrate(ctx, opts.Settings.Database.URL); err != nil {
+		return nil, err
+	}
+	s := &Store{Options: opts}
+	s.world.Store(world.Empty())
+	if s.pool, err = newPool(ctx, opts.Settings.Database.URL, opts.Settings.Database.MaxConnections); err != nil {
+		return nil, err
+	}
+	if s.upkeep, err = newPool(ctx, opts.Settings.Database.URL, upkeepConnections); err != nil {
+		s.pool.Close()
+		return nil, err
+	}
+	s.start(ctx)
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	if err := s.unlock(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.refreshing.wait(ctx); err != nil {
+		return nil, err
+	}
+	return s, s.ensureSigningKey(ctx)
+}
+
+func newPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, errors.New("database.url is not a PostgreSQL URL")
+	}
+	config.MaxConns = int32(size)
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	params := config.ConnConfig.RuntimeParams
+	params["timezone"] = "UTC"
+	// Each statement must see what committed while it waited for a lock.
+	params["default_transaction_isolation"] = "read committed"
+	// A node that hangs in a transaction must not hold its locks for ever.
+	params["idle_in_transaction_session_timeout"] = "60s"
+	params["jit"] = "off"
+	return pgxpool.NewWithConfig(ctx, config)
+}
+
+func (s *Store) start(ctx context.Context) {
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.refreshing = newShared(s.refresh, 0)
+	s.numbering = newShared(s.numberEvents, 0)
+	s.chaining = newShared(s.chainAudit, chainPause)
+	for _, work := range []func(context.Context){s.refreshing.serve, s.numbering.serve, s.chaining.serve, s.listen} {
+		s.background.Go(func() { work(ctx) })
+	}
+}
+
+// Close stops the background work and closes the connections. What it leaves unnumbered, the next
+// reader or sweep picks up.
+func (s *Store) Close() {
+	s.stop()
+	s.background.Wait()
+	s.pool.Close()
+	s.upkeep.Close()
+}
+
+// Now reads the clock.
+func (s *Store) Now() schemas.Time { return schemas.At(s.Clock()) }
+
+// View returns the directory with every change that was committed before the call. Callers that
+// arrive together share one read of the database; without that read there is no view.
+func (s *Store) View(ctx context.Context) (world.View, error) {
+	if err := s.refreshing.wait(ctx); err != nil {
+		return world.View{}, err
+	}
+	view := s.lastView()
+	if view.RulesErr != nil {
+		return world.View{}, fmt.Errorf("%w: %w", ErrUnavailable, view.RulesErr)
+	}
+	return view, nil
+}
+
+func (s *Store) lastView() world.View {
+	return world.View{World: s.world.Load(), Now: s.Now(), StepUpMaxAge: s.Settings.Auth.StepUpMaxAge}
+}

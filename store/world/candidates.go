@@ -1,0 +1,155 @@
+package world
+
+import (
+	"slices"
+
+	"example.com/assent/schemas"
+)
+
+// The functions here only choose what is worth asking about, so that a list costs what its result
+// costs. The engine still decides each candidate, and where the rules in force could allow more
+// than grants do, everything is one. Results are in the order of their IDs.
+
+// Reach is the places where a principal might hold something.
+type Reach struct {
+	world *World
+	// Everywhere means every space and every channel in one.
+	Everywhere bool
+	roots      []schemas.ID
+}
+
+// Reach returns the places where a principal might hold something.
+func (v View) Reach(principal schemas.ID) Reach {
+	reach := Reach{world: v.World, roots: slices.Clone(v.attachedTo.get(principal))}
+	if !v.Rules.BoundByGrants() {
+		reach.Everywhere = true
+		for id, channel := range v.channels.all() {
+			if channel.SpaceID.IsZero() {
+				reach.roots = append(reach.roots, id)
+			}
+		}
+		return reach
+	}
+	reach.Everywhere = len(v.Standing(ServerCheck(principal), Instance).Holds) > 0
+	for grant := range v.grantsOf(principal, v.Now, func(target schemas.ID) bool { return target != Instance }) {
+		reach.roots = append(reach.roots, grant.TargetID)
+	}
+	return reach
+}
+
+// Channels returns the channels within reach, DMs included.
+func (r Reach) Channels() []schemas.ID {
+	return slices.DeleteFunc(r.places(), func(id schemas.ID) bool { return r.world.Channel(id) == nil })
+}
+
+// Spaces returns the spaces that are within reach or have a channel that is.
+func (r Reach) Spaces() []schemas.ID {
+	var spaces []schemas.ID
+	if r.Everywhere {
+		for id := range r.world.spaces.all() {
+			spaces = append(spaces, id)
+		}
+	}
+	for _, id := range r.roots {
+		if channel := r.world.Channel(id); channel != nil {
+			id = channel.SpaceID
+		}
+		if r.world.Space(id) != nil {
+			spaces = append(spaces, id)
+		}
+	}
+	return sorted(spaces)
+}
+
+// DMs returns the DMs within reach.
+func (r Reach) DMs() []schemas.ID {
+	return sorted(slices.DeleteFunc(slices.Clone(r.roots), func(id schemas.ID) bool { return !r.world.IsDM(id) }))
+}
+
+func (r Reach) places() []schemas.ID {
+	if r.Everywhere {
+		return r.world.Below(append(r.DMs(), Instance)...)
+	}
+	return r.world.Below(r.roots...)
+}
+
+// IsDM reports whether place is a DM.
+func (w *World) IsDM(place schemas.ID) bool {
+	channel := w.Channel(place)
+	return channel != nil && channel.Kind == schemas.ChannelDM
+}
+
+// ChannelsIn returns the channels of a space that are within a principal's reach.
+func (v View) ChannelsIn(space, principal schemas.ID) []schemas.ID {
+	reach := v.Reach(principal)
+	if reach.Everywhere || slices.Contains(reach.roots, space) {
+		return sorted(slices.Clone(v.channelsIn.get(space)))
+	}
+	return sorted(slices.DeleteFunc(reach.roots, func(id schemas.ID) bool {
+		channel := v.Channel(id)
+		return channel == nil || channel.SpaceID != space
+	}))
+}
+
+// Below returns the spaces and channels that are among places or under one of them.
+func (w *World) Below(places ...schemas.ID) []schemas.ID {
+	var below []schemas.ID
+	for _, place := range sorted(slices.Clone(places)) {
+		if place != Instance {
+			below = append(append(below, place), w.channelsIn.get(place)...)
+			continue
+		}
+		for space := range w.spaces.all() {
+			below = append(append(below, space), w.channelsIn.get(space)...)
+		}
+	}
+	return sorted(below)
+}
+
+// OperatedBy returns the spaces and channels that an agent operates.
+func (w *World) OperatedBy(agent schemas.ID) []schemas.ID {
+	return slices.DeleteFunc(w.Below(w.attachedTo.get(agent)...), func(place schemas.ID) bool { return w.OperatorOf(place) != agent })
+}
+
+// Audience returns the principals who might hold something at a place.
+func (v View) Audience(place schemas.ID) []schemas.ID {
+	if !v.Rules.BoundByGrants() {
+		return v.Everyone()
+	}
+	audience := slices.Clone(v.owners)
+	targets := []schemas.ID{Instance, place}
+	if channel := v.Channel(place); channel != nil {
+		audience = append(audience, channel.ParticipantIDs...)
+		targets = append(targets, channel.SpaceID)
+	}
+	if operator := v.OperatorOf(place); !operator.IsZero() {
+		audience = append(audience, operator)
+	}
+	for _, target := range sorted(targets) {
+		for _, grant := range v.grantsOn.get(target) {
+			audience = append(audience, v.Grantees(grant.SubjectID)...)
+		}
+	}
+	return sorted(audience)
+}
+
+// Grantees returns the members of a group, or the subject itself if it is a principal.
+func (w *World) Grantees(subject schemas.ID) []schemas.ID {
+	if w.Principal(subject) != nil {
+		return []schemas.ID{subject}
+	}
+	var members []schemas.ID
+	for _, membership := range w.members.get(subject) {
+		members = append(members, membership.UserID)
+	}
+	return members
+}
+
+// Everyone returns every principal.
+func (w *World) Everyone() []schemas.ID {
+	var everyone []schemas.ID
+	for id := range w.principals.all() {
+		everyone = append(everyone, id)
+	}
+	return sorted(everyone)
+}

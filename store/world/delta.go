@@ -1,0 +1,162 @@
+package world
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+)
+
+// Delta is a change of the directory that is not committed yet.
+type Delta struct {
+	Before, After View
+	Changed       map[Kind][]schemas.ID
+}
+
+// WithGrant returns the change that creating grant would be.
+func (v View) WithGrant(grant *Grant) Delta {
+	after := v
+	after.World = v.Draft().World()
+	after.grants.set(grant.ID, grant)
+	after.indexGrant(nil, grant)
+	return Delta{Before: v, After: after, Changed: map[Kind][]schemas.ID{KindGrant: {grant.ID}}}
+}
+
+// Violation returns the decision by which the change breaks an invariant that held before it.
+// One that was broken already does not count, or nothing could be revoked to mend it.
+func (d Delta) Violation() (engine.Decision, bool) {
+	if after := d.After.checkOwnership(); Objects(after) && !Objects(d.Before.checkOwnership()) {
+		return after, true
+	}
+	places := d.places()
+	if len(places) == 0 {
+		return engine.Decision{}, false
+	}
+	builtinOnly := !slices.ContainsFunc(d.After.Rules.All(), func(rule engine.Rule) bool {
+		return !rule.Builtin && rule.Outcome == engine.Conflict
+	})
+	for _, place := range places {
+		if builtinOnly && d.After.anyoneMayHoldAll(place) {
+			continue
+		}
+		for _, person := range d.After.Audience(place) {
+			if !d.After.Is(person, schemas.PrincipalUser) {
+				continue
+			}
+			q := Question{Caller: ServerCheck(person), Action: engine.CheckAccess, Place: place}
+			after := d.After.Decide(q)
+			if Objects(after) && (d.Before.Principal(person) == nil || !Objects(d.Before.Decide(q))) {
+				return after, true
+			}
+		}
+	}
+	return engine.Decision{}, false
+}
+
+// Objects reports whether the answer to a check on a change of rights is an objection. An error is one.
+func Objects(decision engine.Decision) bool {
+	return decision.Outcome == engine.Conflict || decision.Err != nil
+}
+
+func (v View) checkOwnership() engine.Decision {
+	facts := v.Facts(Question{Action: engine.CheckOwnership})
+	for _, id := range v.owners {
+		if v.Principal(id).Status == schemas.StatusActive {
+			facts.ActiveOwners++
+		}
+	}
+	return v.Rules.Decide(facts)
+}
+
+// anyoneMayHoldAll asks the built-in rules about a stranger who holds everything at place. If they
+// accept that, they accept anyone, and the people there need not be asked about one by one.
+func (v View) anyoneMayHoldAll(place schemas.ID) bool {
+	facts := v.Facts(Question{Caller: ServerCheck(Nowhere), Action: engine.CheckAccess, Place: place})
+	facts.Principal = &engine.Principal{Kind: string(schemas.PrincipalUser), ID: Nowhere, Active: true, Owner: true}
+	return engine.Builtin().Decide(facts).Allowed
+}
+
+// places returns the places where someone may hold more than before, or whose own facts changed.
+func (d Delta) places() []schemas.ID {
+	roots := slices.Concat(d.Changed[KindSpace], d.Changed[KindChannel])
+	for _, id := range d.Changed[KindGrant] {
+		if grant := d.After.grants.get(id); grant != nil {
+			roots = append(roots, grant.TargetID)
+		}
+	}
+	principals := slices.Clone(d.Changed[KindPrincipal])
+	for _, id := range d.Changed[KindMembership] {
+		principals = append(principals, d.membership(id).UserID)
+	}
+	for _, id := range sorted(principals) {
+		reach := d.After.Reach(id)
+		if reach.Everywhere {
+			return d.After.Below(Instance)
+		}
+		roots = append(roots, reach.roots...)
+	}
+	return d.After.Below(roots...)
+}
+
+// AccessChanges returns a notice for each principal whose own sources of rights changed.
+func (d Delta) AccessChanges() []schemas.AccessChangedPayload {
+	var notices []schemas.AccessChangedPayload
+	told := map[schemas.ID]bool{{}: true}
+	tell := func(notice schemas.AccessChangedPayload, principals ...schemas.ID) {
+		for _, notice.PrincipalID = range principals {
+			if !told[notice.PrincipalID] {
+				told[notice.PrincipalID] = true
+				notice.PermissionVersion = d.After.Version.Permissions
+				notices = append(notices, notice)
+			}
+		}
+	}
+	for _, id := range d.Changed[KindMembership] {
+		m := d.membership(id)
+		cause := d.cause("membership", d.After.memberships.get(id) != nil, m.ExpiresAt)
+		tell(schemas.AccessChangedPayload{Cause: cause, GroupID: m.GroupID}, m.UserID)
+	}
+	for _, id := range d.Changed[KindGrant] {
+		if grant := cmp.Or(d.After.grants.get(id), d.Before.grants.get(id)); grant != nil {
+			cause := d.cause("grant", d.After.grants.get(id) != nil, grant.ExpiresAt)
+			tell(schemas.AccessChangedPayload{Cause: cause, GrantID: id}, d.After.Grantees(grant.SubjectID)...)
+		}
+	}
+	for _, id := range d.Changed[KindPrincipal] {
+		switch old, now := d.Before.Principal(id), d.After.Principal(id); {
+		case old == nil || now == nil:
+		case old.OwnerSince != now.OwnerSince:
+			tell(schemas.AccessChangedPayload{Cause: "ownership_changed"}, id)
+		case old.Status != now.Status:
+			tell(schemas.AccessChangedPayload{Cause: "status_changed"}, id)
+		case !slices.Equal(old.Labels, now.Labels):
+			tell(schemas.AccessChangedPayload{Cause: "labels_changed"}, id)
+		}
+	}
+	for _, place := range d.Places() {
+		if old, now := d.Before.OperatorOf(place), d.After.OperatorOf(place); old != now {
+			tell(schemas.AccessChangedPayload{Cause: "operator_changed"}, old, now)
+		}
+	}
+	return notices
+}
+
+func (d Delta) cause(source string, exists bool, expiresAt schemas.Time) string {
+	switch {
+	case exists:
+		return source + "_added"
+	case expiresAt.Reached(d.After.Now):
+		return source + "_expired"
+	}
+	return source + "_removed"
+}
+
+// Places returns the spaces and channels that changed, with the channels of those spaces.
+func (d Delta) Places() []schemas.ID {
+	return d.After.Below(slices.Concat(d.Changed[KindSpace], d.Changed[KindChannel])...)
+}
+
+func (d Delta) membership(id schemas.ID) *schemas.Membership {
+	return cmp.Or(d.After.memberships.get(id), d.Before.memberships.get(id), &schemas.Membership{})
+}

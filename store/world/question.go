@@ -1,0 +1,107 @@
+package world
+
+import (
+	"time"
+
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+)
+
+// View is a world at one instant. Everything that expires is judged by Now.
+type View struct {
+	*World
+	Now          schemas.Time
+	StepUpMaxAge time.Duration
+}
+
+// Caller is whom a decision is made for. The zero ID is nobody.
+type Caller struct {
+	ID         schemas.ID
+	Via        engine.Via
+	Credential engine.Via
+	StepUpAge  *time.Duration
+	Revoked    bool
+	ActingFor  *ActingFor
+}
+
+// ActingFor is the run for whose people an agent acts.
+type ActingFor struct {
+	People []schemas.ID
+	Thread *schemas.Thread
+}
+
+// ServerCheck is the caller of a question that the server asks about someone who sent no request.
+func ServerCheck(id schemas.ID) Caller {
+	return Caller{ID: id, Via: engine.ViaServer, Credential: engine.NoCredential}
+}
+
+// Question names what is asked and what it is about. All but Caller and Action may be left out.
+type Question struct {
+	Caller Caller
+	Action string
+	Place  schemas.ID // the instance, unless set
+	Thread *schemas.Thread
+	About  schemas.ID // the principal or group concerned
+	Agent  schemas.ID // the agent concerned; for an invocation, the thread's operator unless set
+	Grant  *Grant
+	Token  *engine.Token
+
+	Stage        engine.Stage // of an invocation; StageAccept unless set
+	Mentioned    bool
+	ActiveRun    *schemas.Run
+	Component    *schemas.Component
+	ComponentRun *schemas.Run
+
+	through schemas.ID
+}
+
+// Decide answers q.
+func (v View) Decide(q Question) engine.Decision {
+	_, decision := v.Examine(q)
+	return decision
+}
+
+// Examine answers q, and returns the facts on which the answer rests.
+func (v View) Examine(q Question) (*engine.Facts, engine.Decision) {
+	facts := v.Facts(q)
+	if v.RulesErr != nil {
+		return facts, engine.Decision{Reason: engine.ReasonEvaluationError, Outcome: engine.Forbidden, Err: v.RulesErr}
+	}
+	decision := v.Rules.Decide(facts)
+	if decision.Outcome != engine.NotFound {
+		return facts, decision
+	}
+	// Cedar cannot ask "is there a channel such that", so each is offered in turn.
+	for _, q.through = range v.windows(q) {
+		through := v.Facts(q)
+		if seen := v.Rules.Decide(through); seen.Outcome != engine.NotFound {
+			return through, seen
+		}
+	}
+	return facts, decision
+}
+
+// windows returns the channels through which the caller might see what q is about.
+func (v View) windows(q Question) []schemas.ID {
+	switch {
+	case v.Space(q.Place) != nil:
+		return v.ChannelsIn(q.Place, q.Caller.ID)
+	case q.Action == "agent.read" && q.Place == Instance:
+		var operated []schemas.ID
+		for _, channel := range v.Reach(q.Caller.ID).Channels() {
+			if operator := v.OperatorOf(channel); !operator.IsZero() && operator == q.About {
+				operated = append(operated, channel)
+			}
+		}
+		return operated
+	}
+	return nil
+}
+
+// ThreadOperator returns the agent that operates a thread, or the zero ID.
+func (w *World) ThreadOperator(thread *schemas.Thread) schemas.ID {
+	if thread.Main {
+		return w.OperatorOf(thread.ChannelID)
+	}
+	return thread.OperatorID
+}

@@ -1,0 +1,245 @@
+// Package world is the directory in memory: principals, credentials, groups, grants, places and the
+// rules in force, as of one version of the database. It turns a [Question] into the engine's facts.
+// It holds no rights logic and no SQL.
+package world
+
+import (
+	"iter"
+	"slices"
+
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+)
+
+// World is a snapshot. It never changes, and neither may anything that it returns.
+type World struct {
+	Version Version
+	Rules   *engine.Rules
+	// RulesErr says why the applied rules do not load. While it is set, everything is denied.
+	RulesErr error
+
+	principals  table[*Principal]
+	credentials table[*Credential]
+	groups      table[*schemas.Group]
+	memberships table[*schemas.Membership]
+	grants      table[*Grant]
+	spaces      table[*schemas.Space]
+	channels    table[*Channel]
+
+	// These two hold copies, because every decision scans them.
+	membershipsOf index[schemas.Membership] // by person
+	grantsTo      index[Grant]              // by subject
+
+	members index[*schemas.Membership] // by group
+	grantsOn   index[*Grant]     // by target
+	channelsIn index[schemas.ID] // by space
+	attachedTo index[schemas.ID] // a person's DMs, and the places that name an agent as operator
+
+	owners      []schemas.ID
+	signingKeys []SigningKey // oldest first
+	rulesID     schemas.ID
+}
+
+// Version is a position in the log of changes.
+type Version struct {
+	Number int64  `json:"version"`
+	Stamp  string `json:"stamp"`
+	// Permissions is the number of the last change to principals, grants, memberships or rules.
+	Permissions int64 `json:"permissions"`
+}
+
+// Principal is a person, an agent or an app.
+type Principal struct {
+	schemas.PrincipalRef
+	Status             schemas.PrincipalStatus `json:"status"`
+	Labels             []string                `json:"labels"`
+	OwnerSince         schemas.Time            `json:"owner_since"`
+	Enrolled           bool                    `json:"enrolled"`
+	BillingMode        schemas.BillingMode     `json:"billing_mode"`
+	CredentialHolderID schemas.ID              `json:"credential_holder_id"`
+	ToolClass          schemas.ToolClass       `json:"tool_class"`
+	ReportedToolClass  schemas.ToolClass       `json:"reported_tool_class"`
+	OperatorConfig     schemas.OperatorConfig  `json:"operator_config"`
+	WebhookURL         string                  `json:"webhook_url"`
+	WebhookSecret      string                  `json:"webhook_secret"` // sealed
+	Scopes             []string                `json:"scopes"`
+}
+
+// Credential is a session or an API token.
+type Credential struct {
+	ID          schemas.ID   `json:"id"`
+	Kind        engine.Via   `json:"kind"`
+	PrincipalID schemas.ID   `json:"principal_id"`
+	SecretHash  string       `json:"secret_hash"`
+	SteppedUpAt schemas.Time `json:"stepped_up_at"`
+	ExpiresAt   schemas.Time `json:"expires_at"`
+	RevokedAt   schemas.Time `json:"revoked_at"`
+}
+
+// Grant is what a decision needs of a grant that is not revoked. The instance is the zero target.
+type Grant struct {
+	TargetID     schemas.ID    `json:"target_id"`
+	ExpiresAt    schemas.Time  `json:"expires_at"`
+	Level        schemas.Level `json:"level"`
+	Capabilities []string      `json:"capabilities"`
+	ID           schemas.ID    `json:"id"`
+	SubjectID    schemas.ID    `json:"subject_id"`
+}
+
+// GrantOf returns what a decision needs of grant.
+func GrantOf(grant schemas.Grant) *Grant {
+	capabilities := make([]string, len(grant.Capabilities))
+	for i, capability := range grant.Capabilities {
+		capabilities[i] = string(capability)
+	}
+	return &Grant{
+		ID: grant.ID, SubjectID: grant.Subject.ID, TargetID: grant.Target.ID,
+		Level: grant.Level, Capabilities: capabilities, ExpiresAt: grant.ExpiresAt,
+	}
+}
+
+// Channel is a channel with its settings.
+type Channel struct {
+	schemas.Channel
+	Behavior schemas.ChannelBehavior `json:"behavior"`
+}
+
+// SigningKey signs invocation tokens until it retires, and verifies them until then too.
+type SigningKey struct {
+	ID         schemas.ID   `json:"id"`
+	PublicKey  []byte       `json:"public_key"`
+	PrivateKey string       `json:"private_key"` // sealed
+	RetiresAt  schemas.Time `json:"retires_at"`
+}
+
+// Instance is the place above all spaces, and Nowhere the place of whatever does not exist.
+var (
+	Instance = schemas.ID{}
+	Nowhere  = schemas.ID{0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff}
+)
+
+// Empty returns a world with the built-in rules and nothing else.
+func Empty() *World { return &World{Rules: engine.Builtin()} }
+
+// Principal returns a principal, or nil.
+func (w *World) Principal(id schemas.ID) *Principal { return w.principals.get(id) }
+
+// Is reports whether id is a principal of that kind.
+func (w *World) Is(id schemas.ID, kind schemas.PrincipalKind) bool {
+	principal := w.Principal(id)
+	return principal != nil && principal.Kind == kind
+}
+
+// Credential returns a session or token, or nil.
+func (w *World) Credential(id schemas.ID) *Credential { return w.credentials.get(id) }
+
+// Group returns a group, or nil.
+func (w *World) Group(id schemas.ID) *schemas.Group { return w.groups.get(id) }
+
+// Space returns a space, or nil.
+func (w *World) Space(id schemas.ID) *schemas.Space { return w.spaces.get(id) }
+
+// Channel returns a channel, or nil. [World.ChannelObject] adds what it inherits.
+func (w *World) Channel(id schemas.ID) *Channel { return w.channels.get(id) }
+
+// ChannelObject returns an existing channel as the API shows it.
+func (w *World) ChannelObject(id schemas.ID) schemas.Channel {
+	channel := w.Channel(id).Channel
+	channel.EffectiveOperatorID = w.OperatorOf(id)
+	return channel
+}
+
+// Target says what kind of place id is. The kind is empty for an unknown one.
+func (w *World) Target(id schemas.ID) schemas.Target {
+	target := schemas.Target{ID: id}
+	switch {
+	case id == Instance:
+		target.Kind = schemas.TargetInstance
+	case w.Channel(id) != nil:
+		target.Kind = schemas.TargetChannel
+	case w.Space(id) != nil:
+		target.Kind = schemas.TargetSpace
+	}
+	return target
+}
+
+// PlaceOf returns the ID of target, or [Nowhere] if there is no such place of that kind.
+func (w *World) PlaceOf(target schemas.Target) schemas.ID {
+	if w.Target(target.ID) != target {
+		return Nowhere
+	}
+	return target.ID
+}
+
+// Archived reports whether a place, or the space above it, is archived.
+func (w *World) Archived(place schemas.ID) bool {
+	if channel := w.Channel(place); channel != nil {
+		return !channel.ArchivedAt.IsZero() || w.Archived(channel.SpaceID)
+	}
+	space := w.Space(place)
+	return space != nil && !space.ArchivedAt.IsZero()
+}
+
+// OperatorOf returns the agent that operates a place, its own or inherited, or the zero ID.
+func (w *World) OperatorOf(place schemas.ID) schemas.ID {
+	if channel := w.Channel(place); channel != nil {
+		if channel.Operator.Mode != schemas.OperatorInherit {
+			return channel.Operator.AgentID
+		}
+		place = channel.SpaceID
+	}
+	if space := w.Space(place); space != nil {
+		return space.Operator.AgentID
+	}
+	return schemas.ID{}
+}
+
+// Owners returns every owner, active or not, in the order of their IDs.
+func (w *World) Owners() []schemas.ID { return w.owners }
+
+// SigningKeys returns the keys that have not retired by now, oldest first.
+func (w *World) SigningKeys(now schemas.Time) []SigningKey {
+	return slices.DeleteFunc(slices.Clone(w.signingKeys), func(key SigningKey) bool { return key.RetiresAt.Reached(now) })
+}
+
+// Names returns every label in use and every group's name.
+func (w *World) Names() (labels, groups []string) {
+	for _, principal := range w.principals.all() {
+		labels = append(labels, principal.Labels...)
+	}
+	for _, space := range w.spaces.all() {
+		labels = append(labels, space.Labels...)
+	}
+	for _, channel := range w.channels.all() {
+		labels = append(labels, channel.Labels...)
+	}
+	for _, group := range w.groups.all() {
+		groups = append(groups, group.Name)
+	}
+	return labels, groups
+}
+
+// grantsOf yields the grants to a principal and to their groups that are valid at now, each with
+// the membership that it comes through, if any.
+func (w *World) grantsOf(id schemas.ID, now schemas.Time, wanted func(target schemas.ID) bool) iter.Seq2[*Grant, *schemas.Membership] {
+	return func(yield func(*Grant, *schemas.Membership) bool) {
+		each := func(subject schemas.ID, through *schemas.Membership) bool {
+			grants := w.grantsTo.get(subject)
+			for i := range grants {
+				if grant := &grants[i]; wanted(grant.TargetID) && !grant.ExpiresAt.Reached(now) && !yield(grant, through) {
+					return false
+				}
+			}
+			return true
+		}
+		if !each(id, nil) {
+			return
+		}
+		memberships := w.membershipsOf.get(id)
+		for i := range memberships {
+			if m := &memberships[i]; !m.ExpiresAt.Reached(now) && !each(m.GroupID, m) {
+				return
+			}
+		}
+	}
+}

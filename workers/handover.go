@@ -1,0 +1,76 @@
+package workers
+
+import (
+	"context"
+	"time"
+
+	"example.com/assent/schemas"
+	"example.com/assent/store"
+)
+
+// HandOver takes up to limit events from one of an agent's lanes, and holds them for the given
+// time. Each that a person caused is decided again first, and goes out with a new token or not at all.
+// A denial can end the run or change what is due, so it stops there and reports that more may follow.
+func HandOver(ctx context.Context, st *store.Store, agent, lane schemas.ID, limit int, hold time.Duration) (events []schemas.Event, more bool, err error) {
+	err = st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
+		events, more = nil, false
+		scene, due, err := tx.LockLane(agent, lane, limit)
+		if err != nil {
+			return err
+		}
+		for _, d := range due {
+			var token Token
+			if d.Request != nil {
+				denial, err := Recheck(tx, scene, d)
+				if err == nil && denial != nil {
+					more = true
+					return tx.FailDelivery(scene, d, FailureReason(denial))
+				}
+				if err == nil {
+					token, err = Sign(tx, scene, d)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			if err := tx.HandedOver(scene, d, hold, token.ID, token.ExpiresAt); err != nil {
+				return err
+			}
+			event := d.Event()
+			event.InvocationToken = token.JWT
+			events = append(events, event)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	return events, more, nil
+}
+
+// Recheck decides again whether the person behind a delivery may set its agent to work. It returns
+// the denial, which it has audited, or nil.
+func Recheck(tx *store.Tx, s *store.Scene, d *store.Delivery) (*store.Denial, error) {
+	if tx.RulesErr != nil {
+		return nil, tx.RulesErr // a fault of the site must not use up a person's request
+	}
+	q := d.Question(s)
+	decision := tx.Evaluate(q)
+	if decision.Allowed {
+		return nil, nil
+	}
+	denial := tx.Deny(q, decision)
+	denial.Entry.Action, denial.Entry.Resource = "agent.invoke", schemas.AuditResource{Kind: "run", ID: d.RunID}
+	denial.Entry.Details = schemas.AuditDetails{
+		Stage: "delivery", AgentID: d.AgentID, ThreadID: s.Thread.ID, RunID: d.RunID, MessageID: d.MessageID, InteractionID: d.InteractionID,
+	}
+	return denial, tx.AuditDenial(denial)
+}
+
+// FailureReason is what a run, a click or a follow-up shows of the denial that failed it.
+func FailureReason(denial *store.Denial) string {
+	if denial.Reason == "no_grant" || denial.Reason == "level_insufficient" {
+		return "access_revoked"
+	}
+	return denial.Reason
+}

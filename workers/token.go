@@ -1,0 +1,75 @@
+package workers
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"example.com/assent/schemas"
+	"example.com/assent/store"
+	"example.com/assent/store/world"
+)
+
+// Token is a signed invocation token. It is never stored, only its ID.
+type Token struct {
+	ID        schemas.ID
+	JWT       string
+	ExpiresAt schemas.Time
+}
+
+// Sign makes the token that goes with a delivery which was just decided again.
+func Sign(tx *store.Tx, s *store.Scene, d *store.Delivery) (Token, error) {
+	keyID, key, err := tx.SigningKey()
+	if err != nil {
+		return Token{}, err
+	}
+	// A JWT counts in whole seconds.
+	issuedAt := tx.Now.Truncate(time.Second)
+	token := Token{ID: schemas.NewID(), ExpiresAt: schemas.At(issuedAt.Add(max(tx.Settings().Agent.InvocationTokenTTL.Round(time.Second), time.Second)))}
+	agent, person := tx.Principal(d.AgentID), d.Request.PersonID
+	claims := schemas.InvocationClaims{
+		Issuer: cmp.Or(tx.Settings().PublicURL, "assent"), Audience: agent.ID, Subject: person,
+		ID: token.ID, IssuedAt: issuedAt.Unix(), ExpiresAt: token.ExpiresAt.Unix(),
+		RunID: d.RunID, TriggerKind: schemas.TriggerKindInteraction, InteractionID: d.InteractionID, Choice: d.Request.Choice,
+		ThreadID: s.Thread.ID, ChannelID: s.Thread.ChannelID, SpaceID: tx.Channel(s.Thread.ChannelID).SpaceID,
+		Level:       world.HoldingOf(tx.Standing(world.ServerCheck(person), s.Thread.ChannelID)).Level,
+		BillingMode: agent.BillingMode, ToolClass: higher(agent.ToolClass, agent.ReportedToolClass),
+		PermissionVersion: tx.Version.Permissions,
+	}
+	if d.InteractionID.IsZero() {
+		claims.TriggerKind, claims.MessageID = schemas.TriggerKindMessage, d.MessageID
+	}
+	unsigned := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims)
+	unsigned.Header["typ"], unsigned.Header["kid"] = schemas.InvocationTokenType, keyID.String()
+	token.JWT, err = unsigned.SignedString(key)
+	return token, err
+}
+
+func higher(a, b schemas.ToolClass) schemas.ToolClass {
+	ascending := []schemas.ToolClass{schemas.ToolChat, schemas.ToolScoped, schemas.ToolHost}
+	if slices.Index(ascending, b) > slices.Index(ascending, a) {
+		return b
+	}
+	return a
+}
+
+// Verify returns the claims of a token that this instance signed for agent, or nil. Whether the
+// token is still good is for the rules to say.
+func Verify(view world.View, agent schemas.ID, token string) *schemas.InvocationClaims {
+	claims, err := schemas.ParseInvocationToken(token, func(keyID string) (ed25519.PublicKey, error) {
+		for _, key := range view.SigningKeys(view.Now) {
+			if key.ID.String() == keyID {
+				return key.PublicKey, nil
+			}
+		}
+		return nil, errors.New("unknown key")
+	})
+	if err != nil || claims.Audience != agent {
+		return nil
+	}
+	return claims
+}
