@@ -177,7 +177,8 @@ func text(tokens []token) string {
 	for i, t := range tokens {
 		if i > 0 {
 			last := tokens[i-1]
-			if t.Offset > last.Offset+len(last.Text) && !strings.Contains("([.", last.Text) && !strings.Contains(")].", t.Text) {
+			tight := slices.Contains([]string{"(", "[", "."}, last.Text) || slices.Contains([]string{")", "]", "."}, t.Text)
+			if t.Offset > last.Offset+len(last.Text) && !tight {
 				b.WriteByte(' ')
 			}
 		}

@@ -117,10 +117,11 @@ func Request(rules *engine.Rules, request engine.Request) Explanation {
 }
 
 func (x *Explanation) addStanding(step engine.Step, rules []Rule) {
-	attribute := "context"
+	path := []string{"context"}
 	for _, name := range step.Attribute {
-		attribute += "." + string(name)
+		path = append(path, string(name))
 	}
+	attribute := strings.Join(path, ".")
 	if n := len(x.Standing); n == 0 || x.Standing[n-1].Attribute != attribute {
 		x.Standing = append(x.Standing, Standing{
 			Attribute: attribute, Principal: step.Request.Principal.String(), Resource: step.Request.Resource.String(),
