@@ -50,3 +50,12 @@ crosscheck: ## Have Cedar's reference implementation check the built-in rules (n
 	@tools="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/cedar-wasm-$(CEDAR_WASM_VERSION)"; \
 	[ -d "$$tools/node_modules" ] || npm install --prefix "$$tools" --ignore-scripts @cedar-policy/cedar-wasm@$(CEDAR_WASM_VERSION) || exit; \
 	NODE_PATH="$$tools/node_modules" go test -count=1 -tags crosscheck ./engine/cases -ginkgo.label-filter=crosscheck
+
+.PHONY: test-proofs bench-proofs
+
+test-proofs: ## Check the prover on 10,000 random pairs and on every built-in mutant
+	go test ./engine/proof -timeout 1h -v -ginkgo.focus 'Soundness|mutants of' -pairs 10000 -mutant-stride 1
+
+bench-proofs: ## Time diffs, proofs and a replay of a million records
+	go test ./engine/proof -timeout 1h -run '^$$' -bench 'Compare|Prove' -benchtime 3x
+	go test ./engine/proof -timeout 1h -run '^$$' -bench Replay -benchtime 1000000x

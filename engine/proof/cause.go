@@ -35,16 +35,22 @@ func meaning(rule *engine.Rule) string {
 	return effect + symbolic.Text(eval.PolicyToNode(rule.Policy).AsIsNode())
 }
 
-// editedRules returns the rules that the other side lacks under any ID, paired where the ID is the same.
+// editedRules returns the rules that the other side lacks under any ID. It pairs those with the same
+// ID, and then forbids with the same reason, which is how an overlay replaces a built-in rule.
 func editedRules(before, after *engine.Rules) []Cause {
 	removed, added := unmatched(before.All(), after.All()), unmatched(after.All(), before.All())
-	var edited []Cause
-	for _, rule := range added {
-		cause := Cause{New: rule, Edited: true}
-		if i := slices.IndexFunc(removed, func(old *engine.Rule) bool { return old.ID == rule.ID }); i >= 0 {
-			cause.Old, removed = removed[i], slices.Delete(removed, i, i+1)
+	edited := make([]Cause, len(added))
+	for _, pairs := range []func(old, rule *engine.Rule) bool{
+		func(old, rule *engine.Rule) bool { return old.ID == rule.ID },
+		func(old, rule *engine.Rule) bool { return old.Reason != "" && sameEffect(old, rule) },
+	} {
+		for i, rule := range added {
+			edited[i].New, edited[i].Edited = rule, true
+			if at := slices.IndexFunc(removed, func(old *engine.Rule) bool { return pairs(old, rule) }); at >= 0 && edited[i].Old == nil {
+				edited[i].Old = removed[at]
+				removed = slices.Delete(removed, at, at+1)
+			}
 		}
-		edited = append(edited, cause)
 	}
 	for _, rule := range removed {
 		edited = append(edited, Cause{Old: rule, Edited: true})

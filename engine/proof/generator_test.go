@@ -208,6 +208,10 @@ func (g *generator) draft() draft {
 	return draft{fmt.Sprintf("%s (principal, action %s, resource)", effect, action), conditions}
 }
 
+func (g *generator) property() draft {
+	return draft{oneOf(g, []string{"forbid", "forbid", "permit"}) + ` (principal, action in Action::"all", resource)`, []string{g.condition(), g.condition()}}
+}
+
 // pair returns a set of policies and a small edit of it, which often means the same.
 func (g *generator) pair() (before, after []draft) {
 	for len(before) < 2 || len(before) < 5 && g.IntN(2) == 0 {

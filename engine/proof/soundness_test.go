@@ -10,6 +10,7 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -18,7 +19,7 @@ import (
 )
 
 var (
-	pairs     = flag.Uint64("pairs", 250, "how many random pairs of policy sets to check against brute force")
+	pairs     = flag.Uint64("pairs", 500, "how many random pairs of policy sets to check against brute force")
 	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first pair")
 )
 
@@ -59,7 +60,7 @@ var _ = Describe("Soundness", func() {
 				bases[wired] = append(bases[wired], load(engine.Folder{"s.cedarschema": schema, "entities.json": entities, "all.cedar": `@id("all") permit (principal, action, resource);`}))
 			}
 		}
-		var equal, different, undecided, requests int
+		var equal, different, undecided, proven, requests int
 		for seed := *firstSeed; seed < *firstSeed+*pairs; seed++ {
 			g := newGenerator(seed, all)
 			oldDrafts, newDrafts := g.pair()
@@ -71,10 +72,17 @@ var _ = Describe("Soundness", func() {
 				newBase = oldBase.WithGroups(types.NewEntityUID("Action", "write"), []types.EntityUID{types.NewEntityUID("Action", "some")})
 			}
 			before, after := variant(oldBase, oldDrafts), variant(newBase, newDrafts)
-			limited, cancel := context.WithTimeout(ctx, 3*time.Second)
+			limited, cancel := context.WithTimeout(ctx, 2*time.Second)
 			diff := proof.Compare(limited, before, after)
+			property := variant(newBase, []draft{g.property()}).All()[0]
+			claim := proof.ProveThese(limited, []engine.Rule{property}, after)[0]
 			cancel()
-			story := fmt.Sprintf("seed %d\n%s\nbecomes\n%s\n%v", seed, lines(oldDrafts), lines(newDrafts), diff.Undecided)
+			story := fmt.Sprintf("seed %d\n%s\nbecomes\n%s\nwith the property %s\n%v", seed, lines(oldDrafts), lines(newDrafts), property.Text, diff.Undecided)
+			if claim.Holds() {
+				proven++
+			} else if claim.Counterexample != nil {
+				Expect(breaks(after, property, claim.Counterexample.Request)).To(BeTrue(), story)
+			}
 
 			reported := map[shift]bool{}
 			for _, c := range diff.Changes {
@@ -98,6 +106,9 @@ var _ = Describe("Soundness", func() {
 					if requests++; s.before != s.after && !reported[s] && !leftOpen(diff, s.action) {
 						Fail(fmt.Sprintf("%s\nmissed %v on %v", story, s, request))
 					}
+					if claim.Holds() && breaks(after, property, request) {
+						Fail(fmt.Sprintf("%s\nthe property is proven, but broken by %v", story, request))
+					}
 				}
 			}
 
@@ -114,11 +125,20 @@ var _ = Describe("Soundness", func() {
 				equal++
 			}
 		}
-		AddReportEntry("pairs", fmt.Sprintf("%d proven equal, %d different, %d undecided, %d requests tried", equal, different, undecided, requests))
-		Expect(min(equal, different)).To(BeNumerically(">=", *pairs/5), "both verdicts must be common")
+		AddReportEntry("pairs", fmt.Sprintf("%d proven equal, %d different, %d undecided; %d properties proven; %d requests tried", equal, different, undecided, proven, requests))
+		Expect(min(equal, different, proven)).To(BeNumerically(">=", *pairs/5), "each verdict must be common")
 		Expect(undecided).To(BeNumerically("<=", *pairs/10))
 	})
 })
+
+func breaks(rules *engine.Rules, property engine.Rule, request engine.Request) bool {
+	if !rules.Schema().Covers(property.Policy, request.Action) || rules.Evaluate(request).Allowed == (property.Policy.Effect == ast.EffectPermit) {
+		return false
+	}
+	env := eval.Env{Principal: request.Principal, Action: request.Action, Resource: request.Resource, Context: request.Context, Entities: rules.Trace(request).Entities}
+	matches, err := eval.Eval(eval.PolicyToNode(property.Policy).AsIsNode(), env)
+	return err != nil || matches == types.True
+}
 
 func leftOpen(diff *proof.Diff, action string) bool {
 	return slices.ContainsFunc(diff.Undecided, func(u *proof.Undecided) bool { return slices.Contains(u.Actions, action) })

@@ -39,6 +39,7 @@ type Circuit struct {
 	axioms []Bit
 	stated int // how many of the axioms the solver has
 	wishes []wish
+	digits []Bit // of all numbers, most significant first
 	// recent are the latest models. Similar questions follow each other, and often one answers both.
 	recent []*Model
 

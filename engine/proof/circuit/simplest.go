@@ -20,6 +20,15 @@ func (c *Circuit) Avoid(rank int, wires ...Bit) {
 	c.wishes = append(c.wishes, wish{rank, wires})
 }
 
+// AvoidNumber is [Circuit.Avoid] for the inputs of a word. If they cannot all be false, they are to
+// be the least number that they can.
+func (c *Circuit) AvoidNumber(rank int, inputs []Bit) {
+	c.Avoid(rank, inputs...)
+	for _, digit := range slices.Backward(inputs) {
+		c.digits = append(c.digits, digit)
+	}
+}
+
 // Simplest improves on m, a model of the goals, until no further wish of [Circuit.Avoid] can be
 // granted without giving up another. When ctx ends it returns the best so far.
 func (c *Circuit) Simplest(ctx context.Context, m *Model, goals ...Bit) *Model {
@@ -32,44 +41,48 @@ func (c *Circuit) Simplest(ctx context.Context, m *Model, goals ...Bit) *Model {
 		stated = c.stated
 		var groups [][]Bit
 		for _, w := range c.wishes {
-			// An input that the solver never saw is false already.
-			wires := slices.DeleteFunc(slices.Clone(w.wires), func(b Bit) bool {
-				left, _ := c.Ins(b)
-				return left == z.LitNull && !c.isLoaded(b)
-			})
-			if len(wires) > 0 {
+			if wires := c.inPlay(w.wires); len(wires) > 0 {
 				groups = append(groups, wires)
 			}
 		}
-		better := c.grantMost(ctx, goals, groups)
+		better, granted := c.grantMost(ctx, goals, groups)
 		if better == nil {
 			break
 		}
-		m = better
+		m, _ = c.Without(ctx, better, granted, c.inPlay(c.digits))
 	}
 	c.remember(m)
 	return m
 }
 
+// inPlay leaves out the inputs that the solver never saw, which are false already.
+func (c *Circuit) inPlay(wires []Bit) []Bit {
+	return slices.DeleteFunc(slices.Clone(wires), func(b Bit) bool {
+		left, _ := c.Ins(b)
+		return left == z.LitNull && !c.isLoaded(b)
+	})
+}
+
 // grantMost starts from all wishes, and gives up the last that the solver blames until the rest can
-// be had. Few conflict with the goals, so that takes few questions, and mostly easy ones.
-func (c *Circuit) grantMost(ctx context.Context, goals []Bit, groups [][]Bit) *Model {
+// be had. Few conflict with the goals, so that takes few questions, and mostly easy ones. It
+// returns a model, and the goals with the granted wishes added.
+func (c *Circuit) grantMost(ctx context.Context, goals []Bit, groups [][]Bit) (*Model, []Bit) {
 	refused := make([]bool, len(groups))
-	attempt := func() (*Model, error) {
-		wanted := slices.Clip(goals)
+	wanted := func() []Bit {
+		all := slices.Clip(goals)
 		for i, wires := range groups {
 			for _, b := range wires {
 				if !refused[i] {
-					wanted = append(wanted, b.Not())
+					all = append(all, b.Not())
 				}
 			}
 		}
-		return c.search(ctx, wanted)
+		return all
 	}
-	m, err := attempt()
-	for ; m == nil; m, err = attempt() {
+	m, err := c.search(ctx, wanted())
+	for ; m == nil; m, err = c.search(ctx, wanted()) {
 		if err != nil {
-			return nil
+			return nil, nil
 		}
 		blamed := map[z.Lit]bool{}
 		for _, lit := range c.solver.Why(nil) {
@@ -80,7 +93,7 @@ func (c *Circuit) grantMost(ctx context.Context, goals []Bit, groups [][]Bit) *M
 			last--
 		}
 		if last < 0 {
-			return nil
+			return nil, nil
 		}
 		refused[last] = true
 	}
@@ -90,14 +103,14 @@ func (c *Circuit) grantMost(ctx context.Context, goals []Bit, groups [][]Bit) *M
 			continue
 		}
 		if refused[i] = false; slices.ContainsFunc(wires, m.Holds) {
-			if better, _ := attempt(); better != nil {
+			if better, _ := c.search(ctx, wanted()); better != nil {
 				m = better
 			} else {
 				refused[i] = true
 			}
 		}
 	}
-	return m
+	return m, wanted()
 }
 
 // Without improves on m, a model of the goals, by making each of the wires false, in order, where

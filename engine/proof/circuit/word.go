@@ -120,7 +120,7 @@ func (c *Circuit) Scale(a Word, factor int64) (Word, Bit) {
 }
 
 // Divide returns the quotient, rounded down, and the remainder, which is never negative. The
-// divisor must be positive.
+// divisor must be positive and below 1<<62.
 func (c *Circuit) Divide(a Word, divisor int64) (quotient, remainder Word) {
 	// The complement of a negative a is not negative, and its quotient is the complement of a's.
 	negative, width := a.Negative(), bits.Len64(uint64(divisor))+2

@@ -98,8 +98,8 @@ func (m *markdown) item(title, text string) bool {
 	return true
 }
 
-// details writes a folded block, if there is room. The summary is ours, and never a policy's.
-func (m *markdown) details(summary, language, text string) {
+// details writes a block that can be folded, if there is room. The summary is ours, and never a policy's.
+func (m *markdown) details(summary, language, text string, open bool) {
 	if text == "" || m.Len()+len(text) > roomForDetail {
 		return
 	}
@@ -108,7 +108,11 @@ func (m *markdown) details(summary, language, text string) {
 		lines[i] = visible(lines[i])
 	}
 	fence := "``" + delimiter(text)
-	m.paragraph("<details><summary>%s</summary>\n\n%s%s\n%s\n%s\n\n</details>", summary, fence, language, strings.Join(lines, "\n"), fence)
+	tag := "<details>"
+	if open {
+		tag = "<details open>"
+	}
+	m.paragraph(tag+"<summary>%s</summary>\n\n%s%s\n%s\n%s\n\n</details>", summary, fence, language, strings.Join(lines, "\n"), fence)
 }
 
 func (m *markdown) change(c Change) {
@@ -118,11 +122,13 @@ func (m *markdown) change(c Change) {
 	}
 	text := fmt.Sprintf("%s for %s were %s. They are now %s.", some, codes(c.Actions), inWords(c.Old), inWords(c.New))
 	for _, rule := range c.Rules[:min(len(c.Rules), longestList)] {
+		fate := "was " + rule.Status
 		if rule.Status == "unedited" {
-			text += fmt.Sprintf("\n- The rule %s (%s) reads as before, but applies differently.", code(rule.ID), code(rule.Position))
-		} else {
-			text += fmt.Sprintf("\n- The rule %s (%s) was %s.", code(rule.ID), code(rule.Position), rule.Status)
+			fate = "reads as before, but applies differently"
+		} else if rule.Replaces != "" {
+			fate = "takes the place of " + code(rule.Replaces)
 		}
+		text += fmt.Sprintf("\n- The rule %s (%s) %s.", code(rule.ID), code(rule.Position), fate)
 	}
 	var labels []string
 	for _, example := range c.Examples {
@@ -134,7 +140,7 @@ func (m *markdown) change(c Change) {
 		text += "\n- Among them: " + codes(labels) + "."
 	}
 	if m.item(titleOf(c.Shift), text) && len(c.Examples) > 0 {
-		m.details("An example, which can be pasted into the tests", "yaml", c.Examples[0].Case)
+		m.details("An example: who asks what, and the facts that matter. It can be pasted into the tests.", "yaml", c.Examples[0].Case, c.Direction == proof.Widens && c.New.Allowed)
 	}
 }
 
@@ -214,8 +220,8 @@ func (m *markdown) edit(e proof.Edit) {
 		m.item(strings.ToUpper(title[:1])+title[1:], text)
 	}
 	if e.Part == proof.PartProperty {
-		m.details("The property before", "cedar", e.Old)
-		m.details("The property now", "cedar", e.New)
+		m.details("The property before", "cedar", e.Old, false)
+		m.details("The property now", "cedar", e.New, false)
 	}
 }
 
@@ -247,6 +253,6 @@ func (m *markdown) sources(changes []Change) {
 	if len(before)+len(after) > 0 {
 		m.paragraph("---")
 	}
-	m.details("The rules responsible, as they were", "cedar", strings.Join(before, "\n\n"))
-	m.details("The rules responsible, as they are now", "cedar", strings.Join(after, "\n\n"))
+	m.details("The rules responsible, as they were", "cedar", strings.Join(before, "\n\n"), false)
+	m.details("The rules responsible, as they are now", "cedar", strings.Join(after, "\n\n"), false)
 }

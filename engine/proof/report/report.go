@@ -76,6 +76,7 @@ type Rule struct {
 	ID       string `json:"id"`
 	Status   string `json:"status"` // added, removed, edited or unedited
 	Position string `json:"position"`
+	Replaces string `json:"replaces,omitzero"` // the ID of the rule that an added one stands in for
 	Old      string `json:"old,omitzero"`
 	New      string `json:"new,omitzero"`
 }
@@ -93,9 +94,9 @@ func OfDiff(before, after Folder, d *proof.Diff) *Diff {
 		Old: before.Name, New: after.Name, Builtin: assumedBuiltin(before, after),
 		Changed: d.Changed(), Widens: d.Widens(), Edits: d.Edits, Undecided: d.Undecided,
 	}
-	for _, c := range d.Changes {
+	for i, c := range d.Changes {
 		change := Change{Shift: c.Shift, Actions: c.Actions}
-		change.Examples = []Example{{Case: after.render(caseName(c.Actions[0], c.Shift), c.Example.New)}}
+		change.Examples = []Example{{Case: after.render(caseName(fmt.Sprint("change ", i+1), c.Actions[0], c.Shift), c.Example.New)}}
 		for _, cause := range c.Rules {
 			change.Rules = append(change.Rules, ruleOf(cause, before, after))
 		}
@@ -104,20 +105,26 @@ func OfDiff(before, after Folder, d *proof.Diff) *Diff {
 	return r
 }
 
-func caseName(action string, s proof.Shift) string {
-	return fmt.Sprintf("%s was %s", action, s.Old)
+// caseName starts with a label, since no two cases of a folder may have the same name.
+func caseName(label, action string, s proof.Shift) string {
+	return fmt.Sprintf("%s, %s was %s", label, action, s.Old)
 }
 
 func ruleOf(cause proof.Cause, before, after Folder) Rule {
-	switch {
-	case cause.New == nil:
-		return Rule{cause.Old.ID, "removed", before.position(cause.Old), cause.Old.Text, ""}
-	case cause.Old == nil:
-		return Rule{cause.New.ID, "added", after.position(cause.New), "", cause.New.Text}
-	case cause.Edited:
-		return Rule{cause.New.ID, "edited", after.position(cause.New), cause.Old.Text, cause.New.Text}
+	if cause.New == nil {
+		return Rule{ID: cause.Old.ID, Status: "removed", Position: before.position(cause.Old), Old: cause.Old.Text}
 	}
-	return Rule{ID: cause.New.ID, Status: "unedited", Position: after.position(cause.New)}
+	rule := Rule{ID: cause.New.ID, Status: "unedited", Position: after.position(cause.New)}
+	switch {
+	case cause.Old == nil:
+		rule.Status, rule.New = "added", cause.New.Text
+	case cause.Edited:
+		rule.Status, rule.Old, rule.New = "edited", cause.Old.Text, cause.New.Text
+		if cause.Old.ID != rule.ID {
+			rule.Status, rule.Replaces = "added", cause.Old.ID
+		}
+	}
+	return rule
 }
 
 // OfTally reports on the decisions of a source, such as a log or the database.
@@ -131,7 +138,7 @@ func OfTally(before, after Folder, source string, t *proof.Tally) *Diff {
 		for _, sample := range c.Samples {
 			example := Example{Label: sample.Label}
 			if sample.Example != nil {
-				example.Case = after.render(caseName(c.Action, c.Shift), *sample.Example)
+				example.Case = after.render(caseName(sample.Label, c.Action, c.Shift), *sample.Example)
 			}
 			change.Examples = append(change.Examples, example)
 		}

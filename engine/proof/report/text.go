@@ -53,6 +53,9 @@ func (p *page) change(c Change) {
 		p.line("  decisions: %d", c.Count)
 	}
 	for _, rule := range c.Rules {
+		if rule.Replaces != "" {
+			rule.Status += " in place of " + rule.Replaces
+		}
 		p.line("  rule: %s (%s, %s)", rule.ID, rule.Status, rule.Position)
 	}
 	for _, example := range c.Examples {

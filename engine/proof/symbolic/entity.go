@@ -136,7 +136,7 @@ func (v View) tag(owner, key Value) (Field, bool) {
 type absence struct {
 	entity  *atom
 	missing Bit
-	excused Bit // whether a strict source lets that pass
+	excused Bit // whether a strict source lets that pass, as it does for the parent of another entity
 	settled int // atoms of the entity's sort
 }
 
@@ -146,7 +146,12 @@ func (w *World) absenceOf(entity *atom) *absence {
 			return a
 		}
 	}
-	a := &absence{entity: entity, missing: w.flag(avoidMissing), excused: w.flag(avoidGuesses)}
+	a := &absence{entity: entity, missing: w.flag(avoidMissing), excused: no}
+	for _, declared := range w.schema.Entities {
+		if a.excused == no && slices.Contains(declared.ParentTypes, types.EntityType(entity.sort)) {
+			a.excused = w.flag(avoidGuesses)
+		}
+	}
 	w.absences, w.settled = append(w.absences, a), false
 	return a
 }

@@ -78,10 +78,7 @@ func (u unit) read(usual types.Value) int64 {
 
 func (w *World) freshNumber(u unit, usual types.Value) number {
 	bits, inputs := w.InputWord(u.read(usual), 64)
-	w.Avoid(avoidNumbers, inputs...)
-	for _, input := range slices.Backward(inputs) {
-		w.Avoid(avoidDigits, input)
-	}
+	w.AvoidNumber(avoidNumbers, inputs)
 	return number{u, bits}
 }
 

@@ -31,11 +31,10 @@ const (
 	avoidMissing
 	avoidOptional
 	avoidAncestors
+	avoidNumbers
 	avoidFlags
 	avoidMembers
 	avoidAliases
-	avoidNumbers
-	avoidDigits
 )
 
 // Usual gives the attributes that an example's entity has unless the example needs others.
