@@ -41,9 +41,9 @@ func (d *Diff) Widens() bool {
 // undecided, the two are proven to decide every request alike.
 func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 	d := &Diff{Edits: folderEdits(before, after)}
-	if s, err := newSpace(ctx, after, before); err != nil {
+	s, err := newSpace(ctx, after, before)
+	if err != nil {
 		d.Undecided = append(d.Undecided, &Undecided{Cause: err.Error()})
-		d.Edits = append(d.Edits, propertyEdits(nil, before, after)...)
 	} else {
 		c, causes := s.compare(before, after), editedRules(before, after)
 		for t := range s.requestTypes() {
@@ -51,8 +51,8 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 				d.explore(c.contrast(t), causes)
 			}
 		}
-		d.Edits = append(d.Edits, propertyEdits(s, before, after)...)
 	}
+	d.compareProperties(s, before, after)
 	slices.SortStableFunc(d.Changes, func(a, b *Change) int {
 		return cmp.Or(
 			cmp.Compare(a.Direction.rank(), b.Direction.rank()),
@@ -132,7 +132,9 @@ func (d *Diff) find(c *Change) *Change {
 func (d *Diff) leaveOpen(u *Undecided) {
 	for _, other := range d.Undecided {
 		if other.Cause == u.Cause && slices.Equal(other.Expressions, u.Expressions) {
-			other.Actions = slices.Compact(append(other.Actions, u.Actions...))
+			other.Actions = append(other.Actions, u.Actions...)
+			slices.SortFunc(other.Actions, compareActions)
+			other.Actions = slices.Compact(other.Actions)
 			return
 		}
 	}

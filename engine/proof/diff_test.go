@@ -123,6 +123,18 @@ var _ = Describe("A diff", func() {
 		Expect(summary(d)).To(ConsistOf("changes the reason [borrow]: denied (too_young, forbidden) to denied (too_long, forbidden) by [young long]"))
 	})
 
+	It("follows a change through thousands of listed entities", func(ctx SpecContext) {
+		var readers []string
+		for i := range 2000 {
+			readers = append(readers, fmt.Sprintf(`{"uid": {"type": "Reader", "id": "r%[1]d"}, "attrs": {"age": %[1]d, "name": "n%[1]d", "plan": "basic"}, "parents": []}`, i))
+		}
+		before := edited(library, `[{"uid"`, "["+strings.Join(readers, ",")+`, {"uid"`, "resource.rare", "resource.rare && resource.keeper.name != principal.name")
+		d := proof.Compare(ctx, load(before), load(edited(before, `"age": 11,`, `"age": 12,`)))
+		Expect(d.Undecided).To(BeEmpty())
+		Expect(d.Changes[0].Direction).To(Equal(proof.Widens))
+		Expect(d.Changes[0].Example.New.Request.Principal.ID).To(BeEquivalentTo("r11"))
+	})
+
 	It("names the expression that it cannot decide on", func(ctx SpecContext) {
 		d := compare(ctx, "resource.rare", `resource.rare || principal.name like "Ale*" && !(principal.name like "A*")`)
 		Expect(d.Changed()).To(BeFalse())
@@ -186,6 +198,11 @@ waive: [{id: only-participants-read-a-dm, reason: None yet.}]`})
 			"widens waived property [only-participants-read-a-dm]",
 			"changes disabled rule [agents-read-no-users]",
 		}))
+	})
+
+	It("counts an action that leaves a property's group as a lost guarantee", func(ctx SpecContext) {
+		after := load(edited(engine.BuiltinFolder(), `"app.read" in [needs_owner]`, `"app.read" in [catalogued]`))
+		Expect(summary(proof.Compare(ctx, engine.Builtin(), after))).To(ContainElement("widens property [only-owners-have-owner-rights]"))
 	})
 
 	It("counts a check that loses its outcome as a widening", func(ctx SpecContext) {

@@ -86,7 +86,7 @@ var themes = [][]term{
 		{"bool", `context.ip.isLoopback()`, "context.ip"},
 		{"bool", `context.ip.isInRange(ip("10.0.0.0/8"))`, "context.ip"},
 		{"bool", `context.ip == ip("::1")`, "context.ip"},
-		{"bool", `duration(context.name) == <span>`, "context.name"},
+		{"bool", `duration(<string>) == <span>`, "context.name"},
 		{"long", "(context.n * principal.level)", "context.n Member:a.level"},
 	},
 }

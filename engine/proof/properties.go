@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/cedar-policy/cedar-go/types"
@@ -9,29 +8,40 @@ import (
 	"example.com/assent/engine"
 )
 
-// propertyEdits lists the properties that say something which the other side's do not. Without a
-// space, or without time, any rewritten property is taken to be lost.
-func propertyEdits(s *space, before, after *engine.Rules) (edits []Edit) {
-	sameGroups := maps.EqualFunc(before.Schema().ActionEntities, after.Schema().ActionEntities, types.Entity.Equal)
-	lost := unmatched(before.Properties(), after.Properties())
+// compareProperties lists the properties that say something which the other side's do not. Without
+// a space, any rewritten property is taken to be lost.
+func (d *Diff) compareProperties(s *space, before, after *engine.Rules) {
+	saysMore := func(property *engine.Rule, other *engine.Rules) bool {
+		if s == nil {
+			return true
+		}
+		more, undecided := s.saysMore(property, other)
+		if undecided != nil {
+			d.leaveOpen(undecided)
+		}
+		return more
+	}
+	add := func(direction Direction, id string) {
+		d.Edits = append(d.Edits, Edit{Direction: direction, Part: PartProperty, Subjects: []string{id}, Old: textOf(before, id), New: textOf(after, id)})
+	}
+	rewritten, lost := unmatched(before.Properties(), after.Properties()), map[string]bool{}
 	for i := range before.Properties() {
 		property := &before.Properties()[i]
-		// A property that reads as before says less once an action has left a group that it names.
-		suspect := slices.Contains(lost, property) || !sameGroups && s != nil && leavesOut(before, after, property)
 		waived := waives(after, property.ID) && !waives(before, property.ID) // which is an edit of its own
-		if suspect && !waived && (s == nil || !s.implied(after, property, after.Properties())) {
-			edits = append(edits, Edit{Direction: Widens, Part: PartProperty, Subjects: []string{property.ID}, Old: property.Text, New: textOf(after, property.ID)})
+		if !waived && (slices.Contains(rewritten, property) || leavesOut(before, after, property)) && saysMore(property, after) {
+			add(Widens, property.ID)
+			lost[property.ID] = true
 		}
 	}
 	for _, property := range unmatched(after.Properties(), before.Properties()) {
-		listed := slices.ContainsFunc(edits, func(e Edit) bool { return e.Subjects[0] == property.ID })
-		if !listed && (s == nil || !s.implied(before, property, before.Properties())) {
-			edits = append(edits, Edit{Direction: Narrows, Part: PartProperty, Subjects: []string{property.ID}, Old: textOf(before, property.ID), New: property.Text})
+		if !lost[property.ID] && saysMore(property, before) {
+			add(Narrows, property.ID)
 		}
 	}
-	return edits
 }
 
+// leavesOut reports whether an action has left a group that the property names. The property then
+// says less, though it reads as before.
 func leavesOut(before, after *engine.Rules, property *engine.Rule) bool {
 	return slices.ContainsFunc(after.Schema().Leaves, func(action types.EntityUID) bool {
 		return before.Schema().Covers(property.Policy, action) && !after.Schema().Covers(property.Policy, action)
@@ -51,8 +61,8 @@ func waives(rules *engine.Rules, id string) bool {
 	return slices.ContainsFunc(rules.Waivers(), func(w engine.Waiver) bool { return w.ID == id })
 }
 
-// implied reports whether it is proven that the others say all that property says.
-func (s *space) implied(rules *engine.Rules, property *engine.Rule, others []engine.Rule) bool {
+// saysMore reports whether property may speak of a request that no like property of the rules does.
+func (s *space) saysMore(property *engine.Rule, rules *engine.Rules) (bool, *Undecided) {
 	for t := range s.requestTypes() {
 		if !s.covers(property, t.action) {
 			continue
@@ -60,14 +70,16 @@ func (s *space) implied(rules *engine.Rules, property *engine.Rule, others []eng
 		sc := s.scene(t)
 		j := sc.judge(rules)
 		only := j.concerns(property, t.action)
-		for _, other := range others {
+		for _, other := range rules.Properties() {
 			if other.Policy.Effect == property.Policy.Effect && baseline(&other) == baseline(property) && rules.Schema().Covers(other.Policy, t.action) {
 				only = sc.And(only, j.concerns(&other, t.action).Not())
 			}
 		}
-		if m, err := sc.Solve(only); m != nil || err != nil {
-			return false
+		if m, err := sc.Solve(only); err != nil {
+			return false, sc.undecided(t.action, only, err)
+		} else if m != nil {
+			return true, nil
 		}
 	}
-	return true
+	return false, nil
 }

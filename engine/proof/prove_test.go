@@ -15,7 +15,7 @@ func broken(proofs []proof.Proof) map[string]proof.Example {
 	GinkgoHelper()
 	examples := map[string]proof.Example{}
 	for _, p := range proofs {
-		Expect(p.Undecided).To(BeNil())
+		Expect(p.Undecided).NotTo(HaveOccurred())
 		if !p.Holds() {
 			examples[p.Property.ID] = *p.Counterexample
 		}

@@ -119,7 +119,7 @@ func compareShifts(a, b Shift) int {
 }
 
 // Undecided is a question that was neither proven nor shown by a confirmed example.
-type Undecided struct {
+type Undecided struct { //nolint:errname // It is an answer first, and an error only to callers that need one.
 	Actions []string `json:"actions,omitempty"`
 	Cause   string   `json:"cause"`
 	// Expressions are those in the question that are not modelled exactly.
@@ -127,7 +127,7 @@ type Undecided struct {
 }
 
 // Error implements error.
-func (u *Undecided) Error() string { //nolint:errname // It is an answer first, and an error only to callers that need one.
+func (u *Undecided) Error() string {
 	text := "could not decide: " + u.Cause
 	if len(u.Expressions) > 0 {
 		text += "; not modelled exactly: " + strings.Join(u.Expressions, ", ")

@@ -120,15 +120,15 @@ func (m *markdown) change(c Change) {
 	if c.Count > 0 {
 		some = fmt.Sprintf("%d of the requests", c.Count)
 	}
-	text := fmt.Sprintf("%s for %s were %s. They are now %s.", some, codes(c.Actions), inWords(c.Old), inWords(c.New))
-	for _, rule := range c.Rules[:min(len(c.Rules), longestList)] {
+	lines := []string{fmt.Sprintf("%s for %s were %s. They are now %s.", some, codes(c.Actions), inWords(c.Old), inWords(c.New))}
+	for _, rule := range c.Rules {
 		fate := "was " + rule.Status
 		if rule.Status == "unedited" {
 			fate = "reads as before, but applies differently"
 		} else if rule.Replaces != "" {
 			fate = "takes the place of " + code(rule.Replaces)
 		}
-		text += fmt.Sprintf("\n- The rule %s (%s) %s.", code(rule.ID), code(rule.Position), fate)
+		lines = append(lines, fmt.Sprintf("- The rule %s (%s) %s.", code(rule.ID), code(rule.Position), fate))
 	}
 	var labels []string
 	for _, example := range c.Examples {
@@ -137,9 +137,9 @@ func (m *markdown) change(c Change) {
 		}
 	}
 	if len(labels) > 0 {
-		text += "\n- Among them: " + codes(labels) + "."
+		lines = append(lines, "- Among them: "+codes(labels)+".")
 	}
-	if m.item(titleOf(c.Shift), text) && len(c.Examples) > 0 {
+	if m.item(titleOf(c.Shift), strings.Join(lines, "\n")) && len(c.Examples) > 0 {
 		m.details("An example: who asks what, and the facts that matter. It can be pasted into the tests.", "yaml", c.Examples[0].Case, c.Direction == proof.Widens && c.New.Allowed)
 	}
 }

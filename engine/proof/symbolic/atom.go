@@ -100,6 +100,29 @@ func (w *World) any(c choice, test func(*atom) Bit) Bit {
 	return result
 }
 
+// sameChoice returns whether a and b are the same atom. A literal is compared with no other literal,
+// as both may have thousands.
+func (w *World) sameChoice(a, b choice) Bit {
+	literals, unknowns := map[*atom]Bit{}, choice{}
+	for _, o := range b {
+		if o.atom.literal != nil {
+			literals[o.atom] = o.when
+		} else {
+			unknowns = append(unknowns, o)
+		}
+	}
+	return w.any(a, func(x *atom) Bit {
+		others, same := b, no
+		if x.literal != nil {
+			others = unknowns
+		}
+		if when, ok := literals[x]; ok {
+			same = when
+		}
+		return w.Or(same, w.any(others, func(y *atom) Bit { return w.sameAtom(x, y) }))
+	})
+}
+
 // pick returns what get gives for the chosen atom.
 func (w *World) pick(c choice, get func(*atom) Field) Field {
 	result := get(c[0].atom)
@@ -111,13 +134,14 @@ func (w *World) pick(c choice, get func(*atom) Field) Field {
 
 func (w *World) ifChoice(cond Bit, a, b choice) choice {
 	var merged choice
+	index := map[*atom]int{}
 	add := func(cond Bit, c choice) {
 		for _, o := range c {
 			o.when = w.And(cond, o.when)
-			if i := slices.IndexFunc(merged, func(m option) bool { return m.atom == o.atom }); i >= 0 {
+			if i, ok := index[o.atom]; ok {
 				merged[i].when = w.Or(merged[i].when, o.when)
 			} else {
-				merged = append(merged, o)
+				index[o.atom], merged = len(merged), append(merged, o)
 			}
 		}
 	}

@@ -63,11 +63,13 @@ func (w *World) is(a *atom, uid types.EntityUID) Bit { return w.sameAtom(a, w.li
 func (w *World) isListed(a *atom) Bit {
 	listed := no
 	for _, source := range w.sources {
-		for _, entity := range source.candidates(a) {
-			listed = w.Or(listed, w.is(a, entity.UID))
-		}
+		listed = w.Or(listed, w.isAmong(a, source.candidates(a)))
 	}
 	return listed
+}
+
+func (w *World) isAmong(a *atom, candidates []types.Entity) Bit {
+	return w.stored(a, candidates, func(types.Entity) Field { return Field{Present: yes} }).Present
 }
 
 type attribute struct {
@@ -95,13 +97,29 @@ func (v View) Select(owner Value, name types.String) (Field, bool) {
 			return v.fresh(v.schema.Entities[t].Shape[name], usual, true)
 		}, a.value())
 		f = Field{v.And(f.Present, v.isMissing(a).Not()), Narrow(f.Value, declared.Type)}
-		for _, listed := range v.Source.candidates(a) {
+		stored := v.stored(a, v.Source.candidates(a), func(listed types.Entity) Field {
 			if value, ok := listed.Attributes.Get(name); ok {
-				f = v.ifField(v.is(a, listed.UID), Field{yes, v.Literal(value)}, f)
+				return Field{yes, v.Literal(value)}
 			}
-		}
-		return f
+			return absent
+		})
+		return v.ifField(stored.Present, Field{yes, stored.Value}, f)
 	}), true
+}
+
+// stored returns what get gives for the candidate that a is, and is absent if a is none. It halves
+// the candidates, since adding them one by one would take gates for each pair.
+func (w *World) stored(a *atom, candidates []types.Entity, get func(types.Entity) Field) Field {
+	switch len(candidates) {
+	case 0:
+		return absent
+	case 1:
+		f := get(candidates[0])
+		return Field{w.And(w.is(a, candidates[0].UID), f.Present), f.Value}
+	}
+	half := len(candidates) / 2
+	left, right := w.stored(a, candidates[:half], get), w.stored(a, candidates[half:], get)
+	return Field{w.Or(left.Present, right.Present), w.ifValue(left.Present, left.Value, right.Value)}
 }
 
 // tag returns an entity's tag. It reports false unless given an entity and a string.
@@ -119,15 +137,16 @@ func (v View) tag(owner, key Value) (Field, bool) {
 			return v.fresh(resolved.Attribute{Type: v.schema.Entities[t].Tags, Optional: true}, nil, true)
 		}, a.value(), key)
 		f = Field{v.And(f.Present, v.isMissing(a).Not()), Narrow(f.Value, v.Source.schema.Entities[t].Tags)}
-		for _, listed := range v.Source.candidates(a) {
-			stored := absent
+		candidates := v.Source.candidates(a)
+		stored := v.stored(a, candidates, func(listed types.Entity) Field {
+			tag := absent
 			for _, name := range sorted(listed.Tags.Map()) {
 				value, _ := listed.Tags.Get(name)
-				stored = v.ifField(v.equal(key, v.Literal(name)), Field{yes, v.Literal(value)}, stored)
+				tag = v.ifField(v.equal(key, v.Literal(name)), Field{yes, v.Literal(value)}, tag)
 			}
-			f = v.ifField(v.is(a, listed.UID), stored, f)
-		}
-		return f
+			return tag
+		})
+		return v.ifField(v.isAmong(a, candidates), stored, f)
 	}), true
 }
 

@@ -128,8 +128,9 @@ func (r *Reader) Entities(source *Source) types.EntityMap {
 	}
 	entities := types.EntityMap{}
 	bridges := map[types.EntityUID]types.EntityUID{}
-	for i := 0; i < len(r.named); i++ { // Reading an entity can name more.
-		uid := r.named[i]
+	for read := 0; read < len(r.named); { // Reading an entity can name more.
+		uid := r.named[read]
+		read++
 		declared, known := source.schema.Entities[uid.Type]
 		listed, isListed := source.listed[uid]
 		switch {

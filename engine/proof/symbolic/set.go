@@ -106,9 +106,15 @@ func (w *World) isEmpty(s set) Bit {
 
 func (w *World) ifSet(cond Bit, a, b set) set {
 	var union set
+	index := map[string]int{}
 	add := func(cond Bit, s set) {
 		for _, item := range s.items {
-			union.items = append(union.items, Field{w.And(cond, item.Present), item.Value})
+			item.Present = w.And(cond, item.Present)
+			if i, ok := index[keyOf(item.Value)]; ok {
+				union.items[i].Present = w.Or(union.items[i].Present, item.Present)
+			} else {
+				index[keyOf(item.Value)], union.items = len(union.items), append(union.items, item)
+			}
 		}
 		for _, p := range s.parts {
 			union.parts = append(union.parts, part{w.And(cond, p.present), p.unknownSet})

@@ -171,7 +171,10 @@ func (w *World) callOnAtoms(n ast.NodeTypeExtensionCall, args []Value) Field {
 		return absent
 	}
 	return w.pick(subject, func(a *atom) Field {
-		if len(args) == 1 && (wanted == address || a.literal != nil) {
+		if wanted == text && a.literal == nil {
+			return w.guess(n, string(n.Name), result, a.value())
+		}
+		if len(args) == 1 {
 			return w.test(n, a, func(s ast.Node) ast.Node { return ast.NewExtensionCall(n.Name, s) }, sampleAddresses...)
 		}
 		return w.pick(last, func(b *atom) Field {

@@ -135,7 +135,7 @@ func (w *World) equal(a, b Value) Bit {
 		}
 	case choice:
 		if b, ok := b.(choice); ok {
-			return w.any(a, func(x *atom) Bit { return w.any(b, func(y *atom) Bit { return w.sameAtom(x, y) }) })
+			return w.sameChoice(a, b)
 		}
 	case set:
 		if b, ok := b.(set); ok {
