@@ -11,6 +11,7 @@ import (
 	"example.com/assent/engine"
 	"example.com/assent/engine/cases"
 	"example.com/assent/engine/mutate"
+	"example.com/assent/engine/proof"
 )
 
 var shop = engine.Folder{
@@ -51,6 +52,18 @@ func run(ctx context.Context, folder engine.Folder, options mutate.Options) (lin
 	}
 	return lines
 }
+
+var _ = It("finds no fault in the built-in rules that their cases would miss", func(ctx context.Context) {
+	rules, list := load(engine.BuiltinFolder())
+	results, err := mutate.Run(ctx, rules, list, mutate.Options{})
+	Expect(err).NotTo(HaveOccurred())
+	Expect(results).NotTo(BeEmpty())
+	for _, r := range results {
+		if r.Status != mutate.Killed {
+			Expect(proof.Distinguish(ctx, rules, r.Rules())).To(BeNil(), r.String())
+		}
+	}
+})
 
 var _ = Describe("A mutation run", func() {
 	It("makes every kind of fault, and finds those that no case notices", func(ctx context.Context) {
@@ -104,7 +117,7 @@ var _ = Describe("A mutation run", func() {
 		for _, r := range results {
 			mutated := r.Rules()
 			noticed := slices.ContainsFunc(list, func(c cases.Case) bool { return !c.Want.MetBy(mutated.Evaluate(c.Request)) })
-			Expect(r.Status == mutate.Killed).To(Equal(noticed), r.String())
+			Expect(r.Status).To(Equal(map[bool]mutate.Status{true: mutate.Killed, false: mutate.Survived}[noticed]), r.String())
 		}
 	})
 })
