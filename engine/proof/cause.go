@@ -108,7 +108,7 @@ func trailsOf(v *verdict, rule *engine.Rule) (trails []trail) {
 
 // deciders returns the rules that decided an example: on each side the one that named the reason,
 // or else the permits that the other side does not have.
-func (c *comparison) deciders(d Difference) (causes []Cause) {
+func (c *comparison) deciders(d Difference, edited []Cause) (causes []Cause) {
 	for _, pair := range [][2]engine.Decision{{d.Old.Decision, d.New.Decision}, {d.New.Decision, d.Old.Decision}} {
 		ids := pair[0].PolicyIDs
 		switch {
@@ -120,9 +120,20 @@ func (c *comparison) deciders(d Difference) (causes []Cause) {
 			ids = nil
 		}
 		for _, id := range ids {
-			if cause := (Cause{Old: byID(c.before, id), New: byID(c.after, id)}); !slices.Contains(causes, cause) {
-				causes = append(causes, cause)
+			cause := Cause{Old: byID(c.before, id), New: byID(c.after, id)}
+			if i := slices.IndexFunc(edited, func(e Cause) bool { return e.Old == cause.Rule() || e.New == cause.Rule() }); i >= 0 {
+				cause = edited[i]
 			}
+			causes = withCauses(causes, cause)
+		}
+	}
+	return causes
+}
+
+func withCauses(causes []Cause, more ...Cause) []Cause {
+	for _, cause := range more {
+		if !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
 		}
 	}
 	return causes

@@ -52,6 +52,7 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 			}
 		}
 	}
+	d.mergeReasons()
 	d.compareProperties(s, before, after)
 	slices.SortStableFunc(d.Changes, func(a, b *Change) int {
 		return cmp.Or(
@@ -107,7 +108,7 @@ func (d *Diff) explore(k *contrast, edited []Cause) {
 			continue
 		}
 		if len(causes) == 0 {
-			change.Rules = k.deciders(change.Example)
+			change.Rules = k.deciders(change.Example, edited)
 			known = d.find(change)
 		}
 		if known == nil {
@@ -117,6 +118,20 @@ func (d *Diff) explore(k *contrast, edited []Cause) {
 			known.Actions = append(known.Actions, name)
 		}
 	}
+}
+
+// mergeReasons joins the changes of reason that differ only in their cause. Those need no example each.
+func (d *Diff) mergeReasons() {
+	var kept []*Change
+	for _, c := range d.Changes {
+		i := slices.IndexFunc(kept, func(other *Change) bool { return other.Shift == c.Shift && slices.Equal(other.Actions, c.Actions) })
+		if i < 0 || c.Direction != ChangesReason {
+			kept = append(kept, c)
+			continue
+		}
+		kept[i].Rules = withCauses(kept[i].Rules, c.Rules...)
+	}
+	d.Changes = kept
 }
 
 // find returns the change that is like c but for its actions.

@@ -205,6 +205,15 @@ waive: [{id: only-participants-read-a-dm, reason: None yet.}]`})
 		Expect(summary(proof.Compare(ctx, engine.Builtin(), after))).To(ContainElement("widens property [only-owners-have-owner-rights]"))
 	})
 
+	It("knows that a set of people holds no agent", func(ctx SpecContext) {
+		// Only a mutant can say this, as the validator refuses it.
+		rule := engine.Rule{ID: "r", Policy: parse(`permit (principal is Agent, action, resource) when { resource.participants.contains(principal) };`)}
+		after := engine.Builtin().WithRules(append([]engine.Rule{rule}, engine.Builtin().All()...))
+		d := proof.Compare(ctx, engine.Builtin(), after)
+		Expect(summary(d)).To(BeEmpty())
+		Expect(d.Undecided).To(BeEmpty())
+	})
+
 	It("counts a check that loses its outcome as a widening", func(ctx SpecContext) {
 		after := overlay(`@id("soft") @reason("last_owner") forbid (principal, action == Check::Action::"ownership", resource) when { context.active_owners < 1 };`, "an-owner-remains")
 		Expect(proof.Compare(ctx, engine.Builtin(), after).Changes).To(HaveExactElements(HaveField("Direction", proof.Widens)))

@@ -23,6 +23,7 @@ var themes = [][]term{
 		{"bool", "<user> == <user>", "context.user"},
 		{"long", "<user>.level", "Member:a.level Member:b.level"},
 		{"bool", "resource.readers.contains(<user>)", "Doc:d.readers"},
+		{"bool", "resource.readers.contains(context.group)", "Doc:d.readers"},
 		{"bool", "<user> in resource.readers", "Doc:d.readers"},
 		{"bool", "resource.readers == [<user>, <user>]", "Doc:d.readers"},
 	},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -52,14 +53,44 @@ type shift struct {
 }
 
 var _ = Describe("Soundness", func() {
-	It("never contradicts brute force through cedar-go", func(ctx SpecContext) {
-		all := newDials()
-		bases := map[bool][]*engine.Rules{}
+	var (
+		all   dials
+		bases map[bool][]*engine.Rules // by whether the schema is wired
+	)
+	BeforeEach(func() {
+		all, bases = newDials(), map[bool][]*engine.Rules{}
 		for wired, schema := range map[bool]string{false: plainSchema, true: wiredSchema} {
 			for _, entities := range smallEntities {
 				bases[wired] = append(bases[wired], load(engine.Folder{"s.cedarschema": schema, "entities.json": entities, "all.cedar": `@id("all") permit (principal, action, resource);`}))
 			}
 		}
+	})
+
+	// Most changes show on many requests, and would be found even if the encoding left some out.
+	It("finds a permit that was written to fit one request", func(ctx SpecContext) {
+		for seed := *firstSeed; seed < *firstSeed+*pairs; seed++ {
+			g := newGenerator(seed, all)
+			base, chosen := oneOf(g, bases[false]), dials{}
+			for _, name := range slices.Sorted(maps.Keys(all)) {
+				chosen[name] = []types.Value{oneOf(g, all[name])}
+			}
+			request := slices.Collect(chosen.requests(nil, base.Entities()))[0]
+			request.Action = types.NewEntityUID("Action", "read")
+			permit := draft{head: `permit (principal, action == Action::"read", resource)`}
+			for range 24 {
+				longer := draft{permit.head, append(slices.Clip(permit.conditions), g.condition())}
+				if variant(base, []draft{longer}).Evaluate(request).Allowed {
+					permit = longer
+				}
+			}
+			limited, cancel := context.WithTimeout(ctx, time.Second)
+			diff := proof.Compare(limited, base.WithRules(nil), variant(base, []draft{permit}))
+			cancel()
+			Expect(diff.Widens() || leftOpen(diff, "read")).To(BeTrue(), "seed %d: %s\nallows %v", seed, permit, request)
+		}
+	})
+
+	It("never contradicts brute force through cedar-go", func(ctx SpecContext) {
 		var equal, different, undecided, proven, requests int
 		for seed := *firstSeed; seed < *firstSeed+*pairs; seed++ {
 			g := newGenerator(seed, all)

@@ -114,9 +114,25 @@ func (w *World) freshSet(element resolved.Attribute) set {
 	w.serial++
 	return set{parts: []part{{yes, &unknownSet{
 		id:       w.serial,
+		sort:     sortOf(element.Type),
 		element:  func() Value { return w.fresh(element, nil, false).Value },
 		searches: map[string]Bit{},
 	}}}}
+}
+
+// sortOf returns the sort of a type's values, and none if they are not atoms.
+func sortOf(t resolved.IsType) sort {
+	switch t := t.(type) {
+	case resolved.EntityType:
+		return sort(t)
+	case resolved.StringType:
+		return text
+	case resolved.ExtensionType:
+		if t == "ipaddr" {
+			return address
+		}
+	}
+	return ""
 }
 
 // Narrow returns v without the attributes that t does not declare.

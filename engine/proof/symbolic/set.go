@@ -21,6 +21,7 @@ type part struct {
 type unknownSet struct {
 	id       int
 	element  func() Value // makes an unknown of the elements' type
+	sort     sort         // of the elements, if they are atoms
 	members  table
 	searches map[string]Bit
 }
@@ -56,7 +57,12 @@ func (w *World) contains(s set, v Value) Bit {
 
 func (w *World) member(s *unknownSet, v Value) Bit {
 	if c, ok := v.(choice); ok {
-		return w.any(c, func(a *atom) Bit { return w.relate(&s.members, avoidMembers, a.value()) })
+		return w.any(c, func(a *atom) Bit {
+			if a.sort != s.sort {
+				return no
+			}
+			return w.relate(&s.members, avoidMembers, a.value())
+		})
 	}
 	return w.relate(&s.members, avoidMembers, v)
 }
