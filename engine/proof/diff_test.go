@@ -135,6 +135,11 @@ var _ = Describe("A diff", func() {
 		Expect(d.Changes[0].Example.New.Request.Principal.ID).To(BeEquivalentTo("r11"))
 	})
 
+	It("shows the number nearest to the usual one", func(ctx SpecContext) {
+		d := compare(ctx, "context.days > 14", "(context.days > 14 || context.days < -2)")
+		Expect(d.Changes[0].Example.New.Request.Context.String()).To(Equal(`{"days":-3}`))
+	})
+
 	It("names the expression that it cannot decide on", func(ctx SpecContext) {
 		d := compare(ctx, "resource.rare", `resource.rare || principal.name like "Ale*" && !(principal.name like "A*")`)
 		Expect(d.Changed()).To(BeFalse())

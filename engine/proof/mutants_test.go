@@ -35,9 +35,9 @@ var _ = Describe("The mutants of the built-in rules", func() {
 			for _, c := range d.Changes {
 				Expect(proof.ResultOf(builtin.Evaluate(c.Example.New.Request))).To(Equal(c.Old), "%s", mutant)
 				Expect(proof.ResultOf(rules.Evaluate(c.Example.New.Request))).To(Equal(c.New), "%s", mutant)
+				expectCase(builtin, c.Example.Old)
 			}
 			if len(d.Changes) > 0 {
-				expectCase(builtin, d.Changes[0].Example.Old)
 				continue
 			}
 			equivalent++

@@ -78,6 +78,11 @@ func (u unit) read(usual types.Value) int64 {
 
 func (w *World) freshNumber(u unit, usual types.Value) number {
 	bits, inputs := w.InputWord(u.read(usual), 64)
+	// The last input flips all bits, so that the simplest negative number is -1 and not the least.
+	for i := range 63 {
+		bits[i] = w.Xor(bits[i], inputs[63])
+	}
+	w.Avoid(avoidExtremes, inputs[44:63]...) // As a time, some centuries away.
 	w.AvoidNumber(avoidNumbers, inputs)
 	return number{u, bits}
 }

@@ -29,6 +29,7 @@ const (
 const (
 	avoidGuesses = iota
 	avoidMissing
+	avoidExtremes
 	avoidOptional
 	avoidAncestors
 	avoidNumbers
