@@ -70,7 +70,7 @@ linters:
             - { pkg: github.com/hibiken/asynq, desc: only workers knows the queue }
         sql-in-store:
           list-mode: lax
-          files: ["!$test", "!${base-path}/store/**", "!${base-path}/migrations/**", "!${base-path}/cmd/*bench*/**"]
+          files: ["!$test", "!${base-path}/store/**", "!${base-path}/migrations/**", "!${base-path}/cmd/*bench*/**", "!${base-path}/server/apitest/**"]
           allow: [github.com/jackc/pgx/v5/pgtype]
           deny:
             - { pkg: github.com/jackc/pgx, desc: all SQL lives in store }
@@ -105,6 +105,7 @@ linters:
                 - github.com/onsi/ginkgo/v2
                 - github.com/onsi/gomega
                 - github.com/onsi/gomega/gstruct
+                - example.com/assent/server/apitest
         - name: error-naming
         - name: error-return
         - name: error-strings
@@ -125,6 +126,7 @@ linters:
         - github.com/onsi/ginkgo/v2
         - github.com/onsi/gomega
         - github.com/onsi/gomega/gstruct
+        - example.com/assent/server/apitest
   exclusions:
     presets:
       - std-error-handling

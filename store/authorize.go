@@ -18,13 +18,42 @@ func (d *Denial) Error() string { return d.Entry.Action + " denied: " + d.Reason
 // Evaluate decides q for someone who acts on the answer. To filter a list, use Allows.
 func (tx *Tx) Evaluate(q world.Question) engine.Decision {
 	facts, decision := tx.Examine(q)
-	if decision.Err != nil {
-		tx.store.Log.ErrorContext(tx.ctx, "a rule failed, so the request is denied", "action", q.Action, "error", decision.Err)
+	return tx.observe(Observation{Action: q.Action, Decision: decision, facts: facts})
+}
+
+// EvaluateRequest is Evaluate for a question about a site's own types.
+func (tx *Tx) EvaluateRequest(request engine.Request) engine.Decision {
+	return tx.observe(Observation{Action: engine.ActionName(request.Action), Decision: tx.Rules.Evaluate(request), request: &request})
+}
+
+// Observation is a decision that was made.
+type Observation struct {
+	Time     schemas.Time
+	Rules    *engine.Rules
+	Action   string
+	Decision engine.Decision
+
+	facts   *engine.Facts
+	request *engine.Request
+}
+
+// Requests returns what the rules were asked: one request, or one for each person acted for.
+func (o Observation) Requests() ([]engine.Request, error) {
+	if o.request != nil {
+		return []engine.Request{*o.request}, nil
 	}
-	if observe := tx.store.Observe; observe != nil {
-		observe(tx.Rules, facts, decision)
+	return o.Rules.Requests(o.facts)
+}
+
+func (tx *Tx) observe(o Observation) engine.Decision {
+	if o.Decision.Err != nil {
+		tx.store.Log.ErrorContext(tx.ctx, "a rule failed, so the request is denied", "action", o.Action, "error", o.Decision.Err)
 	}
-	return decision
+	o.Time, o.Rules = tx.Now, tx.Rules
+	for _, observer := range tx.store.Observers {
+		observer(o)
+	}
+	return o.Decision
 }
 
 // Allows reports whether q is allowed, and leaves no trace.

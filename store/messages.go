@@ -49,7 +49,7 @@ func (tx *Tx) Post(s *Scene, post Post) (*schemas.Message, error) {
 	}
 	run, followsUp := s.ActiveRun, s.ActiveRun != nil
 	switch {
-	case post.Card != nil:
+	case len(post.Card) > 0:
 		m.Kind = schemas.MessageCard
 	case post.Refusal != "":
 		m.TriggerState, m.TriggerStateReason = schemas.TriggerFailed, post.Refusal
@@ -67,7 +67,7 @@ func (tx *Tx) Post(s *Scene, post Post) (*schemas.Message, error) {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
 		m.ID, m.ThreadID, m.ThreadSeq, author.ID, m.ClientMsgID, hex.EncodeToString(schemas.HashMessage(post.MessageCreate)),
 		m.Origin, m.Kind, m.ContentMD, m.TriggerState, m.TriggerStateReason, m.TriggeredRunID, m.CreatedAt)
-	if post.Card != nil {
+	if len(post.Card) > 0 {
 		if err := tx.attachCard(s, m, post.RunID); err != nil {
 			return nil, err
 		}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/schemas/settings"
 	"example.com/assent/store/world"
@@ -24,8 +23,8 @@ type Options struct {
 	Settings settings.Settings
 	Log      *slog.Logger
 	Clock    func() time.Time
-	// Observe sees each decision that is enforced or given as an answer, but not the filtering of lists.
-	Observe func(*engine.Rules, *engine.Facts, engine.Decision)
+	// Observers see each decision that is enforced or given as an answer, but not the filtering of lists.
+	Observers []func(Observation)
 }
 
 // Store is one process's connection to the database.

@@ -45,3 +45,18 @@ func (tx *Tx) ChannelsWithThreadsOf(agent schemas.ID) ([]schemas.ID, error) {
 			FROM found WHERE id IS NOT NULL)
 		SELECT to_json(id) FROM found WHERE id IS NOT NULL`, agent)
 }
+
+// inChannels selects the things of each kind in the channels $1, and the runs of the agent $4.
+var inChannels = map[Locator]string{
+	InThread:    `threads WHERE channel_id = ANY ($1)`,
+	InMessage:   `messages WHERE thread_id IN (SELECT id FROM threads WHERE channel_id = ANY ($1))`,
+	InComponent: `components WHERE channel_id = ANY ($1)`,
+	InRun:       `runs WHERE (channel_id = ANY ($1) OR agent_id = (SELECT id FROM agent))`,
+}
+
+// IDsIn lists the threads, messages, components or runs of some channels, oldest first. An agent's
+// own runs are included wherever they are.
+func (tx *Tx) IDsIn(kind Locator, channels []schemas.ID, agent schemas.ID, span Span[schemas.ID]) ([]schemas.ID, error) {
+	return all[schemas.ID](tx, `WITH agent AS (SELECT $4::uuid AS id) SELECT to_json(id) FROM `+inChannels[kind]+` AND id > $2 ORDER BY id LIMIT $3`,
+		channels, lowerBound(span.After), span.Limit, agent)
+}

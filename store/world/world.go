@@ -136,6 +136,17 @@ func (w *World) Credential(id schemas.ID) *Credential { return w.credentials.get
 // Group returns a group, or nil.
 func (w *World) Group(id schemas.ID) *schemas.Group { return w.groups.get(id) }
 
+// AllGroups yields every group.
+func (w *World) AllGroups() iter.Seq[*schemas.Group] {
+	return func(yield func(*schemas.Group) bool) {
+		for _, group := range w.groups.all() {
+			if !yield(group) {
+				return
+			}
+		}
+	}
+}
+
 // Space returns a space, or nil.
 func (w *World) Space(id schemas.ID) *schemas.Space { return w.spaces.get(id) }
 
@@ -213,7 +224,7 @@ func (w *World) Names() (labels, groups []string) {
 	for _, channel := range w.channels.all() {
 		labels = append(labels, channel.Labels...)
 	}
-	for _, group := range w.groups.all() {
+	for group := range w.AllGroups() {
 		groups = append(groups, group.Name)
 	}
 	return labels, groups

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
+
+	"example.com/assent/schemas"
+	"example.com/assent/store"
+)
+
+func migrateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "migrate",
+		Short: "Bring the database's schema up to date, as serve and work also do",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := loadSettings(cmd)
+			if err != nil {
+				return err
+			}
+			if s.Database.URL == "" {
+				return errors.New("database.url is not set")
+			}
+			return store.Migrate(cmd.Context(), s.Database.URL)
+		},
+	}
+}
+
+func bootstrapCommand() *cobra.Command {
+	return codeCommand("bootstrap HANDLE", "Create the first owner, and print their enrollment code", bootstrap)
+}
+
+func recoverCommand() *cobra.Command {
+	return codeCommand("recover HANDLE", "Print a new enrollment code for an owner", (*store.Tx).Recover)
+}
+
+// bootstrap holds the handle to the same rules as the API does.
+func bootstrap(tx *store.Tx, handle string) (string, error) {
+	owner := schemas.UserCreate{Handle: handle, DisplayName: handle}
+	body, err := json.Marshal(owner)
+	if err == nil {
+		err = schemas.OperationFor(http.MethodPost, "/api/v1/users").Decode(body, 1, &owner)
+	}
+	if err != nil {
+		return "", err
+	}
+	return tx.Bootstrap(owner)
+}
+
+func codeCommand(use, short string, issue func(tx *store.Tx, handle string) (string, error)) *cobra.Command {
+	return &cobra.Command{
+		Use:   use,
+		Short: short,
+		Args:  cobra.ExactArgs(1),
+		RunE: withNode(func(cmd *cobra.Command, n *node, args []string) error {
+			var code string
+			err := n.store.Transact(cmd.Context(), store.Origin{}, func(tx *store.Tx) (err error) {
+				code, err = issue(tx, args[0])
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), code)
+			return err
+		}),
+	}
+}
+
+func auditCommand() *cobra.Command {
+	audit := &cobra.Command{Use: "audit", Short: "Work with the audit log", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	audit.AddCommand(&cobra.Command{
+		Use:   "verify",
+		Short: "Check the audit chain, and print its head",
+		Args:  cobra.NoArgs,
+		RunE: withNode(func(cmd *cobra.Command, n *node, _ []string) error {
+			result, err := n.store.VerifyAudit(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "entries: %d\nhead: %s\n", result.Entries, result.Head); err != nil || result.OK {
+				return err
+			}
+			return fmt.Errorf("the audit chain is broken: entry %d was changed, removed or moved", result.FirstBadSeq)
+		}),
+	})
+	return audit
+}
+
+func configCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "config",
+		Short: "Print the effective settings, with secrets masked",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := loadSettings(cmd)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), s.YAML())
+			return err
+		},
+	}
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "assent", version)
+			return err
+		},
+	}
+}

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"example.com/assent/store"
+	"example.com/assent/store/local"
+)
+
+// dev is everything in one process, on servers of its own.
+type dev struct {
+	dir           string
+	demo, install bool
+
+	*node
+	out  io.Writer
+	info devInfo
+}
+
+// devInfo is the file dev.json, by which other programs find a running dev.
+type devInfo struct {
+	URL            string            `json:"url"`
+	Env            map[string]string `json:"env"`
+	EnrollmentCode string            `json:"enrollment_code,omitzero"`
+}
+
+func devCommand() *cobra.Command {
+	var d dev
+	cmd := &cobra.Command{
+		Use:   "dev",
+		Short: "Run the API and the workers on a PostgreSQL and a Redis of their own",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return d.run(cmd) },
+	}
+	cmd.Flags().StringVar(&d.dir, "data", ".assent", "keep the data in `DIR`")
+	cmd.Flags().BoolVar(&d.demo, "demo", false, "load the example world and run its agents")
+	cmd.Flags().BoolVar(&d.install, "install", false, "install PostgreSQL and Redis if they are missing")
+	addListenFlag(cmd)
+	return cmd
+}
+
+func (d *dev) run(cmd *cobra.Command) (err error) {
+	d.out = cmd.OutOrStdout()
+	s, err := loadSettings(cmd)
+	if err != nil {
+		return err
+	}
+	services, err := local.Start(cmd.Context(), local.Options{Dir: d.dir, Install: d.install, Log: cmd.ErrOrStderr()})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, services.Stop()) }()
+	// The file says that this process is ready, so one from a killed predecessor must go.
+	d.removeInfo()
+	defer d.removeInfo()
+
+	listener, err := net.Listen("tcp", s.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	s.Database.URL, s.Redis.URL, s.SecretKey = services.DatabaseURL, services.RedisURL, cmp.Or(s.SecretKey, services.SecretKey)
+	if d.node, err = openNode(cmd.Context(), s); err != nil {
+		return err
+	}
+	defer d.close()
+	scheme := "http://"
+	if s.HTTP.TLSCertFile != "" {
+		scheme = "https://"
+	}
+	d.info = devInfo{URL: scheme + listener.Addr().String(), Env: map[string]string{
+		"ASSENT_DATABASE_URL": s.Database.URL, "ASSENT_REDIS_URL": s.Redis.URL, "ASSENT_SECRET_KEY": s.SecretKey,
+	}}
+	if err := d.issueFirstCode(cmd.Context()); err != nil {
+		return err
+	}
+
+	group, ctx := errgroup.WithContext(cmd.Context())
+	group.Go(func() error { return d.serve(ctx, listener) })
+	group.Go(func() error { return d.work(ctx) })
+	group.Go(func() error { return d.announce(ctx, group) })
+	group.Go(func() error {
+		select {
+		case err := <-services.Died():
+			return err
+		case <-ctx.Done():
+			return nil
+		}
+	})
+	return group.Wait()
+}
+
+// issueFirstCode makes sure that there is an owner, and a code for them until they have enrolled.
+func (d *dev) issueFirstCode(ctx context.Context) error {
+	return d.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
+		switch owners := tx.Owners(); {
+		case len(owners) == 0:
+			d.info.EnrollmentCode, err = bootstrap(tx, "owner")
+		case len(owners) == 1 && !tx.Principal(owners[0]).Enrolled:
+			d.info.EnrollmentCode, err = tx.Recover(tx.Principal(owners[0]).Handle)
+		}
+		return err
+	})
+}
+
+// announce says how to get in, and takes the enrollment code out of dev.json once it is used.
+func (d *dev) announce(ctx context.Context, group *errgroup.Group) error {
+	greeting := fmt.Sprintf("Assent is ready at %s. Ctrl-C stops it, and its data stays in %s.\n", d.info.URL, d.dir)
+	if d.demo {
+		signIn, err := d.startDemo(ctx, group)
+		if err != nil {
+			return err
+		}
+		greeting += signIn
+	} else if d.info.EnrollmentCode != "" {
+		greeting += fmt.Sprintf("The code that enrolls the first owner, whose handle is \"owner\", is in %s.\n", d.infoPath())
+	}
+	if err := d.writeInfo(); err != nil {
+		return err
+	}
+	if _, err := io.WriteString(d.out, greeting); err != nil {
+		return err
+	}
+	for d.info.EnrollmentCode != "" {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(200 * time.Millisecond):
+		}
+		var code store.EnrollmentCode
+		err := d.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
+			code, err = tx.EnrollmentCode(d.info.EnrollmentCode)
+			return err
+		})
+		if err == nil && code.UserID.IsZero() {
+			d.info.EnrollmentCode = ""
+		}
+	}
+	return d.writeInfo()
+}
+
+func (d *dev) infoPath() string { return filepath.Join(d.dir, "dev.json") }
+
+func (d *dev) removeInfo() { _ = os.Remove(d.infoPath()) }
+
+func (d *dev) writeInfo() error {
+	content, err := json.Marshal(d.info, json.Deterministic(true), jsontext.WithIndent("  "))
+	if err != nil {
+		return err
+	}
+	return writeSecretFile(d.infoPath(), append(content, '\n'))
+}
+
+// writeSecretFile writes a file that only this user can read, and that nobody sees half written.
+func writeSecretFile(path string, content []byte) error {
+	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}

@@ -1,0 +1,53 @@
+// Command assent is the server, its workers and the tools around them.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"example.com/assent/cmd/assent/policycmd"
+)
+
+// version is set by the build.
+var version = "dev"
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	cmd, err := rootCommand().ExecuteContextC(ctx)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "assent:", err)
+		os.Exit(exitStatus(cmd, err))
+	}
+}
+
+func exitStatus(cmd *cobra.Command, err error) int {
+	for ; cmd != nil; cmd = cmd.Parent() {
+		if cmd.Name() == "policy" {
+			return policycmd.ExitStatus(err)
+		}
+	}
+	return 1
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "assent",
+		Short:         "Decide who may set an AI agent to work, and carry each approval to it",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().String("config", "", "read settings from this YAML `FILE`; ASSENT_* variables override it")
+	root.AddCommand(
+		devCommand(), serveCommand(), workCommand(),
+		migrateCommand(), bootstrapCommand(), recoverCommand(), auditCommand(), configCommand(), versionCommand(),
+		policycmd.New(),
+	)
+	return root
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"net"
+
+	"github.com/spf13/cobra"
+)
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run an API node on database.url and redis.url",
+		Args:  cobra.NoArgs,
+		RunE: withNode(func(cmd *cobra.Command, n *node, _ []string) error {
+			listener, err := net.Listen("tcp", n.store.Settings.Listen)
+			if err != nil {
+				return err
+			}
+			return n.serve(cmd.Context(), listener)
+		}),
+	}
+	addListenFlag(cmd)
+	return cmd
+}
+
+func workCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "work",
+		Short: "Run a worker node on database.url and redis.url",
+		Args:  cobra.NoArgs,
+		RunE:  withNode(func(cmd *cobra.Command, n *node, _ []string) error { return n.work(cmd.Context()) }),
+	}
+}
+
+func addListenFlag(cmd *cobra.Command) {
+	cmd.Flags().String("listen", "", "serve on this `ADDR` instead of the setting listen")
+}
+
+// withNode gives a command the configured database and Redis.
+func withNode(run func(*cobra.Command, *node, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		s, err := loadSettings(cmd)
+		if err != nil {
+			return err
+		}
+		n, err := openNode(cmd.Context(), s)
+		if err != nil {
+			return err
+		}
+		defer n.close()
+		return run(cmd, n, args)
+	}
+}

@@ -1,0 +1,134 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/explain"
+	"example.com/assent/schemas"
+	"example.com/assent/store/world"
+)
+
+func getAuthZENConfiguration(c *call) (schemas.AuthZENConfiguration, error) {
+	scheme := "http://"
+	if c.gin.Request.TLS != nil {
+		scheme = "https://"
+	}
+	base := strings.TrimRight(cmp.Or(c.Settings().PublicURL, scheme+c.gin.Request.Host), "/")
+	return schemas.AuthZENConfiguration{
+		PolicyDecisionPoint:       base,
+		AccessEvaluationEndpoint:  base + "/access/v1/evaluation",
+		AccessEvaluationsEndpoint: base + "/access/v1/evaluations",
+		SearchSubjectEndpoint:     base + "/access/v1/search/subject",
+		SearchResourceEndpoint:    base + "/access/v1/search/resource",
+		SearchActionEndpoint:      base + "/access/v1/search/action",
+	}, c.authorizeAtInstance()
+}
+
+func evaluate(c *call, in schemas.EvaluationRequest) (schemas.Evaluation, error) { return c.evaluation(&in, true) }
+
+func (c *call) evaluation(in *schemas.EvaluationRequest, withReason bool) (none schemas.Evaluation, err error) {
+	if err := c.authorizeInquiry(in.Subject); err != nil {
+		return none, err
+	}
+	q, err := c.inquire(in)
+	if err != nil {
+		return none, err
+	}
+	decision := c.answer(q, true)
+	if decision.Allowed || !withReason {
+		return schemas.Evaluation{Decision: decision.Allowed}, nil
+	}
+	why := &schemas.EvaluationContext{Reason: decision.Reason, PolicyIDs: decision.PolicyIDs}
+	// What is hidden reads as what does not exist, and about oneself the answer says no more than the operation would.
+	if decision.Outcome == engine.NotFound && q.Caller.ID == c.caller.ID {
+		why = &schemas.EvaluationContext{Reason: "no_grant"}
+	} else if q.Caller.ID == c.caller.ID && !c.allows(world.Question{Action: "policy.explain"}) {
+		why.PolicyIDs = nil
+	}
+	return schemas.Evaluation{Context: why}, nil
+}
+
+func evaluateBatch(c *call, in schemas.BatchRequest) (none schemas.BatchEvaluation, err error) {
+	defaults := schemas.BatchItem{Subject: in.Subject, Action: in.Action, Resource: in.Resource, Context: in.Context}
+	if len(in.Evaluations) == 0 {
+		only, err := c.batchItem(defaults, jsontext.Value(`{}`), true)
+		return schemas.BatchEvaluation{Decision: &only.Decision, Context: only.Context}, err
+	}
+	c.Filters() // every item may be a bad one
+	results := make([]schemas.Evaluation, 0, len(in.Evaluations))
+	for _, item := range in.Evaluations {
+		result, err := c.batchItem(defaults, item, in.Options.Reasons)
+		if problem, bad := errors.AsType[*schemas.Problem](err); bad {
+			result.Context = &schemas.EvaluationContext{Error: &schemas.EvaluationError{Status: problem.Status, Message: problem.Error()}}
+		} else if err != nil {
+			return none, err
+		}
+		results = append(results, result)
+		if semantic := in.Options.EvaluationsSemantic; semantic == schemas.BatchDenyOnFirstDeny && !result.Decision ||
+			semantic == schemas.BatchPermitOnFirstPermit && result.Decision {
+			break
+		}
+	}
+	return schemas.BatchEvaluation{Evaluations: results}, nil
+}
+
+func (c *call) batchItem(defaults schemas.BatchItem, raw jsontext.Value, withReason bool) (none schemas.Evaluation, err error) {
+	var item schemas.BatchItem
+	if raw.Kind() != jsontext.KindBeginObject || json.Unmarshal(raw, &item) != nil {
+		return none, schemas.Invalid("", schemas.FindingInvalid, "must be an object with a subject, an action and a resource")
+	}
+	if item.Context == nil {
+		item.Context = defaults.Context
+	}
+	subject, action, resource := cmp.Or(item.Subject, defaults.Subject), cmp.Or(item.Action, defaults.Action), cmp.Or(item.Resource, defaults.Resource)
+	var findings schemas.Findings
+	require(&findings, "/subject", subject != nil && subject.Type != "" && subject.ID != "")
+	require(&findings, "/action", action != nil && action.Name != "")
+	require(&findings, "/resource", resource != nil && resource.Type != "" && resource.ID != "")
+	if len(findings) > 0 {
+		return none, findings.Err()
+	}
+	return c.evaluation(&schemas.EvaluationRequest{Subject: *subject, Action: *action, Resource: *resource, Context: item.Context}, withReason)
+}
+
+func require(findings *schemas.Findings, pointer string, given bool) {
+	if !given {
+		findings.Add(pointer, schemas.FindingRequired, "is missing or incomplete")
+	}
+}
+
+// explainPolicy answers a question of the decision API rule by rule.
+func explainPolicy(c *call, in schemas.EvaluationRequest) (none explain.Explanation, err error) {
+	if err := c.authorizeAtInstance(); err != nil {
+		return none, err
+	}
+	q, err := c.inquire(&in)
+	if err != nil {
+		return none, err
+	}
+	// An owner may read every place but other people's DMs, and must not learn which of those exist.
+	if q.moot == "" && c.IsDM(q.Place) && !c.allows(world.Question{Action: "channel.read", Place: q.Place}) {
+		in.Resource.ID = ""
+		if q, err = c.inquire(&in); err != nil {
+			return none, err
+		}
+	}
+	if q.moot != "" {
+		return explain.Explanation{Decision: c.answer(q, false)}, nil
+	}
+	if q.foreign == nil {
+		facts, _ := c.Examine(q.Question)
+		requests, err := c.Rules.Requests(facts)
+		if err != nil {
+			return explain.Explanation{Decision: c.answer(q, false)}, nil //nolint:nilerr // the decision gives the reason
+		}
+		q.foreign = &requests[0]
+	}
+	return explain.Request(c.Rules, *q.foreign), nil
+}
