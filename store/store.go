@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,6 +40,8 @@ type Store struct {
 
 	refreshing, numbering, chaining *shared
 	topics                          topics
+
+	decisionLog *os.File
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -77,7 +80,7 @@ func Open(ctx context.Context, opts Options) (_ *Store, err error) {
 			s.Close()
 		}
 	}()
-	if err := s.unlock(ctx); err != nil {
+	if err := errors.Join(s.openDecisionLog(), s.unlock(ctx)); err != nil {
 		return nil, err
 	}
 	if err := s.refreshing.wait(ctx); err != nil {
@@ -122,6 +125,7 @@ func (s *Store) Close() {
 	s.background.Wait()
 	s.pool.Close()
 	s.upkeep.Close()
+	_ = s.decisionLog.Close() // it may be nil, and holds nothing back
 }
 
 // Now reads the clock.

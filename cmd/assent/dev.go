@@ -22,7 +22,7 @@ import (
 
 // dev is everything in one process, on servers of its own.
 type dev struct {
-	dir           string
+	dir, policies string
 	demo, install bool
 
 	*node
@@ -46,6 +46,7 @@ func devCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return d.run(cmd) },
 	}
 	cmd.Flags().StringVar(&d.dir, "data", ".assent", "keep the data in `DIR`")
+	cmd.Flags().StringVar(&d.policies, "policies", "", "apply the policy folder `DIR` at start and on SIGHUP")
 	cmd.Flags().BoolVar(&d.demo, "demo", false, "load the example world and run its agents")
 	cmd.Flags().BoolVar(&d.install, "install", false, "install PostgreSQL and Redis if they are missing")
 	addListenFlag(cmd)
@@ -89,6 +90,11 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 	}
 
 	group, ctx := errgroup.WithContext(cmd.Context())
+	if d.policies != "" {
+		if err := d.followPolicies(ctx, group); err != nil {
+			return err
+		}
+	}
 	group.Go(func() error { return d.serve(ctx, listener) })
 	group.Go(func() error { return d.work(ctx) })
 	group.Go(func() error { return d.announce(ctx, group) })

@@ -47,7 +47,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		devCommand(), serveCommand(), workCommand(),
 		migrateCommand(), bootstrapCommand(), recoverCommand(), auditCommand(), configCommand(), versionCommand(),
-		policycmd.New(),
+		policyCommand(),
 	)
 	return root
 }

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"example.com/assent/cmd/assent/policycmd"
+	"example.com/assent/engine"
+	"example.com/assent/engine/proof"
+	"example.com/assent/server"
+	"example.com/assent/store"
+)
+
+// policyCommand adds what needs the database to the offline tools.
+func policyCommand() *cobra.Command {
+	policy := policycmd.New()
+	policy.AddCommand(policycmd.WithOutput(&cobra.Command{
+		Use:   "apply DIR",
+		Short: "Check, test and prove a folder, and put it in force on every node",
+		Args:  cobra.ExactArgs(1),
+	}, func(cmd *cobra.Command, out *policycmd.Output, args []string) error {
+		return withNode(func(cmd *cobra.Command, n *node, args []string) error {
+			return policycmd.Apply(cmd.Context(), out, policycmd.Source(args[0]), n.store)
+		})(cmd, args)
+	}))
+
+	var diff *cobra.Command
+	diff = policycmd.AddLive(policy, func(ctx context.Context, before, after *engine.Rules) (*proof.Tally, error) {
+		return compareLive(ctx, diff, before, after)
+	})
+	return policy
+}
+
+// liveSamples is how many principals and channels are named for each kind of change.
+const liveSamples = 200
+
+func compareLive(ctx context.Context, cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally, error) {
+	s, err := loadSettings(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if s.Database.URL == "" {
+		return nil, errors.New("database.url is not set")
+	}
+	if err := errors.Join(before.Servable(), after.Servable()); err != nil {
+		return nil, err
+	}
+	view, err := store.Snapshot(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	actions := slices.Concat(server.ChannelActions(before), server.ChannelActions(after))
+	slices.Sort(actions)
+	var tally proof.Tally
+	for change := range view.CompareRules(ctx, before, after, slices.Compact(actions), &tally.Asked) {
+		q := change.Question
+		channel := view.Channel(q.Place)
+		label := fmt.Sprintf("%s in %s/%s", view.Principal(q.Caller.ID).Handle, view.Space(channel.SpaceID).Name, channel.Name)
+		tally.Add(q.Action, change.Before, change.After, proof.Sample{Label: label}, liveSamples)
+	}
+	return &tally, ctx.Err()
+}

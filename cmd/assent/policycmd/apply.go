@@ -1,0 +1,83 @@
+package policycmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/cases"
+	"example.com/assent/store"
+)
+
+// applied is the report of a folder that is now in force.
+type applied struct {
+	Digest string `json:"digest"`
+	Cases  int    `json:"cases"`
+	// The names that rules test for and that nothing in the database has, which is often a typo.
+	MissingLabels []string `json:"missing_labels"`
+	MissingGroups []string `json:"missing_groups"`
+}
+
+// Apply puts a folder in force if it passes its checks, its cases and the proofs. Otherwise the
+// rules stay as they are.
+func Apply(ctx context.Context, out *Output, source Source, st *store.Store) error {
+	rules, folder, report := engine.Builtin(), engine.Folder(nil), applied{}
+	if source != builtin {
+		var err error
+		if rules, report.Cases, err = vet(ctx, out, source); err != nil {
+			return err
+		}
+		folder = rules.Folder()
+	}
+	err := st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
+		err := tx.ApplyRules(folder)
+		mentionedLabels, mentionedGroups := rules.Mentions()
+		labels, groups := tx.Names()
+		report.Digest, report.MissingLabels, report.MissingGroups = tx.Rules.Digest(), without(mentionedLabels, labels), without(mentionedGroups, groups)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s is in force, with the digest %s\n", source, report.Digest)
+	if source != builtin && report.Cases == 0 {
+		text.WriteString("It has no cases, so its rules are untested.\n")
+	}
+	for _, label := range report.MissingLabels {
+		fmt.Fprintf(&text, "A rule names the label %q, which nothing has yet.\n", label)
+	}
+	for _, group := range report.MissingGroups {
+		fmt.Fprintf(&text, "A rule names the group %q, which does not exist yet.\n", group)
+	}
+	return out.Print(report, text.String())
+}
+
+func vet(ctx context.Context, out *Output, source Source) (_ *engine.Rules, passed int, err error) {
+	rules, list, err := source.LoadCases(ctx)
+	if err == nil {
+		err = source.locate(rules.Servable())
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	if failures := cases.Run(rules, list).Failures(); len(failures) > 0 {
+		var text strings.Builder
+		for _, failure := range failures {
+			fmt.Fprintf(&text, "FAIL %s\n", failure.Summary())
+		}
+		report := struct {
+			Failures cases.Results `json:"failures"`
+		}{failures}
+		return nil, 0, errors.Join(out.Print(report, text.String()), DoesNotHold("%d of %s failed", len(failures), count(len(list), "case")))
+	}
+	return rules, len(list), Admit(ctx, out, source, rules)
+}
+
+func without(names, present []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(present, name) })
+}
