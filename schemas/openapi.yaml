@@ -255,7 +255,7 @@ paths:
       parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ReasonBody'}}}}
       responses:
-        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Owner'}}}}
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
         '404': {$ref: '#/components/responses/Refusal'}
         '409': {$ref: '#/components/responses/Refusal'}
         '422': {$ref: '#/components/responses/Refusal'}

@@ -55,7 +55,7 @@ func (s *Server) serve(op *schemas.Operation, h handler) gin.HandlerFunc {
 
 func (s *Server) newCall(g *gin.Context, op *schemas.Operation) *call {
 	return &call{
-		server: s, gin: g, ctx: g.Request.Context(), op: op, began: time.Now(),
+		server: s, gin: g, ctx: g.Request.Context(), op: op, began: time.Now(), caller: anonymous,
 		origin: store.Origin{CorrelationID: schemas.NewID().String()},
 	}
 }

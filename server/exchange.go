@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -23,7 +24,7 @@ func exchange(c *call, in schemas.ExchangeRequest) (none schemas.Session, err er
 		AuthTime float64 `json:"auth_time"`
 	}
 	token, err := verifier.Verify(c.ctx, in.IDToken)
-	if err != nil || token.Claims(&claims) != nil {
+	if err != nil || token.Claims(&claims) != nil || strings.ContainsRune(token.Subject, 0) {
 		return none, c.refuseSignIn()
 	}
 	if err := c.LockRights(); err != nil {

@@ -15,9 +15,11 @@ type Remembered struct {
 
 // Recall returns what is remembered under key, or nil. Requests with one key take turns from here
 // to their commit, so that only the first of them does the work.
-func (tx *Tx) Recall(key string) (*Remembered, error) {
+func (tx *Tx) Recall(key string) (remembered *Remembered, err error) {
 	tx.exec(`SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, key)
-	return one[*Remembered](tx, `SELECT to_json(k) FROM idempotency_keys k WHERE key = $1 AND expires_at > $2`, key, tx.Now)
+	each(tx, func(r *Remembered) { remembered = r }, `SELECT to_json(k) FROM idempotency_keys k WHERE key = $1 AND expires_at > $2`, key, tx.Now)
+	err = tx.acquire()
+	return remembered, err
 }
 
 // Remember keeps an answer for sync.idempotency_key_ttl, or until the message that it quotes is deleted.

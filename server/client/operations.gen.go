@@ -403,7 +403,7 @@ func (c *Client) AddOwner(ctx context.Context, body schemas.OwnerCreate, opts ..
 }
 
 // RevokeOwner calls POST /api/v1/owners/{user_id}/revoke: end a person's ownership.
-func (c *Client) RevokeOwner(ctx context.Context, userID schemas.ID, body schemas.ReasonBody, opts ...Option) (answer schemas.Owner, err error) {
+func (c *Client) RevokeOwner(ctx context.Context, userID schemas.ID, body schemas.ReasonBody, opts ...Option) (answer schemas.User, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/owners/{user_id}/revoke", userID), body, &answer, opts)
 	return answer, err
 }

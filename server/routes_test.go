@@ -1,0 +1,54 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"example.com/assent/schemas"
+	"example.com/assent/schemas/settings"
+	"example.com/assent/store"
+	"example.com/assent/store/local/localtest"
+)
+
+func TestServer(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Routes")
+}
+
+var _ = Describe("Routes", Ordered, func() {
+	var st *store.Store
+	BeforeAll(func() {
+		config := settings.Default()
+		config.Database.URL, config.SecretKey = localtest.Start(GinkgoTB()).NewDatabase(GinkgoTB()), "a secret key that only the tests use"
+		var err error
+		st, err = store.Open(context.Background(), store.Options{Settings: config})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(st.Close)
+	})
+	route := func(action string) []*schemas.Operation {
+		return []*schemas.Operation{{ID: "op", Method: http.MethodGet, Path: "/op", Action: action, Public: true, SuccessStatus: http.StatusOK}}
+	}
+	forgetful := func() map[string]handler {
+		return map[string]handler{"op": bare(func(*call) (string, error) { return "a secret", nil })}
+	}
+
+	It("keeps the server from starting if one lacks an action or a handler", func() {
+		Expect(newServer(st, nil, route(""), forgetful())).Error().To(MatchError(ContainSubstring("no action")))
+		Expect(newServer(st, nil, route("space.read"), nil)).Error().To(MatchError(ContainSubstring("no handler")))
+		Expect(newServer(st, nil, nil, forgetful())).Error().To(MatchError(ContainSubstring("without an operation")))
+	})
+
+	It("lets no handler answer with success without a decision", func() {
+		s, err := newServer(st, nil, route("instance.discovery.read"), forgetful())
+		Expect(err).NotTo(HaveOccurred())
+		answer := httptest.NewRecorder()
+		s.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/op", nil))
+		Expect(answer.Code).To(Equal(http.StatusInternalServerError))
+		Expect(answer.Body.String()).NotTo(ContainSubstring("a secret"))
+	})
+})
