@@ -5,25 +5,35 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/assent/server/client"
 	"example.com/assent/server/demo"
 )
 
-// startDemo loads the example world, and returns the text that says how to sign in to it.
-func (d *dev) startDemo(ctx context.Context, _ *errgroup.Group) (string, error) {
+// startDemo loads the example world, starts its agents, and returns the text that says how to sign in to it.
+func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, error) {
 	example, err := demo.Load(ctx, d.store)
 	if err != nil {
 		return "", fmt.Errorf("loading the example world: %w", err)
+	}
+	for _, handle := range demo.Agents {
+		if err := d.startAgent(ctx, group, example, handle); err != nil {
+			return "", fmt.Errorf("starting the agent %s: %w", handle, err)
+		}
 	}
 	view, err := d.store.View(ctx)
 	if err != nil {
 		return "", err
 	}
-	env := fmt.Sprintf("API=%s/api/v1\n", d.info.URL)
+	env := fmt.Sprintf("API=%s/api/v1\nPILOT=%s\n", d.info.URL, example["pilot"])
 	if general := view.Channel(example["General"]); general != nil {
 		env += fmt.Sprintf("THREAD=%s\n", general.MainThreadID)
+	}
+	for _, handle := range demo.Agents {
+		env += fmt.Sprintf("%s_ID=%s\n", strings.ToUpper(handle), example[handle])
 	}
 	for _, person := range demo.People {
 		session, err := demo.SignIn(ctx, d.store, example[person])
@@ -34,4 +44,28 @@ func (d *dev) startDemo(ctx context.Context, _ *errgroup.Group) (string, error) 
 	}
 	path := filepath.Join(d.dir, "demo.env")
 	return fmt.Sprintf("To call the API as Alex, Sam, Robin or the owner, load their sessions:\n\n  . %s\n\n", path), writeSecretFile(path, []byte(env))
+}
+
+// startAgent returns once the agent has reported in, so that its project is ready when dev is.
+func (d *dev) startAgent(ctx context.Context, group *errgroup.Group, example demo.World, handle string) error {
+	if example[handle].IsZero() {
+		return nil // the owner has renamed it
+	}
+	token, err := demo.SignIn(ctx, d.store, example[handle])
+	if err != nil {
+		return err
+	}
+	agent := example.Agent(handle, client.New(d.info.URL, token))
+	reported, report := context.WithTimeout(ctx, 5*time.Second)
+	agent.Log, agent.Started = d.store.Log, report
+	group.Go(func() error {
+		defer report()
+		// To disable an agent is one of the things to try in the demo, and must not stop the server.
+		if err := agent.Serve(ctx); err != nil {
+			d.store.Log.WarnContext(ctx, "an agent of the demo stays away until the next start", "agent", handle, "error", err)
+		}
+		return nil
+	})
+	<-reported.Done()
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -24,6 +25,7 @@ type Client struct {
 
 	baseURL string
 	token   string
+	always  []Option
 }
 
 // New returns a client for the server at baseURL, such as "https://assent.example.com". The token is
@@ -44,6 +46,13 @@ func (c *Client) As(token string) *Client {
 	return &other
 }
 
+// With returns a client that shares c's connections and applies opts to every call.
+func (c *Client) With(opts ...Option) *Client {
+	other := *c
+	other.always = slices.Concat(c.always, opts)
+	return &other
+}
+
 // do sends body, unless it is nil, and reads the answer into answer, unless that is nil.
 func (c *Client) do(ctx context.Context, method, path string, body, answer any, opts []Option) error {
 	req, err := c.request(ctx, method, path, body)
@@ -51,7 +60,7 @@ func (c *Client) do(ctx context.Context, method, path string, body, answer any, 
 		return err
 	}
 	call := call{request: req}
-	for _, opt := range opts {
+	for _, opt := range slices.Concat(c.always, opts) {
 		opt(&call)
 	}
 	resp, err := c.HTTP.Do(req)

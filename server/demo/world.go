@@ -29,13 +29,13 @@ type team struct {
 }
 
 var teams = []team{
-	{"Support", agent("pilot", "Pilot", schemas.BillingOrganization, schemas.ToolChat), []string{"General", "Escalations"}, nil},
-	{"Marketing", agent("writer", "Writer", schemas.BillingOrganization, schemas.ToolScoped), []string{"Campaigns"}, nil},
-	{"Engineering", agent("runner", "Runner", schemas.BillingOrganization, schemas.ToolHost), []string{"Tools"}, []string{"Project-A", "Project-B"}},
-	{"Research", agent("assistant", "Assistant", schemas.BillingPersonal, schemas.ToolScoped), []string{"Notes"}, nil},
+	{"Support", newAgent("pilot", "Pilot", schemas.BillingOrganization, schemas.ToolChat), []string{"General", "Escalations"}, nil},
+	{"Marketing", newAgent("writer", "Writer", schemas.BillingOrganization, schemas.ToolScoped), []string{"Campaigns"}, nil},
+	{"Engineering", newAgent("runner", "Runner", schemas.BillingOrganization, schemas.ToolHost), []string{"Tools"}, []string{"Project-A", "Project-B"}},
+	{"Research", newAgent("assistant", "Assistant", schemas.BillingPersonal, schemas.ToolScoped), []string{"Notes"}, nil},
 }
 
-func agent(handle, name string, billing schemas.BillingMode, tools schemas.ToolClass) schemas.Agent {
+func newAgent(handle, name string, billing schemas.BillingMode, tools schemas.ToolClass) schemas.Agent {
 	return schemas.Agent{
 		Handle: handle, DisplayName: name, BillingMode: billing, ToolClass: tools,
 		OperatorConfig: schemas.OperatorConfig{SupportsComponents: true},

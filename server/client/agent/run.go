@@ -1,0 +1,131 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"example.com/assent/schemas"
+	"example.com/assent/server/client"
+)
+
+// ErrCancelled is the cause that ends a handler's context when its run is cancelled, or was ended by
+// the server.
+var ErrCancelled = errors.New("the run was cancelled")
+
+// Run is one piece of work that a person was allowed to ask for. It is safe for concurrent use.
+type Run struct {
+	ID, ThreadID schemas.ID
+	// Message set the agent to work. It is empty if a click did.
+	Message schemas.Message
+
+	server *server
+	ctx    context.Context
+	stop   context.CancelCauseFunc
+	// turn is held while a question is open, as a run waits for one at a time.
+	turn    chan struct{}
+	arrived chan struct{}
+
+	mu        sync.Mutex
+	token     string
+	waiting   bool
+	events    []event
+	followUps []schemas.ID
+	handedOut int
+}
+
+func newRun(ctx context.Context, s *server, first event) *Run {
+	r := &Run{ID: first.run, ThreadID: first.thread, server: s, turn: make(chan struct{}, 1), arrived: make(chan struct{}, 1)}
+	r.ctx, r.stop = context.WithCancelCause(ctx)
+	return r
+}
+
+// Client returns a client whose calls carry the run's invocation token, and so have only the rights
+// that the agent shares with the people whom the run serves.
+func (r *Run) Client() *client.Client {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.server.Client.With(client.ActingFor(r.token))
+}
+
+// Reply posts Markdown to the run's thread.
+func (r *Run) Reply(ctx context.Context, text string) error {
+	_, err := r.post(ctx, schemas.MessageCreate{ContentMD: text})
+	return err
+}
+
+// FollowUps returns the messages that people have sent to the run since the last call.
+func (r *Run) FollowUps(ctx context.Context) (messages []schemas.Message, err error) {
+	r.mu.Lock()
+	ids := r.followUps[r.handedOut:]
+	r.handedOut = len(r.followUps)
+	r.mu.Unlock()
+	for _, id := range ids {
+		message, err := r.message(ctx, id)
+		if err != nil {
+			return messages, err
+		}
+		messages = append(messages, message)
+	}
+	return messages, nil
+}
+
+func (r *Run) post(ctx context.Context, message schemas.MessageCreate) (schemas.Message, error) {
+	message.ClientMsgID = schemas.NewID()
+	return fetch(ctx, r.server, r.Client(), func(ctx context.Context, c *client.Client) (schemas.Message, error) {
+		return c.CreateMessage(ctx, r.ThreadID, message)
+	})
+}
+
+func (r *Run) message(ctx context.Context, id schemas.ID) (schemas.Message, error) {
+	return fetch(ctx, r.server, r.Client(), func(ctx context.Context, c *client.Client) (schemas.Message, error) { return c.GetMessage(ctx, id) })
+}
+
+func (r *Run) stored(ctx context.Context) (schemas.Run, error) {
+	return fetch(ctx, r.server, r.server.Client, func(ctx context.Context, c *client.Client) (schemas.Run, error) { return c.GetRun(ctx, r.ID) })
+}
+
+// receive never blocks, so that a busy handler holds up no other thread.
+func (r *Run) receive(e event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e.kind == schemas.EventRunCancelRequested {
+		r.stop(ErrCancelled)
+	}
+	if e.kind == schemas.EventAgentFollowup && !slices.Contains(r.followUps, e.claims.MessageID) {
+		r.followUps = append(r.followUps, e.claims.MessageID)
+	}
+	r.events = append(r.events, e)
+	select {
+	case r.arrived <- struct{}{}:
+	default:
+	}
+}
+
+func (r *Run) take() (e event, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if ok = len(r.events) > 0; ok {
+		e, r.events = r.events[0], r.events[1:]
+	}
+	return e, ok
+}
+
+func (r *Run) setWaiting() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.waiting = true
+}
+
+func (r *Run) isWaiting() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.waiting
+}
+
+func (r *Run) dropEvents() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.events = nil
+}

@@ -1,0 +1,123 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"example.com/assent/schemas"
+	"example.com/assent/server/client"
+)
+
+// lastWordTimeout is how long a stopping agent tries to tell the server of its runs.
+const lastWordTimeout = 2 * time.Second
+
+// Failure is an error whose text becomes the failed run's reason, which the thread's readers see.
+// Any other error is only logged, and the reason is agent_error.
+type Failure string
+
+// Error implements error.
+func (f Failure) Error() string { return string(f) }
+
+// work acts on an event of a run that no handler is working on.
+func (r *Run) work(serving context.Context, e event) error {
+	if e.kind == schemas.EventAgentInvocation {
+		if err := r.proceed(serving, e, (*client.Client).StartRun); err != nil {
+			return err
+		}
+		return r.finish(serving, r.call(e.claims.MessageID, r.server.Handle))
+	}
+	stored, err := r.stored(serving)
+	if err != nil || stored.State == schemas.RunQueued || !stored.EndedAt.IsZero() {
+		return err
+	}
+	// An earlier process started this run.
+	if !stored.CancelRequestedAt.IsZero() {
+		r.stop(ErrCancelled)
+		return r.finish(serving, ErrCancelled)
+	}
+	if stored.State != schemas.RunWaitingInput || r.server.Continue == nil {
+		return r.finish(serving, Failure("agent_restarted"))
+	}
+	r.setWaiting()
+	answer, err := r.consider(e, stored.WaitingOnMessageID)
+	switch {
+	case err != nil || answer.Outcome == Closed:
+		return r.finish(serving, err)
+	case answer.Outcome == "":
+		return nil
+	}
+	return r.finish(serving, r.call(stored.TriggeringMessageID, func(ctx context.Context, r *Run) error { return r.server.Continue(ctx, r, answer) }))
+}
+
+// proceed starts or resumes the run with an event's token, and binds the run's calls to that.
+func (r *Run) proceed(
+	ctx context.Context, e event, operation func(*client.Client, context.Context, schemas.ID, schemas.RunStart, ...client.Option) (schemas.Run, error),
+) error {
+	body := schemas.RunStart{InvocationToken: e.token, BillingModeUsed: cmp.Or(r.server.BillingMode, e.claims.BillingMode), ToolClassUsed: r.server.ToolClass}
+	// A token works once, so only the key makes it safe to repeat a call whose answer was lost.
+	once := client.IdempotencyKey(schemas.NewID().String())
+	err := r.server.retry(ctx, r.server.Client, func(ctx context.Context, c *client.Client) error {
+		_, err := operation(c, ctx, r.ID, body, once)
+		return err
+	})
+	if err == nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.token, r.waiting = e.token, false
+	}
+	return err
+}
+
+// call runs a handler. One that panics fails its own run, and no other.
+func (r *Run) call(message schemas.ID, handler func(context.Context, *Run) error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("the handler panicked: %v\n%s", value, debug.Stack())
+		}
+	}()
+	if !message.IsZero() {
+		if r.Message, err = r.message(r.ctx, message); err != nil {
+			return err
+		}
+	}
+	return handler(r.ctx, r)
+}
+
+// finish ends the run, given what its handler returned.
+func (r *Run) finish(serving context.Context, result error) error {
+	end := schemas.RunFinish{State: schemas.RunFailed}
+	failure, named := errors.AsType[Failure](result)
+	switch stopping := serving.Err() != nil; {
+	case errors.Is(context.Cause(r.ctx), ErrCancelled):
+		end.State = schemas.RunCancelled
+	case stopping && r.isWaiting() && r.server.Continue != nil:
+		return nil
+	case result == nil && !r.isWaiting():
+		end.State = schemas.RunCompleted
+	case stopping:
+		end.Reason = "agent_stopped"
+	case r.isWaiting() && (result == nil || named):
+		// Only an answer lets a run go on, and only a run that goes on can complete.
+		end.Reason = "input_closed"
+	case named:
+		end.Reason = string(failure)
+	default:
+		end.Reason = "agent_error"
+		r.server.Log.Error("a handler failed", "run", r.ID, "error", result)
+	}
+	ctx, giveUp := context.WithCancel(context.WithoutCancel(serving))
+	defer giveUp()
+	defer context.AfterFunc(serving, func() { time.AfterFunc(lastWordTimeout, giveUp) })()
+	err := r.server.retry(ctx, r.server.Client, func(ctx context.Context, c *client.Client) error {
+		_, err := c.FinishRun(ctx, r.ID, end)
+		return err
+	})
+	if err == nil {
+		r.server.Log.Info("finished a run", "run", r.ID, "state", end.State, "reason", end.Reason)
+	}
+	return err
+}
