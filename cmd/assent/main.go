@@ -48,6 +48,7 @@ func rootCommand() *cobra.Command {
 		devCommand(), serveCommand(), workCommand(),
 		migrateCommand(), bootstrapCommand(), recoverCommand(), auditCommand(), configCommand(), versionCommand(),
 		policyCommand(),
+		agentCommand(), askCommand(),
 	)
 	return root
 }
