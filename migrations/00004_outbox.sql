@@ -70,11 +70,25 @@ CREATE TABLE deliveries (
   state            text NOT NULL DEFAULT 'queued' CHECK (state IN ('queued', 'held', 'acknowledged', 'used', 'failed')),
   opens            boolean NOT NULL, -- whether it could still start or resume its run
   attempts         integer NOT NULL DEFAULT 0,
+  failures         integer NOT NULL DEFAULT 0, -- of its webhook, since the last 2xx
   due_at           timestamptz,      -- when it is offered next; NULL for never
   token_expires_at timestamptz
 );
 CREATE INDEX ON deliveries (agent_id, lane, pos) WHERE due_at IS NOT NULL;
+CREATE INDEX ON deliveries (agent_id, due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX ON deliveries (run_id);
+
+-- A delivery that is in the queue for its webhook, or on the wire. An agent's claims are its share of
+-- the workers, so one lasts as long as its attempt does, even if the delivery is gone by then.
+CREATE TABLE webhook_claims (
+  event_id   uuid PRIMARY KEY,
+  agent_id   uuid NOT NULL,
+  lane       uuid NOT NULL,
+  begun      boolean NOT NULL DEFAULT false,
+  expires_at timestamptz NOT NULL
+);
+CREATE INDEX ON webhook_claims (agent_id);
+CREATE INDEX ON principals (id) WHERE webhook_url IS NOT NULL;
 
 CREATE TABLE audit_entries (
   pos            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -91,7 +105,9 @@ CREATE TABLE audit_entries (
   policy_digest  text NOT NULL,
   correlation_id text NOT NULL,
   details        json NOT NULL,
-  mac            text NOT NULL, -- of the entry, made when it is written
+  nonce          uuid NOT NULL, -- tells a copy from an entry that says the same
+  after_seq      bigint NOT NULL, -- the head of the chain as its writer knew it
+  mac            text NOT NULL, -- of the entry and the link at after_seq, made when it is written
   link           text           -- of the previous link, seq and mac
 );
 CREATE UNIQUE INDEX ON audit_entries (seq) WHERE seq IS NOT NULL;

@@ -23,6 +23,8 @@ type Delivery struct {
 	// Opens says that the event could still start or resume its run.
 	Opens    bool `json:"opens"`
 	Attempts int  `json:"attempts"`
+	// Failures counts the attempts of its webhook that have failed in a row.
+	Failures int `json:"failures"`
 
 	Stored    storedEvent        `json:"event"`
 	Component *schemas.Component `json:"component"`
@@ -63,6 +65,10 @@ func (d *Delivery) Question(s *Scene) world.Question {
 	q.Stage, q.Agent, q.Mentioned = engine.StageDeliver, d.AgentID, d.Request.Mentioned
 	if d.Component != nil {
 		q.Action, q.Component, q.Mentioned = "interaction.create", d.Component, false
+		if choice := d.Request.Choice; choice != "" {
+			// The token will carry what was chosen, so the rules must see that, whatever the button says now.
+			q.Component.Definition = jsonOf(schemas.ButtonDefinition{Value: choice})
+		}
 		if !d.Component.RunID.IsZero() {
 			q.ComponentRun = q.ActiveRun
 		}

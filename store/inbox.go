@@ -35,14 +35,17 @@ func (tx *Tx) Lanes(agent schemas.ID, limit int) ([]Lane, error) {
 // LockLane returns the first deliveries that are due in one of an agent's lanes, with the lane's
 // thread locked and the directory held, so that what is decided about them holds at the commit.
 func (tx *Tx) LockLane(agent, lane schemas.ID, limit int) (scene *Scene, due []*Delivery, err error) {
+	return tx.lockDeliveries(lane, `d.agent_id = $1 AND d.lane = $3 AND d.due_at <= $2 AND `+notHeldUp+` ORDER BY d.pos LIMIT $4`,
+		agent, tx.Now, lane, limit)
+}
+
+func (tx *Tx) lockDeliveries(lane schemas.ID, selection string, args ...any) (scene *Scene, found []*Delivery, err error) {
 	tx.HoldRights()
 	tx.lockThread(InThread, lane)
 	scene = tx.queueScene(InThread, lane)
-	each(tx, func(d *Delivery) { due = append(due, d) }, selectDeliveries+`
-		d.agent_id = $1 AND d.lane = $3 AND d.due_at <= $2 AND `+notHeldUp+` ORDER BY d.pos LIMIT $4 FOR UPDATE OF d) found`,
-		agent, tx.Now, lane, limit)
+	each(tx, func(d *Delivery) { found = append(found, d) }, selectDeliveries+selection+` FOR UPDATE OF d) found`, args...)
 	err = tx.acquire()
-	return scene, due, err
+	return scene, found, err
 }
 
 // TokenDelivery returns the delivery that a run's current token came with, or nil.
@@ -54,7 +57,7 @@ func (tx *Tx) TokenDelivery(run *Run) (*Delivery, error) {
 // resume its run comes again if its token expires unused.
 func (tx *Tx) Acknowledge(agent schemas.ID, events []schemas.ID) {
 	tx.exec(`
-		UPDATE deliveries SET state = 'acknowledged', due_at = CASE WHEN opens THEN token_expires_at END
+		UPDATE deliveries SET state = 'acknowledged', failures = 0, due_at = CASE WHEN opens THEN token_expires_at END
 		WHERE event_id = ANY ($2) AND agent_id = $1 AND state = 'held'`, agent, events)
 	tx.exec(`
 		SELECT pg_notify('assent', $1::uuid::text) WHERE EXISTS (

@@ -13,8 +13,12 @@ import (
 // Topic is something that a process can be woken for, whichever node committed it.
 type Topic string
 
-// Feed is the topic of newly numbered events.
-const Feed Topic = "feed"
+const (
+	// Feed is the topic of newly numbered events.
+	Feed Topic = "feed"
+	// Webhooks is the topic of the deliveries to all agents that have a webhook.
+	Webhooks Topic = "webhooks"
+)
 
 // Inbox returns the topic of an agent's deliveries.
 func Inbox(agent schemas.ID) Topic { return Topic(agent.String()) }
@@ -92,5 +96,10 @@ func (s *Store) relayNotifications(ctx context.Context) error {
 			return err
 		}
 		s.topics.signal(Topic(notification.Payload))
+		if id, err := schemas.ParseID(notification.Payload); err == nil {
+			if agent := s.world.Load().Principal(id); agent == nil || agent.WebhookURL != "" {
+				s.topics.signal(Webhooks)
+			}
+		}
 	}
 }

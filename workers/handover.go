@@ -19,26 +19,12 @@ func HandOver(ctx context.Context, st *store.Store, agent, lane schemas.ID, limi
 			return err
 		}
 		for _, d := range due {
-			var token Token
-			if d.Request != nil {
-				denial, err := Recheck(tx, scene, d)
-				if err == nil && denial != nil {
-					more = true
-					return tx.FailDelivery(scene, d, FailureReason(denial))
-				}
-				if err == nil {
-					token, err = Sign(tx, scene, d)
-				}
-				if err != nil {
-					return err
-				}
-			}
-			if err := tx.HandedOver(scene, d, hold, token.ID, token.ExpiresAt); err != nil {
+			event, err := handOver(tx, scene, d, hold)
+			if event == nil {
+				more = true
 				return err
 			}
-			event := d.Event()
-			event.InvocationToken = token.JWT
-			events = append(events, event)
+			events = append(events, *event)
 		}
 		return nil
 	})
@@ -46,6 +32,30 @@ func HandOver(ctx context.Context, st *store.Store, agent, lane schemas.ID, limi
 		return nil, false, err
 	}
 	return events, more, nil
+}
+
+// handOver is the one way out to an agent, by poll and by webhook. It returns nil if it failed the
+// delivery instead.
+func handOver(tx *store.Tx, scene *store.Scene, d *store.Delivery, hold time.Duration) (*schemas.Event, error) {
+	var token Token
+	if d.Request != nil {
+		denial, err := Recheck(tx, scene, d)
+		if err != nil {
+			return nil, err
+		}
+		if denial != nil {
+			return nil, tx.FailDelivery(scene, d, FailureReason(denial))
+		}
+		if token, err = Sign(tx, scene, d); err != nil {
+			return nil, err
+		}
+	}
+	if err := tx.HandedOver(scene, d, hold, token.ID, token.ExpiresAt); err != nil {
+		return nil, err
+	}
+	event := d.Event()
+	event.InvocationToken = token.JWT
+	return &event, nil
 }
 
 // Recheck decides again whether the person behind a delivery may set its agent to work. It returns

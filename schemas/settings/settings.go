@@ -148,7 +148,9 @@ type Jobs struct {
 type Webhook struct {
 	AllowedHosts []string      `key:"allowed_hosts" check:"host" doc:"Hosts to which webhooks may go."`
 	Timeout      time.Duration `key:"timeout" default:"10s" doc:"Time limit of one attempt."`
-	MaxAttempts  int           `key:"max_attempts" default:"12" doc:"Attempts after which a delivery has failed."`
+	MaxAttempts  int           `key:"max_attempts" default:"12" doc:"Failed attempts in a row after which a delivery has failed."`
+	MaxPerAgent  int           `key:"max_per_agent" default:"16" doc:"Most attempts under way to one agent, over all workers."`
+	Concurrency  int           `key:"concurrency" default:"1024" doc:"Most attempts that one worker makes at once, apart from jobs.concurrency."`
 }
 
 // RateLimit holds the rate of each class of operations.
