@@ -135,6 +135,7 @@ CREATE TABLE jobs (
   PRIMARY KEY (kind, subject_id)
 );
 CREATE INDEX ON jobs (relay_at);
+CREATE INDEX ON jobs (run_at);
 
 CREATE TABLE idempotency_keys (
   key          text PRIMARY KEY, -- a hash of principal, method, path and key
@@ -145,3 +146,8 @@ CREATE TABLE idempotency_keys (
 );
 CREATE INDEX ON idempotency_keys (message_id) WHERE message_id IS NOT NULL;
 CREATE INDEX ON idempotency_keys (expires_at);
+
+-- For retention.
+CREATE INDEX ON guesses (resets_at);
+CREATE INDEX ON enrollment_codes (expires_at);
+CREATE INDEX ON credentials (least(expires_at, revoked_at)) WHERE kind = 'session';

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 
@@ -20,13 +21,13 @@ func (tx *Tx) AuditSystem(action string, resource schemas.AuditResource, details
 }
 
 func (tx *Tx) audit(e schemas.AuditEntry) {
-	details := jsonOf(e.Details)
+	details, nonce, after := jsonOf(e.Details), schemas.NewID(), cmp.Or(tx.store.auditHead.Load(), &chainLink{})
 	tx.exec(`
 		INSERT INTO audit_entries (occurred_at, actor_id, action, resource_kind, resource_id, decision, deny_reason,
-			count, policy_ids, policy_digest, correlation_id, details, mac)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), $10, $11, $12, $13)`,
+			count, policy_ids, policy_digest, correlation_id, details, nonce, after_seq, mac)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), $10, $11, $12, $13, $14, $15)`,
 		e.OccurredAt, e.ActorID, e.Action, e.Resource.Kind, e.Resource.ID, e.Decision, e.DenyReason,
-		e.Count, e.PolicyIDs, e.PolicyDigest, e.CorrelationID, details, tx.store.keys.entryMAC(e, details))
+		e.Count, e.PolicyIDs, e.PolicyDigest, e.CorrelationID, details, nonce, after.Seq, tx.store.keys.entryMAC(e, string(details), nonce, after.Link))
 	tx.hasEntries = true
 }
 
@@ -97,9 +98,7 @@ type AuditFilter struct {
 	Since      schemas.Time
 }
 
-const selectAuditEntries = `
-	SELECT to_json(e) FROM (
-		SELECT *, json_build_object('kind', resource_kind, 'id', resource_id) AS resource FROM audit_entries) e`
+const auditEntryRows = `SELECT *, json_build_object('kind', resource_kind, 'id', resource_id) AS resource FROM audit_entries`
 
 // AuditEntries lists chained entries, newest first.
 func (tx *Tx) AuditEntries(filter AuditFilter, span Span[int64]) ([]schemas.AuditEntry, error) {
@@ -111,5 +110,5 @@ func (tx *Tx) AuditEntries(filter AuditFilter, span Span[int64]) ([]schemas.Audi
 	where.add(!filter.ActorID.IsZero(), `actor_id = `, filter.ActorID)
 	where.add(!filter.ResourceID.IsZero(), `resource_id = `, filter.ResourceID)
 	where.add(!filter.Since.IsZero(), `occurred_at >= `, filter.Since)
-	return list[schemas.AuditEntry](tx, selectAuditEntries, where, `seq DESC`, span.Limit)
+	return list[schemas.AuditEntry](tx, `SELECT to_json(e) FROM (`+auditEntryRows+`) e`, where, `seq DESC`, span.Limit)
 }

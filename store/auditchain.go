@@ -2,23 +2,27 @@ package store
 
 import (
 	"context"
+	"math"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/schemas"
 )
 
 // An entry gets a MAC of its content when it is written, and just after the commit a link: a MAC of
 // the previous link, its seq and that first MAC. The two formats below can never change.
+//
+// The server links any row that has no seq, so whoever can write the table could have it link a
+// copy of an entry, or link the tail anew around a gap. Against that, the first MAC also covers a
+// nonce and the head of the chain as the writer knew it.
 
 const auditBatch = 2000
 
-func (k keyring) entryMAC(e schemas.AuditEntry, details jsontext.Value) string {
+func (k keyring) entryMAC(e schemas.AuditEntry, details string, nonce schemas.ID, afterLink string) string {
 	return k.mac("audit entry", jsonOf([]any{
 		e.OccurredAt, e.ActorID, e.Action, e.Resource.Kind, e.Resource.ID, e.Decision, e.DenyReason,
-		e.Count, e.PolicyIDs, e.PolicyDigest, e.CorrelationID, string(details),
+		e.Count, e.PolicyIDs, e.PolicyDigest, e.CorrelationID, details, nonce, afterLink,
 	}))
 }
 
@@ -35,9 +39,10 @@ type chainLink struct {
 
 func (s *Store) chainAudit(ctx context.Context) error {
 	for more := true; more; {
+		var head chainLink
 		err := s.transact(ctx, s.upkeep, Origin{}, func(tx *Tx) error {
 			tx.exec(`SELECT pg_advisory_xact_lock(hashtextextended('assent.audit', 0))`)
-			var head chainLink
+			head = chainLink{}
 			each(tx, func(last chainLink) { head = last },
 				`SELECT json_build_object('seq', seq, 'link', link) FROM audit_entries WHERE seq IS NOT NULL ORDER BY seq DESC LIMIT 1`)
 			loose, err := all[chainLink](tx,
@@ -58,39 +63,60 @@ func (s *Store) chainAudit(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		s.auditHead.Store(&head)
 	}
 	return nil
 }
 
-// VerifyAudit follows the chain from its start, and names the first entry that was changed, removed
-// or moved. Only a head noted elsewhere can show that entries were cut off the end.
+// storedEntry is a row as the verifier reads it. Its JSON comes as text, which a change cannot
+// make unreadable.
+type storedEntry struct {
+	chainLink
+	Entry     string     `json:"entry"`
+	Details   string     `json:"details"`
+	Nonce     schemas.ID `json:"nonce"`
+	AfterLink string     `json:"after_link"`
+}
+
+const (
+	selectStoredEntries = `
+		SELECT json_build_object('seq', seq, 'mac', mac, 'link', link, 'nonce', nonce, 'entry', to_json(e)::text, 'details', details::text,
+			'after_link', (SELECT link FROM audit_entries a WHERE a.seq = e.after_seq))
+		FROM (` + auditEntryRows + `) e WHERE seq > $1 ORDER BY seq LIMIT $2`
+	selectFirstCopy = `
+		SELECT to_json(seq) FROM (SELECT seq, row_number() OVER (PARTITION BY nonce ORDER BY seq) FROM audit_entries WHERE seq IS NOT NULL) e
+		WHERE row_number > 1 ORDER BY seq LIMIT 1`
+)
+
+func (k keyring) vouchesFor(row storedEntry, previousLink string) bool {
+	var entry schemas.AuditEntry
+	return json.Unmarshal([]byte(row.Entry), &entry) == nil &&
+		row.MAC == k.entryMAC(entry, row.Details, row.Nonce, row.AfterLink) && row.Link == k.link(previousLink, row.Seq, row.MAC)
+}
+
+// VerifyAudit follows the chain from its start, and names the first entry that was changed, removed,
+// moved or forged. Only a head noted elsewhere can show that entries were cut off the end.
 func (s *Store) VerifyAudit(ctx context.Context) (schemas.AuditVerification, error) {
 	if err := s.CatchUpAudit(ctx); err != nil {
 		return schemas.AuditVerification{}, err
 	}
 	result := schemas.AuditVerification{OK: true}
-	err := s.transact(ctx, s.upkeep, Origin{}, func(tx *Tx) error {
-		for after := int64(-1 << 63); ; {
-			rows, err := all[jsontext.Value](tx, selectAuditEntries+` WHERE seq > $1 ORDER BY seq LIMIT $2`, after, auditBatch)
-			if len(rows) == 0 {
+	err := s.transact(ctx, s.pool, Origin{}, func(tx *Tx) error {
+		firstCopy, err := one[int64](tx, selectFirstCopy)
+		if err != nil {
+			return err
+		}
+		for after := int64(math.MinInt64); ; {
+			rows, err := all[storedEntry](tx, selectStoredEntries, after, auditBatch)
+			if len(rows) == 0 || err != nil {
 				return err
 			}
 			for _, row := range rows {
-				var stored struct {
-					chainLink
-					Details jsontext.Value `json:"details"`
-				}
-				if err := json.Unmarshal(row, &stored); err != nil {
-					return err
-				}
-				var entry schemas.AuditEntry
 				result.Entries++
-				intact := json.Unmarshal(row, &entry) == nil && stored.Seq == result.Entries &&
-					stored.MAC == s.keys.entryMAC(entry, stored.Details) && stored.Link == s.keys.link(result.Head, stored.Seq, stored.MAC)
-				if !intact && result.OK {
+				if result.OK && (row.Seq != result.Entries || row.Seq == firstCopy || !s.keys.vouchesFor(row, result.Head)) {
 					result.OK, result.FirstBadSeq = false, result.Entries
 				}
-				result.Head, after = stored.Link, stored.Seq
+				result.Head, after = row.Link, row.Seq
 			}
 		}
 	})

@@ -36,7 +36,9 @@ type Store struct {
 	// upkeep serves the work that requests wait for together, which must not queue behind them.
 	upkeep *pgxpool.Pool
 	keys   keyring
-	world  atomic.Pointer[world.World]
+	// auditHead is the end of the audit chain when this process last added to it or looked.
+	auditHead atomic.Pointer[chainLink]
+	world     atomic.Pointer[world.World]
 
 	refreshing, numbering, chaining *shared
 	topics                          topics
