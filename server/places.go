@@ -85,6 +85,9 @@ func (p places[T]) setOperator(c *call, in schemas.OperatorUpdate) (T, error) {
 			return err
 		}
 		c.Details.Mode, c.Details.AgentID = string(in.Mode), in.AgentID
+		if in.ReassignThreads {
+			c.Details.Op = "reassign_threads"
+		}
 		return c.SetOperator(place, in)
 	})
 }

@@ -46,6 +46,9 @@ func (tx *Tx) RevokeGrant(g *schemas.Grant, reason string) error {
 	if !g.RevokedAt.IsZero() {
 		return nil
 	}
+	if err := tx.reportLapsed(g.Subject.ID); err != nil {
+		return err
+	}
 	g.RevokedAt, g.RevokedBy, g.RevokeReason = tx.Now, tx.ActorID, reason
 	tx.exec(`UPDATE grants SET revoked_at = $2, revoked_by = $3, revoke_reason = $4 WHERE id = $1`, g.ID, g.RevokedAt, g.RevokedBy, reason)
 	return tx.settle()

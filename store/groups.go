@@ -16,6 +16,9 @@ func (tx *Tx) Groups(span Span[schemas.ID]) ([]schemas.Group, error) {
 
 // DeleteGroup removes a group with its memberships, and revokes its grants.
 func (tx *Tx) DeleteGroup(id schemas.ID) error {
+	if err := tx.reportLapsed(id); err != nil {
+		return err
+	}
 	tx.exec(`
 		UPDATE grants SET revoked_at = $2, revoked_by = $3, revoke_reason = 'The group was deleted.'
 		WHERE subject_id = $1 AND revoked_at IS NULL`, id, tx.Now, tx.ActorID)
@@ -25,13 +28,7 @@ func (tx *Tx) DeleteGroup(id schemas.ID) error {
 
 // PutMember makes a person a member until in.ExpiresAt, and reports whether they were none before.
 func (tx *Tx) PutMember(group schemas.ID, in schemas.MembershipCreate) (membership schemas.Membership, added bool, err error) {
-	// One that has run out is reported as such first, even if its job is late.
-	lapsed, err := one[schemas.ID](tx,
-		`SELECT to_json(id) FROM memberships WHERE group_id = $1 AND user_id = $2 AND expires_at <= $3`, group, in.UserID, tx.Now)
-	if err == nil && !lapsed.IsZero() {
-		err = tx.ExpireMembership(lapsed)
-	}
-	if err != nil {
+	if err := tx.reportLapsed(group); err != nil {
 		return membership, false, err
 	}
 	id := schemas.NewID()
@@ -57,6 +54,9 @@ func (tx *Tx) Members(group schemas.ID, span Span[schemas.ID]) ([]schemas.Member
 
 // RemoveMember ends a membership, if there is one.
 func (tx *Tx) RemoveMember(group, user schemas.ID) error {
+	if err := tx.reportLapsed(group); err != nil {
+		return err
+	}
 	tx.exec(`DELETE FROM memberships WHERE group_id = $1 AND user_id = $2`, group, user)
 	return tx.settle()
 }

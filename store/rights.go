@@ -56,10 +56,32 @@ func (tx *Tx) settle() error {
 	return tx.recheckRuns(principals, delta.Places(), delta.Changed[world.KindRules] != nil)
 }
 
+// reportLapsed does the late jobs of a subject's grants and, for a group, its memberships. A change
+// that removes one of them calls it first, or its expiry would never be reported.
+func (tx *Tx) reportLapsed(subject schemas.ID) error {
+	jobs, err := all[Job](tx, `
+		SELECT to_json(j) FROM jobs j WHERE run_at <= $2 AND (kind, subject_id) IN (
+			SELECT $3::text, id FROM grants WHERE subject_id = $1 UNION ALL SELECT $4::text, id FROM memberships WHERE group_id = $1)`,
+		subject, tx.Now, ExpireGrant, ExpireMembership)
+	if err != nil {
+		return err
+	}
+	for _, job := range jobs {
+		expire := tx.ExpireGrant
+		if job.Kind == ExpireMembership {
+			expire = tx.ExpireMembership
+		}
+		if err := expire(job.SubjectID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // resetReadiness forgets what an agent reported about forums that it no longer operates.
 func (tx *Tx) resetReadiness(delta world.Delta) error {
 	moved := slices.DeleteFunc(delta.Places(), func(place schemas.ID) bool {
-		return delta.Before.Channel(place) == nil || delta.Before.OperatorOf(place) == delta.After.OperatorOf(place)
+		return delta.Before.Channel(place) == nil || tx.Archived(place) || delta.Before.OperatorOf(place) == delta.After.OperatorOf(place)
 	})
 	if len(moved) == 0 {
 		return nil
