@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
 	"example.com/assent/engine"
 )
@@ -27,8 +28,11 @@ func (d *Diff) compareProperties(s *space, before, after *engine.Rules) {
 	rewritten, lost := unmatched(before.Properties(), after.Properties()), map[string]bool{}
 	for i := range before.Properties() {
 		property := &before.Properties()[i]
-		waived := waives(after, property.ID) && !waives(before, property.ID) // which is an edit of its own
-		if !waived && (slices.Contains(rewritten, property) || leavesOut(before, after, property)) && saysMore(property, after) {
+		if waives(after, property.ID) && !waives(before, property.ID) {
+			continue // which is an edit of its own
+		}
+		if testsShrunkGroup(before, after, property) ||
+			(slices.Contains(rewritten, property) || leavesOut(before, after, property)) && saysMore(property, after) {
 			add(Widens, property.ID)
 			lost[property.ID] = true
 		}
@@ -46,6 +50,26 @@ func leavesOut(before, after *engine.Rules, property *engine.Rule) bool {
 	return slices.ContainsFunc(after.Schema().Leaves, func(action types.EntityUID) bool {
 		return before.Schema().Covers(property.Policy, action) && !after.Schema().Covers(property.Policy, action)
 	})
+}
+
+// testsShrunkGroup is leavesOut for a group that one of the property's conditions names. What the
+// property then still says is not worked out, so it is taken to be lost.
+func testsShrunkGroup(before, after *engine.Rules, property *engine.Rule) (shrunk bool) {
+	named := func(value types.Value) {
+		group, _ := value.(types.EntityUID)
+		shrunk = shrunk || slices.ContainsFunc(after.Schema().Leaves, func(action types.EntityUID) bool {
+			return before.Schema().In(action, group) && !after.Schema().In(action, group)
+		})
+	}
+	for _, condition := range property.Policy.Conditions {
+		ast.Inspect(ast.NewNode(condition.Body), func(node ast.IsNode) bool {
+			if literal, ok := node.(ast.NodeValue); ok {
+				named(literal.Value)
+			}
+			return true
+		})
+	}
+	return shrunk
 }
 
 func textOf(rules *engine.Rules, id string) string {

@@ -2,16 +2,14 @@
 // allowed". They name actions one by one and read stored facts, so that loosening a standing rule or
 // an action group does not loosen them too.
 @id("machines-never-trigger-or-approve")
-forbid (
-  principal,
-  action in
-    [Action::"agent.invoke",
-     Action::"interaction.create",
-     Action::"run.cancel",
-     Standing::Action::"trigger",
-     Standing::Action::"approve_actions"],
-  resource
-)
+forbid (principal, action, resource)
+when
+{
+  action in [Action::"agent.invoke",
+   Action::"interaction.create",
+   Action::"run.cancel"] ||
+  action in [Standing::Action::"trigger", Standing::Action::"approve_actions"]
+}
 unless { principal is User };
 
 @id("personal-agents-work-only-for-their-holder")

@@ -15,11 +15,8 @@ unless
 
 // Rules ask for an owner's rights through the standing action. The rest are what only owners do.
 @id("tokens-never-have-owner-rights")
-forbid (
-  principal,
-  action in [Standing::Action::"owner", Action::"needs_owner"],
-  resource
-)
+forbid (principal, action, resource)
+when { action in Action::"needs_owner" || action in Standing::Action::"owner" }
 when { context.via == "token" };
 
 // Being an owner must not slip in as a level or a capability either.
@@ -33,11 +30,8 @@ when { context.via == "token" && principal.owner }
 unless { resource in principal.grants.manage };
 
 @id("only-owners-have-owner-rights")
-forbid (
-  principal,
-  action in [Standing::Action::"owner", Action::"needs_owner"],
-  resource
-)
+forbid (principal, action, resource)
+when { action in Action::"needs_owner" || action in Standing::Action::"owner" }
 unless { principal is User && principal.owner };
 
 // The giver's rights are counted from their grants. What a site's rule gives cannot be passed on.

@@ -14,23 +14,19 @@ forbid (
 when { resource.archived || resource.read_only };
 
 @id("only-participants-read-a-dm")
-forbid (
-  principal,
-  action in
-    [Action::"channel.read",
-     Action::"thread.read",
-     Action::"message.read",
-     Action::"needs_read",
-     Standing::Action::"any"],
-  resource
-)
+forbid (principal, action, resource)
+when
+{
+  action in [Action::"channel.read",
+   Action::"thread.read",
+   Action::"message.read",
+   Action::"needs_read"] ||
+  action in Standing::Action::"any"
+}
 when { resource.kind == "dm" }
 unless { principal is User && resource.participants.contains(principal) };
 
 @id("disabled-principals-do-nothing")
-forbid (
-  principal,
-  action in [Action::"catalogued", Standing::Action::"any"],
-  resource
-)
+forbid (principal, action, resource)
+when { action in Action::"catalogued" || action in Standing::Action::"any" }
 unless { principal.active || principal is Anonymous };

@@ -75,7 +75,9 @@ func vet(ctx context.Context, out *Output, source Source) (_ *engine.Rules, pass
 		}{failures}
 		return nil, 0, errors.Join(out.Print(report, text.String()), DoesNotHold("%d of %s failed", len(failures), count(len(list), "case")))
 	}
-	return rules, len(list), Admit(ctx, out, source, rules)
+	ctx, cancel := context.WithTimeoutCause(ctx, defaultTimeLimit, fmt.Errorf("the time limit of %s ran out", defaultTimeLimit))
+	defer cancel()
+	return rules, len(list), admit(ctx, out, source, rules)
 }
 
 func without(names, present []string) []string {

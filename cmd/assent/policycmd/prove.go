@@ -35,9 +35,9 @@ func proveCommand() *cobra.Command {
 	})
 }
 
-// Admit proves what rules must keep to before they are served; see [proof.Admit]. Unless all of it
+// admit proves what rules must keep to before they are served; see [proof.Admit]. Unless all of it
 // holds, it prints the report with the counterexamples and returns an error with the exit status.
-func Admit(ctx context.Context, out *Output, source Source, rules *engine.Rules) error {
+func admit(ctx context.Context, out *Output, source Source, rules *engine.Rules) error {
 	r := report.OfProofs(report.Folder{Name: string(source), Rules: rules}, proof.Admit(ctx, rules), nil)
 	if verdict := verdictOn(r); verdict != nil {
 		return errors.Join(out.Print(r, r.Text()), verdict)
@@ -55,9 +55,11 @@ func verdictOn(r *report.Proofs) error {
 	return nil
 }
 
+const defaultTimeLimit = 5 * time.Minute
+
 // timeLimit adds the --timeout flag, and returns what applies it.
 func timeLimit(cmd *cobra.Command, of string) func(context.Context) (context.Context, context.CancelFunc) {
-	timeout := cmd.Flags().Duration("timeout", 5*time.Minute, "time for "+of+", after which the rest is undecided")
+	timeout := cmd.Flags().Duration("timeout", defaultTimeLimit, "time for "+of+", after which the rest is undecided")
 	return func(ctx context.Context) (context.Context, context.CancelFunc) {
 		return context.WithTimeoutCause(ctx, *timeout, fmt.Errorf("the time limit of %s ran out; see --timeout", *timeout))
 	}

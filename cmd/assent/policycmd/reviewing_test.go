@@ -82,10 +82,8 @@ var _ = Describe("A reviewer", func() {
 		Expect(policy(1, "prove", dir)).To(refusal)
 		policy(3, "prove", dir, "--timeout", "1ns")
 
-		rules, err := policycmd.Source(dir).Load(ctx)
-		Expect(err).NotTo(HaveOccurred())
 		var out bytes.Buffer
-		Expect(policycmd.ExitStatus(policycmd.Admit(ctx, &policycmd.Output{Writer: &out}, policycmd.Source(dir), rules))).To(Equal(1))
+		Expect(policycmd.ExitStatus(policycmd.Apply(ctx, &policycmd.Output{Writer: &out}, policycmd.Source(dir), nil))).To(Equal(1))
 		Expect(out.String()).To(refusal)
 	})
 
