@@ -169,6 +169,7 @@ func (c *call) send(a answer) {
 	c.gin.Status(a.Status)
 	_, _ = c.gin.Writer.Write(a.Body) // a caller who has left cannot be told
 	c.log(a.Status)
+	c.measure(a.Status)
 }
 
 // log names the operation and not the URL, which holds what the caller typed.

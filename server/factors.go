@@ -20,8 +20,15 @@ var passwordCost = &argon2id.Params{Memory: 19 * 1024, Iterations: 2, Parallelis
 // hashing bounds the memory and the processors that sign-ins take from everything else.
 var hashing = semaphore.NewWeighted(int64(max(runtime.GOMAXPROCS(0)/2, 1)))
 
-func hashPassword(ctx context.Context, password string) (string, error) {
-	if err := hashing.Acquire(ctx, 1); err != nil {
+// awaitHashing gives up after a while, so that a flood of sign-ins is shed and does not queue.
+func (c *call) awaitHashing() error {
+	ctx, cancel := context.WithTimeout(c.ctx, c.Settings().Auth.PasswordMaxWait)
+	defer cancel()
+	return hashing.Acquire(ctx, 1)
+}
+
+func (c *call) hashPassword(password string) (string, error) {
+	if err := c.awaitHashing(); err != nil {
 		return "", err
 	}
 	defer hashing.Release(1)
@@ -31,10 +38,10 @@ func hashPassword(ctx context.Context, password string) (string, error) {
 var decoyHash = sync.OnceValues(func() (string, error) { return argon2id.CreateHash(schemas.NewID().String(), passwordCost) })
 
 // passwordMatches takes as long without a hash as with one, so its time tells of no account.
-func passwordMatches(ctx context.Context, password, hash string) (bool, error) {
+func (c *call) passwordMatches(password, hash string) (bool, error) {
 	decoy, err := decoyHash()
 	if err == nil {
-		err = hashing.Acquire(ctx, 1)
+		err = c.awaitHashing()
 	}
 	if err != nil {
 		return false, err

@@ -2,18 +2,75 @@ package server
 
 import (
 	"context"
+	"errors"
 	"math"
 	"net/netip"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-redis/redis_rate/v10"
+	"github.com/redis/go-redis/v9"
 
 	"example.com/assent/schemas"
+	"example.com/assent/schemas/settings"
+	"example.com/assent/store"
 )
 
-// limiterTimeout is all that a Redis which does not answer may cost a request.
-const limiterTimeout = 100 * time.Millisecond
+const (
+	// limiterTimeout is all that a Redis which does not answer may cost a request.
+	limiterTimeout = 250 * time.Millisecond
+	limiterPause   = time.Second
+)
+
+// NewRedis returns a client as API nodes and workers need it. Whatever Redis fails to do is done
+// again or done without, so the client keeps to deadlines and tries nothing twice.
+func NewRedis(url string) (*redis.Client, error) {
+	options, err := redis.ParseURL(url)
+	if err != nil {
+		return nil, errors.New("redis.url is not a Redis URL")
+	}
+	options.ContextTimeoutEnabled, options.MaxRetries, options.DialerRetries = true, -1, 1
+	return redis.NewClient(options), nil
+}
+
+// limiter counts in Redis. While that fails, one request in each limiterPause tries it, and the
+// others do not wait for it.
+type limiter struct {
+	rates *redis_rate.Limiter
+	// retryAt is nil while Redis works.
+	retryAt atomic.Pointer[time.Time]
+}
+
+func newLimiter(rdb redis.UniversalClient) *limiter {
+	return &limiter{rates: redis_rate.NewLimiter(rdb)}
+}
+
+// take returns how long the caller must wait, or zero.
+func (l *limiter) take(ctx context.Context, st *store.Store, key string, rate settings.Rate) time.Duration {
+	retryAt := l.retryAt.Load()
+	if retryAt != nil && (st.Clock().Before(*retryAt) || !l.retryAt.CompareAndSwap(retryAt, new(st.Clock().Add(limiterPause)))) {
+		return 0
+	}
+	// A caller who hangs up must not look like a Redis that is away.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limiterTimeout)
+	defer cancel()
+	result, err := l.rates.Allow(ctx, key, redis_rate.Limit{Rate: rate.PerMinute, Burst: rate.Burst, Period: time.Minute})
+	if err != nil {
+		if l.retryAt.Swap(new(st.Clock().Add(limiterPause))) == nil {
+			st.Log.WarnContext(ctx, "rates are not limited until Redis is back", "error", err)
+		}
+		return 0
+	}
+	if retryAt != nil {
+		l.retryAt.Store(nil)
+		st.Log.InfoContext(ctx, "rates are limited again")
+	}
+	if result.Allowed > 0 {
+		return 0
+	}
+	return max(result.RetryAfter, time.Millisecond)
+}
 
 // limitRate counts the call in its class, across all nodes. Without Redis the call goes on: what
 // must stay bounded, the guessing of passwords and codes, is counted in PostgreSQL.
@@ -26,15 +83,8 @@ func (c *call) limitRate() error {
 	if c.op.Public || c.op.RateClass == "rl.public_auth" {
 		who = network(c.gin.ClientIP())
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, limiterTimeout)
-	defer cancel()
-	rate := limits.Class(c.op.RateClass)
-	result, err := c.server.limiter.Allow(ctx, c.op.RateClass+":"+who, redis_rate.Limit{Rate: rate.PerMinute, Burst: rate.Burst, Period: time.Minute})
-	switch {
-	case err != nil:
-		c.server.store.Log.DebugContext(ctx, "the rate was not counted", "error", err)
-	case result.Allowed == 0:
-		return c.tooMany(result.RetryAfter)
+	if wait := c.server.limiter.take(c.ctx, c.server.store, c.op.RateClass+":"+who, limits.Class(c.op.RateClass)); wait > 0 {
+		return c.tooMany(wait)
 	}
 	return nil
 }

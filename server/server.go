@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 
 	"github.com/gin-gonic/gin"
-	"github.com/go-redis/redis_rate/v10"
 	"github.com/redis/go-redis/v9"
 
 	"example.com/assent/engine"
@@ -24,7 +23,7 @@ import (
 type Server struct {
 	store    *store.Store
 	router   *gin.Engine
-	limiter  *redis_rate.Limiter
+	limiter  *limiter
 	issuer   issuer
 	inFlight atomic.Int64
 
@@ -40,7 +39,7 @@ func New(st *store.Store, rdb redis.UniversalClient) (*Server, error) {
 
 func newServer(st *store.Store, rdb redis.UniversalClient, operations []*schemas.Operation, unrouted map[string]handler) (*Server, error) {
 	gin.SetMode(gin.ReleaseMode)
-	s := &Server{store: st, router: gin.New(), limiter: redis_rate.NewLimiter(rdb), draining: make(chan struct{})}
+	s := &Server{store: st, router: gin.New(), limiter: newLimiter(rdb), draining: make(chan struct{})}
 	s.router.HandleMethodNotAllowed = true
 	s.router.RedirectTrailingSlash = false
 	s.router.RemoteIPHeaders = []string{"X-Forwarded-For"}

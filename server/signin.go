@@ -18,7 +18,7 @@ func enroll(c *call, in schemas.EnrollRequest) (none schemas.Session, err error)
 	if code.UserID.IsZero() {
 		return none, c.refuseSignIn()
 	}
-	hash, err := hashPassword(c.ctx, in.Password)
+	hash, err := c.hashPassword(in.Password)
 	if err != nil {
 		return none, err
 	}
@@ -67,7 +67,7 @@ func login(c *call, in schemas.LoginRequest) (none schemas.Session, err error) {
 	if err != nil {
 		return none, err
 	}
-	right, err := passwordMatches(c.ctx, in.Password, stored.PasswordHash)
+	right, err := c.passwordMatches(in.Password, stored.PasswordHash)
 	if right {
 		right, err = c.spendCode(stored, in.TOTPCode, account)
 	}

@@ -47,12 +47,17 @@ func classify(err error) error {
 		return schemas.NewProblem(schemas.CodeConflict, taken[pg.ConstraintName])
 	case class == "40", pg.Code == uniqueViolation && strings.HasSuffix(pg.ConstraintName, "_client_id_key"):
 		return errCollision
-	case class == "08", class == "25", class == "53", class == "57":
+	case class == "08", class == "25", class == "53", class == "55", class == "57", class == "58":
 		return fmt.Errorf("%w: SQLSTATE %s", ErrUnavailable, pg.Code)
 	case class == "42":
 		return fmt.Errorf("SQLSTATE %s: %s", pg.Code, pg.Message)
 	}
 	return fmt.Errorf("SQLSTATE %s in %s (table %q, column %q, constraint %q)", pg.Code, pg.Routine, pg.TableName, pg.ColumnName, pg.ConstraintName)
+}
+
+// roundTrip bounds a wait for the database, be it for a connection, a lock or a server that hangs.
+func (s *Store) roundTrip(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, s.Settings.Database.Timeout)
 }
 
 func isCancellation(err error) bool { return errors.Is(err, context.Canceled) }

@@ -123,6 +123,8 @@ func (tx *Tx) announceAccess(notice schemas.AccessChangedPayload) {
 }
 
 func (s *Store) numberEvents(ctx context.Context) error {
+	ctx, cancel := s.roundTrip(ctx)
+	defer cancel()
 	for attempt := 0; ; attempt++ {
 		_, err := s.upkeep.Exec(ctx, `SELECT number_events()`)
 		if err = classify(err); !errors.Is(err, errCollision) || attempt == s.Settings.Database.TxRetryMax {

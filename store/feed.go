@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -67,7 +68,7 @@ func (tx *Tx) Feed(caller world.Caller, after int64, limit int) (schemas.EventPa
 	case err != nil || after == log.Head:
 		return page, err
 	case after < log.PrunedThrough || after > log.Head:
-		return page, schemas.NewProblem(schemas.CodeResyncRequired, "read the current state again, then follow the feed without `after`")
+		return page, resyncRequired()
 	}
 	// Events up to that head may tell of rights that the view is too old to know, and would be
 	// passed over for good.
@@ -84,9 +85,11 @@ func (tx *Tx) Feed(caller world.Caller, after int64, limit int) (schemas.EventPa
 			query = walkFeed
 		}
 		batch := max(limit, 100)
-		rows, err := all[feedRow](tx, query, page.NextAfter, log.Head, batch, keys)
-		if err != nil {
-			return page, err
+		var rows []feedRow
+		each(tx, func(row feedRow) { rows = append(rows, row) }, query, page.NextAfter, log.Head, batch, keys)
+		// Retention may have overtaken the reader meanwhile.
+		if start, err := one[int64](tx, `SELECT to_json(pruned_through) FROM event_log`); err != nil || start > page.NextAfter {
+			return page, cmp.Or(err, resyncRequired())
 		}
 		for _, row := range rows {
 			if len(page.Items) == limit {
@@ -101,6 +104,10 @@ func (tx *Tx) Feed(caller world.Caller, after int64, limit int) (schemas.EventPa
 		}
 	}
 	return page, nil
+}
+
+func resyncRequired() error {
+	return schemas.NewProblem(schemas.CodeResyncRequired, "read the current state again, then follow the feed without `after`")
 }
 
 // feedKeys returns the feeds that might hold something for a principal, or nil for all.

@@ -51,3 +51,26 @@ func (s *Store) ClaimJobs(ctx context.Context, limit int) (jobs []Job, err error
 	})
 	return jobs, err
 }
+
+// Backlog is the work that waits in one queue.
+type Backlog struct {
+	// Queue is "jobs", "webhooks", or "inboxes" for the agents that poll.
+	Queue string `json:"queue"`
+	Depth int    `json:"depth"`
+	// Since is when the oldest of it fell due. It is zero if there is none.
+	Since schemas.Time `json:"since"`
+}
+
+// Backlogs returns the jobs that are due and the events that active agents have yet to acknowledge.
+func (tx *Tx) Backlogs() ([]Backlog, error) {
+	return all[Backlog](tx, `
+		SELECT json_build_object('queue', queue, 'depth', count(since), 'since', min(since)) FROM (
+			SELECT 'jobs' AS queue, run_at AS since FROM jobs WHERE run_at <= $1
+			UNION ALL
+			SELECT CASE WHEN p.webhook_url IS NULL THEN 'inboxes' ELSE 'webhooks' END, e.occurred_at
+			FROM deliveries d JOIN principals p ON p.id = d.agent_id JOIN events e ON e.id = d.event_id
+			WHERE d.due_at IS NOT NULL AND d.state IN ('queued', 'held') AND p.status = 'active'
+			UNION ALL
+			VALUES ('jobs', NULL::timestamptz), ('webhooks', NULL), ('inboxes', NULL)) waiting
+		GROUP BY queue`, tx.Now)
+}

@@ -106,7 +106,9 @@ func (tx *Tx) release() {
 	const idle = 'I'
 	if tx.conn.Conn().PgConn().TxStatus() != idle {
 		// Should this fail, the pool drops the connection, which rolls back too.
-		_, _ = tx.conn.Exec(tx.ctx, `ROLLBACK`)
+		ctx, cancel := tx.store.roundTrip(tx.ctx)
+		defer cancel()
+		_, _ = tx.conn.Exec(ctx, `ROLLBACK`)
 	}
 	tx.conn.Release()
 }
@@ -139,15 +141,17 @@ func (tx *Tx) flush() (err error) {
 		return nil
 	}
 	tx.batch = nil
+	ctx, cancel := tx.store.roundTrip(tx.ctx)
+	defer cancel()
 	if !tx.begun {
-		return classify(tx.pool.SendBatch(tx.ctx, batch).Close())
+		return classify(tx.pool.SendBatch(ctx, batch).Close())
 	}
 	if tx.conn == nil {
-		if tx.conn, err = tx.pool.Acquire(tx.ctx); err != nil {
+		if tx.conn, err = tx.pool.Acquire(ctx); err != nil {
 			return classify(err)
 		}
 	}
-	return classify(tx.conn.SendBatch(tx.ctx, batch).Close())
+	return classify(tx.conn.SendBatch(ctx, batch).Close())
 }
 
 // Every read selects one column of JSON whose members are those of a Go type, mostly the API's own.

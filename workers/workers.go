@@ -19,6 +19,7 @@ const (
 	// relayInterval is how soon something that falls due is noticed.
 	relayInterval = 250 * time.Millisecond
 	relayBatch    = 500
+	pruneRounds   = 50
 	jobTimeout    = 30 * time.Second
 	redisTimeout  = 2 * time.Second
 )
@@ -55,6 +56,7 @@ func Run(ctx context.Context, st *store.Store, shared *redis.Client) error {
 	tasks.Go(func() error { return w.webhooks.serve(ctx, st, rdb) })
 	tasks.Go(func() error { return w.every(ctx, relayInterval, "relaying jobs", w.relayJobs) })
 	tasks.Go(func() error { return w.every(ctx, limits.Jobs.SweepInterval, "sweeping", w.sweep) })
+	tasks.Go(func() error { return w.every(ctx, limits.Jobs.SweepInterval, "pruning", w.prune) })
 	tasks.Go(func() error { return w.relayWebhooks(ctx) })
 	return tasks.Wait()
 }
@@ -107,6 +109,21 @@ func (w *worker) relayAgain() {
 // sweep finishes what a process that died just after a commit has left.
 func (w *worker) sweep(ctx context.Context) error {
 	return errors.Join(w.store.CatchUpEvents(ctx), w.store.CatchUpAudit(ctx))
+}
+
+// prune works off a backlog at up to half speed, to leave the database to requests.
+func (w *worker) prune(ctx context.Context) error {
+	for range pruneRounds {
+		began := time.Now()
+		if more, err := w.store.Prune(ctx); !more || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Since(began)):
+		}
+	}
+	return nil
 }
 
 // every repeats a step until ctx ends.

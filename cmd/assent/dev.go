@@ -96,7 +96,7 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 		}
 	}
 	group.Go(func() error { return d.serve(ctx, listener) })
-	group.Go(func() error { return d.work(ctx) })
+	group.Go(func() error { return d.monitored(ctx, d.work) })
 	group.Go(func() error { return d.announce(ctx, group) })
 	group.Go(func() error {
 		select {

@@ -46,7 +46,7 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().String("config", "", "read settings from this YAML `FILE`; ASSENT_* variables override it")
 	root.AddCommand(
 		devCommand(), serveCommand(), workCommand(),
-		migrateCommand(), bootstrapCommand(), recoverCommand(), auditCommand(), configCommand(), versionCommand(),
+		migrateCommand(), bootstrapCommand(), recoverCommand(), rotateSecretKeyCommand(), auditCommand(), configCommand(), versionCommand(),
 		policyCommand(),
 		agentCommand(), askCommand(),
 	)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,6 +16,7 @@ import (
 
 	"example.com/assent/schemas/settings"
 	"example.com/assent/server"
+	"example.com/assent/server/monitor"
 	"example.com/assent/store"
 	"example.com/assent/workers"
 )
@@ -39,19 +41,20 @@ func openNode(ctx context.Context, s settings.Settings) (*node, error) {
 		return nil, err
 	}
 	log := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: s.Log.Level}))
-	options, err := redis.ParseURL(s.Redis.URL)
-	if err != nil {
-		return nil, errors.New("redis.url is not a Redis URL")
-	}
-	// Whatever Redis fails to do is done again or done without, so waiting for it gains nothing.
-	options.ContextTimeoutEnabled, options.MaxRetries, options.DialerRetries = true, -1, 1
 	redis.SetLogger(redisLog{log})
-
-	st, err := store.Open(ctx, store.Options{Settings: s, Log: log})
+	rdb, err := server.NewRedis(s.Redis.URL)
 	if err != nil {
 		return nil, err
 	}
-	return &node{store: st, redis: redis.NewClient(options)}, nil
+	options := store.Options{Settings: s, Log: log}
+	if s.Ops.Listen != "" {
+		options.Observers = append(options.Observers, monitor.CountDecisions())
+	}
+	st, err := store.Open(ctx, options)
+	if err != nil {
+		return nil, errors.Join(err, rdb.Close())
+	}
+	return &node{store: st, redis: rdb}, nil
 }
 
 func (n *node) close() {
@@ -75,10 +78,17 @@ func (n *node) serve(ctx context.Context, listener net.Listener) error {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(n.store.Log.Handler(), slog.LevelWarn),
 	}
+	if limits.TLSCertFile != "" {
+		certificate, err := tls.LoadX509KeyPair(limits.TLSCertFile, limits.TLSKeyFile)
+		if err != nil {
+			return fmt.Errorf("http.tls_cert_file and http.tls_key_file: %w", err)
+		}
+		srv.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	}
 	stopped := make(chan error, 1)
 	go func() {
-		if limits.TLSCertFile != "" {
-			stopped <- srv.ServeTLS(listener, limits.TLSCertFile, limits.TLSKeyFile)
+		if srv.TLSConfig != nil {
+			stopped <- srv.ServeTLS(listener, "", "")
 		} else {
 			stopped <- srv.Serve(listener)
 		}
@@ -101,6 +111,32 @@ func (n *node) serve(ctx context.Context, listener net.Listener) error {
 func (n *node) work(ctx context.Context) error {
 	n.store.Log.InfoContext(ctx, "working", "version", version)
 	return workers.Run(ctx, n.store, n.redis)
+}
+
+// monitored runs a node's main task with the listener of ops.listen beside it, if that is set. The
+// listener outlives ctx, so that a node can be watched while it stops.
+func (n *node) monitored(ctx context.Context, task func(context.Context) error) error {
+	address := n.store.Settings.Ops.Listen
+	if address == "" {
+		return task(ctx)
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("ops.listen: %w", err)
+	}
+	srv := &http.Server{
+		Handler:     monitor.Handler(n.store, n.redis, ctx.Done()),
+		ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(n.store.Log.Handler(), slog.LevelWarn),
+	}
+	defer srv.Close()
+	n.store.Log.InfoContext(ctx, "serving metrics", "address", listener.Addr().String())
+	go func() {
+		if err := srv.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			n.store.Log.ErrorContext(ctx, "metrics are no longer served", "error", err)
+		}
+	}()
+	return task(ctx)
 }
 
 // redisLog passes go-redis's messages on to slog.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"net"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,7 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return n.serve(cmd.Context(), listener)
+			return n.monitored(cmd.Context(), func(ctx context.Context) error { return n.serve(ctx, listener) })
 		}),
 	}
 	addListenFlag(cmd)
@@ -28,7 +29,7 @@ func workCommand() *cobra.Command {
 		Use:   "work",
 		Short: "Run a worker node on database.url and redis.url",
 		Args:  cobra.NoArgs,
-		RunE:  withNode(func(cmd *cobra.Command, n *node, _ []string) error { return n.work(cmd.Context()) }),
+		RunE:  withNode(func(cmd *cobra.Command, n *node, _ []string) error { return n.monitored(cmd.Context(), n.work) }),
 	}
 }
 

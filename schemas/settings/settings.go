@@ -39,9 +39,10 @@ type Settings struct {
 
 // Database says how to use PostgreSQL.
 type Database struct {
-	URL            string `key:"url" check:"postgres_url" doc:"URL of PostgreSQL 15 or later, which holds all state."`
-	MaxConnections int    `key:"max_connections" default:"20" doc:"Most connections in one process's pool."`
-	TxRetryMax     int    `key:"tx_retry_max" default:"5" doc:"How often a transaction is tried again after a deadlock or a serialization failure."`
+	URL            string        `key:"url" check:"postgres_url" doc:"URL of PostgreSQL 15 or later, which holds all state."`
+	MaxConnections int           `key:"max_connections" default:"20" doc:"Most connections in one process's pool."`
+	TxRetryMax     int           `key:"tx_retry_max" default:"5" doc:"How often a transaction is tried again after a deadlock or a serialization failure."`
+	Timeout        time.Duration `key:"timeout" default:"20s" doc:"Longest wait for PostgreSQL in one round trip, with the waits for a free connection and for locks. The request then gets 503."`
 }
 
 // Redis says how to reach Redis.
@@ -55,7 +56,7 @@ type HTTP struct {
 	MaxJSONDepth     int           `key:"max_json_depth" default:"32" doc:"Deepest nesting of JSON in a request."`
 	MaxInFlight      int           `key:"max_in_flight" default:"1024" doc:"Most requests that one node serves at once. Further ones get 503."`
 	MaxWait          time.Duration `key:"max_wait" default:"60s" doc:"Longest that a long poll waits."`
-	ShutdownGrace    time.Duration `key:"shutdown_grace" default:"15s" doc:"How long a stopping node waits for requests under way."`
+	ShutdownGrace    time.Duration `key:"shutdown_grace" default:"15s" doc:"How long a stopping node waits for requests and jobs under way."`
 	TrustedProxies   []string      `key:"trusted_proxies" check:"network" doc:"Addresses or CIDR ranges of the proxies whose forwarded client address is believed."`
 	TLSCertFile      string        `key:"tls_cert_file" doc:"PEM certificate chain. With it and its key, the API speaks HTTPS."`
 	TLSKeyFile       string        `key:"tls_key_file" doc:"PEM private key of that certificate."`
@@ -84,6 +85,7 @@ type Auth struct {
 	EnrollmentCodeTTL   time.Duration `key:"enrollment_code_ttl" default:"72h" doc:"Lifetime of an enrollment code."`
 	MaxFailedAttempts   int           `key:"max_failed_attempts" default:"10" doc:"Most wrong passwords or TOTP codes per account within the window."`
 	FailedAttemptWindow time.Duration `key:"failed_attempt_window" default:"15m" doc:"Window in which failed attempts are counted."`
+	PasswordMaxWait     time.Duration `key:"password_max_wait" default:"3s" doc:"How long a sign-in waits for its turn to hash a password before it gets 503."`
 	OIDC                OIDC          `key:"oidc"`
 }
 

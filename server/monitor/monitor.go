@@ -1,0 +1,103 @@
+// Package monitor serves what operators watch: health, readiness and Prometheus metrics. No label
+// holds an ID or anything that a caller sent.
+package monitor
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/redis/go-redis/v9"
+
+	"example.com/assent/store"
+)
+
+// probeTimeout is how long a probe or a scrape waits for PostgreSQL, and for Redis.
+const probeTimeout = 2 * time.Second
+
+// Handler serves /healthz, /readyz and /metrics. The node is not ready once stopping is closed.
+func Handler(st *store.Store, rdb *redis.Client, stopping <-chan struct{}) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(state{st, rdb})
+
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{prometheus.DefaultGatherer, registry}, promhttp.HandlerOpts{
+		ErrorLog: slog.NewLogLogger(st.Log.Handler(), slog.LevelWarn), MaxRequestsInFlight: 4,
+	}))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "ok", http.StatusOK) })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
+		defer cancel()
+		_, err := st.View(ctx)
+		select {
+		case <-stopping:
+			http.Error(w, "stopping", http.StatusServiceUnavailable)
+		default:
+			if err != nil {
+				http.Error(w, "the database or the rules in it cannot be read", http.StatusServiceUnavailable)
+				return
+			}
+			http.Error(w, "ok", http.StatusOK)
+		}
+	})
+	return mux
+}
+
+var (
+	up     = prometheus.NewDesc("assent_up", "Whether this node can use a service that it depends on.", []string{"service"}, nil)
+	policy = prometheus.NewDesc("assent_policy_info", "The rules in force.", []string{"digest"}, nil)
+	depth  = prometheus.NewDesc("assent_queue_depth", "Jobs that are due, or events not yet acknowledged, in the whole instance.", []string{"queue"}, nil)
+	age    = prometheus.NewDesc("assent_queue_age_seconds", "How long the oldest of them has waited.", []string{"queue"}, nil)
+)
+
+// state collects what is read at each scrape. What cannot be read is left out, and assent_up says so.
+type state struct {
+	store *store.Store
+	redis *redis.Client
+}
+
+func (state) Describe(descriptions chan<- *prometheus.Desc) {
+	for _, description := range []*prometheus.Desc{up, policy, depth, age} {
+		descriptions <- description
+	}
+}
+
+func (s state) Collect(metrics chan<- prometheus.Metric) {
+	gauge := func(description *prometheus.Desc, value float64, label string) {
+		metrics <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, label)
+	}
+	probe := func(service string, use func(context.Context) error) {
+		ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+		defer cancel()
+		var works float64
+		if use(ctx) == nil {
+			works = 1
+		}
+		gauge(up, works, service)
+	}
+	probe("redis", func(ctx context.Context) error { return s.redis.Ping(ctx).Err() })
+	probe("postgresql", func(ctx context.Context) error {
+		view, err := s.store.View(ctx)
+		if err != nil {
+			return err
+		}
+		gauge(policy, 1, view.Rules.Digest())
+		var backlogs []store.Backlog
+		err = s.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
+			backlogs, err = tx.Backlogs()
+			return err
+		})
+		for _, backlog := range backlogs {
+			var waited time.Duration
+			if backlog.Depth > 0 {
+				waited = max(view.Now.Sub(backlog.Since.Time), 0)
+			}
+			gauge(depth, float64(backlog.Depth), backlog.Queue)
+			gauge(age, waited.Seconds(), backlog.Queue)
+		}
+		return err
+	})
+}
