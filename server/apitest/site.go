@@ -99,7 +99,7 @@ func (s *Site) node(config settings.Settings) *Site {
 	log := slog.New(slog.NewJSONHandler(s.Log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	node.Store = Must(store.Open(context.Background(), store.Options{Settings: config, Log: log, Clock: s.Clock.Now}))
 	DeferCleanup(node.Store.Close)
-	node.Redis = redis.NewClient(Must(redis.ParseURL(config.Redis.URL)))
+	node.Redis = Must(server.NewRedis(config.Redis.URL))
 	DeferCleanup(node.Redis.Close)
 	node.Server = Must(server.New(node.Store, node.Redis))
 	listener := httptest.NewServer(node.Server)
