@@ -31,9 +31,13 @@ func createMessage(c *call, in schemas.MessageCreate) (*schemas.Message, error) 
 	return c.Post(scene, post)
 }
 
-// replay ends a request whose client ID was used before. It needs only the right to read.
+// replay ends a request whose client ID or token was used before. It needs only the right to read.
 func (c *call) replay(scene *store.Scene, in store.Locator, sameRequest bool) error {
-	if err := c.authorizeIn(scene, in, "message.read"); err != nil {
+	action := "message.read"
+	if in == store.InRun {
+		action = "run.read"
+	}
+	if err := c.authorizeIn(scene, in, action); err != nil {
 		return err
 	}
 	if !sameRequest {

@@ -19,6 +19,11 @@ type presented struct {
 	objection *store.Denial
 }
 
+// mismatched reports whether the agent says that it is not what the token names.
+func (p presented) mismatched() bool {
+	return p.objection != nil && p.objection.Outcome == engine.Conflict
+}
+
 func startRun(c *call, in schemas.RunStart) (*schemas.Run, error) {
 	p, err := c.present(in)
 	if err != nil {
@@ -27,9 +32,10 @@ func startRun(c *call, in schemas.RunStart) (*schemas.Run, error) {
 	switch run := p.Run; {
 	case run.State == schemas.RunQueued:
 		return c.proceed(p)
-	case run.State == schemas.RunRunning && run.StartTokenID == p.tokenID && p.objection == nil:
-		c.replayed = true
-		return &run.Run, nil
+	case run.State == schemas.RunRunning && run.StartTokenID == p.tokenID && !p.mismatched():
+		// A repeat starts nothing, so its token may have expired or been renewed since.
+		c.KeepAlive(c.caller.ID, []schemas.ID{run.ID})
+		return &run.Run, c.replay(p.Scene, store.InRun, true)
 	}
 	return nil, schemas.NewProblem(schemas.CodeAlreadyStarted, "")
 }
@@ -90,7 +96,7 @@ func (c *call) present(in schemas.RunStart) (p presented, err error) {
 // proceed sets a queued or waiting run running.
 func (c *call) proceed(p presented) (*schemas.Run, error) {
 	if denial := p.objection; denial != nil {
-		if denial.Outcome != engine.Conflict {
+		if !p.mismatched() {
 			return nil, denial
 		}
 		// The agent is not what the person was allowed, and a second try would not change that.

@@ -89,6 +89,10 @@ func (tx *Tx) UpdateComponent(s *Scene, state *schemas.ComponentState, definitio
 			return badTransition("the component cannot take this state")
 		}
 		c.State, changed = *state, true
+		if r := s.Run; c.State == schemas.ComponentActive && r != nil && r.WaitingOnMessageID == c.MessageID {
+			r.InputClosed = false // it can close, and be reported, once more
+			tx.saveRun(r)
+		}
 	}
 	if definition != nil && !schemas.SameValues(definition, c.Definition) {
 		c.Definition, changed = definition, true

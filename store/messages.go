@@ -53,6 +53,9 @@ func (tx *Tx) Post(s *Scene, post Post) (*schemas.Message, error) {
 		m.Kind = schemas.MessageCard
 	case post.Refusal != "":
 		m.TriggerState, m.TriggerStateReason = schemas.TriggerFailed, post.Refusal
+	case post.Request != nil && followsUp && run.AgentID != post.Agent:
+		// The rules refuse this already, but a site can disable a rule, and the wrong agent must not hear it.
+		m.TriggerState, m.TriggerStateReason = schemas.TriggerFailed, "run_active_other_agent"
 	case post.Request != nil:
 		if !followsUp {
 			run = tx.newRun(s, post.Agent, schemas.TriggerKindMessage)

@@ -45,7 +45,10 @@ var endsTriggerAs = map[schemas.RunState]schemas.TriggerState{
 	schemas.RunCompleted: schemas.TriggerDone, schemas.RunFailed: schemas.TriggerFailed, schemas.RunCancelled: schemas.TriggerCancelled,
 }
 
-const reasonRunEnded = "run_ended"
+const (
+	reasonRunEnded      = "run_ended"
+	reasonCancelTimeout = "cancel_timeout"
+)
 
 // EndRun ends the active run. Its cards are disabled, and what has not reached it yet fails.
 func (tx *Tx) EndRun(s *Scene, state schemas.RunState, reason string) error {
@@ -55,7 +58,10 @@ func (tx *Tx) EndRun(s *Scene, state schemas.RunState, reason string) error {
 	tx.exec(`
 		UPDATE interactions SET state = 'failed', state_reason = $2, updated_at = $3
 		WHERE state = 'received' AND id IN (SELECT interaction_id FROM deliveries WHERE run_id = $1)`, r.ID, reasonRunEnded, tx.Now)
-	tx.exec(`DELETE FROM deliveries WHERE run_id = $1`, r.ID)
+	bounced := tx.failBounced(r)
+	// An agent that let the grace period pass may still be at work, and must yet learn that it is to stop.
+	tx.exec(`DELETE FROM deliveries WHERE run_id = $1 AND NOT ($2 AND type = 'run.cancel_requested' AND due_at IS NOT NULL)`,
+		r.ID, reason == reasonCancelTimeout)
 	tx.nudge(r.AgentID, r.ThreadID)
 	if err := tx.disableCards(s); err != nil {
 		return err
@@ -63,7 +69,7 @@ func (tx *Tx) EndRun(s *Scene, state schemas.RunState, reason string) error {
 	s.ActiveRun = nil
 	return tx.moveTriggers(s, r.ID, func(m *schemas.Message) (schemas.TriggerState, string) {
 		switch {
-		case m.TriggerState == schemas.TriggerReceived && m.ID != r.TriggeringMessageID:
+		case m.TriggerState == schemas.TriggerReceived && m.ID != r.TriggeringMessageID, bounced[m.ID]:
 			return schemas.TriggerFailed, reasonRunEnded
 		case state == schemas.RunCompleted:
 			return schemas.TriggerDone, ""
@@ -80,7 +86,7 @@ func (tx *Tx) timeout(r *Run) (at schemas.Time, state schemas.RunState, reason s
 	case !r.EndedAt.IsZero():
 		return schemas.Time{}, r.State, r.StateReason
 	case !r.CancelRequestedAt.IsZero():
-		return r.CancelRequestedAt.Plus(limits.Agent.CancelGrace), schemas.RunCancelled, "cancel_timeout"
+		return r.CancelRequestedAt.Plus(limits.Agent.CancelGrace), schemas.RunCancelled, reasonCancelTimeout
 	case r.State == schemas.RunQueued:
 		return r.IdleSince.Plus(limits.Run.QueuedMaxAge), schemas.RunFailed, "agent_unavailable"
 	case r.State == schemas.RunWaitingInput:

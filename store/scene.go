@@ -18,7 +18,6 @@ type Scene struct {
 	Message     *schemas.Message     `json:"message"`
 	Component   *schemas.Component   `json:"-"`
 	Interaction *schemas.Interaction `json:"interaction"`
-
 }
 
 // Locator is a kind of thing in a thread, as the audit names it.

@@ -31,7 +31,11 @@ func HandOver(ctx context.Context, st *store.Store, agent, lane schemas.ID, limi
 	if err != nil {
 		return nil, false, err
 	}
-	return events, more, nil
+	if more {
+		// What the denial left for the agent, such as run.input_closed, is offered once it has a number.
+		err = st.CatchUpEvents(ctx)
+	}
+	return events, more && err == nil, err
 }
 
 // handOver is the one way out to an agent, by poll and by webhook. It returns nil if it failed the

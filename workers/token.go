@@ -34,11 +34,15 @@ func Sign(tx *store.Tx, s *store.Scene, d *store.Delivery) (Token, error) {
 	claims := schemas.InvocationClaims{
 		Issuer: cmp.Or(tx.Settings().PublicURL, "assent"), Audience: agent.ID, Subject: person,
 		ID: token.ID, IssuedAt: issuedAt.Unix(), ExpiresAt: token.ExpiresAt.Unix(),
-		RunID: d.RunID, TriggerKind: schemas.TriggerKindInteraction, InteractionID: d.InteractionID, Choice: d.Request.Choice,
+		RunID: d.RunID, TriggerKind: schemas.TriggerKindInteraction, InteractionID: d.InteractionID,
 		ThreadID: s.Thread.ID, ChannelID: s.Thread.ChannelID, SpaceID: tx.Channel(s.Thread.ChannelID).SpaceID,
 		Level:       world.HoldingOf(tx.Standing(world.ServerCheck(person), s.Thread.ChannelID)).Level,
 		BillingMode: agent.BillingMode, ToolClass: higher(agent.ToolClass, agent.ReportedToolClass),
 		PermissionVersion: tx.Version.Permissions,
+	}
+	if d.Component != nil {
+		// Once the card is deleted, the right to that choice is no longer decided again, and so not attested.
+		claims.Choice = d.Request.Choice
 	}
 	if d.InteractionID.IsZero() {
 		claims.TriggerKind, claims.MessageID = schemas.TriggerKindMessage, d.MessageID
