@@ -23,8 +23,8 @@ CREATE TABLE runs (
   agent_id                  uuid NOT NULL REFERENCES principals,
   triggered_by              uuid NOT NULL REFERENCES principals,
   trigger_kind              text NOT NULL CHECK (trigger_kind IN ('message', 'interaction')),
-  triggering_message_id     uuid CHECK (triggering_message_id IS NULL OR trigger_kind = 'message'),
-  triggering_interaction_id uuid CHECK (triggering_interaction_id IS NULL OR trigger_kind = 'interaction'),
+  triggering_message_id     uuid,
+  triggering_interaction_id uuid,
   state                     text NOT NULL CHECK (state IN ('queued', 'running', 'waiting_input', 'completed', 'failed', 'cancelled')),
   state_reason              text NOT NULL DEFAULT '',
   status_line               text NOT NULL DEFAULT '',
@@ -41,7 +41,9 @@ CREATE TABLE runs (
   created_at                timestamptz NOT NULL,
   ended_at                  timestamptz,
   version                   bigint NOT NULL DEFAULT 1,
-  CHECK ((ended_at IS NULL) = (state IN ('queued', 'running', 'waiting_input')))
+  CONSTRAINT runs_message_trigger_check CHECK (triggering_message_id IS NULL OR trigger_kind = 'message'),
+  CONSTRAINT runs_interaction_trigger_check CHECK (triggering_interaction_id IS NULL OR trigger_kind = 'interaction'),
+  CONSTRAINT runs_ended_check CHECK ((ended_at IS NULL) = (state IN ('queued', 'running', 'waiting_input')))
 );
 CREATE INDEX ON runs (thread_id, id);
 CREATE UNIQUE INDEX runs_one_active_key ON runs (thread_id) WHERE ended_at IS NULL;

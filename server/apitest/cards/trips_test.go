@@ -1,0 +1,159 @@
+package cards_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"example.com/assent/schemas"
+	"example.com/assent/schemas/settings"
+	. "example.com/assent/server/apitest"
+	"example.com/assent/server/client"
+)
+
+// wire stands between the instance and its PostgreSQL, and notes the statements of each round trip.
+type wire struct {
+	mu    sync.Mutex
+	trips []string
+}
+
+func (w *wire) tap(s *settings.Settings) {
+	database, listener := Must(url.Parse(s.Database.URL)), Must(net.Listen("tcp", "127.0.0.1:0"))
+	DeferCleanup(listener.Close)
+	postgres := database.Host
+	database.Host = listener.Addr().String()
+	s.Database.URL = database.String()
+	go func() {
+		for {
+			node, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go w.relay(node, postgres)
+		}
+	}()
+}
+
+func (w *wire) relay(node net.Conn, postgres string) {
+	defer node.Close()
+	server, err := net.Dial("tcp", postgres)
+	if err != nil {
+		return
+	}
+	defer server.Close()
+	go func() {
+		_, _ = io.Copy(node, server) // either side may hang up
+		node.Close()
+	}()
+
+	prepared, trip := map[string]string{}, ""
+	for header := make([]byte, 4); ; header = make([]byte, 5) { // only the first message has no type
+		if _, err := io.ReadFull(node, header); err != nil {
+			return
+		}
+		body := make([]byte, binary.BigEndian.Uint32(header[len(header)-4:])-4)
+		if _, err := io.ReadFull(node, body); err != nil {
+			return
+		}
+		// Preparing a statement and pinging are left out: a connection in steady use does neither.
+		switch texts := bytes.SplitN(body, []byte{0}, 3); header[0] {
+		case 'P':
+			prepared[string(texts[0])] = string(texts[1])
+		case 'B':
+			trip += prepared[string(texts[1])] + ";"
+		case 'Q':
+			w.note(strings.TrimPrefix(string(texts[0]), "-- ping"))
+		case 'S':
+			w.note(trip)
+			trip = ""
+		}
+		if _, err := server.Write(append(header, body...)); err != nil {
+			return
+		}
+	}
+}
+
+func (w *wire) note(trip string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if trip != "" {
+		w.trips = append(w.trips, trip)
+	}
+}
+
+func (w *wire) seen() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.trips)
+}
+
+// during returns the round trips of step. Numbering events and chaining the audit are not among them:
+// they are done in batches, and no write waits for them.
+func (w *wire) during(step func()) []string {
+	Must(site.Store.View(ctx))
+	before := len(w.seen())
+	step()
+	return slices.DeleteFunc(w.seen()[before:], func(trip string) bool {
+		return strings.Contains(trip, "number_events") || strings.Contains(trip, "assent.audit") || strings.Contains(trip, "UPDATE audit_entries")
+	})
+}
+
+var _ = Describe("The database", func() {
+	var w *wire
+
+	BeforeEach(func() {
+		w = &wire{}
+		setUpWith(w.tap)
+	})
+
+	It("sees at most four round trips for a click, also for one that opens a run", func() {
+		_, approval := AskApproval(alex, pilot, general)
+		runless := pilot.PostCard(newThread(), noRun, button("go"))
+		for _, card := range []schemas.Message{approval, runless} {
+			trips := w.during(func() { Must(alex.Click(card.Components[0])) })
+			Expect(trips).To(ContainElement(ContainSubstring("INSERT INTO interactions")))
+			Expect(len(trips)).To(BeNumerically("<=", 4), strings.Join(trips, "\n\n"))
+			AddReportEntry("round trips of a click", len(trips), ReportEntryVisibilityFailureOrVerbose)
+		}
+	})
+
+	It("sees the same statements for a page of 40 cards as for a page of one", func() {
+		page := func(size int) []string {
+			return w.during(func() { Expect(Must(alex.ListThreadMessages(ctx, general)).Items).To(HaveLen(size)) })
+		}
+		pilot.PostCard(general, noRun)
+		few := page(1)
+		for range 39 {
+			pilot.PostCard(general, noRun)
+		}
+		Expect(page(40)).To(And(Equal(few), HaveLen(3)))
+	})
+
+	It("sees nothing of a waiting poll, until a commit on another node wakes it", func() {
+		_, card := AskApproval(alex, pilot, general)
+		other := site.OtherNode().As("alex")
+		before, woken := len(w.seen()), make(chan []schemas.Event, 1)
+		go func() {
+			defer GinkgoRecover()
+			woken <- Must(pilot.PollInbox(ctx, client.Query("wait", "30"))).Items
+		}()
+		looks := func() []string {
+			return slices.DeleteFunc(w.seen()[before:], func(trip string) bool { return !strings.Contains(trip, "FROM deliveries") })
+		}
+		Eventually(looks, 10*time.Second).ShouldNot(BeEmpty())
+		// The other node's start may wake the poll once, but a timer would keep doing so.
+		Consistently(func() int { return len(looks()) }, 300*time.Millisecond).Should(BeNumerically("<=", 2))
+
+		Must(other.Click(card.Components[once]))
+		Eventually(woken, 10*time.Second).Should(Receive(HaveExactElements(HaveField("Type", schemas.EventInteractionCreated))))
+	})
+})
