@@ -1,6 +1,7 @@
 package ops_test
 
 import (
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/schemas/settings"
 	. "example.com/assent/server/apitest"
+	"example.com/assent/workers"
 )
 
 var _ = Describe("A webhook", func() {
@@ -45,6 +47,11 @@ var _ = Describe("A webhook", func() {
 		Must(alex.Click(card.Components[0]))
 		click := r.next(schemas.EventInteractionCreated)
 		Expect(pilot.Poll()).To(BeEmpty())
+		var inRedis []string
+		for _, key := range Must(site.Redis.Keys(ctx, "asynq:{webhooks}:t:*").Result()) {
+			inRedis = append(inRedis, site.Redis.HGet(ctx, key, "msg").Val())
+		}
+		Expect(inRedis).To(And(ContainElement(ContainSubstring(click.ID.String())), HaveEach(Not(MatchRegexp(secretPath+"|whsec_|payload|eyJ")))))
 		// An agent may use the token before it answers, and whatever it answers then, the event is done.
 		Must(pilot.ResumeRun(ctx, run, Using(click.InvocationToken)))
 		click.answer(500)
@@ -115,6 +122,37 @@ var _ = Describe("A webhook", func() {
 		r.next(schemas.EventAgentFollowup).answer(500)
 		settled(site)
 		Expect(alex.GetMessage(ctx, followup.ID)).To(And(HaveField("TriggerState", schemas.TriggerFailed), HaveField("TriggerStateReason", "delivery_failed")))
+	})
+
+	It("does not pass off a click or a follow-up as delivered when the run ends between attempts", func() {
+		start()
+		for _, kind := range []schemas.EventType{schemas.EventInteractionCreated, schemas.EventAgentFollowup} {
+			run, _ := StartRun(alex, pilot, thread)
+			r := hook()
+			if kind == schemas.EventAgentFollowup {
+				trigger()
+			} else {
+				Must(alex.Click(pilot.PostCard(thread, run.ID).Components[0]))
+			}
+			r.next(kind).answer(500)
+			settled(site)
+			Must(pilot.FinishRun(ctx, run.ID, schemas.RunFinish{State: schemas.RunCompleted}))
+			Expect(site.As("owner").DeleteWebhook(ctx, pilot.ID)).To(Succeed())
+		}
+		Expect(site.Count("interactions WHERE state = 'failed' AND state_reason = 'run_ended'")).To(Equal(1))
+		Expect(site.Count("messages WHERE trigger_state = 'failed' AND trigger_state_reason = 'run_ended'")).To(Equal(1))
+	})
+
+	It("sends nothing to a host whose certificate it does not trust", func() {
+		start(attempts(1))
+		impostor := httptest.NewUnstartedServer(http.NotFoundHandler())
+		impostor.Config.ErrorLog = log.New(GinkgoWriter, "", 0)
+		impostor.StartTLS()
+		DeferCleanup(impostor.Close)
+		Must(site.As("owner").PutWebhook(ctx, pilot.ID, schemas.WebhookUpdate{URL: impostor.URL}))
+		site.StartWorker()
+		runEnds(trigger(), "delivery_failed")
+		Expect(string(site.Log.Contents())).To(ContainSubstring(`"outcome":"bad_certificate"`))
 	})
 
 	It("follows no redirect", func() {
@@ -231,3 +269,25 @@ var _ = Describe("A webhook", func() {
 		Expect(pilot.Take(schemas.EventAgentInvocation).ID).To(Equal(failed.ID))
 	})
 })
+
+var _ = DescribeTable("A webhook's URL",
+	func(url, fault string) {
+		err := workers.CheckWebhookURL(url, []string{"hooks.example.com", "other.example.com:8443", "127.0.0.1"})
+		if fault == "" {
+			Expect(err).To(Succeed())
+		} else {
+			Expect(err).To(MatchError(ContainSubstring(fault)))
+		}
+	},
+	func(url, _ string) string { return url },
+	Entry(nil, "https://HOOKS.example.com:444/a?b", ""),
+	Entry(nil, "https://other.example.com:8443/", ""),
+	Entry(nil, "http://127.0.0.1:1/", ""),
+	Entry(nil, "https://other.example.com/", "allowed_hosts"),
+	Entry(nil, "https://a.hooks.example.com/", "allowed_hosts"),
+	Entry(nil, "https://example.com/#hooks.example.com", "allowed_hosts"),
+	Entry(nil, "https://hooks.example.com@example.com/", "user information"),
+	Entry(nil, "http://hooks.example.com/", "https"),
+	Entry(nil, "ftp://127.0.0.1/", "https"),
+	Entry(nil, "/path", "absolute"),
+)

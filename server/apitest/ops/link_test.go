@@ -1,0 +1,60 @@
+package ops_test
+
+import (
+	"net"
+	"net/url"
+	"sync"
+	"sync/atomic"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	. "example.com/assent/server/apitest"
+)
+
+// link is the network between a node and one of the suite's servers, which a spec can break.
+type link struct {
+	// hangs drops all that is sent, and refuses closes each connection.
+	hangs, refuses atomic.Bool
+	connections    atomic.Int64
+}
+
+// through returns a URL that leads to the same server by way of the link.
+func (l *link) through(serverURL string) string {
+	GinkgoHelper()
+	u, listener := Must(url.Parse(serverURL)), Must(net.Listen("tcp", "127.0.0.1:0"))
+	target := u.Host
+	var carrying sync.WaitGroup
+	carrying.Go(func() {
+		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+			l.connections.Add(1)
+			far, err := net.Dial("tcp", target)
+			if err != nil {
+				near.Close()
+				continue
+			}
+			go l.carry(near, far)
+			go l.carry(far, near)
+		}
+	})
+	DeferCleanup(func() {
+		listener.Close()
+		carrying.Wait()
+	})
+	u.Host = listener.Addr().String()
+	return u.String()
+}
+
+func (l *link) carry(from, to net.Conn) {
+	defer from.Close()
+	defer to.Close()
+	buffer := make([]byte, 32<<10)
+	for {
+		n, err := from.Read(buffer)
+		if err == nil && !l.hangs.Load() && !l.refuses.Load() {
+			_, err = to.Write(buffer[:n])
+		}
+		if err != nil || l.refuses.Load() {
+			return
+		}
+	}
+}
