@@ -112,6 +112,7 @@ CREATE TABLE audit_entries (
 );
 CREATE UNIQUE INDEX ON audit_entries (seq) WHERE seq IS NOT NULL;
 CREATE INDEX ON audit_entries (pos) WHERE seq IS NULL;
+CREATE INDEX ON audit_entries (nonce) WHERE seq IS NOT NULL;
 CREATE INDEX ON audit_entries (action, seq) WHERE seq IS NOT NULL;
 CREATE INDEX ON audit_entries (actor_id, seq) WHERE seq IS NOT NULL;
 CREATE INDEX ON audit_entries (resource_id, seq) WHERE seq IS NOT NULL;

@@ -76,17 +76,14 @@ type storedEntry struct {
 	Details   string     `json:"details"`
 	Nonce     schemas.ID `json:"nonce"`
 	AfterLink string     `json:"after_link"`
+	Copy      bool       `json:"copy"`
 }
 
-const (
-	selectStoredEntries = `
-		SELECT json_build_object('seq', seq, 'mac', mac, 'link', link, 'nonce', nonce, 'entry', to_json(e)::text, 'details', details::text,
-			'after_link', (SELECT link FROM audit_entries a WHERE a.seq = e.after_seq))
-		FROM (` + auditEntryRows + `) e WHERE seq > $1 ORDER BY seq LIMIT $2`
-	selectFirstCopy = `
-		SELECT to_json(seq) FROM (SELECT seq, row_number() OVER (PARTITION BY nonce ORDER BY seq) FROM audit_entries WHERE seq IS NOT NULL) e
-		WHERE row_number > 1 ORDER BY seq LIMIT 1`
-)
+const selectStoredEntries = `
+	SELECT json_build_object('seq', seq, 'mac', mac, 'link', link, 'nonce', nonce, 'entry', to_json(e)::text, 'details', details::text,
+		'after_link', (SELECT link FROM audit_entries a WHERE a.seq = e.after_seq),
+		'copy', EXISTS (SELECT FROM audit_entries a WHERE a.nonce = e.nonce AND a.seq < e.seq))
+	FROM (` + auditEntryRows + `) e WHERE seq > $1 ORDER BY seq LIMIT $2`
 
 func (k keyring) vouchesFor(row storedEntry, previousLink string) bool {
 	var entry schemas.AuditEntry
@@ -101,11 +98,7 @@ func (s *Store) VerifyAudit(ctx context.Context) (schemas.AuditVerification, err
 		return schemas.AuditVerification{}, err
 	}
 	result := schemas.AuditVerification{OK: true}
-	err := s.transact(ctx, s.pool, Origin{}, func(tx *Tx) error {
-		firstCopy, err := one[int64](tx, selectFirstCopy)
-		if err != nil {
-			return err
-		}
+	err := s.transact(ctx, s.upkeep, Origin{}, func(tx *Tx) error {
 		for after := int64(math.MinInt64); ; {
 			rows, err := all[storedEntry](tx, selectStoredEntries, after, auditBatch)
 			if len(rows) == 0 || err != nil {
@@ -113,7 +106,7 @@ func (s *Store) VerifyAudit(ctx context.Context) (schemas.AuditVerification, err
 			}
 			for _, row := range rows {
 				result.Entries++
-				if result.OK && (row.Seq != result.Entries || row.Seq == firstCopy || !s.keys.vouchesFor(row, result.Head)) {
+				if result.OK && (row.Seq != result.Entries || row.Copy || !s.keys.vouchesFor(row, result.Head)) {
 					result.OK, result.FirstBadSeq = false, result.Entries
 				}
 				result.Head, after = row.Link, row.Seq
