@@ -95,6 +95,9 @@ func (c *call) present(in schemas.RunStart) (p presented, err error) {
 
 // proceed sets a queued or waiting run running.
 func (c *call) proceed(p presented) (*schemas.Run, error) {
+	if ended, err := c.EndIfOverdue(p.Scene); ended {
+		return nil, keep(err, schemas.NewProblem(schemas.CodeInvalidStateTransition, "the run has timed out"))
+	}
 	if denial := p.objection; denial != nil {
 		if !p.mismatched() {
 			return nil, denial

@@ -103,12 +103,22 @@ func (tx *Tx) TimeOutRun(id schemas.ID) error {
 	}
 	var deadline schemas.Time
 	if s.Run != nil {
-		at, state, reason := tx.timeout(s.Run)
-		if at.Reached(tx.Now) {
-			return tx.EndRun(s, state, reason)
-		}
-		deadline = at
+		deadline, _, _ = tx.timeout(s.Run)
+	}
+	if deadline.Reached(tx.Now) {
+		_, err := tx.EndIfOverdue(s)
+		return err
 	}
 	tx.reschedule(TimeOutRun, id, deadline)
 	return nil
+}
+
+// EndIfOverdue ends the active run if its time is up. Whatever would set a run going asks first, so
+// that a late job gives it no more time.
+func (tx *Tx) EndIfOverdue(s *Scene) (ended bool, err error) {
+	at, state, reason := tx.timeout(s.ActiveRun)
+	if !at.Reached(tx.Now) {
+		return false, nil
+	}
+	return true, tx.EndRun(s, state, reason)
 }

@@ -41,6 +41,11 @@ func HandOver(ctx context.Context, st *store.Store, agent, lane schemas.ID, limi
 // handOver is the one way out to an agent, by poll and by webhook. It returns nil if it failed the
 // delivery instead.
 func handOver(tx *store.Tx, scene *store.Scene, d *store.Delivery, hold time.Duration) (*schemas.Event, error) {
+	if d.Opens {
+		if ended, err := tx.EndIfOverdue(scene); ended {
+			return nil, err
+		}
+	}
 	var token Token
 	if d.Request != nil {
 		denial, err := Recheck(tx, scene, d)

@@ -1,6 +1,7 @@
 package cards_test
 
 import (
+	"net/http"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -118,6 +119,21 @@ var _ = Describe("The end of a run", func() {
 		Entry("waiting", schemas.RunWaitingInput, 48*time.Hour, "input_timeout"),
 		Entry("running", schemas.RunRunning, 15*time.Minute, "stale"),
 	)
+
+	It("needs no worker to keep an overdue run from being handed over or resumed", func() {
+		queued := alex.Say(site.Thread("Escalations"), Mention(pilot.ID)).TriggeredRunID
+		site.Clock.Advance(time.Hour)
+		Expect(pilot.Poll()).To(BeEmpty())
+		Expect(runOf(queued)).To(beIn(schemas.RunFailed, "agent_unavailable"))
+
+		waiting, _ := AskApproval(alex, pilot, general)
+		site.Clock.Advance(48*time.Hour - time.Second)
+		alex.Say(general, Mention(pilot.ID)+" go on")
+		token := pilot.Take(schemas.EventAgentFollowup).InvocationToken
+		site.Clock.Advance(time.Second)
+		Expect(Failure(pilot.ResumeRun(ctx, waiting.ID, Using(token)))).To(BeProblem(http.StatusConflict, schemas.CodeInvalidStateTransition))
+		Expect(runOf(waiting.ID)).To(beIn(schemas.RunFailed, "input_timeout"))
+	})
 
 	It("is put off by the agent's heartbeats and calls, while it runs", func() {
 		run, token := StartRun(alex, pilot, general)
