@@ -28,22 +28,22 @@ func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, err
 	if err != nil {
 		return "", err
 	}
-	env := fmt.Sprintf("API=%s/api/v1\nPILOT=%s\n", d.info.URL, example["pilot"])
+	env := fmt.Appendf(nil, "API=%s/api/v1\nPILOT=%s\n", d.info.URL, example["pilot"])
 	if general := view.Channel(example["General"]); general != nil {
-		env += fmt.Sprintf("THREAD=%s\n", general.MainThreadID)
+		env = fmt.Appendf(env, "THREAD=%s\n", general.MainThreadID)
 	}
 	for _, handle := range demo.Agents {
-		env += fmt.Sprintf("%s_ID=%s\n", strings.ToUpper(handle), example[handle])
+		env = fmt.Appendf(env, "%s_ID=%s\n", strings.ToUpper(handle), example[handle])
 	}
 	for _, person := range demo.People {
 		session, err := demo.SignIn(ctx, d.store, example[person])
 		if err != nil {
 			return "", err
 		}
-		env += fmt.Sprintf("%s=%s\n", strings.ToUpper(person), session)
+		env = fmt.Appendf(env, "%s=%s\n", strings.ToUpper(person), session)
 	}
 	path := filepath.Join(d.dir, "demo.env")
-	return fmt.Sprintf("To call the API as Alex, Sam, Robin or the owner, load their sessions:\n\n  . %s\n\n", path), writeSecretFile(path, []byte(env))
+	return fmt.Sprintf("To call the API as Alex, Sam, Robin or the owner, load their sessions:\n\n  . %s\n\n", path), writeSecretFile(path, env)
 }
 
 // startAgent returns once the agent has reported in, so that its project is ready when dev is.

@@ -47,9 +47,9 @@ func (p program) handle(ctx context.Context, run *agent.Run) error {
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](result); ok {
 		if !exit.Exited() {
-			return agent.Failure("killed")
+			return agent.ReasonError("killed")
 		}
-		return agent.Failure(fmt.Sprintf("exit_status_%d", exit.ExitCode()))
+		return agent.ReasonError(fmt.Sprintf("exit_status_%d", exit.ExitCode()))
 	}
 	return result
 }

@@ -44,8 +44,8 @@ type Agent struct {
 	Log *slog.Logger
 }
 
-// server is an agent at work.
-type server struct {
+// loop is an agent at work.
+type loop struct {
 	Agent
 	verifier
 
@@ -58,39 +58,39 @@ type server struct {
 // While the server is away or busy it keeps trying.
 func (a Agent) Serve(ctx context.Context) error {
 	a.Heartbeat, a.Log = cmp.Or(a.Heartbeat, 20*time.Second), cmp.Or(a.Log, slog.Default())
-	s := &server{Agent: a, runs: map[schemas.ID]*Run{}}
-	if err := s.serve(ctx); ctx.Err() == nil {
+	l := &loop{Agent: a, runs: map[schemas.ID]*Run{}}
+	if err := l.serve(ctx); ctx.Err() == nil {
 		return err
 	}
 	return nil
 }
 
-func (s *server) serve(ctx context.Context) error {
-	me, err := fetch(ctx, s, s.Client, func(ctx context.Context, c *client.Client) (schemas.Me, error) { return c.GetMe(ctx) })
+func (l *loop) serve(ctx context.Context) error {
+	me, err := fetch(ctx, l, l.Client, func(ctx context.Context, c *client.Client) (schemas.Me, error) { return c.GetMe(ctx) })
 	if err != nil {
 		return fmt.Errorf("signing in: %w", err)
 	}
 	if me.Kind != schemas.PrincipalAgent {
 		return fmt.Errorf("the token belongs to the %s %s, and not to an agent", me.Kind, me.Handle)
 	}
-	s.Log = s.Log.With("agent", me.Handle)
-	s.verifier = verifier{audience: me.ID, fetchKeys: func(ctx context.Context) (schemas.JWKS, error) {
-		return fetch(ctx, s, s.Client, func(ctx context.Context, c *client.Client) (schemas.JWKS, error) { return c.GetJWKS(ctx) })
+	l.Log = l.Log.With("agent", me.Handle)
+	l.verifier = verifier{audience: me.ID, fetchKeys: func(ctx context.Context) (schemas.JWKS, error) {
+		return fetch(ctx, l, l.Client, func(ctx context.Context, c *client.Client) (schemas.JWKS, error) { return c.GetJWKS(ctx) })
 	}}
 	// The server must know the tool class before it decides the first delivery.
-	if err := s.beat(ctx); err != nil {
+	if err := l.beat(ctx); err != nil {
 		return err
 	}
-	s.Log.Info("waiting for work")
-	if s.Started != nil {
-		s.Started()
+	l.Log.Info("waiting for work")
+	if l.Started != nil {
+		l.Started()
 	}
 
-	defer s.working.Wait()
+	defer l.working.Wait()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		for sleep(ctx, s.Heartbeat) {
-			if err := s.beat(ctx); err != nil {
+		for sleep(ctx, l.Heartbeat) {
+			if err := l.beat(ctx); err != nil {
 				return err
 			}
 		}
@@ -98,7 +98,7 @@ func (s *server) serve(ctx context.Context) error {
 	})
 	group.Go(func() error {
 		for {
-			if err := s.poll(ctx); err != nil {
+			if err := l.poll(ctx); err != nil {
 				return fmt.Errorf("polling: %w", err)
 			}
 		}
@@ -107,14 +107,14 @@ func (s *server) serve(ctx context.Context) error {
 }
 
 // beat sends a heartbeat, and stops the runs that the server has ended, of which no event tells.
-func (s *server) beat(ctx context.Context) error {
-	s.mu.Lock()
-	runs := maps.Clone(s.runs)
-	s.mu.Unlock()
+func (l *loop) beat(ctx context.Context) error {
+	l.mu.Lock()
+	runs := maps.Clone(l.runs)
+	l.mu.Unlock()
 	const mostListed = 1000
 	ids := slices.Collect(maps.Keys(runs))
-	beat := schemas.Heartbeat{RunIDs: ids[:min(len(ids), mostListed)], ReportedToolClass: s.ToolClass, ProjectReadiness: s.Readiness}
-	if err := s.retry(ctx, s.Client, func(ctx context.Context, c *client.Client) error { return c.Heartbeat(ctx, beat) }); err != nil {
+	beat := schemas.Heartbeat{RunIDs: ids[:min(len(ids), mostListed)], ReportedToolClass: l.ToolClass, ProjectReadiness: l.Readiness}
+	if err := l.retry(ctx, l.Client, func(ctx context.Context, c *client.Client) error { return c.Heartbeat(ctx, beat) }); err != nil {
 		return fmt.Errorf("sending a heartbeat: %w", err)
 	}
 	for _, run := range runs {
@@ -127,8 +127,8 @@ func (s *server) beat(ctx context.Context) error {
 
 // poll passes one batch of events to their runs. It can acknowledge them at once, because one that
 // could still start or resume a run comes again if its token goes unused.
-func (s *server) poll(ctx context.Context) error {
-	inbox, err := fetch(ctx, s, s.Client, func(ctx context.Context, c *client.Client) (schemas.Inbox, error) {
+func (l *loop) poll(ctx context.Context) error {
+	inbox, err := fetch(ctx, l, l.Client, func(ctx context.Context, c *client.Client) (schemas.Inbox, error) {
 		return c.PollInbox(ctx, client.Query("wait", pollSeconds))
 	})
 	if err != nil || len(inbox.Items) == 0 {
@@ -136,32 +136,32 @@ func (s *server) poll(ctx context.Context) error {
 	}
 	var ack schemas.EventAck
 	for _, item := range inbox.Items {
-		e, err := s.read(ctx, item)
+		e, err := l.read(ctx, item)
 		if err != nil {
-			s.Log.Warn("ignoring an event", "event", item.ID, "error", err)
+			l.Log.Warn("ignoring an event", "event", item.ID, "error", err)
 		} else if !e.run.IsZero() {
-			s.dispatch(ctx, e)
+			l.dispatch(ctx, e)
 		}
 		ack.EventIDs = append(ack.EventIDs, item.ID)
 	}
-	return s.retry(ctx, s.Client, func(ctx context.Context, c *client.Client) error { return c.AckEvents(ctx, ack) })
+	return l.retry(ctx, l.Client, func(ctx context.Context, c *client.Client) error { return c.AckEvents(ctx, ack) })
 }
 
-func (s *server) dispatch(ctx context.Context, e event) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	run, known := s.runs[e.run]
+func (l *loop) dispatch(ctx context.Context, e event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	run, known := l.runs[e.run]
 	if !known {
-		run = newRun(ctx, s, e)
-		s.runs[e.run] = run
+		run = newRun(ctx, l, e)
+		l.runs[e.run] = run
 	}
 	run.receive(e)
 	if !known {
-		s.working.Go(func() {
+		l.working.Go(func() {
 			defer run.stop(nil)
-			for e, ok := s.nextOrForget(run); ok; e, ok = s.nextOrForget(run) {
+			for e, ok := l.nextOrForget(run); ok; e, ok = l.nextOrForget(run) {
 				if err := run.work(ctx, e); err != nil && ctx.Err() == nil {
-					s.Log.Warn("could not carry out a run", "run", run.ID, "error", err)
+					l.Log.Warn("could not carry out a run", "run", run.ID, "error", err)
 				}
 			}
 		})
@@ -170,12 +170,12 @@ func (s *server) dispatch(ctx context.Context, e event) {
 
 // nextOrForget takes a run's next event, or forgets the run in the same step, so that no event is
 // left with a run that nobody works on.
-func (s *server) nextOrForget(run *Run) (event, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (l *loop) nextOrForget(run *Run) (event, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	e, ok := run.take()
 	if !ok {
-		delete(s.runs, run.ID)
+		delete(l.runs, run.ID)
 	}
 	return e, ok
 }

@@ -89,7 +89,7 @@ func (q Question) buttons() []schemas.ComponentCreate {
 
 func (r *Run) await(ctx context.Context, card schemas.ID) (Answer, error) {
 	r.setWaiting()
-	err := r.server.retry(r.ctx, r.server.Client, func(ctx context.Context, c *client.Client) error {
+	err := r.loop.retry(r.ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
 		_, err := c.AwaitRunInput(ctx, r.ID, schemas.RunAwait{MessageID: card, StatusLine: "Waiting for approval"})
 		return err
 	})
@@ -131,7 +131,7 @@ func (r *Run) consider(e event, card schemas.ID) (Answer, error) {
 		return Answer{}, nil
 	}
 	if err == nil && answer.Outcome != FollowedUp {
-		err = r.server.retry(r.ctx, r.server.Client, func(ctx context.Context, c *client.Client) error {
+		err = r.loop.retry(r.ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
 			_, err := c.RespondToInteraction(ctx, e.claims.InteractionID, schemas.InteractionRespond{State: schemas.InteractionAcknowledged})
 			return err
 		})
@@ -159,6 +159,6 @@ func (r *Run) noteCancellation(err error) error {
 func (r *Run) withdraw(card schemas.Message) {
 	for _, button := range card.Components {
 		// It fails if the card was answered or the run is over, and then there is nothing to do.
-		_, _ = r.server.Client.UpdateComponent(r.ctx, button.ID, schemas.ComponentUpdate{State: new(schemas.ComponentDisabled)}, client.IfMatch(button.Version))
+		_, _ = r.loop.Client.UpdateComponent(r.ctx, button.ID, schemas.ComponentUpdate{State: new(schemas.ComponentDisabled)}, client.IfMatch(button.Version))
 	}
 }

@@ -24,7 +24,7 @@ const (
 )
 
 // retry repeats a call, which must be safe to repeat, until the server has answered it or ctx ends.
-func (s *server) retry(ctx context.Context, c *client.Client, call func(context.Context, *client.Client) error) error {
+func (l *loop) retry(ctx context.Context, c *client.Client, call func(context.Context, *client.Client) error) error {
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		var header http.Header
 		attempt, stop := context.WithTimeout(ctx, callTimeout)
@@ -34,7 +34,7 @@ func (s *server) retry(ctx context.Context, c *client.Client, call func(context.
 			return err
 		}
 		if pause > firstPause && ctx.Err() == nil { // one dropped connection is no news
-			s.Log.Warn("trying again", "error", err)
+			l.Log.Warn("trying again", "error", err)
 		}
 		seconds, _ := strconv.Atoi(header.Get("Retry-After"))
 		if !sleep(ctx, max(time.Duration(seconds)*time.Second, pause/2+rand.N(pause/2))) {
@@ -44,8 +44,8 @@ func (s *server) retry(ctx context.Context, c *client.Client, call func(context.
 }
 
 // fetch is retry for a call that has an answer.
-func fetch[T any](ctx context.Context, s *server, c *client.Client, call func(context.Context, *client.Client) (T, error)) (answer T, err error) {
-	err = s.retry(ctx, c, func(ctx context.Context, c *client.Client) (err error) {
+func fetch[T any](ctx context.Context, l *loop, c *client.Client, call func(context.Context, *client.Client) (T, error)) (answer T, err error) {
+	err = l.retry(ctx, c, func(ctx context.Context, c *client.Client) (err error) {
 		answer, err = call(ctx, c)
 		return err
 	})

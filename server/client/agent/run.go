@@ -20,9 +20,9 @@ type Run struct {
 	// Message set the agent to work. It is empty if a click did.
 	Message schemas.Message
 
-	server *server
-	ctx    context.Context
-	stop   context.CancelCauseFunc
+	loop *loop
+	ctx  context.Context
+	stop context.CancelCauseFunc
 	// turn is held while a question is open, as a run waits for one at a time.
 	turn    chan struct{}
 	arrived chan struct{}
@@ -35,8 +35,8 @@ type Run struct {
 	handedOut int
 }
 
-func newRun(ctx context.Context, s *server, first event) *Run {
-	r := &Run{ID: first.run, ThreadID: first.thread, server: s, turn: make(chan struct{}, 1), arrived: make(chan struct{}, 1)}
+func newRun(ctx context.Context, l *loop, first event) *Run {
+	r := &Run{ID: first.run, ThreadID: first.thread, loop: l, turn: make(chan struct{}, 1), arrived: make(chan struct{}, 1)}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	return r
 }
@@ -46,7 +46,7 @@ func newRun(ctx context.Context, s *server, first event) *Run {
 func (r *Run) Client() *client.Client {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.server.Client.With(client.ActingFor(r.token))
+	return r.loop.Client.With(client.ActingFor(r.token))
 }
 
 // Reply posts Markdown to the run's thread.
@@ -73,17 +73,17 @@ func (r *Run) FollowUps(ctx context.Context) (messages []schemas.Message, err er
 
 func (r *Run) post(ctx context.Context, message schemas.MessageCreate) (schemas.Message, error) {
 	message.ClientMsgID = schemas.NewID()
-	return fetch(ctx, r.server, r.Client(), func(ctx context.Context, c *client.Client) (schemas.Message, error) {
+	return fetch(ctx, r.loop, r.Client(), func(ctx context.Context, c *client.Client) (schemas.Message, error) {
 		return c.CreateMessage(ctx, r.ThreadID, message)
 	})
 }
 
 func (r *Run) message(ctx context.Context, id schemas.ID) (schemas.Message, error) {
-	return fetch(ctx, r.server, r.Client(), func(ctx context.Context, c *client.Client) (schemas.Message, error) { return c.GetMessage(ctx, id) })
+	return fetch(ctx, r.loop, r.Client(), func(ctx context.Context, c *client.Client) (schemas.Message, error) { return c.GetMessage(ctx, id) })
 }
 
 func (r *Run) stored(ctx context.Context) (schemas.Run, error) {
-	return fetch(ctx, r.server, r.server.Client, func(ctx context.Context, c *client.Client) (schemas.Run, error) { return c.GetRun(ctx, r.ID) })
+	return fetch(ctx, r.loop, r.loop.Client, func(ctx context.Context, c *client.Client) (schemas.Run, error) { return c.GetRun(ctx, r.ID) })
 }
 
 // receive never blocks, so that a busy handler holds up no other thread.

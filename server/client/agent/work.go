@@ -15,12 +15,12 @@ import (
 // lastWordTimeout is how long a stopping agent tries to tell the server of its runs.
 const lastWordTimeout = 2 * time.Second
 
-// Failure is an error whose text becomes the failed run's reason, which the thread's readers see.
+// ReasonError is an error whose text becomes the failed run's reason, which the thread's readers see.
 // Any other error is only logged, and the reason is agent_error.
-type Failure string
+type ReasonError string
 
 // Error implements error.
-func (f Failure) Error() string { return string(f) }
+func (e ReasonError) Error() string { return string(e) }
 
 // work acts on an event of a run that no handler is working on.
 func (r *Run) work(serving context.Context, e event) error {
@@ -28,7 +28,7 @@ func (r *Run) work(serving context.Context, e event) error {
 		if err := r.proceed(serving, e, (*client.Client).StartRun); err != nil {
 			return err
 		}
-		return r.finish(serving, r.call(e.claims.MessageID, r.server.Handle))
+		return r.finish(serving, r.call(e.claims.MessageID, r.loop.Handle))
 	}
 	stored, err := r.stored(serving)
 	if err != nil || stored.State == schemas.RunQueued || !stored.EndedAt.IsZero() {
@@ -39,8 +39,8 @@ func (r *Run) work(serving context.Context, e event) error {
 		r.stop(ErrCancelled)
 		return r.finish(serving, ErrCancelled)
 	}
-	if stored.State != schemas.RunWaitingInput || r.server.Continue == nil {
-		return r.finish(serving, Failure("agent_restarted"))
+	if stored.State != schemas.RunWaitingInput || r.loop.Continue == nil {
+		return r.finish(serving, ReasonError("agent_restarted"))
 	}
 	r.setWaiting()
 	answer, err := r.consider(e, stored.WaitingOnMessageID)
@@ -50,17 +50,17 @@ func (r *Run) work(serving context.Context, e event) error {
 	case answer.Outcome == "":
 		return nil
 	}
-	return r.finish(serving, r.call(stored.TriggeringMessageID, func(ctx context.Context, r *Run) error { return r.server.Continue(ctx, r, answer) }))
+	return r.finish(serving, r.call(stored.TriggeringMessageID, func(ctx context.Context, r *Run) error { return r.loop.Continue(ctx, r, answer) }))
 }
 
 // proceed starts or resumes the run with an event's token, and binds the run's calls to that.
 func (r *Run) proceed(
 	ctx context.Context, e event, operation func(*client.Client, context.Context, schemas.ID, schemas.RunStart, ...client.Option) (schemas.Run, error),
 ) error {
-	body := schemas.RunStart{InvocationToken: e.token, BillingModeUsed: cmp.Or(r.server.BillingMode, e.claims.BillingMode), ToolClassUsed: r.server.ToolClass}
+	body := schemas.RunStart{InvocationToken: e.token, BillingModeUsed: cmp.Or(r.loop.BillingMode, e.claims.BillingMode), ToolClassUsed: r.loop.ToolClass}
 	// A token works once, so only the key makes it safe to repeat a call whose answer was lost.
 	once := client.IdempotencyKey(schemas.NewID().String())
-	err := r.server.retry(ctx, r.server.Client, func(ctx context.Context, c *client.Client) error {
+	err := r.loop.retry(ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
 		_, err := operation(c, ctx, r.ID, body, once)
 		return err
 	})
@@ -90,34 +90,36 @@ func (r *Run) call(message schemas.ID, handler func(context.Context, *Run) error
 // finish ends the run, given what its handler returned.
 func (r *Run) finish(serving context.Context, result error) error {
 	end := schemas.RunFinish{State: schemas.RunFailed}
-	failure, named := errors.AsType[Failure](result)
+	reason, named := errors.AsType[ReasonError](result)
 	switch stopping := serving.Err() != nil; {
 	case errors.Is(context.Cause(r.ctx), ErrCancelled):
 		end.State = schemas.RunCancelled
-	case stopping && r.isWaiting() && r.server.Continue != nil:
+	case stopping && r.isWaiting() && r.loop.Continue != nil:
 		return nil
 	case result == nil && !r.isWaiting():
 		end.State = schemas.RunCompleted
 	case stopping:
 		end.Reason = "agent_stopped"
-	case r.isWaiting() && (result == nil || named):
+	case r.isWaiting():
 		// Only an answer lets a run go on, and only a run that goes on can complete.
 		end.Reason = "input_closed"
 	case named:
-		end.Reason = string(failure)
+		end.Reason = string(reason)
 	default:
 		end.Reason = "agent_error"
-		r.server.Log.Error("a handler failed", "run", r.ID, "error", result)
+	}
+	if result != nil && !named && r.ctx.Err() == nil {
+		r.loop.Log.Error("a handler failed", "run", r.ID, "error", result)
 	}
 	ctx, giveUp := context.WithCancel(context.WithoutCancel(serving))
 	defer giveUp()
 	defer context.AfterFunc(serving, func() { time.AfterFunc(lastWordTimeout, giveUp) })()
-	err := r.server.retry(ctx, r.server.Client, func(ctx context.Context, c *client.Client) error {
+	err := r.loop.retry(ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
 		_, err := c.FinishRun(ctx, r.ID, end)
 		return err
 	})
 	if err == nil {
-		r.server.Log.Info("finished a run", "run", r.ID, "state", end.State, "reason", end.Reason)
+		r.loop.Log.Info("finished a run", "run", r.ID, "state", end.State, "reason", end.Reason)
 	}
 	return err
 }

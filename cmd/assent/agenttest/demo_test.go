@@ -1,0 +1,75 @@
+package agenttest_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+
+	"example.com/assent/schemas"
+	"example.com/assent/server/client"
+)
+
+// demo is a running `assent dev --demo`, and its demo.env.
+type demo struct {
+	*gexec.Session
+	env map[string]string
+}
+
+func startDemo() demo {
+	GinkgoHelper()
+	// As root, PostgreSQL runs as another user, who must be able to reach the folder.
+	Expect(os.Chmod(home, 0o755)).To(Succeed())
+	d := demo{launch(command(nil, bin("assent"), "dev", "--demo", "--listen", "127.0.0.1:0")), map[string]string{}}
+	Eventually(d.Out).Should(gbytes.Say("Assent is ready"))
+	for line := range strings.FieldsSeq(string(must(os.ReadFile(filepath.Join(home, ".assent", "demo.env"))))) {
+		name, value, _ := strings.Cut(line, "=")
+		d.env[name] = value
+	}
+	return d
+}
+
+func (d demo) url() string { return strings.TrimSuffix(d.env["API"], "/api/v1") }
+
+func (d demo) as(person string) *client.Client { return client.New(d.url(), d.env[person]) }
+
+func (d demo) id(name string) schemas.ID { return must(schemas.ParseID(d.env[name])) }
+
+var _ = Describe("The demo", func() {
+	It("carries a card over a restart, and takes the manual's agent in", func() {
+		d := startDemo()
+		work := trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT_ID"), "hello")
+		work.answer(deny)
+		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements(HavePrefix("Denied")))
+
+		By("finding Project-A ready")
+		var projects []schemas.ProjectBinding
+		for _, space := range must(d.as("ROBIN").ListSpaces(ctx)).Items {
+			for _, channel := range must(d.as("ROBIN").ListChannels(ctx, space.ID)).Items {
+				projects = append(projects, *must(d.as("OWNER").GetChannelBehavior(ctx, channel.ID)).ProjectBinding)
+			}
+		}
+		Expect(projects).To(HaveExactElements(HaveField("Ready", true)))
+
+		By("approving after a restart")
+		work = trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT_ID"), "hello again")
+		work.card()
+		Expect(d.Interrupt().Wait()).To(gexec.Exit(0))
+		d = startDemo()
+		work.person = d.as("ALEX")
+		work.answer(once)
+		Expect(work.ends(schemas.RunCompleted, "")).To(ContainElement(HavePrefix("Approved (once)")))
+
+		By("following the manual")
+		steps := strings.Replace(documented("sh", 1), "\nbin/assent", "\nexec bin/assent", 1) // so that the interrupt reaches it
+		Eventually(launch(command(nil, "sh", "-ec", steps)).Err).Should(gbytes.Say("waiting for work"))
+		deployer := must(d.as("OWNER").GetThread(ctx, work.thread)).OperatorID
+		work = trigger(work.person, work.thread, deployer, "ship it")
+		work.answer(once)
+		Expect(work.ends(schemas.RunCompleted, "")).To(ContainElement("Deployed."))
+	})
+})
