@@ -21,11 +21,11 @@ type listing[K, R, T any] struct {
 // page answers with the stretch of the list that the cursor and limit parameters name.
 func (l listing[K, R, T]) page(c *call) (schemas.Page[T], error) {
 	params := c.query()
-	limit := params.limit()
+	cursor, limit := params.get("cursor"), params.limit()
 	if err := params.Err(); err != nil {
 		return schemas.Page[T]{}, err
 	}
-	return l.stretch(c.gin.Request.URL.Path, params.get("cursor"), limit)
+	return l.stretch(c.gin.Request.URL.Path, cursor, limit)
 }
 
 // stretch reads on past hidden rows, so that neither a short page nor a cursor tells of them.
@@ -83,7 +83,9 @@ func asIs[T any](row T) (T, bool) { return row, true }
 // amongIDs lists what show makes of sorted IDs.
 func amongIDs[T any](ids []schemas.ID, show func(schemas.ID) (T, bool)) listing[schemas.ID, schemas.ID, T] {
 	return listing[schemas.ID, schemas.ID, T]{
-		fetch: func(span store.Span[schemas.ID]) ([]schemas.ID, error) { return after(ids, span, schemas.ID.Compare), nil },
+		fetch: func(span store.Span[schemas.ID]) ([]schemas.ID, error) {
+			return after(ids, span, schemas.ID.Compare), nil
+		},
 		key:  func(id schemas.ID) schemas.ID { return id },
 		show: show,
 	}

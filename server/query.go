@@ -1,6 +1,8 @@
 package server
 
 import (
+	"errors"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -11,11 +13,26 @@ import (
 
 // query reads a request's parameters, and collects what is wrong with them.
 type query struct {
-	get func(name string) string
+	values url.Values
 	schemas.Findings
 }
 
-func (c *call) query() *query { return &query{get: c.gin.Query} }
+// query refuses what would otherwise be dropped, because a lost filter makes a list wider.
+func (c *call) query() *query {
+	values, err := url.ParseQuery(c.gin.Request.URL.RawQuery)
+	q := &query{values: values}
+	if err != nil {
+		q.Add("#query", schemas.FindingInvalid, "must be URL-encoded")
+	}
+	return q
+}
+
+func (q *query) get(name string) string {
+	if len(q.values[name]) > 1 {
+		q.invalid(name, "may be given only once")
+	}
+	return q.values.Get(name)
+}
 
 func (q *query) invalid(name, detail string) { q.Add("#query/"+name, schemas.FindingInvalid, detail) }
 
@@ -55,7 +72,7 @@ func (q *query) number(name string, least, otherwise int64) int64 {
 		return otherwise
 	}
 	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || n < least {
+	if err != nil && !errors.Is(err, strconv.ErrRange) || n < least { // out of range, n is the nearest that fits
 		q.invalid(name, "must be a whole number, at least "+strconv.FormatInt(least, 10))
 	}
 	return n

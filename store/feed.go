@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -42,32 +41,46 @@ const (
 	walkFeed = selectFeed + `
 		WHERE seq > $1 AND seq <= $2 AND feed_key IS NOT NULL AND ($4::uuid[] IS NULL OR feed_key::text = ANY ($4::uuid[]::text[]))
 		ORDER BY seq LIMIT $3`
-	// Any other by merging the feeds of their places, however long the log is.
+	// Any other by merging the feeds of their places, however long the log is. The next $3 events lie
+	// in the $3 feeds that go on soonest, so each of the others costs one probe.
 	mergeFeeds = selectFeed + `
 		WHERE seq = ANY (array(
-			SELECT n.seq FROM unnest($4::uuid[]) k, LATERAL (
-				SELECT seq FROM events WHERE feed_key = k AND seq > $1 AND seq <= $2 ORDER BY seq LIMIT $3) n
+			SELECT n.seq FROM (
+				SELECT k, (SELECT seq FROM events WHERE feed_key = k AND seq > $1 ORDER BY feed_key, seq LIMIT 1) AS first
+				FROM unnest($4::uuid[]) k ORDER BY first LIMIT $3) soonest,
+			LATERAL (SELECT seq FROM events WHERE feed_key = k AND seq >= first AND seq <= $2 ORDER BY feed_key, seq LIMIT $3) n
 			ORDER BY n.seq LIMIT $3))
 		ORDER BY seq`
+	selectEventLog = `SELECT to_json(l) FROM event_log l`
 )
+
+// eventLog is the range of numbers that can be read.
+type eventLog struct {
+	Head          int64 `json:"head"`
+	PrunedThrough int64 `json:"pruned_through"`
+}
+
+func resyncRequired() error {
+	return schemas.NewProblem(schemas.CodeResyncRequired, "read the current state again, then follow the feed without `after`")
+}
 
 // FeedStart stands for the oldest event that is still kept.
 const FeedStart = -1
 
+// minFeedBatch is how many events are read at once, so that a small limit does not crawl past hidden ones.
+const minFeedBatch = 100
+
 // Feed returns the numbered events after a seq that caller may read now.
 func (tx *Tx) Feed(caller world.Caller, after int64, limit int) (schemas.EventPage, error) {
-	log, err := one[struct {
-		Head          int64 `json:"head"`
-		PrunedThrough int64 `json:"pruned_through"`
-	}](tx, `SELECT to_json(l) FROM event_log l`)
-	if after == FeedStart {
-		after = log.PrunedThrough
-	}
+	log, err := one[eventLog](tx, selectEventLog)
 	page := schemas.EventPage{NextAfter: after}
+	if after == FeedStart {
+		page.NextAfter = log.PrunedThrough
+	}
 	switch {
-	case err != nil || after == log.Head:
+	case err != nil || page.NextAfter == log.Head:
 		return page, err
-	case after < log.PrunedThrough || after > log.Head:
+	case page.NextAfter < log.PrunedThrough || page.NextAfter > log.Head:
 		return page, resyncRequired()
 	}
 	// Events up to that head may tell of rights that the view is too old to know, and would be
@@ -75,21 +88,28 @@ func (tx *Tx) Feed(caller world.Caller, after int64, limit int) (schemas.EventPa
 	if err := tx.acquire(); err != nil {
 		return page, err
 	}
-	keys, err := tx.feedKeys(caller.ID)
-	if err != nil {
-		return page, err
-	}
-	for page.NextAfter < log.Head && len(page.Items) < limit {
+	reach, batch := tx.Reach(caller.ID), max(limit, minFeedBatch)
+	var keys []schemas.ID
+	for first := true; page.NextAfter < log.Head && len(page.Items) < limit; first = false {
+		// Even someone who reaches every place may face a long stretch of other people's notices and DMs.
+		if keys == nil && (!first || !reach.Everywhere) {
+			if keys, err = tx.feedKeys(caller.ID, reach); err != nil {
+				return page, err
+			}
+		}
 		query := mergeFeeds
 		if keys == nil || log.Head-page.NextAfter <= int64(len(keys)) {
 			query = walkFeed
 		}
-		batch := max(limit, 100)
 		var rows []feedRow
-		each(tx, func(row feedRow) { rows = append(rows, row) }, query, page.NextAfter, log.Head, batch, keys)
-		// Retention may have overtaken the reader meanwhile.
-		if start, err := one[int64](tx, `SELECT to_json(pruned_through) FROM event_log`); err != nil || start > page.NextAfter {
-			return page, cmp.Or(err, resyncRequired())
+		each(tx, func(row *feedRow) { rows = append(rows, *row) }, query, page.NextAfter, log.Head, batch, keys)
+		// Retention may have taken events since the first look at the log.
+		since, err := one[eventLog](tx, selectEventLog)
+		if err != nil {
+			return page, err
+		}
+		if since.PrunedThrough > page.NextAfter && (after != FeedStart || len(page.Items) > 0) {
+			return page, resyncRequired()
 		}
 		for _, row := range rows {
 			if len(page.Items) == limit {
@@ -106,16 +126,8 @@ func (tx *Tx) Feed(caller world.Caller, after int64, limit int) (schemas.EventPa
 	return page, nil
 }
 
-func resyncRequired() error {
-	return schemas.NewProblem(schemas.CodeResyncRequired, "read the current state again, then follow the feed without `after`")
-}
-
-// feedKeys returns the feeds that might hold something for a principal, or nil for all.
-func (tx *Tx) feedKeys(principal schemas.ID) ([]schemas.ID, error) {
-	reach := tx.Reach(principal)
-	if reach.Everywhere {
-		return nil, nil
-	}
+// feedKeys returns the feeds that might hold something for a principal.
+func (tx *Tx) feedKeys(principal schemas.ID, reach world.Reach) ([]schemas.ID, error) {
 	keys := slices.Concat(reach.Channels(), reach.Spaces(), []schemas.ID{principal})
 	if !tx.Is(principal, schemas.PrincipalAgent) {
 		return keys, nil

@@ -57,5 +57,7 @@ func (v View) Access(principal, place schemas.ID) (schemas.Access, bool) {
 		}
 		access.Sources = append(access.Sources, source)
 	}
+	// The order in memory depends on the order in which this node heard of the grants.
+	slices.SortStableFunc(access.Sources, func(a, b schemas.AccessSource) int { return a.GrantID.Compare(b.GrantID) })
 	return access, true
 }

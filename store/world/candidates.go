@@ -15,26 +15,27 @@ type Reach struct {
 	world *World
 	// Everywhere means every space and every channel in one.
 	Everywhere bool
+	everyDM    bool
 	roots      []schemas.ID
 }
 
 // Reach returns the places where a principal might hold something.
 func (v View) Reach(principal schemas.ID) Reach {
-	reach := Reach{world: v.World, roots: slices.Clone(v.attachedTo.get(principal))}
 	if !v.Rules.BoundByGrants() {
-		reach.Everywhere = true
-		for id, channel := range v.channels.all() {
-			if channel.SpaceID.IsZero() {
-				reach.roots = append(reach.roots, id)
-			}
-		}
-		return reach
+		return Reach{world: v.World, Everywhere: true, everyDM: true}
 	}
-	reach.Everywhere = len(v.Standing(ServerCheck(principal), Instance).Holds) > 0
-	for grant := range v.grantsOf(principal, v.Now, func(target schemas.ID) bool { return target != Instance }) {
+	reach := Reach{world: v.World, roots: slices.Clone(v.attachedTo.get(principal))}
+	for grant := range v.grantsOf(principal, v.Now, func(schemas.ID) bool { return true }) {
 		reach.roots = append(reach.roots, grant.TargetID)
 	}
+	// Their standing at the instance would not do, as a site may forbid there what it allows below.
+	reach.Everywhere = slices.Contains(reach.roots, Instance) || slices.Contains(v.owners, principal)
 	return reach
+}
+
+// covers reports whether a channel in a space is within reach.
+func (r Reach) covers(channel *Channel) bool {
+	return r.Everywhere || slices.Contains(r.roots, channel.ID) || slices.Contains(r.roots, channel.SpaceID)
 }
 
 // Channels returns the channels within reach, DMs included.
@@ -63,7 +64,13 @@ func (r Reach) Spaces() []schemas.ID {
 
 // DMs returns the DMs within reach.
 func (r Reach) DMs() []schemas.ID {
-	return sorted(slices.DeleteFunc(slices.Clone(r.roots), func(id schemas.ID) bool { return !r.world.IsDM(id) }))
+	candidates := slices.Clone(r.roots)
+	if r.everyDM {
+		for id := range r.world.channels.all() {
+			candidates = append(candidates, id)
+		}
+	}
+	return sorted(slices.DeleteFunc(candidates, func(id schemas.ID) bool { return !r.world.IsDM(id) }))
 }
 
 func (r Reach) places() []schemas.ID {
@@ -133,16 +140,18 @@ func (v View) Audience(place schemas.ID) []schemas.ID {
 	return sorted(audience)
 }
 
-// Grantees returns the members of a group, or the subject itself if it is a principal.
-func (w *World) Grantees(subject schemas.ID) []schemas.ID {
-	if w.Principal(subject) != nil {
+// Grantees returns the present members of a group, or the subject itself if it is a principal.
+func (v View) Grantees(subject schemas.ID) []schemas.ID {
+	if v.Principal(subject) != nil {
 		return []schemas.ID{subject}
 	}
 	var members []schemas.ID
-	for _, membership := range w.members.get(subject) {
-		members = append(members, membership.UserID)
+	for _, membership := range v.members.get(subject) {
+		if !membership.ExpiresAt.Reached(v.Now) {
+			members = append(members, membership.UserID)
+		}
 	}
-	return members
+	return sorted(members)
 }
 
 // Everyone returns every principal.

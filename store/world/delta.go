@@ -3,6 +3,7 @@ package world
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
@@ -29,18 +30,17 @@ func (d Delta) Violation() (engine.Decision, bool) {
 	if after := d.After.checkOwnership(); Objects(after) && !Objects(d.Before.checkOwnership()) {
 		return after, true
 	}
-	places := d.places()
-	if len(places) == 0 {
-		return engine.Decision{}, false
-	}
-	builtinOnly := !slices.ContainsFunc(d.After.Rules.All(), func(rule engine.Rule) bool {
-		return !rule.Builtin && rule.Outcome == engine.Conflict
+	builtinOnly := sync.OnceValue(func() bool {
+		return !slices.ContainsFunc(d.After.Rules.All(), func(rule engine.Rule) bool { return !rule.Builtin && rule.Outcome == engine.Conflict })
 	})
-	for _, place := range places {
-		if builtinOnly && d.After.anyoneMayHoldAll(place) {
+	for place, people := range d.suspects {
+		if builtinOnly() && d.After.anyoneMayHoldAll(place) {
 			continue
 		}
-		for _, person := range d.After.Audience(place) {
+		if people == nil {
+			people = d.After.Audience(place)
+		}
+		for _, person := range people {
 			if !d.After.Is(person, schemas.PrincipalUser) {
 				continue
 			}
@@ -77,26 +77,31 @@ func (v View) anyoneMayHoldAll(place schemas.ID) bool {
 	return engine.Builtin().Decide(facts).Allowed
 }
 
-// places returns the places where someone may hold more than before, or whose own facts changed.
-func (d Delta) places() []schemas.ID {
-	roots := slices.Concat(d.Changed[KindSpace], d.Changed[KindChannel])
+// suspects yields the places that the change touches, each with the people whom it touches there,
+// or nil for anyone.
+func (d Delta) suspects(yield func(place schemas.ID, people []schemas.ID) bool) {
+	each := func(places, people []schemas.ID) bool {
+		return !slices.ContainsFunc(places, func(place schemas.ID) bool { return !yield(place, people) })
+	}
 	for _, id := range d.Changed[KindGrant] {
 		if grant := d.After.grants.get(id); grant != nil {
-			roots = append(roots, grant.TargetID)
+			if people := d.After.Grantees(grant.SubjectID); people != nil && !each(d.After.Below(grant.TargetID), people) {
+				return
+			}
 		}
 	}
-	principals := slices.Clone(d.Changed[KindPrincipal])
+	places, principals := d.Places(), slices.Clone(d.Changed[KindPrincipal])
 	for _, id := range d.Changed[KindMembership] {
 		principals = append(principals, d.membership(id).UserID)
 	}
 	for _, id := range sorted(principals) {
-		reach := d.After.Reach(id)
-		if reach.Everywhere {
-			return d.After.Below(Instance)
+		if d.After.Is(id, schemas.PrincipalAgent) {
+			places = append(places, d.After.OperatedBy(id)...)
+		} else if !each(d.After.Reach(id).places(), []schemas.ID{id}) {
+			return
 		}
-		roots = append(roots, reach.roots...)
 	}
-	return d.After.Below(roots...)
+	each(sorted(places), nil)
 }
 
 // AccessChanges returns a notice for each principal whose own sources of rights changed.

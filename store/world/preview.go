@@ -8,24 +8,15 @@ import (
 	"example.com/assent/schemas"
 )
 
-// maxPreviewItems bounds the changes, and apart from them the hints, of one preview.
-const maxPreviewItems = 1000
+const (
+	// maxPreviewItems bounds the changes, and apart from them the hints, of one preview.
+	maxPreviewItems = 1000
+	// maxPreviewSeats bounds its work, which is people times places even if it finds nothing.
+	maxPreviewSeats = 100_000
+)
 
-// Seat is a principal at a place.
-type Seat struct{ Principal, Place schemas.ID }
-
-// Seats yields each of principals at each of places.
-func Seats(principals, places []schemas.ID) iter.Seq[Seat] {
-	return func(yield func(Seat) bool) {
-		for _, place := range places {
-			for _, principal := range principals {
-				if !yield(Seat{principal, place}) {
-					return
-				}
-			}
-		}
-	}
-}
+// seat is a principal at a place.
+type seat struct{ Principal, Place schemas.ID }
 
 // Preview says what creating grant would change.
 func (v View) Preview(grant *Grant) schemas.GrantPreview {
@@ -34,15 +25,25 @@ func (v View) Preview(grant *Grant) schemas.GrantPreview {
 		return schemas.GrantPreview{DenialReason: violation.Reason}
 	}
 	preview := schemas.GrantPreview{Allowed: true}
-	grantees, places := sorted(v.Grantees(grant.SubjectID)), v.Below(grant.TargetID)
-	holdingIn := func(view View) func(Seat) holding {
-		return func(seat Seat) holding { return holding(HoldingOf(view.Standing(ServerCheck(seat.Principal), seat.Place))) }
+	budget := maxPreviewSeats
+	seats := func(principals, places []schemas.ID) iter.Seq[seat] {
+		return func(yield func(seat) bool) {
+			for i := range len(places) * len(principals) {
+				if budget--; budget < 0 || !yield(seat{principals[i%len(principals)], places[i/len(principals)]}) {
+					return
+				}
+			}
+		}
+	}
+	grantees, places := v.Grantees(grant.SubjectID), v.Below(grant.TargetID)
+	holdingIn := func(view View) func(seat) holding {
+		return func(at seat) holding { return holding(HoldingOf(view.Standing(ServerCheck(at.Principal), at.Place))) }
 	}
 	shown := places
 	if grant.TargetID == Instance {
 		shown = append([]schemas.ID{Instance}, places...)
 	}
-	for change := range engine.Compare(Seats(grantees, shown), holdingIn(v), holdingIn(delta.After)) {
+	for change := range engine.Compare(seats(grantees, shown), holdingIn(v), holdingIn(delta.After)) {
 		if len(preview.Changes) == maxPreviewItems {
 			preview.Truncated = true
 			break
@@ -53,16 +54,16 @@ func (v View) Preview(grant *Grant) schemas.GrantPreview {
 		})
 	}
 
-	hints := hinter{View: delta.After, given: map[hintKey]bool{}, readsMore: map[Seat]bool{}}
+	hints := hinter{View: delta.After, given: map[hintKey]bool{}, readsMore: map[seat]bool{}}
 	switch {
 	case v.Is(grant.SubjectID, schemas.PrincipalAgent):
 		for _, place := range v.OperatedBy(grant.SubjectID) {
-			hints.look(Seats(v.Audience(place), []schemas.ID{place}), false)
+			hints.look(seats(v.Audience(place), []schemas.ID{place}), false)
 		}
 	case grant.Level == schemas.LevelTrigger:
-		hints.look(Seats(grantees, places), true)
+		hints.look(seats(grantees, places), true)
 	}
-	preview.Hints = hints.hints
+	preview.Hints, preview.Truncated = hints.hints, preview.Truncated || budget < 0 || len(hints.hints) == maxPreviewItems
 	return preview
 }
 
@@ -77,7 +78,7 @@ type hinter struct {
 	View
 	hints     []schemas.PreviewHint
 	given     map[hintKey]bool
-	readsMore map[Seat]bool // by person, with the agent in place of the place
+	readsMore map[seat]bool // by person, with the agent in place of the place
 }
 
 type hintKey struct {
@@ -85,36 +86,36 @@ type hintKey struct {
 	channel schemas.ID
 }
 
-func (h *hinter) look(seats iter.Seq[Seat], reportDenials bool) {
-	for seat := range seats {
+func (h *hinter) look(seats iter.Seq[seat], reportDenials bool) {
+	for at := range seats {
 		if len(h.hints) == maxPreviewItems {
 			return
 		}
-		if h.Channel(seat.Place) == nil {
+		if h.Channel(at.Place) == nil {
 			continue
 		}
-		agent := h.OperatorOf(seat.Place)
-		decision := h.Decide(Question{Caller: ServerCheck(seat.Principal), Action: "agent.invoke", Place: seat.Place, Mentioned: true})
+		agent := h.OperatorOf(at.Place)
+		decision := h.Decide(Question{Caller: ServerCheck(at.Principal), Action: "agent.invoke", Place: at.Place, Mentioned: true})
 		switch {
 		case !decision.Allowed && reportDenials:
-			h.give(decision.Reason, seat, agent, "trigger would not let this person set an agent to work in this channel")
-		case decision.Allowed && h.agentReadsMore(agent, seat.Principal):
-			h.give("agent_reads_more", seat, agent, "this person could trigger an agent that reads channels which they may not read")
+			h.give(decision.Reason, at, agent, "trigger would not let this person set an agent to work in this channel")
+		case decision.Allowed && h.agentReadsMore(agent, at.Principal):
+			h.give("agent_reads_more", at, agent, "this person could trigger an agent that reads channels which they may not read")
 		}
 	}
 }
 
-func (h *hinter) give(code string, seat Seat, agent schemas.ID, detail string) {
-	if key := (hintKey{code, seat.Place}); !h.given[key] {
+func (h *hinter) give(code string, at seat, agent schemas.ID, detail string) {
+	if key := (hintKey{code, at.Place}); !h.given[key] {
 		h.given[key] = true
 		h.hints = append(h.hints, schemas.PreviewHint{
-			Code: code, ChannelID: seat.Place, AgentID: agent, PrincipalID: seat.Principal, Detail: detail,
+			Code: code, ChannelID: at.Place, AgentID: agent, PrincipalID: at.Principal, Detail: detail,
 		})
 	}
 }
 
 func (h *hinter) agentReadsMore(agent, person schemas.ID) bool {
-	more, known := h.readsMore[Seat{person, agent}]
+	more, known := h.readsMore[seat{person, agent}]
 	if !known {
 		reads := func(principal, channel schemas.ID) bool {
 			return h.Decide(Question{Caller: ServerCheck(principal), Action: "message.read", Place: channel}).Allowed
@@ -122,7 +123,7 @@ func (h *hinter) agentReadsMore(agent, person schemas.ID) bool {
 		more = slices.ContainsFunc(h.Reach(agent).Channels(), func(channel schemas.ID) bool {
 			return !reads(person, channel) && reads(agent, channel)
 		})
-		h.readsMore[Seat{person, agent}] = more
+		h.readsMore[seat{person, agent}] = more
 	}
 	return more
 }

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"slices"
 	"time"
 
 	"example.com/assent/engine"
@@ -87,13 +88,8 @@ func (v View) windows(q Question) []schemas.ID {
 	case v.Space(q.Place) != nil:
 		return v.ChannelsIn(q.Place, q.Caller.ID)
 	case q.Action == "agent.read" && q.Place == Instance:
-		var operated []schemas.ID
-		for _, channel := range v.Reach(q.Caller.ID).Channels() {
-			if operator := v.OperatorOf(channel); !operator.IsZero() && operator == q.About {
-				operated = append(operated, channel)
-			}
-		}
-		return operated
+		reach := v.Reach(q.Caller.ID)
+		return slices.DeleteFunc(v.OperatedBy(q.About), func(id schemas.ID) bool { return v.Channel(id) == nil || !reach.covers(v.Channel(id)) })
 	}
 	return nil
 }

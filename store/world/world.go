@@ -30,10 +30,10 @@ type World struct {
 	membershipsOf index[schemas.Membership] // by person
 	grantsTo      index[Grant]              // by subject
 
-	members index[*schemas.Membership] // by group
-	grantsOn   index[*Grant]     // by target
-	channelsIn index[schemas.ID] // by space
-	attachedTo index[schemas.ID] // a person's DMs, and the places that name an agent as operator
+	members    index[*schemas.Membership] // by group
+	grantsOn   index[*Grant]              // by target
+	channelsIn index[schemas.ID]          // by space
+	attachedTo index[schemas.ID]          // a person's DMs, and the places that name an agent as operator
 
 	owners      []schemas.ID
 	signingKeys []SigningKey // oldest first
