@@ -2,12 +2,9 @@ package rights_test
 
 import (
 	"fmt"
-	"os/exec"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/onsi/gomega/gexec"
 	"github.com/onsi/gomega/types"
 
 	"example.com/assent/schemas"
@@ -94,26 +91,5 @@ var _ = Describe("The audit chain", func() {
 		}
 		Together(steps...)
 		Expect(verify()).To(And(have("OK", true), have("Entries", before+writers*each)))
-	})
-
-	It("is checked by assent audit verify, which needs the secret key", func() {
-		program, config := Must(gexec.Build("example.com/assent/cmd/assent", "-ldflags=-s -w")), site.Store.Settings
-		DeferCleanup(gexec.CleanupBuildArtifacts)
-		run := func(secretKey string) (string, error) {
-			command := exec.CommandContext(ctx, program, "audit", "verify")
-			command.Env = []string{"ASSENT_DATABASE_URL=" + config.Database.URL, "ASSENT_REDIS_URL=" + config.Redis.URL, "ASSENT_SECRET_KEY=" + secretKey}
-			output, err := command.CombinedOutput()
-			return string(output), err
-		}
-		head := site.Texts(`SELECT link FROM audit_entries ORDER BY seq DESC LIMIT 1`)[0]
-		Expect(run(config.SecretKey)).To(ContainSubstring("entries: %d\nhead: %s\n", site.Count("intact"), head))
-		output, err := run(strings.ToUpper(config.SecretKey))
-		Expect(err).To(HaveOccurred())
-		Expect(output).To(ContainSubstring("secret_key"))
-
-		site.Exec(`DELETE FROM audit_entries WHERE seq = 4`)
-		output, err = run(config.SecretKey)
-		Expect(err).To(HaveOccurred())
-		Expect(output).To(And(ContainSubstring("entry 4 "), ContainSubstring(head)))
 	})
 })

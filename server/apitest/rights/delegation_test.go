@@ -47,7 +47,6 @@ var _ = Describe("A grant", func() {
 		Expect(Failure(owner.CreateGrant(ctx, body))).To(BeInvalid("/expires_at", "invalid"))
 		body.Target.Kind = schemas.TargetSpace
 		Expect(Failure(owner.CreateGrant(ctx, body))).To(beHidden())
-		body.Target.ID = schemas.ID{}
 		Expect(owner.Do(http.MethodPost, "grants", `{"subject":{"kind":"user","id":"`+sam.ID.String()+
 			`"},"target":{"kind":"space","id":"00000000-0000-0000-0000-000000000000"},"level":"read","reason":"r"}`).Status).
 			To(BeElementOf(http.StatusBadRequest, http.StatusNotFound), "the zero ID must not stand for the instance")

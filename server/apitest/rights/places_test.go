@@ -183,6 +183,16 @@ var _ = Describe("A new operator", func() {
 		Expect(post(pilot, thread)).To(beHidden())
 		Must(pilot.FinishRun(ctx, started.ID, schemas.RunFinish{State: schemas.RunCancelled}))
 	})
+
+	It("also takes a thread that is opened while threads are reassigned", func() {
+		elsewhere := on(site.OtherNode(), owner)
+		for _, agent := range []string{"writer", "pilot", "writer", "pilot"} {
+			change := fixed(agent)
+			change.ReassignThreads = true
+			Together(func() { thread = newThread(general) }, func() { Must(elsewhere.SetChannelOperator(ctx, general, change)) })
+			Expect(owner.GetThread(ctx, thread)).To(have("OperatorID", id(agent)))
+		}
+	})
 })
 
 var _ = Describe("A DM", func() {
