@@ -59,3 +59,31 @@ test-proofs: ## Check the prover on 10,000 random pairs and on every built-in mu
 bench-proofs: ## Time diffs, proofs and a replay of a million records
 	go test ./engine/proof -timeout 1h -run '^$$' -bench 'Compare|Prove' -benchtime 3x
 	go test ./engine/proof -timeout 1h -run '^$$' -bench Replay -benchtime 1000000x
+
+.PHONY: test-typescript
+test-typescript: ## Approve a card of the demo with a client generated in TypeScript (needs npm)
+	go test -count=1 -tags typescript ./cmd/assent/agenttest -ginkgo.label-filter=typescript
+
+.PHONY: interop test-fresh bench
+
+interop: ## Run the AuthZEN Todo interop cases over HTTP: make interop DECISIONS=FILE
+	@[ -f "$(DECISIONS)" ] || { echo "DECISIONS must be the path of the interop suite's decisions file" >&2; exit 2; }
+	AUTHZEN_DECISIONS="$$(realpath "$(DECISIONS)")" go test -count=1 ./server/apitest/decisions -v -ginkgo.v -ginkgo.label-filter=interop
+
+test-fresh: ## Show that a second node is never stale, over 1,000 changes of each kind
+	CHANGES_PER_KIND=1000 go test -count=1 ./server/apitest/decisions -timeout 1h -ginkgo.focus 'another node'
+
+OPA_VERSION := v1.22.4
+SPICEDB_VERSION := v1.56.2
+
+# A peer in GOPATH/bin is used if it has the right version. `go run ./cmd/assent-bench -h` lists BENCH_FLAGS.
+bench: build ## Measure decisions and clicks beside OPA and SpiceDB, then every operation
+	@peer() { \
+		for dir in "$$(go env GOPATH)/bin" "$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/$$1-$$3"; do \
+			go version -m "$$dir/$$1" 2>/dev/null | grep -q "^.mod.*$$3" && { echo "$$dir/$$1"; return; }; \
+		done; \
+		GOBIN="$$dir" go install "$$2@$$3" && echo "$$dir/$$1"; \
+	}; \
+	opa="$$(peer opa github.com/open-policy-agent/opa $(OPA_VERSION))" && \
+	spicedb="$$(peer spicedb github.com/authzed/spicedb/cmd/spicedb $(SPICEDB_VERSION))" && \
+	go run ./cmd/assent-bench -assent bin/assent -opa "$$opa" -spicedb "$$spicedb" $(BENCH_FLAGS)

@@ -49,6 +49,7 @@ type Rules struct {
 	byAction map[types.EntityUID]func() ruleList
 
 	world         func() *world
+	actionNames   func() []string
 	boundByGrants func() bool
 }
 
@@ -68,6 +69,7 @@ type contents struct {
 func newRules(c contents) *Rules {
 	r := &Rules{contents: c, byAction: make(map[types.EntityUID]func() ruleList, len(c.schema.Leaves))}
 	r.world = sync.OnceValue(func() *world { return newWorld(r) })
+	r.actionNames = sync.OnceValue(r.listActions)
 	r.boundByGrants = sync.OnceValue(r.narrowsBuiltin)
 	for _, action := range c.schema.Leaves {
 		r.byAction[action] = sync.OnceValue(func() (list ruleList) {

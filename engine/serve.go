@@ -45,14 +45,16 @@ func (r *Rules) Servable() error {
 
 // Actions returns the names of the actions that can be asked about, sorted: no groups, and none of
 // Standing or Check.
-func (r *Rules) Actions() (names []string) {
+func (r *Rules) Actions() []string { return r.actionNames() }
+
+func (r *Rules) listActions() (names []string) {
 	for _, uid := range r.schema.Leaves {
 		if uid.Type != "Check::Action" && !slices.Contains(r.schema.Standing, uid) {
 			names = append(names, ActionName(uid))
 		}
 	}
 	slices.Sort(names)
-	return names
+	return slices.Clip(names)
 }
 
 // IsInvocation reports whether an action sets an agent to work: its context has a stage.

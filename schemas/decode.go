@@ -40,6 +40,9 @@ func (op *Operation) Decode(body []byte, maxDepth int, into any) error {
 	if len(body) == 0 {
 		body = []byte("{}")
 	}
+	if question, ok := into.(*EvaluationRequest); ok && question.decodePlain(body, maxDepth) {
+		return nil
+	}
 	if err := checkSyntax(body, maxDepth); err != nil || !op.HasBody {
 		return err
 	}

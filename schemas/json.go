@@ -27,7 +27,11 @@ var markOutOfRange = json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *json
 
 // parse reads JSON of any shape.
 func parse(raw []byte) (tree any, err error) {
-	err = json.Unmarshal(raw, &tree, markOutOfRange)
+	// An unmarshaler of one's own makes the library several times slower, so it is the second try.
+	if json.Unmarshal(raw, &tree) != nil {
+		tree = nil
+		err = json.Unmarshal(raw, &tree, markOutOfRange)
+	}
 	return tree, err
 }
 

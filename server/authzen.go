@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/engine"
@@ -30,7 +29,9 @@ func getAuthZENConfiguration(c *call) (schemas.AuthZENConfiguration, error) {
 	}, c.authorizeAtInstance()
 }
 
-func evaluate(c *call, in schemas.EvaluationRequest) (schemas.Evaluation, error) { return c.evaluation(&in, true) }
+func evaluate(c *call, in schemas.EvaluationRequest) (schemas.Evaluation, error) {
+	return c.evaluation(&in, true)
+}
 
 func (c *call) evaluation(in *schemas.EvaluationRequest, withReason bool) (none schemas.Evaluation, err error) {
 	if err := c.authorizeInquiry(in.Subject); err != nil {
@@ -45,13 +46,20 @@ func (c *call) evaluation(in *schemas.EvaluationRequest, withReason bool) (none 
 		return schemas.Evaluation{Decision: decision.Allowed}, nil
 	}
 	why := &schemas.EvaluationContext{Reason: decision.Reason, PolicyIDs: decision.PolicyIDs}
-	// What is hidden reads as what does not exist, and about oneself the answer says no more than the operation would.
-	if decision.Outcome == engine.NotFound && q.Caller.ID == c.caller.ID {
-		why = &schemas.EvaluationContext{Reason: "no_grant"}
-	} else if q.Caller.ID == c.caller.ID && !c.allows(world.Question{Action: "policy.explain"}) {
+	// About oneself the answer says no more than the operation would.
+	switch {
+	case c.subjectOf(in.Subject) != c.caller.ID:
+	case decision.Outcome == engine.NotFound || !isBuiltin(in.Action.Name) && !c.sees(q.Place):
+		why = &schemas.EvaluationContext{Reason: reasonHidden}
+	case !c.allows(world.Question{Action: "policy.explain"}):
 		why.PolicyIDs = nil
 	}
 	return schemas.Evaluation{Context: why}, nil
+}
+
+// sees reports whether the caller may know of a place.
+func (c *call) sees(place schemas.ID) bool {
+	return place == world.Instance || c.allows(world.Question{Action: string(c.Target(place).Kind) + ".read", Place: place})
 }
 
 func evaluateBatch(c *call, in schemas.BatchRequest) (none schemas.BatchEvaluation, err error) {
@@ -78,29 +86,12 @@ func evaluateBatch(c *call, in schemas.BatchRequest) (none schemas.BatchEvaluati
 	return schemas.BatchEvaluation{Evaluations: results}, nil
 }
 
-func (c *call) batchItem(defaults schemas.BatchItem, raw jsontext.Value, withReason bool) (none schemas.Evaluation, err error) {
-	var item schemas.BatchItem
-	if raw.Kind() != jsontext.KindBeginObject || json.Unmarshal(raw, &item) != nil {
-		return none, schemas.Invalid("", schemas.FindingInvalid, "must be an object with a subject, an action and a resource")
+func (c *call) batchItem(defaults schemas.BatchItem, raw jsontext.Value, withReason bool) (schemas.Evaluation, error) {
+	in, err := defaults.Question(raw)
+	if err != nil {
+		return schemas.Evaluation{}, err
 	}
-	if item.Context == nil {
-		item.Context = defaults.Context
-	}
-	subject, action, resource := cmp.Or(item.Subject, defaults.Subject), cmp.Or(item.Action, defaults.Action), cmp.Or(item.Resource, defaults.Resource)
-	var findings schemas.Findings
-	require(&findings, "/subject", subject != nil && subject.Type != "" && subject.ID != "")
-	require(&findings, "/action", action != nil && action.Name != "")
-	require(&findings, "/resource", resource != nil && resource.Type != "" && resource.ID != "")
-	if len(findings) > 0 {
-		return none, findings.Err()
-	}
-	return c.evaluation(&schemas.EvaluationRequest{Subject: *subject, Action: *action, Resource: *resource, Context: item.Context}, withReason)
-}
-
-func require(findings *schemas.Findings, pointer string, given bool) {
-	if !given {
-		findings.Add(pointer, schemas.FindingRequired, "is missing or incomplete")
-	}
+	return c.evaluation(&in, withReason)
 }
 
 // explainPolicy answers a question of the decision API rule by rule.
@@ -113,7 +104,7 @@ func explainPolicy(c *call, in schemas.EvaluationRequest) (none explain.Explanat
 		return none, err
 	}
 	// An owner may read every place but other people's DMs, and must not learn which of those exist.
-	if q.moot == "" && c.IsDM(q.Place) && !c.allows(world.Question{Action: "channel.read", Place: q.Place}) {
+	if q.moot == "" && c.IsDM(q.Place) && !c.sees(q.Place) {
 		in.Resource.ID = ""
 		if q, err = c.inquire(&in); err != nil {
 			return none, err

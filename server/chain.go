@@ -29,6 +29,8 @@ type call struct {
 	caller  world.Caller
 	session schemas.ID // the credential that was presented
 
+	located located
+
 	// A handler may set these.
 	status   int
 	replayed bool

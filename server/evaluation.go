@@ -34,7 +34,10 @@ func (c *call) subjectOf(subject schemas.Entity) schemas.ID {
 	return schemas.ID{}
 }
 
-func (c *call) inquire(in *schemas.EvaluationRequest) (inquiry, error) {
+// reasonHidden is given alike for what does not exist and for what the caller may not know of.
+const reasonHidden = "no_grant"
+
+func (c *call) inquire(in *schemas.EvaluationRequest) (q inquiry, err error) {
 	action, subject := in.Action.Name, c.subjectOf(in.Subject)
 	if _, known := slices.BinarySearch(c.Rules.Actions(), action); !known {
 		return inquiry{moot: engine.ReasonUnknownAction}, nil
@@ -46,18 +49,16 @@ func (c *call) inquire(in *schemas.EvaluationRequest) (inquiry, error) {
 	case subject.IsZero():
 		return inquiry{moot: "unknown_subject"}, nil
 	}
-	var q world.Question
 	if siteResource == "" {
 		if !appliesTo(action, in.Resource.Type) {
 			return inquiry{moot: engine.ReasonUnknownAction}, nil
 		}
-		var err error
-		if q, err = c.locate(in.Resource.Type, idOrNowhere(in.Resource.ID)); err != nil {
+		if q.Question, err = c.locateOnce(in.Resource); err != nil {
 			return inquiry{}, err
 		}
 	}
 	if subject != c.caller.ID && c.IsDM(q.Place) {
-		q = world.Question{Place: world.Nowhere}
+		q.Question = world.Question{Place: world.Nowhere}
 	}
 	if q.Action, q.Caller = action, world.ServerCheck(subject); subject == c.caller.ID {
 		q.Caller = c.caller
@@ -66,25 +67,49 @@ func (c *call) inquire(in *schemas.EvaluationRequest) (inquiry, error) {
 		q.About = subject
 	}
 	if c.Rules.IsInvocation(action) && q.Component == nil {
-		if err := readInvocation(in.Action, &q); err != nil {
-			return inquiry{}, err
+		err = readInvocation(in.Action, &q.Question)
+	}
+	if err == nil && c.Rules.IsForeign(action) {
+		q, err = c.inquireForeign(in, q.Question)
+	}
+	// A site's rule may allow its action anywhere, but not where nothing is. This comes last, so that
+	// a bad request fares the same whether or not its resource exists.
+	if err == nil && q.Place == world.Nowhere {
+		q.moot = reasonHidden
+	}
+	return q, err
+}
+
+// located is the resource that a call last asked about.
+type located struct {
+	kind, id string
+	question world.Question
+}
+
+// locateOnce spares a search or a batch that keeps to one resource from reading it for every question.
+func (c *call) locateOnce(resource schemas.Entity) (world.Question, error) {
+	if c.located.kind != resource.Type || c.located.id != resource.ID {
+		q, err := c.locate(resource.Type, idOrNowhere(resource.ID))
+		if err != nil {
+			return q, err
 		}
+		c.located = located{resource.Type, resource.ID, q}
 	}
-	if c.Rules.IsForeign(action) {
-		return c.inquireForeign(in, q)
-	}
-	return inquiry{Question: q}, nil
+	return c.located.question, nil
 }
 
 func readInvocation(action schemas.Action, q *world.Question) error {
-	properties := struct {
+	if q.Mentioned = true; action.Properties == nil {
+		return nil
+	}
+	var properties struct {
 		AgentID   string `json:"agent_id"`
-		Mentioned bool   `json:"mentioned"`
-	}{Mentioned: true}
-	if action.Properties != nil && json.Unmarshal(action.Properties, &properties) != nil {
+		Mentioned *bool  `json:"mentioned"`
+	}
+	if json.Unmarshal(action.Properties, &properties) != nil {
 		return schemas.Invalid("/action/properties", schemas.FindingInvalid, "agent_id must be a string, and mentioned a boolean")
 	}
-	if q.Mentioned = properties.Mentioned; properties.AgentID != "" {
+	if q.Mentioned = properties.Mentioned == nil || *properties.Mentioned; properties.AgentID != "" {
 		q.Agent = idOrNowhere(properties.AgentID)
 	}
 	return nil
@@ -98,7 +123,7 @@ func (c *call) inquireForeign(in *schemas.EvaluationRequest, q world.Question) (
 	})
 	switch {
 	case errors.Is(err, engine.ErrUnknown):
-		return inquiry{moot: "unknown_entity"}, nil
+		return inquiry{Question: q, moot: "unknown_entity"}, nil
 	case err != nil:
 		return inquiry{}, schemas.Invalid("", schemas.FindingInvalid, err.Error())
 	}

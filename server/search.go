@@ -14,9 +14,6 @@ import (
 // A search tries candidates with the very question that an evaluation asks, so the two cannot disagree.
 
 func searchSubjects(c *call, in schemas.SearchRequest) (none schemas.EntityResults, err error) {
-	if err := requireParts(in, false, true, true); err != nil {
-		return none, err
-	}
 	if err := c.authorizeAtInstance(); err != nil {
 		return none, err
 	}
@@ -32,9 +29,6 @@ func searchSubjects(c *call, in schemas.SearchRequest) (none schemas.EntityResul
 }
 
 func searchResources(c *call, in schemas.SearchRequest) (none schemas.EntityResults, err error) {
-	if err := requireParts(in, true, true, false); err != nil {
-		return none, err
-	}
 	if err := c.authorizeInquiry(in.Subject); err != nil {
 		return none, err
 	}
@@ -50,25 +44,15 @@ func searchResources(c *call, in schemas.SearchRequest) (none schemas.EntityResu
 }
 
 func searchActions(c *call, in schemas.SearchRequest) (none schemas.ActionResults, err error) {
-	if err := requireParts(in, true, false, true); err != nil {
-		return none, err
-	}
 	if err := c.authorizeInquiry(in.Subject); err != nil {
 		return none, err
 	}
+	in.Action = schemas.Action{}
 	page, err := search(c, in, among(c.Rules.Actions()), func(q *schemas.EvaluationRequest, name string) schemas.Action {
 		q.Action = schemas.Action{Name: name}
 		return q.Action
 	})
 	return schemas.ActionResults{Results: page.Items, Page: schemas.NextPage{NextToken: page.NextCursor}}, err
-}
-
-func requireParts(in schemas.SearchRequest, subject, action, resource bool) error {
-	var findings schemas.Findings
-	require(&findings, "/subject/id", !subject || in.Subject.ID != "")
-	require(&findings, "/action", !action || in.Action.Name != "")
-	require(&findings, "/resource/id", !resource || in.Resource.ID != "")
-	return findings.Err()
 }
 
 // candidates lists IDs or names in their order as text.
@@ -110,7 +94,7 @@ func (c *call) subjectCandidates(in schemas.SearchRequest) (candidates, error) {
 	if site, _ := c.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
 		return among(c.Rules.EntityIDs(site)), nil
 	}
-	q, err := c.locate(in.Resource.Type, idOrNowhere(in.Resource.ID))
+	q, err := c.locateOnce(in.Resource)
 	if !isBuiltin(in.Action.Name) || in.Resource.Type == kindInstance {
 		return among(texts(c.Everyone())), err
 	}

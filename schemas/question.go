@@ -1,0 +1,53 @@
+package schemas
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Question returns what an item of a batch asks, where the members that it lacks are those of defaults.
+// Any error is a [*Problem].
+func (defaults BatchItem) Question(raw jsontext.Value) (q EvaluationRequest, err error) {
+	var item BatchItem
+	if raw.Kind() != jsontext.KindBeginObject || json.Unmarshal(raw, &item) != nil {
+		return q, Invalid("", FindingInvalid, "must be an object with a subject, an action and a resource")
+	}
+	q.Subject = *cmp.Or(item.Subject, defaults.Subject, &Entity{})
+	q.Action = *cmp.Or(item.Action, defaults.Action, &Action{})
+	q.Resource = *cmp.Or(item.Resource, defaults.Resource, &Entity{})
+	if q.Context = item.Context; q.Context == nil {
+		q.Context = defaults.Context
+	}
+	return q, q.check()
+}
+
+func (q *EvaluationRequest) check() error {
+	var findings Findings
+	incomplete, noObject := fault{FindingRequired, "is missing or incomplete"}, fault{FindingInvalid, "must be of type object"}
+	object := func(v jsontext.Value) fault {
+		return unless(v == nil || v.Kind() == jsontext.KindBeginObject, noObject)
+	}
+	findings.report("/subject", unless(q.Subject.Type != "" && q.Subject.ID != "", incomplete))
+	findings.report("/action", unless(q.Action.Name != "", incomplete))
+	findings.report("/resource", unless(q.Resource.Type != "" && q.Resource.ID != "", incomplete))
+	findings.report("/subject/properties", object(q.Subject.Properties))
+	findings.report("/action/properties", object(q.Action.Properties))
+	findings.report("/resource/properties", object(q.Resource.Properties))
+	findings.report("/context", object(q.Context))
+	return findings.Err()
+}
+
+// decodePlain reads a sound question in one pass, as the schema would cost more than the decision.
+// It takes only a body that cannot be past a limit or hold an escaped NUL, and never words a refusal.
+func (q *EvaluationRequest) decodePlain(body []byte, maxDepth int) bool {
+	plain := len(body) <= maxTokens && bytes.IndexByte(body, '\\') < 0 &&
+		bytes.Count(body, []byte("{"))+bytes.Count(body, []byte("[")) <= maxDepth
+	if plain && json.Unmarshal(body, q) == nil && q.check() == nil {
+		return true
+	}
+	*q = EvaluationRequest{}
+	return false
+}
