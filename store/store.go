@@ -130,6 +130,11 @@ func (s *Store) Close() {
 	_ = s.decisionLog.Close() // it may be nil, and holds nothing back
 }
 
+// Connections returns how many connections the pools have open.
+func (s *Store) Connections() int {
+	return int(s.pool.Stat().TotalConns() + s.upkeep.Stat().TotalConns())
+}
+
 // Now reads the clock.
 func (s *Store) Now() schemas.Time { return schemas.At(s.Clock()) }
 

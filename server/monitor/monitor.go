@@ -21,7 +21,10 @@ const probeTimeout = 2 * time.Second
 // Handler serves /healthz, /readyz and /metrics. The node is not ready once stopping is closed.
 func Handler(st *store.Store, rdb *redis.Client, stopping <-chan struct{}) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(state{st, rdb})
+	registry.MustRegister(state{st, rdb}, prometheus.NewGaugeFunc(
+		prometheus.GaugeOpts{Name: "assent_database_connections", Help: "Connections to PostgreSQL in this node's pools."},
+		func() float64 { return float64(st.Connections()) },
+	))
 
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{prometheus.DefaultGatherer, registry}, promhttp.HandlerOpts{
