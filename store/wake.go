@@ -93,6 +93,8 @@ func (s *Store) relayNotifications(ctx context.Context) error {
 			// The pools' connections have most likely died with this one.
 			s.pool.Reset()
 			s.upkeep.Reset()
+			// What answers next may be a restored backup, whose audit chain does not have this link.
+			s.auditHead.Store(nil)
 			return err
 		}
 		s.topics.signal(Topic(notification.Payload))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"strconv"
 	"time"
@@ -164,6 +165,7 @@ func (a attempt) request(ctx context.Context) (*http.Request, error) {
 // newTransport returns one without a proxy, which would decide where a request goes in the allow-list's stead.
 func newTransport(limits settings.Webhook) *http.Transport {
 	return &http.Transport{
+		DialContext:            (&net.Dialer{Timeout: limits.Timeout}).DialContext,
 		MaxIdleConnsPerHost:    limits.MaxPerAgent,
 		IdleConnTimeout:        30 * time.Second,
 		TLSHandshakeTimeout:    limits.Timeout,

@@ -13,9 +13,23 @@ import (
 
 // link is the network between a node and one of the suite's servers, which a spec can break.
 type link struct {
-	// hangs drops all that is sent, and refuses closes each connection.
-	hangs, refuses atomic.Bool
-	connections    atomic.Int64
+	hanging     sync.RWMutex
+	refusing    atomic.Bool
+	connections atomic.Int64
+}
+
+// hang holds back all that is sent, until the link is mended.
+func (l *link) hang() (mend func()) {
+	l.hanging.Lock()
+	mend = sync.OnceFunc(l.hanging.Unlock)
+	DeferCleanup(mend)
+	return mend
+}
+
+// refuse closes each connection that is used, until the link is mended.
+func (l *link) refuse() (mend func()) {
+	l.refusing.Store(true)
+	return func() { l.refusing.Store(false) }
 }
 
 // through returns a URL that leads to the same server by way of the link.
@@ -50,10 +64,13 @@ func (l *link) carry(from, to net.Conn) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := from.Read(buffer)
-		if err == nil && !l.hangs.Load() && !l.refuses.Load() {
-			_, err = to.Write(buffer[:n])
+		if err != nil || l.refusing.Load() {
+			return
 		}
-		if err != nil || l.refuses.Load() {
+		l.hanging.RLock()
+		_, err = to.Write(buffer[:n])
+		l.hanging.RUnlock()
+		if err != nil {
 			return
 		}
 	}

@@ -68,7 +68,7 @@ var _ = Describe("The listener for operators", func() {
 			code, _ := get(path)
 			return code
 		}
-		redis.refuses.Store(true)
+		redis.refuse()
 		Expect(status("/readyz")).To(Equal(http.StatusOK))
 		close(stopping)
 		Expect(status("/readyz")).To(Equal(http.StatusServiceUnavailable))

@@ -104,8 +104,8 @@ var _ = Describe("Without Redis", func() {
 	})
 
 	DescribeTable("requests go on, only one of them waits for it, and guessing stays bounded",
-		func(fault func() *atomic.Bool) {
-			fault().Store(true)
+		func(fault func(*link) (mend func())) {
+			mend := fault(redis)
 			alex := site.As("alex")
 			Must(alex.GetMe(ctx))
 			tries := redis.connections.Load()
@@ -118,19 +118,19 @@ var _ = Describe("Without Redis", func() {
 			Expect(guess(site, "alex")).To(BeProblem(http.StatusTooManyRequests, schemas.CodeRateLimited))
 			Expect(redis.connections.Load()).To(Equal(tries))
 
-			fault().Store(false)
+			mend()
 			Eventually(func() int {
 				site.Clock.Advance(time.Second)
 				return alex.Do("GET", "me", nil).Status
 			}).Should(Equal(http.StatusTooManyRequests))
 		},
-		Entry("when it refuses", func() *atomic.Bool { return &redis.refuses }),
-		Entry("when it hangs", func() *atomic.Bool { return &redis.hangs }),
+		Entry("when it refuses", (*link).refuse),
+		Entry("when it hangs", (*link).hang),
 	)
 
 	It("a worker starts, does not spin, and catches up once Redis is back", func() {
 		site.Store.Settings.RateLimit.Enabled = false
-		redis.refuses.Store(true)
+		mend := redis.refuse()
 		began := time.Now()
 		site.StartWorker()
 		r := receive(site, site.ID("pilot"))
@@ -140,7 +140,7 @@ var _ = Describe("Without Redis", func() {
 		// A slower machine only makes this easier.
 		Expect(float64(redis.connections.Load())).To(BeNumerically("<", 15+20*time.Since(began).Seconds()))
 
-		redis.refuses.Store(false)
+		mend()
 		site.Clock.Advance(site.Store.Settings.Jobs.SweepInterval)
 		r.next(schemas.EventAgentInvocation).answer(200)
 		site.Clock.Advance(time.Hour)
@@ -226,9 +226,9 @@ var _ = Describe("Without PostgreSQL", func() {
 		postgres := &link{}
 		site := New(func(s *settings.Settings) { s.Database.URL = postgres.through(s.Database.URL) })
 		alex, thread := site.As("alex"), site.Thread("General")
-		postgres.hangs.Store(true)
+		mend := postgres.hang()
 		answer := say(alex, thread)
-		postgres.hangs.Store(false)
+		mend()
 		Expect(answer).To(beUnavailable)
 		Eventually(func() int { return say(alex, thread).Status }).Should(Equal(http.StatusCreated))
 	})
