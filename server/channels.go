@@ -31,7 +31,9 @@ func listChannels(c *call) (none schemas.ChannelList, err error) {
 	return channels.list(c, "channel.read", c.ChannelsIn(space, c.caller.ID))
 }
 
-func updateChannel(c *call, in schemas.ChannelUpdate) (schemas.Channel, error) { return channels.rename(c, in.Name) }
+func updateChannel(c *call, in schemas.ChannelUpdate) (schemas.Channel, error) {
+	return channels.rename(c, in.Name)
+}
 
 func setChannelReadOnly(c *call, in schemas.ReadOnlyUpdate) (schemas.Channel, error) {
 	return channels.change(c, func(channel schemas.ID) error {

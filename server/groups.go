@@ -24,7 +24,9 @@ func listGroups(c *call) (none schemas.GroupList, err error) {
 	return listing[schemas.ID, schemas.Group, schemas.Group]{
 		fetch: c.Groups,
 		key:   func(group schemas.Group) schemas.ID { return group.ID },
-		show:  func(group schemas.Group) (schemas.Group, bool) { return group, c.allows(world.Question{About: group.ID}) },
+		show: func(group schemas.Group) (schemas.Group, bool) {
+			return group, c.allows(world.Question{About: group.ID})
+		},
 	}.page(c)
 }
 

@@ -129,4 +129,6 @@ func listSpaces(c *call) (schemas.SpaceList, error) {
 	return spaces.list(c, "space.read", c.Reach(c.caller.ID).Spaces())
 }
 
-func updateSpace(c *call, in schemas.SpaceUpdate) (schemas.Space, error) { return spaces.rename(c, in.Name) }
+func updateSpace(c *call, in schemas.SpaceUpdate) (schemas.Space, error) {
+	return spaces.rename(c, in.Name)
+}

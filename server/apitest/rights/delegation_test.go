@@ -35,8 +35,10 @@ var _ = Describe("A grant", func() {
 
 	It("needs a subject of the kind named, a target that exists, and an expiry that lies ahead", func() {
 		for _, subject := range []schemas.Subject{
-			{Kind: schemas.SubjectUser, ID: id("pilot")}, {Kind: schemas.SubjectGroup, ID: sam.ID},
-			{Kind: schemas.SubjectUser, ID: id("Readers")}, {Kind: schemas.SubjectApp, ID: schemas.NewID()},
+			{Kind: schemas.SubjectUser, ID: id("pilot")},
+			{Kind: schemas.SubjectGroup, ID: sam.ID},
+			{Kind: schemas.SubjectUser, ID: id("Readers")},
+			{Kind: schemas.SubjectApp, ID: schemas.NewID()},
 		} {
 			body := site.GrantBody(sam.ID, id("General"), read)
 			body.Subject = subject
