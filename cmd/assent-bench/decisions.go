@@ -1,0 +1,207 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// trial is one load on one server, with its result in each round.
+type trial struct {
+	name   string
+	server *process
+	load   load
+	// beside, if set, runs for as long as the load does.
+	beside  func(done <-chan struct{}) error
+	results []result
+}
+
+// result returns the zero result of a trial that was left out.
+func (t *trial) result() result {
+	if t == nil {
+		return result{}
+	}
+	return median(t.results)
+}
+
+func (t *trial) round(ctx context.Context, duration time.Duration) (result, error) {
+	done, ended := make(chan struct{}), make(chan error, 1)
+	if t.beside == nil {
+		ended <- nil
+	} else {
+		go func() { ended <- t.beside(done) }()
+	}
+	t.load.duration = duration
+	before := t.server.cpu()
+	r, err := t.load.run(ctx)
+	r.cpu = (t.server.cpu() - before) / time.Duration(max(len(r.latencies), 1))
+	t.load.first += len(r.latencies)
+	close(done)
+	if err := errors.Join(err, <-ended); err != nil {
+		return r, fmt.Errorf("%s: %w", t.name, err)
+	}
+	return r, nil
+}
+
+// contest is the trials of decisions. They take turns within each round, so that all meet the same machine.
+type contest struct {
+	trials  []*trial
+	servers []*process
+
+	many, few, changing, siteRule, large, batches, search *trial
+	opaMany, opaFew, spiceFew, spiceLookup                *trial
+	changes                                               int
+	changedFor                                            time.Duration
+}
+
+func (c *contest) add(name string, server *process, connections int, open caller) *trial {
+	t := &trial{name: name, server: server, load: load{connections: connections, open: open}}
+	c.trials = append(c.trials, t)
+	return t
+}
+
+func (b *bench) decisions(ctx context.Context) error {
+	var c contest
+	defer func() {
+		for _, server := range c.servers {
+			server.stop()
+		}
+	}()
+	if err := b.enter(ctx, &c); err != nil {
+		return err
+	}
+	c.trials = slices.DeleteFunc(c.trials, func(t *trial) bool {
+		return !strings.Contains(fmt.Sprintf("%s/%d", t.name, t.load.connections), b.only)
+	})
+	for round := range b.rounds + 1 {
+		log.Printf("decisions: round %d of %d, after one to warm up", round, b.rounds)
+		for _, t := range c.trials {
+			r, err := t.round(ctx, b.duration)
+			if err != nil {
+				return err
+			}
+			if round > 0 {
+				t.results = append(t.results, r)
+			}
+		}
+	}
+	if printTrials(c.trials); b.only != "" {
+		return nil
+	}
+	b.summarize(&c)
+	if b.chart == "" {
+		return nil
+	}
+	return os.WriteFile(b.chart, chart(c.many, c.siteRule, c.changing, c.large, c.opaMany, c.few, c.opaFew, c.spiceFew), 0o644)
+}
+
+// enter starts the servers, and adds their trials.
+func (b *bench) enter(ctx context.Context, c *contest) error {
+	serve := func(spaces int, prepare func(instance) error) (*node, error) {
+		in, err := b.instance(ctx, spaces)
+		if err == nil {
+			err = prepare(in)
+		}
+		if err != nil {
+			return nil, err
+		}
+		n, err := b.serve(ctx, in)
+		if err == nil {
+			c.servers = append(c.servers, n.process)
+		}
+		return n, err
+	}
+	promoteStaff := func(in instance) error {
+		return b.exec(ctx, in.database, `UPDATE principals SET owner_since = now() WHERE handle LIKE 'staff-%'`)
+	}
+	if b.scale > 1 {
+		large, err := serve(spacesInWorld*b.scale, promoteStaff)
+		if err != nil {
+			return err
+		}
+		c.large = c.add(fmt.Sprintf("Assent, %d times the world", b.scale), large.process, 64, large.evaluate(large.pairs(distinctPairs)))
+	}
+	n, err := serve(spacesInWorld, promoteStaff)
+	if err != nil {
+		return err
+	}
+	pairs := n.pairs(distinctPairs)
+	c.many = c.add("Assent", n.process, 64, n.evaluate(pairs))
+	c.changing = c.add("Assent, while grants change", n.process, 64, n.evaluate(pairs))
+	c.changing.beside = func(done <-chan struct{}) error {
+		if err := b.confirmSessions(ctx, n.instance); err != nil {
+			return err
+		}
+		changes, err := n.changeGrants(ctx, done)
+		c.changes, c.changedFor = c.changes+changes, c.changedFor+b.duration
+		return err
+	}
+	ruled, err := serve(spacesInWorld, func(in instance) error {
+		folder, err := b.siteFolder()
+		return errors.Join(err, runToEnd(b.command(ctx, in, "policy", "apply", folder)))
+	})
+	if err != nil {
+		return err
+	}
+	c.siteRule = c.add("Assent, with a site rule", ruled.process, 64, ruled.evaluate(n.underSiteRule(pairs)))
+	c.few = c.add("Assent", n.process, 16, n.evaluate(pairs))
+	c.batches = c.add("Assent, batches of 100", n.process, 16, n.evaluateBatches(pairs))
+	c.search = c.add("Assent, readable channels", n.process, 16, n.searchChannels())
+	return b.enterPeers(ctx, c, n.world, pairs)
+}
+
+func (b *bench) enterPeers(ctx context.Context, c *contest, w *world, pairs []pair) error {
+	if b.opa != "" {
+		opa, err := b.startOPA(ctx, w)
+		if err != nil {
+			return err
+		}
+		c.servers = append(c.servers, opa)
+		c.opaMany = c.add("OPA", opa, 64, askOPA(opa, w, pairs))
+		c.opaFew = c.add("OPA", opa, 16, askOPA(opa, w, pairs))
+	}
+	if b.spicedb != "" {
+		log.Print("loading SpiceDB")
+		spice, err := b.startSpiceDB(ctx, w)
+		if err != nil {
+			return err
+		}
+		c.servers = append(c.servers, spice.process)
+		c.spiceFew = c.add("SpiceDB", spice.process, 16, spice.check(pairs))
+		c.spiceLookup = c.add("SpiceDB, readable channels", spice.process, 16, spice.lookup)
+	}
+	return nil
+}
+
+// siteFolder writes a policy folder that adds [siteRule].
+func (b *bench) siteFolder() (string, error) {
+	dir := filepath.Join(b.dir, "site")
+	return dir, errors.Join(os.MkdirAll(dir, 0o700),
+		os.WriteFile(filepath.Join(dir, "policy.yaml"), []byte("extends: builtin\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, "site.cedar"), []byte(siteRule), 0o600))
+}
+
+func (b *bench) summarize(c *contest) {
+	many, few, opa := c.many.result(), c.few.result(), c.opaMany.result()
+	b.compare("Single decisions a second, 64 connections", many.rate, "OPA", opa.rate, atLeast(2))
+	b.compare("Their p99, ms", ms(many.p99()), "OPA", ms(opa.p99()), atMost(0.5))
+	b.compare("Single decisions a second, 16 connections", few.rate, "OPA", c.opaFew.result().rate, atLeast(1.5))
+	b.compare("The same", few.rate, "SpiceDB", c.spiceFew.result().rate, atLeast(20))
+	b.compare("With a site rule on groups, labels and the time", c.siteRule.result().rate, "without", many.rate, target{})
+	changing := fmt.Sprintf("With %.0f grant changes a second", float64(c.changes)/c.changedFor.Seconds())
+	b.compare(changing, c.changing.result().rate, "quiet", many.rate, atLeast(0.8))
+	memory := c.many.server.peakMB()
+	b.compare("Peak memory, MB", memory, "limit", 300, atMost(1))
+	if c.large != nil {
+		b.compare(fmt.Sprintf("%d times the world, decisions a second", b.scale), c.large.result().rate, "this world", many.rate, atLeast(0.7))
+		b.compare("Its peak memory, MB", c.large.server.peakMB(), "this world", memory, atMost(float64(b.scale)))
+	}
+	b.compare("Decisions a second in batches of 100", c.batches.result().rate*batchSize, "OPA, single", max(opa.rate, c.opaFew.result().rate), atLeast(8))
+	b.compare("Searches a second for a person's channels", c.search.result().rate, "SpiceDB", c.spiceLookup.result().rate, atLeast(5))
+}

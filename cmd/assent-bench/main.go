@@ -1,0 +1,96 @@
+// Command assent-bench measures a build of assent beside OPA and SpiceDB, and then times each of its
+// operations and commands. docs/performance.md describes the method. It reads /proc, and so needs Linux.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"example.com/assent/store/local"
+)
+
+// bench is one run.
+type bench struct {
+	assent, opa, spicedb string // the programs
+	parts, only, chart   string
+	duration             time.Duration
+	rounds, cards        int
+	scale                int
+
+	dir      string
+	services *local.Services
+	seeded   map[int]*instance // by number of spaces
+	copies   int
+	summary  table
+}
+
+// spacesInWorld is the size of the world that the targets speak of.
+const spacesInWorld = 100
+
+func main() {
+	b := bench{seeded: map[int]*instance{}}
+	flag.StringVar(&b.assent, "assent", "bin/assent", "the `PROGRAM` to measure")
+	flag.StringVar(&b.opa, "opa", "", "OPA's `PROGRAM`; without it OPA is left out")
+	flag.StringVar(&b.spicedb, "spicedb", "", "SpiceDB's `PROGRAM`; without it SpiceDB is left out")
+	flag.StringVar(&b.parts, "parts", "decisions,clicks,operations", "the parts to run")
+	flag.StringVar(&b.only, "only", "", "run only the loads of decisions whose name and connections, as in \"OPA/64\", hold this `TEXT`")
+	flag.StringVar(&b.chart, "chart", "", "draw the rates of decisions in this SVG `FILE`")
+	flag.DurationVar(&b.duration, "duration", 3*time.Second, "how long each load lasts")
+	flag.IntVar(&b.rounds, "rounds", 3, "how often each load runs; the round with the median rate is reported")
+	flag.IntVar(&b.cards, "cards", 2000, "how many cards each load of clicks answers")
+	flag.IntVar(&b.scale, "scale", 10, "how many times larger the large world is; 1 leaves it out")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := b.run(ctx)
+	if stop(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) run(ctx context.Context) (err error) {
+	parts := strings.Split(b.parts, ",")
+	for _, part := range parts {
+		if !slices.Contains([]string{"decisions", "clicks", "operations"}, part) {
+			return fmt.Errorf("-parts: %q is none of decisions, clicks and operations", part)
+		}
+	}
+	if min(b.rounds, b.cards, b.scale, int(b.duration)) < 1 {
+		return errors.New("-duration, -rounds, -cards and -scale must be positive")
+	}
+	if b.dir, err = os.MkdirTemp("", "assent-bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	if b.services, err = local.Start(ctx, local.Options{Dir: b.dir, Install: true, Log: os.Stderr}); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.services.Stop()) }()
+
+	load, _ := os.ReadFile("/proc/loadavg")
+	fmt.Printf("%d cores, %s, load average at the start %.4s\n\n", runtime.NumCPU(), runtime.Version(), load)
+	b.summary = table{{"Measure", "Assent", "Compared with", "Ratio", "Target", "Met"}}
+	if slices.Contains(parts, "decisions") {
+		err = b.decisions(ctx)
+	}
+	if err == nil && slices.Contains(parts, "clicks") {
+		err = b.clicks(ctx)
+	}
+	if len(b.summary) > 1 {
+		b.summary.print()
+	}
+	if err == nil && slices.Contains(parts, "operations") {
+		err = b.operations(ctx)
+	}
+	return err
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+)
+
+// opaPolicy finds grants by key and never scans them, as OPA's guide to performance advises.
+const opaPolicy = `package bench
+
+default allow := false
+
+allow if granted(input.person)
+
+allow if granted(data.groups_of[input.person][_])
+
+granted(subject) if data.levels[subject][input.channel] >= 2
+
+granted(subject) if data.levels[subject][data.space_of[input.channel]] >= 2
+`
+
+// startOPA gives OPA the world in memory, in the form that it reads fastest.
+func (b *bench) startOPA(ctx context.Context, w *world) (*process, error) {
+	data := struct {
+		GroupsOf map[string][]string       `json:"groups_of"`
+		SpaceOf  map[string]string         `json:"space_of"`
+		Levels   map[string]map[string]int `json:"levels"`
+	}{map[string][]string{}, map[string]string{}, map[string]map[string]int{}}
+	for i, person := range w.people {
+		for _, group := range w.groupsOf[i] {
+			data.GroupsOf[person.text] = append(data.GroupsOf[person.text], w.groups[group].text)
+		}
+	}
+	for i, channel := range w.channels {
+		data.SpaceOf[channel.text] = w.spaces[spaceOf(i)].text
+	}
+	for to, grants := range w.grantsTo {
+		held := map[string]int{}
+		for _, g := range grants {
+			_, target := w.target(g.target)
+			held[target.text] = max(held[target.text], g.level)
+		}
+		_, subject := w.subject(to)
+		data.Levels[subject.text] = held
+	}
+	text, err := json.Marshal(data)
+	dataFile, policyFile := filepath.Join(b.dir, "data.json"), filepath.Join(b.dir, "bench.rego")
+	if err := errors.Join(err, os.WriteFile(dataFile, text, 0o600), os.WriteFile(policyFile, []byte(opaPolicy), 0o600)); err != nil {
+		return nil, err
+	}
+	return b.start(ctx, "/health", func(address string) *exec.Cmd {
+		return exec.CommandContext(ctx, b.opa, "run", "--server", "--addr", address, "--skip-version-check",
+			"--log-level", "error", "--optimize-store-for-read-speed", policyFile, dataFile)
+	})
+}
+
+func askOPA(opa *process, w *world, pairs []pair) caller {
+	return posting(opa.address, always(head(http.MethodPost, "/v1/data/bench/allow", "")),
+		func(body []byte, i int) []byte {
+			p := pairs[i%len(pairs)]
+			return appendAll(body, `{"input":{"person":"`, w.people[p.person].text, `","channel":"`, w.channels[p.channel].text, `"}}`)
+		},
+		func(answer []byte, i int) error { return checkVerdicts(answer, `"result":`, pairs[i%len(pairs):][:1]) })
+}
