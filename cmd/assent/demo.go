@@ -28,12 +28,12 @@ func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, err
 	if err != nil {
 		return "", err
 	}
-	env := fmt.Appendf(nil, "API=%s/api/v1\nPILOT=%s\n", d.info.URL, example["pilot"])
+	env := fmt.Appendf(nil, "API=%s/api/v1\n", d.info.URL)
 	if general := view.Channel(example["General"]); general != nil {
 		env = fmt.Appendf(env, "THREAD=%s\n", general.MainThreadID)
 	}
 	for _, handle := range demo.Agents {
-		env = fmt.Appendf(env, "%s_ID=%s\n", strings.ToUpper(handle), example[handle])
+		env = fmt.Appendf(env, "%s=%s\n", strings.ToUpper(handle), example[handle])
 	}
 	for _, person := range demo.People {
 		session, err := demo.SignIn(ctx, d.store, example[person])

@@ -7,7 +7,7 @@ import createClient from "openapi-fetch";
 import { v7 as uuid } from "uuid";
 import type { paths } from "./api.js";
 
-const { ASSENT_URL, ALEX, THREAD = "", PILOT_ID } = process.env;
+const { ASSENT_URL, ALEX, THREAD = "", PILOT } = process.env;
 const api = createClient<paths>({ baseUrl: ASSENT_URL, headers: { Authorization: `Bearer ${ALEX}` } });
 
 async function must<T>(call: Promise<{ data?: T; error?: unknown }>): Promise<T> {
@@ -27,7 +27,7 @@ async function until<T>(look: () => Promise<T | undefined>): Promise<T> {
 
 const { triggered_run_id: runID } = await must(api.POST("/api/v1/threads/{id}/messages", {
   params: { path: { id: THREAD } },
-  body: { client_msg_id: uuid(), content_md: `<@${PILOT_ID}> please refund order 1042` },
+  body: { client_msg_id: uuid(), content_md: `<@${PILOT}> please refund order 1042` },
 }));
 if (!runID) throw new Error("the message started no run");
 

@@ -20,6 +20,9 @@ type demo struct {
 	env map[string]string
 }
 
+// Each spec's demo starts without data.
+var _ = BeforeEach(func() { Expect(os.RemoveAll(filepath.Join(home, ".assent"))).To(Succeed()) })
+
 func startDemo() demo {
 	GinkgoHelper()
 	// As root, PostgreSQL runs as another user, who must be able to reach the folder.
@@ -42,7 +45,7 @@ func (d demo) id(name string) schemas.ID { return must(schemas.ParseID(d.env[nam
 var _ = Describe("The demo", func() {
 	It("carries a card over a restart, and takes the manual's agent in", func() {
 		d := startDemo()
-		work := trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT_ID"), "hello")
+		work := trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT"), "hello")
 		work.answer(deny)
 		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements(HavePrefix("Denied")))
 
@@ -56,7 +59,7 @@ var _ = Describe("The demo", func() {
 		Expect(projects).To(HaveExactElements(HaveField("Ready", true)))
 
 		By("approving after a restart")
-		work = trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT_ID"), "hello again")
+		work = trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT"), "hello again")
 		work.card()
 		Expect(d.Interrupt().Wait()).To(gexec.Exit(0))
 		d = startDemo()
