@@ -23,5 +23,8 @@ func (c *conditions) add(wanted bool, comparison string, value any) {
 // list returns the first rows of a query that meet the conditions, of which there must be one.
 func list[T any](tx *Tx, query string, where conditions, order string, limit int) ([]T, error) {
 	query += " WHERE " + strings.Join(where.terms, " AND ") + " ORDER BY " + order + " LIMIT $" + strconv.Itoa(len(where.args)+1)
+	// A plan made without the values, as for a prepared statement, takes every filter for an average one.
+	// It would walk the whole table in order, looking for one person's few rows.
+	tx.queue(`SELECT set_config('plan_cache_mode', 'force_custom_plan', true)`)
 	return all[T](tx, query, append(where.args, limit)...)
 }

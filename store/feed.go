@@ -46,11 +46,14 @@ const (
 	mergeFeeds = selectFeed + `
 		WHERE seq = ANY (array(
 			SELECT n.seq FROM (
-				SELECT k, (SELECT seq FROM events WHERE feed_key = k AND seq > $1 ORDER BY feed_key, seq LIMIT 1) AS first
+				SELECT k, (` + feedOfK + ` LIMIT 1) AS first
 				FROM unnest($4::uuid[]) k ORDER BY first LIMIT $3) soonest,
-			LATERAL (SELECT seq FROM events WHERE feed_key = k AND seq >= first AND seq <= $2 ORDER BY feed_key, seq LIMIT $3) n
+			LATERAL (` + feedOfK + ` LIMIT $3) n
+			WHERE n.seq <= $2
 			ORDER BY n.seq LIMIT $3))
 		ORDER BY seq`
+	// Only the index of feeds has this order. Given feed_key = k, PostgreSQL could choose to walk the log for each k.
+	feedOfK        = `SELECT seq FROM events WHERE (feed_key, seq) > (k, $1) AND feed_key <= k AND seq IS NOT NULL ORDER BY feed_key, seq`
 	selectEventLog = `SELECT to_json(l) FROM event_log l`
 )
 
@@ -67,6 +70,9 @@ func resyncRequired() error {
 // FeedStart stands for the oldest event that is still kept.
 const FeedStart = -1
 
+// FeedEnd stands for the newest event, so that only what is yet to come follows it.
+const FeedEnd = -2
+
 // minFeedBatch is how many events are read at once, so that a small limit does not crawl past hidden ones.
 const minFeedBatch = 100
 
@@ -74,8 +80,11 @@ const minFeedBatch = 100
 func (tx *Tx) Feed(caller world.Caller, after int64, limit int) (schemas.EventPage, error) {
 	log, err := one[eventLog](tx, selectEventLog)
 	page := schemas.EventPage{NextAfter: after}
-	if after == FeedStart {
+	switch after {
+	case FeedStart:
 		page.NextAfter = log.PrunedThrough
+	case FeedEnd:
+		page.NextAfter = log.Head
 	}
 	switch {
 	case err != nil || page.NextAfter == log.Head:
