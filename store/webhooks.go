@@ -112,14 +112,17 @@ func (tx *Tx) Postpone(d *Delivery, wait time.Duration) {
 // Release gives a claim's place in its agent's share back.
 func (tx *Tx) Release(c Claim) { tx.exec(`DELETE FROM webhook_claims WHERE event_id = $1`, c.EventID) }
 
-// failBounced fails the clicks that an ending run's webhook has not accepted so far, although they
-// were handed over. The set of such follow-ups is filled at the next flush.
+// failBounced fails the clicks that were handed over to an ending run but may never have arrived:
+// those that its webhook refused, and all without an acknowledgement if the end is not the agent's
+// own choice. An agent that does choose it may well acknowledge afterwards. The set of such
+// follow-ups is filled at the next flush.
 func (tx *Tx) failBounced(r *Run) (followups map[schemas.ID]bool) {
-	const bounced = ` FROM deliveries WHERE run_id = $1 AND failures > 0 AND state IN ('queued', 'held')`
+	const bounced = ` FROM deliveries WHERE run_id = $1 AND (failures > 0 OR $2 AND attempts > 0) AND state IN ('queued', 'held')`
+	imposed := tx.ActorID != r.AgentID || !r.CancelRequestedAt.IsZero()
 	tx.exec(`
-		UPDATE interactions SET state = 'failed', state_reason = $2, updated_at = $3
-		WHERE state = 'dispatched' AND id IN (SELECT interaction_id`+bounced+`)`, r.ID, reasonRunEnded, tx.Now)
+		UPDATE interactions SET state = 'failed', state_reason = $3, updated_at = $4
+		WHERE state = 'dispatched' AND id IN (SELECT interaction_id`+bounced+`)`, r.ID, imposed, reasonRunEnded, tx.Now)
 	followups = map[schemas.ID]bool{}
-	each(tx, func(id schemas.ID) { followups[id] = true }, `SELECT to_json(message_id)`+bounced+` AND type = 'agent.followup'`, r.ID)
+	each(tx, func(id schemas.ID) { followups[id] = true }, `SELECT to_json(message_id)`+bounced+` AND type = 'agent.followup'`, r.ID, imposed)
 	return followups
 }

@@ -224,4 +224,19 @@ var _ = Describe("An answer belongs to its question:", func() {
 		Expect(current(followUp)).To(haveTrigger(schemas.TriggerFailed, "run_ended"))
 		Expect(pilot.Poll()).To(BeEmpty())
 	})
+
+	DescribeTable("a click that was handed over but never acknowledged", func(end func(), state schemas.InteractionState, reason string) {
+		click := Must(alex.Click(card.Components[once]))
+		pilot.Take(schemas.EventInteractionCreated)
+		end()
+		Expect(runOf(run.ID).EndedAt).NotTo(BeZero())
+		Expect(interactionOf(click)).To(beIn(state, reason))
+	},
+		Entry("fails when the server ends the run", func() { after(time.Hour) }, schemas.InteractionFailed, "run_ended"),
+		Entry("fails when a request to cancel has overtaken it", func() {
+			Must(alex.CancelRun(ctx, run.ID))
+			Must(finish(run.ID, schemas.RunCancelled))
+		}, schemas.InteractionFailed, "run_ended"),
+		Entry("stands when the agent finishes by its own choice", func() { Must(finish(run.ID, schemas.RunCompleted)) }, schemas.InteractionDispatched, ""),
+	)
 })
