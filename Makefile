@@ -87,3 +87,11 @@ bench: build ## Measure decisions and clicks beside OPA and SpiceDB, then every 
 	opa="$$(peer opa github.com/open-policy-agent/opa $(OPA_VERSION))" && \
 	spicedb="$$(peer spicedb github.com/authzed/spicedb/cmd/spicedb $(SPICEDB_VERSION))" && \
 	go run ./cmd/assent-bench -assent bin/assent -opa "$$opa" -spicedb "$$spicedb" $(BENCH_FLAGS)
+
+.PHONY: chaos soak
+
+chaos: ## Answer 5,000 cards while nodes, PostgreSQL and Redis fail; SEED=N repeats a run's choices
+	go test -count=1 ./cmd/assent/chaos -timeout 1h -v -approvals 5000 $(if $(SEED),-ginkgo.seed $(SEED))
+
+soak: ## Show flat memory, goroutines and connections over ten minutes of load
+	go test -count=1 -tags soak ./cmd/assent/chaos -timeout 1h -v -ginkgo.label-filter=soak
