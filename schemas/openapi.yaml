@@ -1399,7 +1399,10 @@ paths:
       x-action: events.catch_up
       x-rate-class: rl.read
       parameters:
-        - {name: after, in: query, schema: {type: integer, format: int64}}
+        - name: after
+          in: query
+          description: The `next_after` of the last answer, or `now` to leave out all that has happened so far.
+          schema: {type: string, pattern: '^([0-9]+|now)$'}
         - {$ref: '#/components/parameters/Wait'}
         - {$ref: '#/components/parameters/Limit'}
       responses:

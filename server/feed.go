@@ -10,7 +10,10 @@ func listEvents(c *call) (none schemas.EventPage, err error) {
 		return none, err
 	}
 	params := c.query()
-	after, limit, wait := params.number("after", 0, store.FeedStart), params.limit(), params.wait(c.Settings().HTTP.MaxWait)
+	after, limit, wait := int64(store.FeedEnd), params.limit(), params.wait(c.Settings().HTTP.MaxWait)
+	if params.get("after") != "now" {
+		after = params.number("after", 0, store.FeedStart)
+	}
 	if err := params.Err(); err != nil {
 		return none, err
 	}
