@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -10,8 +11,20 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/assent/server/client"
+	"example.com/assent/server/console"
 	"example.com/assent/server/demo"
 )
+
+// newConsoleDemo lets the console sign the example world's people in, for a key that dies with the process.
+func (d *dev) newConsoleDemo() *console.Demo {
+	return &console.Demo{Key: rand.Text(), People: demo.People, SignIn: func(ctx context.Context, handle string) (string, error) {
+		example, err := demo.Load(ctx, d.store)
+		if err != nil {
+			return "", err
+		}
+		return demo.SignIn(ctx, d.store, example[handle])
+	}}
+}
 
 // startDemo loads the example world, starts its agents, and returns the text that says how to sign in to it.
 func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, error) {
@@ -43,7 +56,8 @@ func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, err
 		env = fmt.Appendf(env, "%s=%s\n", strings.ToUpper(person), session)
 	}
 	path := filepath.Join(d.dir, "demo.env")
-	return fmt.Sprintf("To call the API as Alex, Sam, Robin or the owner, load their sessions:\n\n  . %s\n\n", path), writeSecretFile(path, env)
+	return fmt.Sprintf("This link signs you in to the console as Alex, and lets you switch to Sam, Robin or the owner:\n\n  %s\n\n"+
+		"To call the API as one of them, load their sessions:\n\n  . %s\n\n", d.info.URL+d.consoleDemo.Link("alex"), path), writeSecretFile(path, env)
 }
 
 // startAgent returns once the agent has reported in, so that its project is ready when dev is.

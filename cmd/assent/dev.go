@@ -89,6 +89,10 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 		return err
 	}
 
+	if d.demo {
+		d.consoleDemo = d.newConsoleDemo()
+	}
+
 	group, ctx := errgroup.WithContext(cmd.Context())
 	if d.policies != "" {
 		if err := d.followPolicies(ctx, group); err != nil {
@@ -132,7 +136,7 @@ func (d *dev) announce(ctx context.Context, group *errgroup.Group) error {
 		}
 		greeting += signIn
 	} else if d.info.EnrollmentCode != "" {
-		greeting += fmt.Sprintf("The code that enrolls the first owner, whose handle is \"owner\", is in %s.\n", d.infoPath())
+		greeting += fmt.Sprintf("The code that enrolls the first owner, whose handle is \"owner\", is in %s. Use it at %s/console/enroll.\n", d.infoPath(), d.info.URL)
 	}
 	if err := d.writeInfo(); err != nil {
 		return err

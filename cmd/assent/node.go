@@ -16,6 +16,7 @@ import (
 
 	"example.com/assent/schemas/settings"
 	"example.com/assent/server"
+	"example.com/assent/server/console"
 	"example.com/assent/server/monitor"
 	"example.com/assent/store"
 	"example.com/assent/workers"
@@ -34,6 +35,8 @@ func loadSettings(cmd *cobra.Command) (settings.Settings, error) {
 type node struct {
 	store *store.Store
 	redis *redis.Client
+	// consoleDemo is nil except in `dev --demo`.
+	consoleDemo *console.Demo
 }
 
 func openNode(ctx context.Context, s settings.Settings) (*node, error) {
@@ -70,7 +73,7 @@ func (n *node) serve(ctx context.Context, listener net.Listener) error {
 	}
 	limits := n.store.Settings.HTTP
 	srv := &http.Server{
-		Handler:           api,
+		Handler:           console.Mount(api, &n.store.Settings, n.consoleDemo),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       limits.MaxWait + 30*time.Second,
 		WriteTimeout:      limits.MaxWait + 60*time.Second,

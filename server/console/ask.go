@@ -1,0 +1,61 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/assent/schemas"
+)
+
+// question asks whether the viewer may do an action on a resource.
+type question struct {
+	action, kind string
+	id           schemas.ID
+}
+
+// verdicts hold the reason of each question that was denied. They only decide how a control looks:
+// using it is decided by its operation.
+type verdicts map[question]string
+
+const maxBatch = 1000
+
+// ask puts questions to the decision API. What only lacks a step-up counts as allowed, since the
+// console asks for the code when it is needed.
+func (v *visit) ask(questions ...question) (verdicts, error) {
+	denied := verdicts{}
+	for batch := range slices.Chunk(questions, maxBatch) {
+		request := schemas.BatchRequest{
+			Subject: &schemas.Entity{Type: string(v.Me.Kind), ID: v.Me.ID.String()}, Options: schemas.BatchOptions{Reasons: true},
+		}
+		for _, q := range batch {
+			item, err := json.Marshal(schemas.BatchItem{Action: &schemas.Action{Name: q.action}, Resource: &schemas.Entity{Type: q.kind, ID: q.id.String()}})
+			if err != nil {
+				return nil, err
+			}
+			request.Evaluations = append(request.Evaluations, item)
+		}
+		answer, err := v.client.EvaluateBatch(v.ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		for i, evaluation := range answer.Evaluations {
+			reason := cmp.Or(evaluation.Context, &schemas.EvaluationContext{}).Reason
+			if !evaluation.Decision && reason != string(schemas.CodeStepUpRequired) {
+				denied[batch[i]] = cmp.Or(reason, string(schemas.CodeForbidden))
+			}
+		}
+	}
+	return denied, nil
+}
+
+// WhyNot returns why the viewer may not do an action that was asked of one resource only, or "".
+func (denied verdicts) WhyNot(action string) string {
+	for q, reason := range denied {
+		if q.action == action {
+			return because(reason)
+		}
+	}
+	return ""
+}

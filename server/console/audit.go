@@ -1,0 +1,23 @@
+package console
+
+import "example.com/assent/server/client"
+
+func loadAudit(v *visit) (any, error) {
+	filters := []client.Option{client.Query("limit", "50")}
+	for _, name := range []string{"action", "decision", "actor_id", "cursor"} {
+		filters = append(filters, client.Query(name, v.Param(name)))
+	}
+	entries, err := v.client.ListAudit(v.ctx, filters...)
+	if err == nil {
+		_, err = v.Tree() // for the names of places
+	}
+	return entries, err
+}
+
+func verifyAudit(v *visit) error {
+	verification, err := v.client.VerifyAudit(v.ctx)
+	if err == nil {
+		v.Result = verification
+	}
+	return err
+}

@@ -1,0 +1,100 @@
+// Package console is the site at /console: approvals, threads, access, the audit log and explanations.
+// It is a client of the API like any other, and does everything with the session of the person who
+// looks at it.
+package console
+
+import (
+	"embed"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+
+	"example.com/assent/schemas/settings"
+)
+
+var (
+	//go:embed static
+	static embed.FS
+	//go:embed templates
+	templateFiles embed.FS
+)
+
+const (
+	home       = "/console/"
+	signInPath = home + "sign-in"
+
+	contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
+		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+type console struct {
+	api      http.Handler
+	settings *settings.Settings
+	demo     *Demo
+}
+
+// Mount returns a handler that serves the console at /console, and leaves all else to api. Outside
+// the demo, demo is nil.
+func Mount(api http.Handler, s *settings.Settings, demo *Demo) http.Handler {
+	c := &console{api: api, settings: s, demo: demo}
+	site := http.NewCrossOriginProtection().Handler(c.routes())
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if path := r.URL.Path; !strings.HasPrefix(path, home) && path != "/console" && path != "/" {
+			api.ServeHTTP(w, r)
+			return
+		}
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentSecurityPolicy)
+		header.Set("X-Frame-Options", "DENY")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		site.ServeHTTP(w, r)
+	})
+}
+
+func (c *console) routes() http.Handler {
+	pages := map[string]page{
+		"sign-in":               {template: "sign-in", public: true, actions: actions{"sign-in": signIn}},
+		"enroll":                {template: "enroll", public: true, actions: actions{"enroll": enroll}},
+		"sign-out":              {template: "sign-out", public: true, actions: actions{"sign-out": signOut}},
+		"step-up":               {template: "step-up", actions: actions{"return": goOn}},
+		"{$}":                   {template: "approvals", load: loadApprovals, actions: actions{"click": click}},
+		"channels":              {template: "channels", load: loadChannels},
+		"channels/{id}":         {template: "channel", load: loadChannel, actions: actions{"start": startThread}},
+		"channels/{id}/access":  {template: "access", load: loadAccess, actions: actions{"preview": previewGrant, "grant": grant, "revoke": revoke}},
+		"channels/{id}/project": {template: "project", load: loadProject, actions: actions{"bind": bind, "unbind": unbind}},
+		"threads/{id}":          {template: "thread", load: loadThread, actions: actions{"say": say, "click": click, "cancel": cancelRun}},
+		"audit":                 {template: "audit", load: loadAudit, actions: actions{"verify": verifyAudit}},
+		"why":                   {template: "why", load: loadWhy},
+	}
+	mux := http.NewServeMux()
+	for path, p := range pages {
+		mux.Handle("GET "+home+path, c.serve(p))
+		mux.Handle("POST "+home+path, c.serve(p))
+	}
+	mux.Handle("GET /{$}", http.RedirectHandler(home, http.StatusSeeOther))
+	mux.Handle("GET "+home+"static/{file}", http.StripPrefix(home, http.FileServerFS(static)))
+	mux.HandleFunc("GET "+home+"news", c.news)
+	if c.demo != nil {
+		mux.HandleFunc("GET "+home+"demo", c.enterDemo)
+	}
+	return mux
+}
+
+// inProcess carries the calls made for one request of a browser to the API's handler. They come from
+// that browser's address, so that the API limits its rate as it would without the console.
+type inProcess struct {
+	api     http.Handler
+	browser *http.Request
+}
+
+func (t inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.RemoteAddr = t.browser.RemoteAddr
+	r.Header["X-Forwarded-For"] = t.browser.Header["X-Forwarded-For"]
+	answer := httptest.NewRecorder()
+	t.api.ServeHTTP(answer, r)
+	return answer.Result(), nil
+}

@@ -1,0 +1,79 @@
+package console
+
+import (
+	"example.com/assent/schemas"
+	"example.com/assent/server/client"
+)
+
+// branch is a space with the channels that the viewer may read.
+type branch struct {
+	schemas.Space
+	Channels []schemas.Channel
+}
+
+// Tree returns every space and channel that the viewer may read.
+func (v *visit) Tree() (tree []branch, err error) {
+	for space, err := range client.All(v.ctx, v.client.ListSpaces, wholePages) {
+		if err != nil {
+			return nil, err
+		}
+		channels, err := collect(client.AllIn(v.ctx, v.client.ListChannels, space.ID, wholePages))
+		if err != nil {
+			return nil, err
+		}
+		v.names.learn(space.ID, space.Name)
+		for _, channel := range channels {
+			v.names.learn(channel.ID, channel.Name)
+		}
+		tree = append(tree, branch{space, channels})
+	}
+	return tree, nil
+}
+
+func loadChannels(v *visit) (any, error) { return v.Tree() }
+
+// place is the head of every page about one channel.
+type place struct {
+	Channel schemas.Channel
+	Space   schemas.Space
+	Rights  verdicts
+}
+
+func (v *visit) place(channel schemas.ID) (p place, err error) {
+	if p.Channel, err = v.client.GetChannel(v.ctx, channel); err != nil {
+		return p, err
+	}
+	if !p.Channel.SpaceID.IsZero() {
+		if p.Space, err = v.client.GetSpace(v.ctx, p.Channel.SpaceID); err != nil {
+			return p, err
+		}
+	}
+	v.names.learn(p.Channel.ID, p.Channel.Name)
+	v.names.learn(p.Space.ID, p.Space.Name)
+	var questions []question
+	for _, action := range []string{"thread.create", "access.explain", "access.preview", "channel.behavior.read", "channel.project.bind"} {
+		questions = append(questions, question{action, "channel", channel})
+	}
+	p.Rights, err = v.ask(questions...)
+	return p, err
+}
+
+type channelPage struct {
+	place
+	Threads schemas.ThreadList
+}
+
+func loadChannel(v *visit) (_ any, err error) {
+	var p channelPage
+	if p.place, err = v.place(v.id()); err != nil {
+		return nil, err
+	}
+	p.Threads, err = v.client.ListThreads(v.ctx, v.id(), client.Query("cursor", v.Param("cursor")))
+	return p, err
+}
+
+func startThread(v *visit) error {
+	thread, err := v.client.CreateThread(v.ctx, v.id(), schemas.ThreadCreate{Title: v.field("title")}, client.IdempotencyKey(v.field("client_id")))
+	v.next = home + "threads/" + thread.ID.String()
+	return err
+}

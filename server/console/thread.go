@@ -1,0 +1,116 @@
+package console
+
+import (
+	"strconv"
+	"strings"
+
+	"example.com/assent/schemas"
+	"example.com/assent/server/client"
+)
+
+const postsPerPage = 50
+
+type threadPage struct {
+	place
+	Thread schemas.Thread
+	Posts  []post
+	// Earlier is the cursor of the messages before these, if there are any.
+	Earlier string
+	// Run is the newest run, if there is one.
+	Run *schemas.Run
+	May verdicts
+}
+
+func loadThread(v *visit) (_ any, err error) {
+	if err := v.follow(v.id().String()); err != nil {
+		return nil, err
+	}
+	var p threadPage
+	if p.Thread, err = v.client.GetThread(v.ctx, v.id()); err != nil {
+		return nil, err
+	}
+	if p.place, err = v.place(p.Thread.ChannelID); err != nil {
+		return nil, err
+	}
+	messages, err := v.lastMessages()
+	if err != nil {
+		return nil, err
+	}
+	if len(messages) > postsPerPage {
+		messages = messages[1:]
+		p.Earlier = strconv.FormatInt(messages[0].ThreadSeq, 10)
+	}
+	questions := append(clicks(messages), question{"message.create", "thread", v.id()}, question{"agent.invoke", "thread", v.id()})
+	runs := map[schemas.ID]schemas.Run{}
+	for run, err := range client.AllIn(v.ctx, v.client.ListThreadRuns, v.id(), wholePages) {
+		if err != nil {
+			return nil, err
+		}
+		runs[run.ID], p.Run = run, &run
+	}
+	if p.Run != nil {
+		questions = append(questions, question{"run.cancel", "run", p.Run.ID})
+	}
+	if p.May, err = v.ask(questions...); err != nil {
+		return nil, err
+	}
+	for _, message := range messages {
+		shown := post{Message: message}
+		if len(message.Components) > 0 {
+			shown, err = v.newCard(message, runs[message.Components[0].RunID], p.May)
+		} else {
+			shown.Text, err = v.withNames(message.ContentMD)
+		}
+		if err != nil {
+			return nil, err
+		}
+		p.Posts = append(p.Posts, shown)
+	}
+	return p, nil
+}
+
+// lastMessages returns one message more than a page shows, from before the cursor if there is one.
+func (v *visit) lastMessages() (last []schemas.Message, err error) {
+	before, _ := strconv.ParseInt(v.Param("cursor"), 10, 64)
+	for message, err := range client.AllIn(v.ctx, v.client.ListThreadMessages, v.id(), wholePages) {
+		if err != nil {
+			return nil, err
+		}
+		if before > 0 && message.ThreadSeq >= before {
+			break
+		}
+		v.names.learn(message.Author.ID, message.Author.DisplayName)
+		last = append(last[max(len(last)-postsPerPage, 0):], message)
+	}
+	return last, nil
+}
+
+func mention(id string) string { return "<@" + id + ">" }
+
+// withNames writes a text's mentions as people read them.
+func (v *visit) withNames(text string) (string, error) {
+	var pairs []string
+	for _, id := range schemas.Mentions(text) {
+		name, err := v.Name(id)
+		if err != nil {
+			return "", err
+		}
+		pairs = append(pairs, mention(id.String()), "@"+name)
+	}
+	return strings.NewReplacer(pairs...).Replace(text), nil
+}
+
+func say(v *visit) error {
+	text := v.field("content_md")
+	if agent := v.field("to"); agent != "" && strings.TrimSpace(text) != "" {
+		text = mention(agent) + " " + text
+	}
+	v.next = v.r.URL.Path + "#say"
+	_, err := v.client.CreateMessage(v.ctx, v.id(), schemas.MessageCreate{ClientMsgID: idOf(v.field("client_id")), ContentMD: text})
+	return err
+}
+
+func cancelRun(v *visit) error {
+	_, err := v.client.CancelRun(v.ctx, idOf(v.field("run")))
+	return err
+}

@@ -1,0 +1,178 @@
+package console
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"example.com/assent/schemas"
+	"example.com/assent/server/client"
+)
+
+// page is one address. Its forms post to that same address, so a refusal shows where it was earned.
+type page struct {
+	template string
+	public   bool
+	load     func(*visit) (any, error)
+	actions  actions
+}
+
+// actions are what a page's forms do, by their field "do". One that succeeds is followed by a
+// redirect, unless it sets a Result.
+type actions map[string]func(*visit) error
+
+// visit is one request of a browser. Templates see its exported fields and methods.
+type visit struct {
+	*console
+	ctx    context.Context
+	w      http.ResponseWriter
+	r      *http.Request
+	client *client.Client
+	// next is where the browser goes after an action.
+	next  string
+	names names
+
+	Me      schemas.Me
+	Menu    verdicts
+	Page    any
+	Result  any
+	Problem *schemas.Problem
+	// Feed is the query with which a live page waits for news.
+	Feed string
+}
+
+func (c *console) newVisit(w http.ResponseWriter, r *http.Request) *visit {
+	v := &visit{console: c, ctx: r.Context(), w: w, r: r, next: r.URL.RequestURI()}
+	v.client = client.New("http://console.invalid", v.cookie(sessionCookie))
+	v.client.HTTP.Transport = inProcess{c.api, r}
+	return v
+}
+
+func (c *console) serve(p page) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		v := c.newVisit(w, r)
+		if err := v.process(p); err != nil {
+			v.fail(err)
+		}
+	}
+}
+
+func (v *visit) process(p page) (err error) {
+	if err := v.readForm(); err != nil {
+		return err
+	}
+	if !p.public {
+		if err := v.identify(); err != nil {
+			return err
+		}
+	}
+	if v.r.Method == http.MethodPost {
+		act := p.actions[v.field("do")]
+		if act == nil {
+			return schemas.NewProblem(schemas.CodeMalformedRequest, "this page has no such form")
+		}
+		if err := v.stepUp(); err != nil {
+			v.Problem = problemOf(err)
+			return v.render("step-up")
+		}
+		switch err := act(v); {
+		case is(err, schemas.CodeStepUpRequired):
+			return err
+		case err != nil:
+			v.Problem = problemOf(err)
+		case v.Result == nil:
+			v.redirect(v.next)
+			return nil
+		}
+	}
+	if p.load != nil {
+		if v.Page, err = p.load(v); err != nil {
+			return err
+		}
+	}
+	return v.render(p.template)
+}
+
+func (v *visit) identify() (err error) {
+	if v.cookie(sessionCookie) == "" {
+		return schemas.NewProblem(schemas.CodeUnauthenticated, "")
+	}
+	if v.Me, err = v.client.GetMe(v.ctx); err != nil {
+		return err
+	}
+	v.names.learn(v.Me.ID, v.Me.DisplayName)
+	v.Menu, err = v.ask(question{"audit.read", "instance", schemas.ID{}}, question{"policy.explain", "instance", schemas.ID{}})
+	return err
+}
+
+// fail answers a request whose page cannot be shown.
+func (v *visit) fail(err error) {
+	back := "?" + url.Values{"next": {v.Here()}}.Encode()
+	name := "problem"
+	v.Feed = ""
+	switch v.Problem = problemOf(err); {
+	case v.Problem.Code == schemas.CodeUnauthenticated:
+		v.redirect(signInPath + back)
+		return
+	case v.Problem.Code == schemas.CodeStepUpRequired && v.r.Method != http.MethodPost:
+		v.redirect(home + "step-up" + back)
+		return
+	case v.Problem.Code == schemas.CodeStepUpRequired:
+		name, v.Problem = "step-up", nil
+	}
+	if err := v.render(name); err != nil {
+		http.Error(v.w, problemOf(err).Title, http.StatusInternalServerError)
+	}
+}
+
+func (v *visit) redirect(path string) { http.Redirect(v.w, v.r, path, http.StatusSeeOther) }
+
+var templates = template.Must(template.New("").Funcs(wording).ParseFS(templateFiles, "templates/*.html"))
+
+func (v *visit) render(name string) error {
+	var html bytes.Buffer
+	if err := templates.ExecuteTemplate(&html, name+".html", v); err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	if v.Problem != nil {
+		v.w.WriteHeader(v.Problem.Status)
+	}
+	_, _ = html.WriteTo(v.w) // a browser that has left cannot be told
+	return nil
+}
+
+// Here returns the address of the page.
+func (v *visit) Here() string { return v.r.URL.RequestURI() }
+
+// IsAt reports whether the page is the one at a path below /console/.
+func (v *visit) IsAt(path string) bool { return v.r.URL.Path == home+path }
+
+// id returns the ID in the page's address.
+func (v *visit) id() schemas.ID { return idOf(v.r.PathValue("id")) }
+
+// idOf returns the zero ID for text that is none, which the API then finds nowhere.
+func idOf(text string) schemas.ID {
+	id, _ := schemas.ParseID(text)
+	return id
+}
+
+// problemOf returns the API's refusal, and for any other error one that hides the cause.
+func problemOf(err error) *schemas.Problem {
+	if problem, ok := errors.AsType[*schemas.Problem](err); ok {
+		return problem
+	}
+	if !errors.Is(err, context.Canceled) {
+		slog.Error("the console failed", "error", err)
+	}
+	return schemas.NewProblem(schemas.CodeInternal, "")
+}
+
+func is(err error, code schemas.ProblemCode) bool {
+	problem, ok := errors.AsType[*schemas.Problem](err)
+	return ok && problem.Code == code
+}

@@ -1,0 +1,74 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/assent/schemas"
+)
+
+var wording = template.FuncMap{
+	"because": because,
+	"visible": visible,
+	"shortID": shortID,
+	"words":   func(code any) string { return strings.ReplaceAll(fmt.Sprint(code), "_", " ") },
+	"isTrue":  func(flag *bool) bool { return flag != nil && *flag },
+	"list":    func(items ...string) []string { return items },
+	"json": func(value any) (string, error) {
+		text, err := json.Marshal(value)
+		return string(text), err
+	},
+}
+
+var reasons = map[string]string{
+	"access_revoked":                      "The right to trigger was taken away.",
+	"agent_not_reachable":                 "No agent can be reached here.",
+	"agent_unavailable":                   "The agent did not pick this up.",
+	"billing_mode_personal_not_holder":    "This agent works only for the person who pays for it.",
+	"capability_missing":                  "You lack the capability that this needs.",
+	"channel_archived":                    "The channel is archived.",
+	"channel_read_only":                   "The channel is read-only.",
+	"component_inactive":                  "This is no longer open.",
+	"component_restricted":                "This is reserved for someone else.",
+	"delegation_exceeds_own_capabilities": "You cannot pass on a capability that you lack.",
+	"delegation_exceeds_own_level":        "You cannot pass on a higher level than your own.",
+	"delegation_outlasts_own_grant":       "The grant must expire no later than your own.",
+	"delegation_to_self":                  "You cannot grant to yourself.",
+	"dev_environment_not_ready":           "Only owners may trigger in a bound project.",
+	"i1_violation":                        "Only its holder may be able to trigger a personal agent.",
+	"level_insufficient":                  "Your level here is too low.",
+	"multiple_agents_mentioned":           "A message may mention only one agent.",
+	"no_grant":                            "You have no access here.",
+	"no_trigger_right":                    "Triggering needs the level trigger.",
+	"owner_only":                          "Only owners may do this.",
+	"project_not_ready":                   "The project is not ready yet.",
+	"run_active":                          "The agent is already at work in this thread.",
+	"run_active_other_agent":              "Another agent is at work in this thread.",
+	"subject_kind_not_allowed":            "This is not open to that kind of principal.",
+	"tool_class_owner_only":               "Only owners may use an agent with access to its host.",
+}
+
+// because puts a reason into a sentence. A site's own rules bring reasons that only they know.
+func because(reason string) string { return cmp.Or(reasons[reason], "Reason: "+reason+".") }
+
+// shortID returns the end of an ID, which is its random part.
+func shortID(id schemas.ID) string { return id.String()[28:] }
+
+// visible spells out the characters that could reorder a text or hide in it, so that people approve
+// what they read. The joiners stay, as emoji and several scripts need them.
+func visible(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.In(r, unicode.Cc, unicode.Cf) && !strings.ContainsRune("\t\n\r\u200c\u200d", r) {
+			fmt.Fprintf(&shown, "[%U]", r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
