@@ -32,7 +32,9 @@ var kinds = []Kind{KindPrincipal, KindCredential, KindGroup, KindMembership, Kin
 // change writes or deletes a few rows, and returns the world that catches up from w. IDs are few and
 // share two shards, so that changes meet.
 func (db database) change(r *rand.Rand, w *World) *World {
-	id := func(kind Kind) schemas.ID { return schemas.ID{0: byte(1 + slices.Index(kinds, kind)), 14: byte(r.IntN(3)), 15: byte(r.IntN(2))} }
+	id := func(kind Kind) schemas.ID {
+		return schemas.ID{0: byte(1 + slices.Index(kinds, kind)), 14: byte(r.IntN(3)), 15: byte(r.IntN(2))}
+	}
 	orNone := func(kind Kind) schemas.ID { return []schemas.ID{id(kind), {}}[r.IntN(2)] }
 	draft := w.Draft()
 	for range 1 + r.IntN(6) {

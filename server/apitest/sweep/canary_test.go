@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -75,12 +76,12 @@ var _ = Describe("With canaries in every request, valid and spoiled,", Ordered, 
 					failures = append(failures, name)
 				}
 				// What went through may have used up the scenario, and the rest would stop short of the handler.
-				if answer.Status < 300 && op.Method != "GET" || answer.Status == 429 {
+				if answer.Status < 300 && op.Method != http.MethodGet || answer.Status == 429 {
 					r = s.valid(op)
 				}
 			}
 			Expect(failures).To(BeEmpty())
-			if op.Method == "GET" && !op.Public {
+			if op.Method == http.MethodGet && !op.Public {
 				reads = append(reads, r)
 			}
 			answer := send(r)
