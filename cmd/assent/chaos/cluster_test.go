@@ -54,9 +54,9 @@ func (c *cluster) nodes() []*node { return slices.Concat(c.servers, c.workers) }
 
 // environ shortens the waits after which something lost comes again. The limits on a run's age keep
 // their defaults, so that no timeout can tidy away a lost delivery.
-func (c *cluster) environ(name string) []string {
+func (c *cluster) environ() []string {
 	env := []string{
-		"ASSENT_DATABASE_URL=" + c.DatabaseURL + "&application_name=" + name, "ASSENT_REDIS_URL=" + c.RedisURL, "ASSENT_SECRET_KEY=" + c.SecretKey,
+		"ASSENT_DATABASE_URL=" + c.DatabaseURL, "ASSENT_REDIS_URL=" + c.RedisURL, "ASSENT_SECRET_KEY=" + c.SecretKey,
 		"ASSENT_LISTEN=127.0.0.1:0", "ASSENT_OPS_LISTEN=127.0.0.1:0", "ASSENT_DATABASE_MAX_CONNECTIONS=8", "ASSENT_AUTH_STEP_UP_MAX_AGE=24h",
 		"ASSENT_AGENT_ACK_TIMEOUT=2s", "ASSENT_AGENT_INVOCATION_TOKEN_TTL=3s", "ASSENT_AGENT_CANCEL_GRACE=1s", "ASSENT_JOBS_SWEEP_INTERVAL=1s",
 		"ASSENT_WEBHOOK_ALLOWED_HOSTS=127.0.0.1", "ASSENT_WEBHOOK_TIMEOUT=1s", "ASSENT_WEBHOOK_MAX_ATTEMPTS=3",
@@ -70,7 +70,7 @@ func (c *cluster) environ(name string) []string {
 
 func (c *cluster) start(nodes ...*node) {
 	for _, n := range nodes {
-		n.session = binarytest.Start(c.environ(n.name), n.command)
+		n.session = binarytest.Start(c.environ(), n.command)
 		c.sessions = append(c.sessions, n.session)
 	}
 	for _, n := range nodes {

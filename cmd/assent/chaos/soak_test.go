@@ -36,7 +36,8 @@ var gauges = []gauge{
 
 // scrape returns a node's metrics, each summed over its labels.
 func scrape(n *node) map[string]float64 {
-	answer := apitest.Must(http.Get(n.metrics))
+	answer, err := http.Get(n.metrics)
+	Expect(err).NotTo(HaveOccurred())
 	defer answer.Body.Close()
 	values := map[string]float64{}
 	for line := range strings.Lines(string(apitest.Must(io.ReadAll(answer.Body)))) {

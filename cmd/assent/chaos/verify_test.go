@@ -52,7 +52,7 @@ func verify(c *cluster, l *load) {
 			f.unless(false, "as stored, "+promise, row)
 		}
 	}
-	audit := binarytest.Run(c.environ("verify"), "audit", "verify")
+	audit := binarytest.Run(c.environ(), "audit", "verify")
 	f.unless(audit.ExitCode() == 0, "the audit chain verifies", string(audit.Err.Contents()))
 	for _, n := range c.nodes() {
 		n.mustRun()
