@@ -10,12 +10,11 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"github.com/cedar-policy/cedar-go/x/exp/schema/validate"
 )
 
 // The annotations that mean something to Assent. Others are a site's own, unless they look like slips.
 var (
-	ruleAnnotations   = []string{"id", "reason", "outcome", "audit", "doc"}
+	ruleAnnotations   = []string{"id", "reason", "outcome", "audit", "doc", string(baselineAnnotation)}
 	schemaAnnotations = []string{"doc", "values", "standing", "standing_of", "standing_at", "standing_with", "also"}
 )
 
@@ -26,12 +25,13 @@ func (l *loader) check(r *Rules) {
 
 	all := slices.Concat(r.rules, r.properties)
 	found := make([]Findings, runtime.GOMAXPROCS(0))
-	validator := validate.New(r.schema.Schema)
+	kinds := r.schema.requestKinds()
 	var wg sync.WaitGroup
 	for worker := range found {
 		wg.Go(func() {
 			for i := worker; i < len(all) && !found[worker].full(); i += len(found) {
 				if !all[i].Builtin {
+					validator := r.schema.validatorFor(all[i].Policy, kinds)
 					c := ruleCheck{rule: &all[i], schema: r.schema, folder: l.folder, validator: validator}
 					found[worker] = append(found[worker], c.run(i < len(r.rules))...)
 				}
@@ -41,7 +41,7 @@ func (l *loader) check(r *Rules) {
 	wg.Wait()
 	l.findings = append(l.findings, slices.Concat(found...)...)
 
-	if !r.schema.served() {
+	if !r.schema.Served() {
 		return
 	}
 	for _, file := range l.folder.files(schemaFile) {
@@ -81,14 +81,12 @@ func (l *loader) checkOwnActions(r *Rules) {
 		if _, builtin := Builtin().schema.Actions[action]; builtin {
 			continue
 		}
-		validator := sync.OnceValue(func() *validate.Validator { return validate.New(r.schema.only(action)) })
 		for _, rule := range r.For(action) {
 			if !rule.Builtin {
 				break
 			}
-			policy := *rule.Policy
-			policy.Action = ast.ScopeTypeAll{}
-			if messages := slices.DeleteFunc(validationErrors(validator(), &policy), isNotApplicable); len(messages) > 0 {
+			validator := r.schema.validatorFor(rule.Policy, [][]types.EntityUID{{action}})
+			if messages := slices.DeleteFunc(validationErrors(validator, rule.Policy), isNotApplicable); len(messages) > 0 {
 				l.reportInSchema(fmt.Sprintf("%s does not fit the built-in rule %q, which its groups bring: %s; "+
 					"an action in a built-in group needs built-in principals, the resource Place and the context Context",
 					action, rule.ID, messages[0]), string(action.ID))
@@ -130,7 +128,8 @@ func (c *ruleCheck) checkAnnotations(isRule bool) {
 	if outcome, ok := c.rule.annotation("outcome"); ok && !slices.Contains(Outcomes(), Outcome(outcome)) {
 		c.report(locate(c.rule.Text, outcome), fmt.Sprintf("unknown outcome %q%s", outcome, hintOrList(Outcome(outcome), Outcomes())))
 	}
-	if !c.schema.served() {
+	c.checkBaseline(isRule)
+	if !c.schema.Served() {
 		return
 	}
 	mistyped := mistypedAnnotations(c.rule.Text, ruleAnnotations)
@@ -147,5 +146,33 @@ func (c *ruleCheck) checkAnnotations(isRule bool) {
 	}
 	if c.rule.Policy.Effect == ast.EffectForbid && missing("reason") {
 		c.report(0, `a forbid needs a reason for whoever is denied, such as @reason("contractor")`)
+	}
+}
+
+// checkBaseline refuses an @unless_allowed_without that takes nothing away from a request. It would
+// spare every request, and the property would hold whatever the rules say.
+func (c *ruleCheck) checkBaseline(isRule bool) {
+	name, ok := c.rule.annotation(baselineAnnotation)
+	if !ok {
+		return
+	}
+	at := locate(c.rule.Text, string(baselineAnnotation))
+	if isRule || c.rule.Policy.Effect != ast.EffectForbid {
+		c.report(at, "@unless_allowed_without belongs on a forbid in properties/")
+		return
+	}
+	optional := map[string]bool{}
+	for _, action := range c.schema.Leaves {
+		if !c.schema.Covers(c.rule.Policy, action) {
+			continue
+		}
+		for key, attribute := range c.schema.Actions[action].AppliesTo.Context {
+			if attribute.Optional && !isStanding(attribute) {
+				optional[string(key)] = true
+			}
+		}
+	}
+	if !optional[name] {
+		c.report(at, fmt.Sprintf("%q is no optional attribute that these actions are given in their context%s", name, Hint(name, maps.Keys(optional))))
 	}
 }

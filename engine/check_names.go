@@ -12,8 +12,12 @@ import (
 )
 
 // checkNames finds the slips that valid Cedar can hold. A mistyped name after `has` or `is`, or a
-// mistyped string, makes a condition false for good, and so a forbid that never matches.
-func (c *ruleCheck) checkNames(invalid bool) {
+// mistyped string, makes a condition false for good, and so a forbid that never matches, or a
+// property that always holds. Only the rules of a plain Cedar project may ask for what nothing has.
+func (c *ruleCheck) checkNames(invalid, isRule bool) {
+	for _, uid := range namedIn(c.rule.Policy) {
+		c.checkEnum(uid)
+	}
 	declared := c.schema.declaredFor(c.rule.Policy)
 	inspect(c.rule.Policy, func(node ast.IsNode) {
 		switch n := node.(type) {
@@ -26,7 +30,7 @@ func (c *ruleCheck) checkNames(invalid bool) {
 		case ast.NodeTypeIsIn:
 			c.checkType(n.EntityType)
 		case ast.NodeTypeHas:
-			if c.schema.served() {
+			if c.schema.Served() || !isRule {
 				c.checkAttribute(declared(n.Arg), n.StrOpNode)
 			}
 		}
@@ -56,6 +60,18 @@ func (c *ruleCheck) checkAttribute(owners []resolved.Attribute, use ast.StrOpNod
 		c.reportOnce(message, c.find(append(path, name)...), message)
 		c.reported["attribute "+name] = true
 	}
+}
+
+func (c *ruleCheck) checkEnum(uid types.EntityUID) {
+	enum, ok := c.schema.Enums[uid.Type]
+	if !ok || slices.Contains(enum.Values, uid) || c.findings.full() {
+		return
+	}
+	var ids []string
+	for _, value := range enum.Values {
+		ids = append(ids, string(value.ID))
+	}
+	c.report(c.find(string(uid.ID)), fmt.Sprintf("%q is no value of %s%s", string(uid.ID), uid.Type, hintOrList(string(uid.ID), ids)))
 }
 
 func (c *ruleCheck) checkType(name types.EntityType) {

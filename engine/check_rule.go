@@ -29,7 +29,7 @@ func (c *ruleCheck) run(isRule bool) Findings {
 	c.reported = map[string]bool{}
 	c.checkAnnotations(isRule)
 	messages := validationErrors(c.validator, c.rule.Policy)
-	c.checkNames(len(messages) > 0)
+	c.checkNames(len(messages) > 0, isRule)
 	misnamed := slices.ContainsFunc(messages, unrecognized.MatchString)
 	for _, message := range messages {
 		if (!misnamed || !isNotApplicable(message)) && !c.findings.full() {

@@ -53,6 +53,10 @@ var _ = Describe("Findings", func() {
 		Entry(nil, `@id("needs-write") @reason("b")`+rest, `"needs-write"`, "among the built-in ones"),
 		Entry(nil, forbidding("action", "true")+forbidding("action", "false"), `"site"`, "also at site.cedar:1"),
 		Entry(nil, `@id("a") permit (principal is Thread, action, resource);`, "principal", "can never apply"),
+		Entry(nil, `@id("a") permit (principal == ?principal, action, resource);`, "?principal", "templates are not supported"),
+		Entry(nil, `@id("a") @reason("b") @unless_allowed_without("acting_for")`+rest, "unless_", "belongs on a forbid in properties/"),
+		Entry(nil, forbidding(`action in Action::"catalogued"`, `action in Action::"audited" && context.mentioned`), "mentioned", "narrow the rule's scope"),
+		Entry(nil, forbidding(`action in Action::"catalogued"`, `action == Action::"dm.create" && context.mentioned`), "mentioned", "mentioned"),
 		Entry(nil, `@id("a") forbit (principal, action, resource);`, "forbit", `did you mean "forbid"?`),
 		Entry(nil, `@id("a") permit (principal, action, resource)`, "", "expected `;`, found the end of the file"),
 	)
@@ -94,6 +98,30 @@ site.cedar:1:9: expected ` + "`principal`, found `;`" + `
 site.cedar:2:64: principal has no attribute "activ"; did you mean "active"?
     @id("b") permit (principal, action, resource) when { principal.activ };
                                                                    ^`))
+	})
+
+	DescribeTable("in a property that would hold whatever the rules say", func(text, at, message string) {
+		expectOne(overlay("", "properties/a.cedar", text), at, message)
+	},
+		Entry(nil, `@unless_allowed_without("acting_fro")`+rest, "unless_", `did you mean "acting_for"?`),
+		Entry(nil, `@unless_allowed_without("holds")`+rest, "unless_", "no optional attribute"),
+	)
+
+	DescribeTable("in a plain Cedar project", func(file, text, at, message string) {
+		folder := plainProject("")
+		folder["b.cedarschema"], folder[file] = `entity Colour enum ["red", "blue"];`, text
+		expectOne(folder, at, message)
+	},
+		Entry(nil, "properties/a.cedar", `forbid (principal, action, resource) when { principal has baned };`, "baned", `did you mean "banned"?`),
+		Entry(nil, "b.cedar", `forbid (principal, action, resource) when { Colour::"red" == Colour::"bleu" };`, `"bleu"`, `did you mean "blue"?`),
+	)
+
+	It("keep rules from being served that name what no server has", func() {
+		const id = "0198c5e2-0000-7000-8000-00000000000a"
+		servable := func(condition string) error { return load(overlay(forbidding(invoking, condition))).Servable() }
+		Expect(servable(`principal == User::"` + id + `" && resource in Place::"instance"`)).To(Succeed())
+		Expect(servable(`principal == User::"alex"`)).To(MatchError(MatchRegexp(`^site.cedar:1:\d+: User::"alex" matches nothing`)))
+		Expect(servable(`resource in [Place::"` + strings.ToUpper(id) + `"]`)).To(MatchError(ContainSubstring("lower case")))
 	})
 
 	It("ask no ID or reason of a plain Cedar project, and only note what nothing permits", func() {

@@ -3,8 +3,6 @@ package engine
 import (
 	"iter"
 	"slices"
-
-	"example.com/assent/schemas"
 )
 
 // Outcome says how a denial is answered. Its values are those of @outcome.
@@ -96,14 +94,6 @@ type Standing struct {
 
 // Equal reports whether the same is held, whichever rules gave it.
 func (s Standing) Equal(other Standing) bool { return slices.Equal(s.Holds, other.Holds) }
-
-// Record is one line of the decision log.
-type Record struct {
-	Time     schemas.Time `json:"time,omitzero"`
-	Digest   string       `json:"digest"` // of the rules that decided
-	Request  Request      `json:"request"`
-	Decision Decision     `json:"decision"`
-}
 
 // Change is a question whose answer differs.
 type Change[Q, A any] struct {

@@ -47,7 +47,7 @@ func (l *loader) readEntities(s *Schema) types.EntityMap {
 			report(offset, err)
 		case twice:
 			report(offset, fmt.Errorf("%s is listed twice", entity.UID))
-		case s.served() && factTypes[entity.UID.Type] != nil:
+		case s.Served() && factTypes[entity.UID.Type] != nil:
 			report(offset, fmt.Errorf("the facts of a %s are stored in the database, and cannot be given here", entity.UID.Type))
 		case s.ActionEntities[entity.UID].UID.IsZero(): // The schema alone says what is true of actions.
 			entities[entity.UID] = entity

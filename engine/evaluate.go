@@ -31,7 +31,7 @@ type Trace struct {
 	// then one for its @also. It ends early at an error, and when the action is denied.
 	Steps []Step
 	// Entities is what every stage saw: the request's, those of entities.json, and the actions.
-	Entities types.EntityMap
+	Entities types.EntityGetter
 }
 
 // Step is one plain Cedar request on the way to a decision.
@@ -51,11 +51,9 @@ func (r *Rules) Evaluate(request Request) Decision {
 
 // Trace is [Rules.Evaluate] with every step kept.
 func (r *Rules) Trace(request Request) Trace {
-	trace := Trace{Entities: types.EntityMap{}}
-	for _, entities := range []types.EntityMap{r.entities, request.Entities, r.schema.ActionEntities} {
-		maps.Copy(trace.Entities, entities)
-	}
+	var trace Trace
 	e := evaluation{rules: r, given: request.Entities, trace: &trace}
+	trace.Entities = e.entities()
 	trace.Decision = e.decide(request.plain())
 	return trace
 }
@@ -68,16 +66,31 @@ type evaluation struct {
 	missing error
 }
 
+// layers are entities of which the earlier hide the later.
+type layers [3]types.EntityMap
+
 // Get implements [types.EntityGetter].
-func (e *evaluation) Get(uid types.EntityUID) (types.Entity, bool) {
-	for _, entities := range [...]types.EntityMap{e.rules.schema.ActionEntities, e.given, e.rules.entities} {
+func (l layers) Get(uid types.EntityUID) (types.Entity, bool) {
+	for _, entities := range l {
 		if entity, ok := entities[uid]; ok {
 			return entity, true
 		}
 	}
+	return types.Entity{}, false
+}
+
+func (e *evaluation) entities() layers {
+	return layers{e.rules.schema.ActionEntities, e.given, e.rules.entities}
+}
+
+// Get implements [types.EntityGetter].
+func (e *evaluation) Get(uid types.EntityUID) (types.Entity, bool) {
+	if entity, ok := e.entities().Get(uid); ok {
+		return entity, true
+	}
 	// Cedar takes a missing entity to have no attributes and no ancestors, so a forbid that asks for
 	// either would let the request pass. Plain Cedar projects count on that; served rules must not.
-	if e.rules.schema.served() && len(e.rules.schema.Entities[uid.Type].Shape) > 0 && !e.isParent(uid) {
+	if e.rules.schema.Served() && len(e.rules.schema.Entities[uid.Type].Shape) > 0 && !e.isParent(uid) {
 		e.missing = fmt.Errorf("the rules read a %s that is not among the facts", uid.Type)
 	}
 	return types.Entity{}, false
@@ -194,7 +207,7 @@ func (e *evaluation) authorize(request types.Request, path []types.String) Decis
 	if !e.rules.schema.Applies(request.Action, request.Principal.Type, request.Resource.Type) {
 		return denial(ReasonUnknownAction)
 	}
-	list := e.rules.byAction[request.Action]()
+	list := ruleList(e.rules.For(request.Action))
 	allowed, diagnostic := cedar.Authorize(list, e, request)
 	decision := list.decision(allowed, diagnostic)
 	if decision.Err == nil && e.missing != nil {

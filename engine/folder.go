@@ -71,6 +71,9 @@ func ReadFolder(fsys fs.FS) (Folder, error) {
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
 		}
+		if !hidden && hidesFolder(fsys, name, entry) {
+			return Findings{{File: name, Message: "would not be read: links to folders are not followed"}}
+		}
 		if hidden || entry.IsDir() || kindOf(name) == otherFile {
 			return nil
 		}
@@ -84,6 +87,16 @@ func ReadFolder(fsys fs.FS) (Folder, error) {
 		return nil, err
 	}
 	return folder.clean()
+}
+
+// hidesFolder reports a link behind which properties or cases could lie unseen. Where a link in git
+// leads is not known, so there the name has to tell.
+func hidesFolder(fsys fs.FS, name string, entry fs.DirEntry) bool {
+	if entry.IsDir() || entry.Type().IsRegular() {
+		return false
+	}
+	info, err := fs.Stat(fsys, name)
+	return err == nil && (info.IsDir() || !info.Mode().IsRegular() && path.Ext(name) == "")
 }
 
 // readFile reads just enough of an oversized file to tell that it is one.

@@ -129,6 +129,14 @@ func (r *Rule) annotation(key types.AnnotationKey) (string, bool) {
 	return "", false
 }
 
+const baselineAnnotation types.AnnotationKey = "unless_allowed_without"
+
+// Baseline returns the attribute of the context that a property's @unless_allowed_without names, if any.
+func (r *Rule) Baseline() types.String {
+	name, _ := r.annotation(baselineAnnotation)
+	return types.String(name)
+}
+
 // reportName reports at the first use of a name in a file.
 func (l *loader) reportName(file, name, message string) {
 	if !l.findings.full() {

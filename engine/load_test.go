@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"io/fs"
 	"strings"
 	"testing/fstest"
 
@@ -37,6 +38,14 @@ var _ = Describe("Reading a folder", func() {
 		}
 		Expect(read(saved)).To(Equal(clean))
 		Expect(clean.Tests()).To(ConsistOf("tests/a.yaml"))
+	})
+
+	It("refuses a link to a folder, whose properties would go unproven", func() {
+		_, err := engine.ReadFolder(fstest.MapFS{
+			"properties":      {Mode: fs.ModeSymlink, Data: []byte(".shared")},
+			".shared/a.cedar": {},
+		})
+		Expect(err).To(MatchError(HavePrefix("properties: would not be read")))
 	})
 
 	DescribeTable("refuses a file before a parser sees it", func(name, text, message string) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 )
 
@@ -40,6 +41,22 @@ func inspect(policy *ast.Policy, visit func(ast.IsNode)) {
 			return true
 		})
 	}
+}
+
+// namedIn returns, sorted, the entities and actions that a policy names in its scope and conditions.
+func namedIn(policy *ast.Policy) (uids []types.EntityUID) {
+	ast.Inspect(eval.PolicyToNode(policy), func(node ast.IsNode) bool {
+		if literal, ok := node.(ast.NodeValue); ok {
+			for _, value := range elementsOf(literal.Value) {
+				if uid, ok := value.(types.EntityUID); ok {
+					uids = append(uids, uid)
+				}
+			}
+		}
+		return true
+	})
+	slices.SortFunc(uids, compareUIDs)
+	return slices.Compact(uids)
 }
 
 // comparedStrings yields an attribute with each string literal that node compares it with, looks up

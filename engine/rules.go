@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cedar-policy/cedar-go"
 	cedarast "github.com/cedar-policy/cedar-go/ast"
@@ -46,7 +46,7 @@ func (r *Rule) canonical() string { return string((*cedarast.Policy)(r.Policy).M
 // not modify what its methods return.
 type Rules struct {
 	contents
-	byAction map[types.EntityUID]func() ruleList
+	byAction []atomic.Pointer[[]*Rule] // in the order of the schema's leaves
 
 	world         func() *world
 	actionNames   func() []string
@@ -67,20 +67,10 @@ type contents struct {
 
 // newRules indexes on first use, so that a variant costs only what is asked of it.
 func newRules(c contents) *Rules {
-	r := &Rules{contents: c, byAction: make(map[types.EntityUID]func() ruleList, len(c.schema.Leaves))}
+	r := &Rules{contents: c, byAction: make([]atomic.Pointer[[]*Rule], len(c.schema.Leaves))}
 	r.world = sync.OnceValue(func() *world { return newWorld(r) })
 	r.actionNames = sync.OnceValue(r.listActions)
 	r.boundByGrants = sync.OnceValue(r.narrowsBuiltin)
-	for _, action := range c.schema.Leaves {
-		r.byAction[action] = sync.OnceValue(func() (list ruleList) {
-			for i := range r.rules {
-				if r.schema.Covers(r.rules[i].Policy, action) {
-					list = append(list, &r.rules[i])
-				}
-			}
-			return list
-		})
-	}
 	return r
 }
 
@@ -89,10 +79,21 @@ func (r *Rules) All() []Rule { return r.rules }
 
 // For returns the rules whose action scope matches a leaf action, in reading order.
 func (r *Rules) For(action types.EntityUID) []*Rule {
-	if list, ok := r.byAction[action]; ok {
-		return list()
+	leaf, ok := r.schema.leafIndex[action]
+	if !ok {
+		return nil
 	}
-	return nil
+	if list := r.byAction[leaf].Load(); list != nil {
+		return *list
+	}
+	var list []*Rule
+	for i := range r.rules {
+		if r.schema.Covers(r.rules[i].Policy, action) {
+			list = append(list, &r.rules[i])
+		}
+	}
+	r.byAction[leaf].Store(&list)
+	return list
 }
 
 // Properties returns the built-in properties that an overlay does not waive, then the folder's own.
@@ -136,13 +137,7 @@ func (r *Rules) WithRules(rules []Rule) *Rules {
 // WithGroups returns a variant in which an action is directly in these groups and no others. They
 // must not be in the action.
 func (r *Rules) WithGroups(action types.EntityUID, groups []types.EntityUID) *Rules {
-	base := *r.schema.Schema
-	base.Actions = maps.Clone(base.Actions)
-	changed := base.Actions[action]
-	changed.Entity.Parents = types.NewEntityUIDSet(groups...)
-	base.Actions[action] = changed
-
 	c := r.contents
-	c.digest, c.schema = "", newSchema(&base)
+	c.digest, c.schema = "", r.schema.withGroups(action, groups)
 	return newRules(c)
 }

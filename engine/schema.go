@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -24,25 +25,55 @@ type Schema struct {
 	StandingContext resolved.RecordType
 	// ActionEntities has every action, with all the groups that it is in, directly or not, as parents.
 	ActionEntities types.EntityMap
+
+	leafIndex map[types.EntityUID]int
 }
 
 func newSchema(base *resolved.Schema) *Schema {
-	s := &Schema{Schema: base, ActionEntities: make(types.EntityMap, len(base.Actions))}
+	s := &Schema{Schema: base, ActionEntities: make(types.EntityMap, len(base.Actions)), leafIndex: map[types.EntityUID]int{}}
 	for _, uid := range slices.SortedFunc(maps.Keys(base.Actions), compareUIDs) {
-		groups := s.groupsOf(uid)
-		applies := base.Actions[uid].AppliesTo
-		if applies == nil {
-			continue
-		}
-		s.Leaves = append(s.Leaves, uid)
-		if slices.ContainsFunc(groups, func(group types.EntityUID) bool {
-			_, marked := base.Actions[group].Annotations["standing"]
-			return marked
-		}) {
-			s.Standing, s.StandingContext = append(s.Standing, uid), applies.Context
+		if s.groupsOf(uid); base.Actions[uid].AppliesTo != nil {
+			s.leafIndex[uid], s.Leaves = len(s.Leaves), append(s.Leaves, uid)
 		}
 	}
+	s.findStanding()
 	return s
+}
+
+func (s *Schema) findStanding() {
+	var marked []types.EntityUID
+	for uid, action := range s.Actions {
+		if _, ok := action.Annotations["standing"]; ok {
+			marked = append(marked, uid)
+		}
+	}
+	s.Standing, s.StandingContext = nil, nil
+	for _, uid := range s.Leaves {
+		if slices.ContainsFunc(marked, s.ActionEntities[uid].Parents.Contains) {
+			s.Standing, s.StandingContext = append(s.Standing, uid), s.Actions[uid].AppliesTo.Context
+		}
+	}
+}
+
+// withGroups returns a copy in which an action is directly in these groups and no others.
+func (s *Schema) withGroups(action types.EntityUID, groups []types.EntityUID) *Schema {
+	c, changed := *s, s.Actions[action]
+	changed.Entity.Parents = types.NewEntityUIDSet(groups...)
+	c.Schema = new(*s.Schema)
+	c.Actions, c.ActionEntities = maps.Clone(s.Actions), maps.Clone(s.ActionEntities)
+	c.Actions[action] = changed
+	var moved []types.EntityUID
+	for uid, entity := range s.ActionEntities {
+		if uid == action || entity.Parents.Contains(action) {
+			moved = append(moved, uid)
+			delete(c.ActionEntities, uid)
+		}
+	}
+	for _, uid := range moved {
+		c.groupsOf(uid)
+	}
+	c.findStanding()
+	return &c
 }
 
 // groupsOf fills in the action's entity, and returns its parents.
@@ -102,17 +133,21 @@ func isStanding(attribute resolved.Attribute) bool {
 	return marked
 }
 
-// only returns the schema with every other action as a mere group.
-func (s *Schema) only(action types.EntityUID) *resolved.Schema {
-	narrowed := *s.Schema
-	narrowed.Actions = maps.Clone(s.Actions)
-	for uid, other := range narrowed.Actions {
-		if uid != action {
-			other.AppliesTo = nil
-			narrowed.Actions[uid] = other
-		}
+// TypeText writes a type as a schema does, and leaves its records to record.
+func TypeText(t resolved.IsType, record func(resolved.RecordType) string) string {
+	switch t := t.(type) {
+	case resolved.BoolType:
+		return "Bool"
+	case resolved.LongType:
+		return "Long"
+	case resolved.StringType:
+		return "String"
+	case resolved.SetType:
+		return "Set<" + TypeText(t.Element, record) + ">"
+	case resolved.RecordType:
+		return record(t)
 	}
-	return &narrowed
+	return fmt.Sprint(t) // the name of an entity type or of an extension
 }
 
 // ActionName returns the name by which an action is asked: "agent.invoke" for

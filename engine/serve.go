@@ -9,10 +9,12 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
+
+	"example.com/assent/schemas"
 )
 
-// served reports whether the schema has Assent's wiring, and is not that of any Cedar project.
-func (s *Schema) served() bool {
+// Served reports whether the schema has Assent's wiring, and is not that of any Cedar project.
+func (s *Schema) Served() bool {
 	return s.Entities[placeType].Name != "" &&
 		slices.ContainsFunc(s.Standing, func(action types.EntityUID) bool { return action.Type == "Standing::Action" })
 }
@@ -20,7 +22,7 @@ func (s *Schema) served() bool {
 // Servable returns why the server could not decide by these rules, or nil. [Load] has already held
 // such rules to having @id and @reason.
 func (r *Rules) Servable() error {
-	if !r.schema.served() {
+	if !r.schema.Served() {
 		return errors.New(`these are not rules for Assent: the folder needs "extends: builtin" in policy.yaml, or the built-in schema`)
 	}
 	w := r.world()
@@ -40,7 +42,25 @@ func (r *Rules) Servable() error {
 			return fmt.Errorf("the built-in action %s must apply to built-in types only", uid)
 		}
 	}
-	return nil
+	return r.misnamed().Err()
+}
+
+// misnamed reports the names of stored entities that no server has. Cases can make such a rule seem
+// to work, since they call entities what they like.
+func (r *Rules) misnamed() (findings Findings) {
+	for _, rule := range slices.Concat(r.rules, r.properties) {
+		for _, uid := range namedIn(rule.Policy) {
+			if factTypes[uid.Type] == nil || uid.Type == anonymousType || uid == types.NewEntityUID(placeType, "instance") || findings.full() {
+				continue
+			}
+			if id, err := schemas.ParseID(string(uid.ID)); err != nil || id.String() != string(uid.ID) {
+				offset := rule.Policy.Position.Offset + max(0, locate(rule.Text, string(uid.ID)))
+				findings = append(findings, r.folder.findingAt(rule.File, offset,
+					fmt.Sprintf("%s matches nothing on a server, where IDs are UUIDs in lower case; use its ID, or a handle, group or label", uid)))
+			}
+		}
+	}
+	return findings
 }
 
 // Actions returns the names of the actions that can be asked about, sorted: no groups, and none of
@@ -69,7 +89,7 @@ func (r *Rules) BoundByGrants() bool { return r.boundByGrants() }
 
 func (r *Rules) narrowsBuiltin() bool {
 	base := Builtin()
-	if !r.schema.served() || !slices.Equal(r.schema.Standing, base.schema.Standing) {
+	if !r.schema.Served() || !slices.Equal(r.schema.Standing, base.schema.Standing) {
 		return false
 	}
 	for _, action := range base.schema.Leaves {

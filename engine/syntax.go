@@ -40,6 +40,9 @@ func explainSyntax(text string, offset int, message string) (int, string) {
 	if m := unknownCall.FindStringSubmatch(message); m != nil {
 		return max(0, locate(text, m[1])), message + Hint(m[1], slices.Values(callable))
 	}
+	if last.Text == "?" {
+		return last.Offset, "templates are not supported; write the linked policy out"
+	}
 	hint := ""
 	if !slices.Contains(keywords, last.Text) {
 		hint = Hint(last.Text, slices.Values(keywords))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,7 +16,7 @@ import (
 
 // policyCommand adds what needs the database to the offline tools.
 func policyCommand() *cobra.Command {
-	policy := policycmd.New()
+	policy := policycmd.New(compareLive)
 	policy.AddCommand(policycmd.WithOutput(&cobra.Command{
 		Use:   "apply DIR",
 		Short: "Check, test and prove a folder, and put it in force on every node",
@@ -27,18 +26,14 @@ func policyCommand() *cobra.Command {
 			return policycmd.Apply(cmd.Context(), out, policycmd.Source(args[0]), n.store)
 		})(cmd, args)
 	}))
-
-	var diff *cobra.Command
-	diff = policycmd.AddLive(policy, func(ctx context.Context, before, after *engine.Rules) (*proof.Tally, error) {
-		return compareLive(ctx, diff, before, after)
-	})
 	return policy
 }
 
 // liveSamples is how many principals and channels are named for each kind of change.
 const liveSamples = 200
 
-func compareLive(ctx context.Context, cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally, error) {
+func compareLive(cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally, error) {
+	ctx := cmd.Context()
 	s, err := loadSettings(cmd)
 	if err != nil {
 		return nil, err

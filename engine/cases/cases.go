@@ -85,6 +85,16 @@ func Load(rules *engine.Rules) ([]Case, error) {
 	return r.cases, nil
 }
 
+// Defaults returns the facts that cases need not give: those of each entity type, and of each
+// action's context. A world with faults has none.
+func Defaults(rules *engine.Rules) (map[types.EntityType]types.Record, map[types.EntityUID]types.Record) {
+	r, _ := newReader(rules)
+	if len(r.findings) > 0 {
+		return nil, nil
+	}
+	return r.entityDefaults, r.contextDefaults
+}
+
 // reader turns the files of one folder into cases.
 type reader struct {
 	rules   *engine.Rules

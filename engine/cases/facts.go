@@ -181,16 +181,20 @@ func (r *reader) readDefaults(w *world, n node) {
 
 // readContextDefault gives a default to every action whose context has that fact.
 func (r *reader) readContextDefault(a assignment) (used bool) {
-	all, known := resolved.RecordType{}, false
+	known := false
 	for _, action := range r.schema.Leaves {
 		shape := r.schema.Actions[action].AppliesTo.Context
-		maps.Copy(all, shape)
 		if name, _ := step(shape, a.key.Value); shape[name].Type != nil {
 			defaults, usable := r.assignDefault(r.contextDefaults[action], shape, "context", a)
 			r.contextDefaults[action], known, used = defaults, true, used || usable
 		}
 	}
-	if name, _ := step(all, a.key.Value); !known {
+	if !known {
+		all := resolved.RecordType{}
+		for _, action := range r.schema.Leaves {
+			maps.Copy(all, r.schema.Actions[action].AppliesTo.Context)
+		}
+		name, _ := step(all, a.key.Value)
 		r.report(a.key, "no context has a fact %q%s", string(name), hint(name, maps.Keys(all)))
 	}
 	return used

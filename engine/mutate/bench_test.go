@@ -96,7 +96,10 @@ func BenchmarkTools(b *testing.B) {
 			}
 			return rules, list
 		}
-		rules, list := check(b)
+		var (
+			rules *engine.Rules
+			list  []cases.Case
+		)
 		for _, tool := range []struct {
 			name string
 			run  func(b *testing.B) error
@@ -110,6 +113,9 @@ func BenchmarkTools(b *testing.B) {
 				continue // Each copy of a rule would hide the faults of the others.
 			}
 			b.Run(size.name+"/"+tool.name, func(b *testing.B) {
+				if rules == nil {
+					rules, list = check(b)
+				}
 				for b.Loop() {
 					if err := tool.run(b); err != nil {
 						b.Fatal(err)

@@ -68,7 +68,7 @@ func unmatched(rules, others []engine.Rule) (lone []*engine.Rule) {
 	for i := range rules {
 		rule := &rules[i]
 		if !slices.ContainsFunc(twins[meaning(rule)], func(twin *engine.Rule) bool {
-			return sameEffect(rule, twin) && baseline(rule) == baseline(twin)
+			return sameEffect(rule, twin) && rule.Baseline() == twin.Baseline()
 		}) {
 			lone = append(lone, rule)
 		}

@@ -54,7 +54,7 @@ func outlineOf(rules *engine.Rules) outline {
 		o[topic{PartType, string(name), ""}] = "declared"
 		o[topic{PartType, string(name), "parents"}] = list(entity.ParentTypes)
 		if entity.Tags != nil {
-			o[topic{PartType, string(name), "tags"}] = typeText(entity.Tags)
+			o[topic{PartType, string(name), "tags"}] = engine.TypeText(entity.Tags, recordText)
 		}
 		o.addRecord(topic{PartType, string(name), "attribute "}, entity.Shape)
 	}
@@ -104,31 +104,19 @@ func (o outline) addRecord(at topic, record resolved.RecordType) {
 }
 
 func attributeText(a resolved.Attribute) string {
-	text := typeText(a.Type)
+	text := engine.TypeText(a.Type, recordText)
 	if a.Optional {
 		text = "optional " + text
 	}
 	return strings.TrimSpace(text + " " + annotationText(a.Annotations))
 }
 
-func typeText(t resolved.IsType) string {
-	switch t := t.(type) {
-	case resolved.BoolType:
-		return "Bool"
-	case resolved.LongType:
-		return "Long"
-	case resolved.StringType:
-		return "String"
-	case resolved.SetType:
-		return "Set<" + typeText(t.Element) + ">"
-	case resolved.RecordType:
-		var fields []string
-		for name, a := range t {
-			fields = append(fields, fmt.Sprintf("%q: %s", string(name), attributeText(a)))
-		}
-		return "{" + list(fields) + "}"
+func recordText(record resolved.RecordType) string {
+	var fields []string
+	for name, a := range record {
+		fields = append(fields, fmt.Sprintf("%q: %s", string(name), attributeText(a)))
 	}
-	return fmt.Sprint(t)
+	return "{" + list(fields) + "}"
 }
 
 // annotationText has the annotations that the engine or a proof acts on.

@@ -95,7 +95,7 @@ func (s *space) saysMore(property *engine.Rule, rules *engine.Rules) (bool, *Und
 		j := sc.judge(rules)
 		only := j.concerns(property, t.action)
 		for _, other := range rules.Properties() {
-			if other.Policy.Effect == property.Policy.Effect && baseline(&other) == baseline(property) && rules.Schema().Covers(other.Policy, t.action) {
+			if other.Policy.Effect == property.Policy.Effect && other.Baseline() == property.Baseline() && rules.Schema().Covers(other.Policy, t.action) {
 				only = sc.And(only, j.concerns(&other, t.action).Not())
 			}
 		}

@@ -61,16 +61,6 @@ func prove(ctx context.Context, properties []engine.Rule, all ...*engine.Rules) 
 	return proofs
 }
 
-// baseline returns the attribute that a property's @unless_allowed_without names, if it has one.
-func baseline(property *engine.Rule) types.String {
-	for _, annotation := range property.Policy.Annotations {
-		if annotation.Key == "unless_allowed_without" && property.Policy.Effect == ast.EffectForbid {
-			return annotation.Value
-		}
-	}
-	return ""
-}
-
 func (s *space) covers(property *engine.Rule, action types.EntityUID) bool {
 	return slices.ContainsFunc(s.schemas, func(schema *engine.Schema) bool { return schema.Covers(property.Policy, action) })
 }
@@ -112,7 +102,7 @@ func (j *judge) breaks(property *engine.Rule, action types.EntityUID) bit {
 	if property.Policy.Effect == ast.EffectPermit {
 		wrong = wrong.Not()
 	}
-	if name := baseline(property); name != "" {
+	if name := property.Baseline(); name != "" {
 		if j.without[name] == nil {
 			given := j.given
 			given.Context = maps.Clone(given.Context)
@@ -138,7 +128,7 @@ func breaks(rules *engine.Rules, property *engine.Rule, example Example) bool {
 	if matches, err := eval.Eval(conditionOf(property.Policy).AsIsNode(), env); err == nil && matches != types.True {
 		return false
 	}
-	name := baseline(property)
+	name := property.Baseline()
 	if name == "" {
 		return true
 	}

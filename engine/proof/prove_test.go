@@ -112,3 +112,15 @@ var _ = Describe("A project's own properties", func() {
 		Expect(proof.IdleRules(ctx, rules)).To(HaveExactElements(HaveField("Rule.ID", "shadowed"), HaveField("Rule.ID", "impossible")))
 	})
 })
+
+var _ = Describe("A plain project with a Standing namespace of its own", func() {
+	It("is not taken to refuse missing entities, as Assent's rules do", func(ctx SpecContext) {
+		rules := load(engine.Folder{
+			"a.cedarschema": `entity User {admin: Bool}; action view appliesTo {principal: User, resource: User};
+				namespace Standing { @standing action any; action read in [any] appliesTo {principal: User, resource: User}; }`,
+			"a.cedar":            `permit (principal, action, resource) unless { User::"root" has admin };`,
+			"properties/a.cedar": `@id("never") forbid (principal, action == Action::"view", resource);`,
+		})
+		Expect(broken(proof.Prove(ctx, rules))).To(HaveKey("never"))
+	})
+})

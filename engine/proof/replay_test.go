@@ -89,12 +89,17 @@ var _ = Describe("A replay", Ordered, func() {
 		Expect(proof.Replay(ctx, after, after, strings.NewReader(log))).To(Equal(&proof.Tally{Asked: len(lines)}))
 	})
 
+	It("does not pass an empty log as no change", func(ctx SpecContext) {
+		_, err := proof.Replay(ctx, engine.Builtin(), after, strings.NewReader("\n"))
+		Expect(err).To(MatchError(ContainSubstring("no decision")))
+	})
+
 	DescribeTable("names the line that is no record", func(ctx SpecContext, bad, message string) {
 		_, err := proof.Replay(ctx, after, after, strings.NewReader(string(lines[0])+bad))
 		Expect(err).To(MatchError(HavePrefix("line 2: " + message)))
 	},
 		Entry("cut short", `{"request": {"princ`, "not a decision record"),
 		Entry("of another log", `{"level": "INFO"}`, "not a decision record"),
-		Entry("too long", strings.Repeat(" ", proof.MaxRecordBytes+1), "longer than 1 MiB"),
+		Entry("too long", strings.Repeat(" ", engine.MaxRecordBytes+1), "longer than 1 MiB"),
 	)
 })

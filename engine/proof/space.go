@@ -13,6 +13,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/cases"
 	"example.com/assent/engine/proof/symbolic"
 )
 
@@ -23,10 +24,14 @@ type space struct {
 	schemas []*engine.Schema
 	sources map[*engine.Rules]*symbolic.Source
 	ordered []*symbolic.Source
-	usual   symbolic.Usual
 	actions []types.EntityUID
 	scenes  []*scene
 	sceneOf map[requestType]*scene
+
+	// An example keeps to the defaults of the cases where it can, so that written as a case it shows
+	// only what matters. They never affect a verdict.
+	usual        symbolic.Usual
+	usualContext map[types.EntityUID]types.Record
 }
 
 // A requestType is an action with the types of its principal and resource.
@@ -51,10 +56,10 @@ func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 	s := &space{
 		ctx:     ctx,
 		schema:  all[0].Schema().Schema,
-		usual:   usualOf(all[0]),
 		sources: map[*engine.Rules]*symbolic.Source{},
 		sceneOf: map[requestType]*scene{},
 	}
+	s.usual, s.usualContext = cases.Defaults(all[0])
 	for _, rules := range all {
 		schema := rules.Schema()
 		var err error
@@ -64,9 +69,7 @@ func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 		if !slices.Contains(s.schemas, schema) {
 			s.schemas = append(s.schemas, schema)
 		}
-		// The engine refuses to look at a missing entity when the rules are Assent's.
-		strict := slices.ContainsFunc(schema.Standing, func(action types.EntityUID) bool { return action.Type == "Standing::Action" })
-		s.sources[rules] = symbolic.NewSource(schema.Schema, strict, rules.Entities(), schema.ActionEntities)
+		s.sources[rules] = symbolic.NewSource(schema.Schema, schema.Served(), rules.Entities(), schema.ActionEntities)
 		s.ordered = append(s.ordered, s.sources[rules])
 	}
 	s.actions = slices.SortedFunc(maps.Keys(s.schema.Actions), func(a, b types.EntityUID) int {
@@ -113,7 +116,7 @@ func (s *space) scene(t requestType) *scene {
 			like:      t,
 			principal: w.Unknown(resolved.EntityType(t.principal), nil),
 			resource:  w.Unknown(resolved.EntityType(t.resource), nil),
-			context:   w.Unknown(s.schema.Actions[t.action].AppliesTo.Context, s.usual["context"]),
+			context:   w.Unknown(s.schema.Actions[t.action].AppliesTo.Context, s.usualContext[t.action]),
 			judges:    map[*engine.Rules]*judge{},
 		})
 	}

@@ -1,16 +1,12 @@
 package proof
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"example.com/assent/engine"
 )
@@ -60,59 +56,37 @@ func (t *Tally) Changed() bool { return len(t.Counts) > 0 }
 // Widens reports whether any decision widens.
 func (t *Tally) Widens() bool { return t.Changed() && t.Counts[0].Direction == Widens }
 
-const (
-	// MaxRecordBytes is the longest line that [Replay] reads.
-	MaxRecordBytes = 1 << 20
-
-	replaySamples = 3
-)
+const replaySamples = 3
 
 // Replay decides each [engine.Record] of a decision log by both sets of rules. It holds one line at
-// a time, and stops at the first that is no record.
-func Replay(ctx context.Context, before, after *engine.Rules, log io.Reader) (*Tally, error) {
-	lines := bufio.NewScanner(log)
-	lines.Buffer(nil, MaxRecordBytes)
+// a time, and stops at the first that is no record. An empty log is an error, as it shows nothing.
+func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Tally, error) {
 	var (
+		log   = engine.NewDecisionLog(in)
 		tally Tally
-		line  int
 		err   error
 	)
 	requests := func(yield func(engine.Request) bool) {
-		for line = 1; lines.Scan(); line++ {
-			text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
-			if len(text) == 0 {
-				continue
-			}
-			var request engine.Request
-			if request, err = readRecord(text); err == nil {
+		for log.Next() {
+			var record engine.Record
+			if record, err = log.Record(); err == nil {
 				err = context.Cause(ctx)
 			}
-			if tally.Asked++; err != nil || !yield(request) {
+			if tally.Asked++; err != nil || !yield(record.Request) {
 				return
 			}
 		}
-		if err = lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-			err = fmt.Errorf("longer than %d MiB", MaxRecordBytes>>20)
-		}
+		err = log.Err()
 	}
 	for change := range engine.Compare(requests, before.Evaluate, after.Evaluate) {
-		sample := Sample{fmt.Sprint("line ", line), &Example{change.Question, change.After}}
+		sample := Sample{fmt.Sprint("line ", log.Line()), &Example{change.Question, change.After}}
 		tally.Add(engine.ActionName(change.Question.Action), change.Before, change.After, sample, replaySamples)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("line %d: %w", line, err)
+		return nil, err
+	}
+	if tally.Asked == 0 {
+		return nil, errors.New("it holds no decision, so nothing was compared")
 	}
 	return &tally, nil
-}
-
-func readRecord(text []byte) (engine.Request, error) {
-	var record engine.Record
-	if err := json.Unmarshal(text, &record); err != nil {
-		return engine.Request{}, fmt.Errorf("not a decision record: %w", err)
-	}
-	r := record.Request
-	if r.Principal.IsZero() || r.Action.IsZero() || r.Resource.IsZero() {
-		return r, errors.New("not a decision record: it needs a request with a principal, an action and a resource")
-	}
-	return r, nil
 }

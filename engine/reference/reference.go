@@ -129,19 +129,5 @@ func facts(schema *engine.Schema, prefix string, shape resolved.RecordType) (all
 }
 
 func typeName(kind resolved.IsType) string {
-	switch kind := kind.(type) {
-	case resolved.BoolType:
-		return "Bool"
-	case resolved.LongType:
-		return "Long"
-	case resolved.StringType:
-		return "String"
-	case resolved.SetType:
-		return "Set<" + typeName(kind.Element) + ">"
-	case resolved.EntityType:
-		return string(kind)
-	case resolved.ExtensionType:
-		return string(kind)
-	}
-	return "record"
+	return engine.TypeText(kind, func(resolved.RecordType) string { return "record" })
 }

@@ -73,7 +73,7 @@ func vet(ctx context.Context, out *Output, source Source) (_ *engine.Rules, pass
 		report := struct {
 			Failures cases.Results `json:"failures"`
 		}{failures}
-		return nil, 0, errors.Join(out.Print(report, text.String()), DoesNotHold("%d of %s failed", len(failures), count(len(list), "case")))
+		return nil, 0, errors.Join(out.Print(report, text.String()), doesNotHold("%d of %s failed", len(failures), count(len(list), "case")))
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, defaultTimeLimit, fmt.Errorf("the time limit of %s ran out", defaultTimeLimit))
 	defer cancel()

@@ -29,7 +29,7 @@ const (
 func policy(status int, args ...string) string {
 	GinkgoHelper()
 	var out bytes.Buffer
-	cmd := policycmd.New()
+	cmd := policycmd.New(nil)
 	cmd.SetArgs(args)
 	cmd.SetOut(&out)
 	cmd.SetErr(&out)
@@ -133,7 +133,7 @@ var _ = Describe("An author's new folder", func() {
 		ctx, cancel := context.WithCancel(context.Background())
 		defer cancel()
 		out, done := gbytes.NewBuffer(), make(chan error, 1)
-		cmd := policycmd.New()
+		cmd := policycmd.New(nil)
 		cmd.SetArgs([]string{"test", "--watch"})
 		cmd.SetOut(out)
 		cmd.SetErr(out)
@@ -156,7 +156,7 @@ var _ = Describe("An author's new folder", func() {
 		Expect(policy(0, "explain", "--record", "log", "--line", "1")).To(And(
 			HavePrefix("Recorded: allowed, by other rules than these"), ContainSubstring("Denied by quiet-channels")))
 		Expect(policy(2, "explain", "--record", "log")).To(ContainSubstring("choose one with --line"))
-		Expect(policy(2, "explain", "--record", "log", "--line", "2")).To(ContainSubstring("line 2 is no record"))
+		Expect(policy(2, "explain", "--record", "log", "--line", "2")).To(ContainSubstring("line 2: not a decision record"))
 		Expect(policy(2, "explain", "--record", "log", "--line", "3")).To(ContainSubstring("no record on line 3"))
 	})
 

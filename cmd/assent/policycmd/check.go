@@ -23,7 +23,7 @@ func check(cmd *cobra.Command, out *Output, args []string) error {
 	if err == nil {
 		err = source.locate(rules.Unpermitted().Err())
 	}
-	if err == nil && rules.IsOverlay() {
+	if err == nil && rules.Schema().Served() {
 		err = source.locate(rules.Servable())
 	}
 	findings, found := errors.AsType[engine.Findings](err)
@@ -37,7 +37,7 @@ func check(cmd *cobra.Command, out *Output, args []string) error {
 		Digest   string          `json:"digest,omitzero"`
 	}{Findings: findings}
 	if found {
-		return errors.Join(out.Print(report, findings.Error()+"\n"), DoesNotHold("%s", count(len(findings), "finding")))
+		return errors.Join(out.Print(report, findings.Error()+"\n"), doesNotHold("%s", count(len(findings), "finding")))
 	}
 	report.Rules, report.Cases, report.Digest = len(rules.All()), len(list), rules.Digest()
 	return out.Print(report, fmt.Sprintf("%s: no findings in %s and %s\n", source, count(report.Rules, "rule"), count(report.Cases, "case")))

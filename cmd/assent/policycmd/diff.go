@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -14,22 +13,8 @@ import (
 	"example.com/assent/engine/proof/report"
 )
 
-// Live compares two sets of rules on the facts in a database.
-type Live func(ctx context.Context, before, after *engine.Rules) (*proof.Tally, error)
-
-// AddLive gives the diff of the command from [New] its --live flag. It returns the diff command,
-// to which the caller may add the flags that live needs.
-func AddLive(policy *cobra.Command, live Live) *cobra.Command {
-	for _, cmd := range policy.Commands() {
-		if cmd.Name() == "diff" {
-			policy.RemoveCommand(cmd)
-			break
-		}
-	}
-	cmd := diffCommand(live)
-	policy.AddCommand(cmd)
-	return cmd
-}
+// Live compares two sets of rules on the facts in the database that cmd is configured for.
+type Live func(cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally, error)
 
 func diffCommand(live Live) *cobra.Command {
 	cmd := &cobra.Command{
@@ -44,11 +29,8 @@ func diffCommand(live Live) *cobra.Command {
 	failOn := cmd.Flags().String("fail-on", "any", "exit with 1 on any change, or only on a widening")
 	replay := cmd.Flags().String("replay", "", "compare only the decisions in this decision log `FILE`, or - for standard input")
 	limit := timeLimit(cmd, "the proof")
-	var useLive bool
-	if live != nil {
-		cmd.Flags().BoolVar(&useLive, "live", false, "compare only who may do what in the configured database, read-only")
-		cmd.MarkFlagsMutuallyExclusive("live", "replay")
-	}
+	useLive := cmd.Flags().Bool("live", false, "compare only who may do what in the configured database, read-only")
+	cmd.MarkFlagsMutuallyExclusive("live", "replay")
 	return WithOutput(cmd, func(cmd *cobra.Command, out *Output, args []string) error {
 		if *failOn != "any" && *failOn != "widening" {
 			return fmt.Errorf("--fail-on must be any or widening, not %q", *failOn)
@@ -60,18 +42,18 @@ func diffCommand(live Live) *cobra.Command {
 			return err
 		}
 		before, after := report.Folder{Name: args[0], Rules: oldRules}, report.Folder{Name: args[1], Rules: newRules}
-		if !useLive && !cmd.Flags().Changed("replay") {
+		if !*useLive && !cmd.Flags().Changed("replay") {
 			ctx, cancel := limit(ctx)
 			defer cancel()
 			return printDiff(out, report.OfDiff(before, after, proof.Compare(ctx, oldRules, newRules)), *failOn)
 		}
 		source, observe := "the database", live
-		if !useLive {
-			source, observe = *replay, replayOf(*replay, cmd.InOrStdin())
+		if !*useLive {
+			source, observe = *replay, replayOf(*replay)
 		}
-		tally, err := observe(ctx, oldRules, newRules)
+		tally, err := observe(cmd, oldRules, newRules)
 		if ctx.Err() != nil {
-			return Undecided("%w", context.Cause(ctx))
+			return undecided("%w", context.Cause(ctx))
 		}
 		if err != nil {
 			return err
@@ -80,9 +62,9 @@ func diffCommand(live Live) *cobra.Command {
 	}, "markdown")
 }
 
-func replayOf(name string, stdin io.Reader) Live {
-	return func(ctx context.Context, before, after *engine.Rules) (*proof.Tally, error) {
-		log := stdin
+func replayOf(name string) Live {
+	return func(cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally, error) {
+		log := cmd.InOrStdin()
 		if name != "-" {
 			file, err := os.Open(name)
 			if err != nil {
@@ -91,7 +73,7 @@ func replayOf(name string, stdin io.Reader) Live {
 			defer file.Close()
 			log = file
 		}
-		tally, err := proof.Replay(ctx, before, after, log)
+		tally, err := proof.Replay(cmd.Context(), before, after, log)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -107,11 +89,11 @@ func printDiff(out *Output, r *report.Diff, failOn string) error {
 	var verdict error
 	switch {
 	case r.Widens:
-		verdict = DoesNotHold("the change widens access")
+		verdict = doesNotHold("the change widens access")
 	case r.Changed && failOn == "any":
-		verdict = DoesNotHold("the two differ")
+		verdict = doesNotHold("the two differ")
 	case len(r.Undecided) > 0:
-		verdict = Undecided("could not decide all that the change does")
+		verdict = undecided("could not decide all that the change does")
 	}
 	return errors.Join(out.Print(r, text()), verdict)
 }

@@ -1,15 +1,13 @@
 package policycmd
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"example.com/assent/engine"
@@ -101,27 +99,18 @@ func explainRecord(cmd *cobra.Command, out *Output, source Source, file string, 
 }
 
 // readRecord returns the record on a line, or with line 0 the only one.
-func readRecord(in io.Reader, line int) (record engine.Record, err error) {
-	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, engine.MaxFileBytes)
-	found := false
-	for n := 1; (line == 0 || n <= line) && lines.Scan(); n++ {
-		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
-		if len(text) == 0 || n < line {
+func readRecord(in io.Reader, line int) (engine.Record, error) {
+	for log := engine.NewDecisionLog(in); ; {
+		if !log.Next() || line > 0 && log.Line() > line {
+			return engine.Record{}, cmp.Or(log.Err(), fmt.Errorf("no record on line %d", max(line, 1)))
+		}
+		if log.Line() < line {
 			continue
 		}
-		if found {
-			return record, fmt.Errorf("there is another record on line %d; choose one with --line", n)
+		record, err := log.Record()
+		if err == nil && line == 0 && log.Next() {
+			err = fmt.Errorf("there is another record on line %d; choose one with --line", log.Line())
 		}
-		if err := json.Unmarshal(text, &record); err != nil {
-			return record, fmt.Errorf("line %d is no record of the decision log: %w", n, err)
-		}
-		if found = true; record.Request.Action.IsZero() {
-			return record, fmt.Errorf("line %d is no record of the decision log: it has no request", n)
-		}
+		return record, cmp.Or(err, log.Err())
 	}
-	if err = lines.Err(); err == nil && !found {
-		err = fmt.Errorf("no record on line %d", max(line, 1))
-	}
-	return record, err
 }

@@ -29,13 +29,13 @@ func mutateCommand() *cobra.Command {
 		options := mutate.Options{Judge: judge(rules), Progress: progress(cmd.ErrOrStderr())}
 		results, err := mutate.Run(cmd.Context(), rules, list, options)
 		if cmd.Context().Err() != nil {
-			return Undecided("%w", cmd.Context().Err())
+			return undecided("%w", cmd.Context().Err())
 		}
 		if err != nil {
 			report := struct {
 				Error string `json:"error"`
 			}{err.Error()}
-			return errors.Join(out.Print(report, err.Error()+"\n"), DoesNotHold("mutate needs cases that pass"))
+			return errors.Join(out.Print(report, err.Error()+"\n"), doesNotHold("mutate needs cases that pass"))
 		}
 		return printMutants(out, source, results)
 	})
@@ -79,9 +79,9 @@ func printMutants(out *Output, source Source, results []mutate.Result) error {
 		count(len(results), "mutant"), n[mutate.Killed], n[mutate.Equivalent], n[mutate.Survived], n[mutate.Undecided])
 	var verdict error
 	if n[mutate.Survived] > 0 {
-		verdict = DoesNotHold("no case notices %s", count(n[mutate.Survived], "fault"))
+		verdict = doesNotHold("no case notices %s", count(n[mutate.Survived], "fault"))
 	} else if n[mutate.Undecided] > 0 {
-		verdict = Undecided("could not decide on %s", count(n[mutate.Undecided], "mutant"))
+		verdict = undecided("could not decide on %s", count(n[mutate.Undecided], "mutant"))
 	}
 	return errors.Join(out.Print(report, text.String()), verdict)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // New returns the command. Its errors are not yet printed, and [ExitStatus] tells them apart.
-func New() *cobra.Command {
+func New(live Live) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "policy",
 		Short: "Write, test and review rules",
@@ -32,7 +32,7 @@ The exit status is 0 if all holds, 1 if not, 2 for bad input, and 3 if that coul
 		SilenceErrors: true,
 	}
 	cmd.AddCommand(initCommand(), exportCommand(), checkCommand(), testCommand(), explainCommand(), mutateCommand())
-	cmd.AddCommand(diffCommand(nil), proveCommand())
+	cmd.AddCommand(diffCommand(live), proveCommand())
 	cmd.AddCommand(schemaCommand(), referenceCommand())
 	return cmd
 }
@@ -57,13 +57,13 @@ type verdictError struct {
 
 func (e verdictError) Unwrap() error { return e.error }
 
-// DoesNotHold returns an error with the exit status 1.
-func DoesNotHold(format string, args ...any) error {
+// doesNotHold returns an error with the exit status 1.
+func doesNotHold(format string, args ...any) error {
 	return verdictError{fmt.Errorf(format, args...), 1}
 }
 
-// Undecided returns an error with the exit status 3.
-func Undecided(format string, args ...any) error {
+// undecided returns an error with the exit status 3.
+func undecided(format string, args ...any) error {
 	return verdictError{fmt.Errorf(format, args...), 3}
 }
 

@@ -47,10 +47,10 @@ func admit(ctx context.Context, out *Output, source Source, rules *engine.Rules)
 
 func verdictOn(r *report.Proofs) error {
 	if n := r.Count(report.Broken); n > 0 {
-		return DoesNotHold("the rules break %d of their properties", n)
+		return doesNotHold("the rules break %d of their properties", n)
 	}
 	if n := r.Count(report.Undecided); n > 0 {
-		return Undecided("could not decide on %d of the properties", n)
+		return undecided("could not decide on %d of the properties", n)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/spf13/cobra"
 
 	"example.com/assent/cmd/assent/policycmd"
 	"example.com/assent/engine"
@@ -116,8 +117,7 @@ var _ = Describe("A reviewer", func() {
 
 	It("gets the same report from a live comparison", func() {
 		var out bytes.Buffer
-		cmd := policycmd.New()
-		policycmd.AddLive(cmd, func(context.Context, *engine.Rules, *engine.Rules) (*proof.Tally, error) {
+		cmd := policycmd.New(func(*cobra.Command, *engine.Rules, *engine.Rules) (*proof.Tally, error) {
 			tally := &proof.Tally{Asked: 9}
 			tally.Add("agent.invoke", engine.Decision{Reason: "no_grant", Outcome: engine.NotFound}, engine.Decision{Allowed: true}, proof.Sample{Label: "robin in Tools"}, 1)
 			return tally, nil

@@ -90,11 +90,11 @@ func (o testOptions) test(ctx context.Context, out *Output, source Source, patte
 	var verdict error
 	switch {
 	case len(all) == 0:
-		verdict = DoesNotHold("%s: %w", source, cases.ErrNoCases)
+		verdict = doesNotHold("%s: %w", source, cases.ErrNoCases)
 	case len(list) == 0:
-		verdict = DoesNotHold("no case matches --run %q", o.run)
+		verdict = doesNotHold("no case matches --run %q", o.run)
 	case len(failures) > 0:
-		verdict = DoesNotHold("%d of %s failed", len(failures), count(len(list), "case"))
+		verdict = doesNotHold("%d of %s failed", len(failures), count(len(list), "case"))
 	default:
 		fmt.Fprintf(&text, "%s passed\n", count(len(list), "case"))
 	}

@@ -49,7 +49,12 @@ func codes(texts []string) string {
 	return strings.Join(spans, "")
 }
 
-// visible spells out the characters that cannot be seen, or that would reorder what can.
+// GitHub's parser knows no span delimiter of over 80 backticks, and ends any fence at 255, so a run
+// that long cannot be quoted.
+var longRuns = strings.NewReplacer(strings.Repeat("`", 32), strings.Repeat("`", 31)+`\x60`)
+
+// visible spells out the characters that cannot be seen or that would reorder what can, and breaks
+// up long runs of backticks.
 func visible(text string) string {
 	var b strings.Builder
 	for _, r := range text {
@@ -59,5 +64,5 @@ func visible(text string) string {
 			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		}
 	}
-	return b.String()
+	return longRuns.Replace(b.String())
 }

@@ -107,12 +107,13 @@ func (m *markdown) details(summary, language, text string, open bool) {
 	for i := range lines {
 		lines[i] = visible(lines[i])
 	}
+	text = strings.Join(lines, "\n")
 	fence := "``" + delimiter(text)
 	tag := "<details>"
 	if open {
 		tag = "<details open>"
 	}
-	m.paragraph(tag+"<summary>%s</summary>\n\n%s%s\n%s\n%s\n\n</details>", summary, fence, language, strings.Join(lines, "\n"), fence)
+	m.paragraph(tag+"<summary>%s</summary>\n\n%s%s\n%s\n%s\n\n</details>", summary, fence, language, text, fence)
 }
 
 func (m *markdown) change(c Change) {

@@ -74,6 +74,10 @@ var _ = Describe("A report", func() {
 		Entry("control characters", "a\x1b[2J\u202eb\r\nNo change."),
 	)
 
+	It("needs no longer run of backticks than GitHub's parser can count", func(ctx SpecContext) {
+		Expect(reportOn(ctx, strings.Repeat("`", 300)+" <img src=x>").Markdown()).NotTo(ContainSubstring(strings.Repeat("`", 80)))
+	})
+
 	It("tells a reader who knows no Cedar what changes", func(ctx SpecContext) {
 		Expect(reportOn(ctx, "plain").Markdown()).To(And(
 			HavePrefix("## This change widens access\n"),

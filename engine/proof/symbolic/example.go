@@ -200,10 +200,12 @@ func (r *Reader) filler(a resolved.Attribute, usual types.Value) types.Value {
 	case resolved.SetType:
 		return types.NewSet()
 	case resolved.LongType:
-		return long.of(long.read(usual))
+		_, size := measure(usual)
+		return long.of(size)
 	case resolved.ExtensionType:
 		if t != "ipaddr" {
-			return unit(t).of(unit(t).read(usual))
+			_, size := measure(usual)
+			return unit(t).of(size)
 		}
 		return r.invent(address)
 	}

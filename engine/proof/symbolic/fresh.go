@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
-	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/engine/proof/circuit"
@@ -67,17 +65,9 @@ func (w *World) fresh(a resolved.Attribute, usual types.Value, given bool) Field
 	return f
 }
 
-// read returns the size of a usual value, which may be given as text, or else 0.
-func (u unit) read(usual types.Value) int64 {
-	if _, isText := usual.(types.String); isText {
-		usual, _ = eval.Eval(ast.NewExtensionCall(types.Path(u), ast.Value(usual)).AsIsNode(), eval.Env{})
-	}
-	_, n := measure(usual)
-	return n
-}
-
 func (w *World) freshNumber(u unit, usual types.Value) number {
-	bits, inputs := w.InputWord(u.read(usual), 64)
+	_, size := measure(usual)
+	bits, inputs := w.InputWord(size, 64)
 	// The last input flips all bits, so that the simplest negative number is -1 and not the least.
 	for i := range 63 {
 		bits[i] = w.Xor(bits[i], inputs[63])
