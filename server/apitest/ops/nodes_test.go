@@ -20,9 +20,9 @@ import (
 
 var beUnavailable = And(BeProblem(http.StatusServiceUnavailable, schemas.CodeUnavailable), HaveField("Header", HaveKey("Retry-After")))
 
-func guess(site *Site, handle string, headers ...string) Answer {
+func guess(site *Site, handle string) Answer {
 	GinkgoHelper()
-	return site.With("").Do("POST", "auth/login", schemas.LoginRequest{Handle: handle, Password: "a wrong password", TOTPCode: "000000"}, headers...)
+	return site.With("").Do("POST", "auth/login", schemas.LoginRequest{Handle: handle, Password: "a wrong password", TOTPCode: "000000"})
 }
 
 func say(a *Actor, thread schemas.ID) Answer {

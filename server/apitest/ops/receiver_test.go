@@ -6,8 +6,6 @@ import (
 	"net/http/httptest"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json"
-	"github.com/hibiken/asynq"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -15,7 +13,6 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/schemas/settings"
 	. "example.com/assent/server/apitest"
-	"example.com/assent/store"
 )
 
 // secretPath stands for the tokens that people put into webhook URLs.
@@ -82,9 +79,9 @@ func (a arrival) answer(status int) arrival {
 }
 
 // waitFor waits until "table WHERE ..." has that many rows.
-func waitFor(site *Site, rows int, from string, args ...any) {
+func waitFor(site *Site, rows int, from string) {
 	GinkgoHelper()
-	Eventually(func() int { return site.Count(from, args...) }).Should(Equal(rows), from)
+	Eventually(func() int { return site.Count(from) }).Should(Equal(rows), from)
 }
 
 // settled waits until every attempt has been recorded.
@@ -98,10 +95,4 @@ func nothingDue(site *Site) {
 	GinkgoHelper()
 	Expect(site.Store.CatchUpEvents(ctx)).To(Succeed())
 	Expect(site.Store.ClaimWebhooks(ctx)).To(BeEmpty())
-}
-
-// enqueue does what the relay does with a claim.
-func enqueue(site *Site, claim store.Claim) {
-	GinkgoHelper()
-	Must(asynq.NewClientFromRedisClient(site.Redis).Enqueue(asynq.NewTask("webhooks", Must(json.Marshal(claim))), asynq.Queue("webhooks")))
 }

@@ -12,6 +12,7 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/schemas/settings"
 	. "example.com/assent/server/apitest"
+	"example.com/assent/store"
 	"example.com/assent/workers"
 )
 
@@ -198,17 +199,19 @@ var _ = Describe("A webhook", func() {
 	It("sends nothing to a disabled agent, not even what was claimed before", func() {
 		start()
 		run, _ := StartRun(alex, pilot, thread)
-		r := receive(site, pilot.ID)
+		receive(site, pilot.ID)
 		Must(alex.CancelRun(ctx, run.ID))
 		Expect(site.Store.CatchUpEvents(ctx)).To(Succeed())
 		claims := Must(site.Store.ClaimWebhooks(ctx))
 		Expect(claims).To(HaveLen(1))
 		Must(site.As("owner").DisableAgent(ctx, pilot.ID, schemas.ReasonBody{Reason: "For a test"}))
-		enqueue(site, claims[0])
-		site.StartWorker()
-		settled(site)
+		Expect(site.Store.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
+			Expect(tx.BeginAttempt(claims[0], time.Second)).Error().To(Succeed())
+			Expect(tx.Webhook(pilot.ID)).To(BeEmpty())
+			tx.Release(claims[0])
+			return nil
+		})).To(Succeed())
 		nothingDue(site)
-		Expect(r.arrivals).To(BeEmpty())
 	})
 
 	It("makes a dead worker's attempt again after the timeout, and a lost task after a sweep", func() {
