@@ -5,7 +5,9 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"example.com/assent/engine"
 	"example.com/assent/engine/cases"
@@ -78,6 +80,16 @@ func deeper(n int) engine.Folder {
 	return folder
 }
 
+// processorTime is what the process has used so far, which other work on the machine hardly changes.
+func processorTime(b *testing.B) time.Duration {
+	b.Helper()
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkTools times what each command does, on the built-in folder and on two of ten times its size.
 func BenchmarkTools(b *testing.B) {
 	for _, size := range []struct {
@@ -116,11 +128,13 @@ func BenchmarkTools(b *testing.B) {
 				if rules == nil {
 					rules, list = check(b)
 				}
+				start := processorTime(b)
 				for b.Loop() {
 					if err := tool.run(b); err != nil {
 						b.Fatal(err)
 					}
 				}
+				b.ReportMetric((processorTime(b)-start).Seconds()/float64(b.N), "cpu-s/op")
 				b.ReportMetric(float64(len(rules.All())), "rules")
 				b.ReportMetric(float64(len(list)), "cases")
 			})
