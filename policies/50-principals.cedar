@@ -8,6 +8,7 @@ forbid (
 )
 unless { context.holds.contains("owner") };
 
+// An agent or app gets one answer whomever it names, so it cannot tell people's IDs from others.
 @id("machine-tokens-owner-only")
 @reason("owner_only")
 forbid (
@@ -15,7 +16,8 @@ forbid (
   action == Action::"token.create",
   resource
 )
-unless { context has user || context.holds.contains("owner") };
+unless { principal is User && context has user }
+unless { context.holds.contains("owner") };
 
 @id("people-only")
 @reason("subject_kind_not_allowed")

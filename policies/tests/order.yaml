@@ -4,7 +4,7 @@ resource: general
 cases:
   - {name: disabled before hidden, who: robin, action: message.read, facts: {robin.active: false}, expect: unauthenticated, reason: principal_inactive}
   - {name: hidden before owner only, who: robin, action: channel.operator.set, expect: not_found, reason: no_grant}
-  - {name: owner only before the wrong kind, who: bridge, action: token.create, facts: {context.app: bridge}, expect: forbidden, reason: owner_only}
+  - {name: owner only before not one's own, who: bridge, action: token.create, facts: {context.user: sam}, expect: forbidden, reason: owner_only}
   - {name: the wrong kind before not one's own, who: alex, action: run.finish, facts: {context.agent: pilot}, expect: forbidden, reason: subject_kind_not_allowed}
   - {name: not one's own before archived, who: alex, action: message.update, facts: {context.user: sam, general.archived: true}, expect: forbidden, reason: not_self}
   - {name: archived before read-only, who: alex, action: message.create, facts: {general: {archived: true, read_only: true}}, expect: channel_read_only, reason: channel_archived}

@@ -33,7 +33,7 @@ cases:
       - {name: for an app as an owner, who: owner, facts: {context.app: bridge}, expect: allowed, audit: true}
       - {name: for an agent as anyone else, who: [alex, pilot], facts: {context.agent: pilot}, expect: forbidden, reason: owner_only}
       - {name: for another person, who: [alex, owner], facts: {context.user: sam}, expect: forbidden, reason: not_self}
-      - {name: for a person as a machine, who: [pilot, bridge], facts: {context.user: sam}, expect: forbidden, reason: subject_kind_not_allowed}
+      - {name: for a person as a machine, who: [pilot, bridge], facts: {context.user: sam}, expect: forbidden, reason: owner_only}
       - {name: needs a step-up, who: alex, facts: {context: {user: alex, step_up_age: absent}}, expect: step_up_required, reason: step_up_required}
       - {name: with a token, who: alex, facts: {context: {user: alex, via: token}}, expect: forbidden, reason: step_up_not_possible}
 
