@@ -105,7 +105,7 @@ func notFound() error { return schemas.NewProblem(schemas.CodeNotFound, "") }
 // problem is the one place where errors become answers. What it does not know, it logs and hides.
 func (c *call) problem(err error) answer {
 	problem, known := errors.AsType[*schemas.Problem](err)
-	denial, denied := errors.AsType[*store.Denial](err)
+	denial, denied := errors.AsType[*store.DeniedError](err)
 	switch log := c.server.store.Log; {
 	case known:
 	case denied:
@@ -175,8 +175,8 @@ func (c *call) send(a answer) {
 // log names the operation and not the URL, which holds what the caller typed.
 func (c *call) log(status int) {
 	level := slog.LevelInfo
-	// Probes and decisions come too often for a line each. Decisions have a log of their own.
-	if c.op.RateClass == "" && status < http.StatusBadRequest {
+	// Probes, decisions, polls and heartbeats come too often for a line each.
+	if routine := c.op.RateClass == "" || c.poll.wait > 0 || c.op.Action == "agent.heartbeat"; routine && status < http.StatusBadRequest {
 		level = slog.LevelDebug
 	}
 	if log := c.server.store.Log; log.Enabled(c.ctx, level) {

@@ -58,7 +58,7 @@ func (c *call) address(scene *store.Scene, post *store.Post) error {
 	if q.Agent.IsZero() {
 		return nil
 	}
-	denial, denied := errors.AsType[*store.Denial](c.Authorize(q))
+	denial, denied := errors.AsType[*store.DeniedError](c.Authorize(q))
 	switch {
 	case denied && isOrdinaryTalk(denial.Reason, q.Mentioned):
 		return nil

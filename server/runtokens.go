@@ -16,7 +16,7 @@ type presented struct {
 	tokenID schemas.ID
 	// objection is what the rules have against the token, or nil. It waits, because a run in the
 	// wrong state is the more useful answer.
-	objection *store.Denial
+	objection *store.DeniedError
 }
 
 // mismatched reports whether the agent says that it is not what the token names.
@@ -87,7 +87,7 @@ func (c *call) present(in schemas.RunStart) (p presented, err error) {
 	}
 	c.concerns(string(store.InRun), c.id())
 	err = c.authorizeIf(p.Run != nil, q)
-	if denial, ok := errors.AsType[*store.Denial](err); ok && q.Token != nil && (denial.Outcome == engine.TokenInvalid || denial.Outcome == engine.Conflict) {
+	if denial, ok := errors.AsType[*store.DeniedError](err); ok && q.Token != nil && (denial.Outcome == engine.TokenInvalid || denial.Outcome == engine.Conflict) {
 		p.objection, err = denial, nil
 	}
 	return p, err

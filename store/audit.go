@@ -39,7 +39,7 @@ type denialWindow struct {
 
 // AuditDenial records a denial. The first of a run of identical ones is written at once, and the
 // repeats within audit.deny_aggregate_window become one entry with their count.
-func (tx *Tx) AuditDenial(denial *Denial) error {
+func (tx *Tx) AuditDenial(denial *DeniedError) error {
 	e := denial.Entry
 	key := hashSecret(string(jsonOf([]any{e.ActorID, e.Action, e.Resource, e.DenyReason, e.Details})))
 	latest := jsonOf(e)

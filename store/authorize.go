@@ -6,14 +6,14 @@ import (
 	"example.com/assent/store/world"
 )
 
-// Denial is a decision against a request, as an error.
-type Denial struct {
+// DeniedError is a decision against a request, as an error.
+type DeniedError struct {
 	engine.Decision
 	// Entry is what the audit will say of it.
 	Entry schemas.AuditEntry
 }
 
-func (d *Denial) Error() string { return d.Entry.Action + " denied: " + d.Reason }
+func (d *DeniedError) Error() string { return d.Entry.Action + " denied: " + d.Reason }
 
 // Evaluate decides q for someone who acts on the answer. To filter a list, use Allows.
 func (tx *Tx) Evaluate(q world.Question) engine.Decision {
@@ -68,7 +68,7 @@ func (tx *Tx) Filters() { tx.decided = true }
 // Decided reports whether the engine has allowed or filtered anything in this transaction.
 func (tx *Tx) Decided() bool { return tx.decided }
 
-// Authorize returns a [*Denial] unless q is allowed. Where the rules ask for it, the allowed use is
+// Authorize returns a [*DeniedError] unless q is allowed. Where the rules ask for it, the allowed use is
 // audited at the commit, with the Resource and Details of that moment.
 func (tx *Tx) Authorize(q world.Question) error {
 	decision := tx.Evaluate(q)
@@ -83,8 +83,8 @@ func (tx *Tx) Authorize(q world.Question) error {
 }
 
 // Deny returns the denial of q by decision.
-func (tx *Tx) Deny(q world.Question, decision engine.Decision) *Denial {
-	return &Denial{Decision: decision, Entry: tx.entry(q, decision)}
+func (tx *Tx) Deny(q world.Question, decision engine.Decision) *DeniedError {
+	return &DeniedError{Decision: decision, Entry: tx.entry(q, decision)}
 }
 
 func (tx *Tx) entry(q world.Question, decision engine.Decision) schemas.AuditEntry {

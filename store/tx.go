@@ -43,12 +43,12 @@ type Tx struct {
 }
 
 // Transact runs work in a transaction, and again after a deadlock, so work must have no other
-// effects. A [*Denial] that it returns is audited after the rollback.
+// effects. A [*DeniedError] that it returns is audited after the rollback.
 //
 // The view that work starts with is at least as new as any that [Store.View] has returned.
 func (s *Store) Transact(ctx context.Context, origin Origin, work func(*Tx) error) error {
 	err := s.transact(ctx, s.pool, origin, work)
-	if denial, ok := errors.AsType[*Denial](err); ok {
+	if denial, ok := errors.AsType[*DeniedError](err); ok {
 		// Hanging up must not keep a denial out of the audit.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()

@@ -69,7 +69,7 @@ func handOver(tx *store.Tx, scene *store.Scene, d *store.Delivery, hold time.Dur
 
 // Recheck decides again whether the person behind a delivery may set its agent to work. It returns
 // the denial, which it has audited, or nil.
-func Recheck(tx *store.Tx, s *store.Scene, d *store.Delivery) (*store.Denial, error) {
+func Recheck(tx *store.Tx, s *store.Scene, d *store.Delivery) (*store.DeniedError, error) {
 	if tx.RulesErr != nil {
 		return nil, tx.RulesErr // a fault of the site must not use up a person's request
 	}
@@ -87,7 +87,7 @@ func Recheck(tx *store.Tx, s *store.Scene, d *store.Delivery) (*store.Denial, er
 }
 
 // FailureReason is what a run, a click or a follow-up shows of the denial that failed it.
-func FailureReason(denial *store.Denial) string {
+func FailureReason(denial *store.DeniedError) string {
 	if denial.Reason == "no_grant" || denial.Reason == "level_insufficient" {
 		return "access_revoked"
 	}
