@@ -26,8 +26,8 @@ type agent struct {
 	byWebhook bool
 	mailboxes map[schemas.ID]chan schemas.Event
 	chance    *rand.Rand // under the ledger's lock
-	// shunned holds the cards whose click the receiver refuses every time, and met the events that
-	// it has seen before.
+	// shunned holds the cards whose click is lost or refused every time, and met the events that the
+	// receiver has seen before.
 	shunned, met sync.Map
 }
 
@@ -45,7 +45,7 @@ func (a *agent) poll(listen context.Context) {
 	keepPolling(listen, a.load.ledger, func(wait client.Option) (schemas.Inbox, error) { return a.PollInbox(listen, wait) }, func(inbox schemas.Inbox) {
 		var ack schemas.EventAck
 		for _, event := range inbox.Items {
-			if a.arrived(event) < 3 {
+			if a.arrived(event) < 3 || a.shuns(event) {
 				a.load.note(pollLost)
 				continue
 			}
@@ -75,9 +75,8 @@ func (a *agent) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	luck := a.arrived(event)
 	_, again := a.met.LoadOrStore(event.ID, true)
-	_, shunned := a.shunned.Load(about(event).Interaction.MessageID)
 	switch {
-	case shunned || !again && luck < 3:
+	case a.shuns(event) || !again && luck < 3:
 		a.load.note(webhookRefused)
 		w.WriteHeader(http.StatusBadGateway)
 	case !again && luck < 6:
@@ -86,6 +85,11 @@ func (a *agent) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		a.take(event, pushed)
 	}
+}
+
+func (a *agent) shuns(event schemas.Event) bool {
+	_, shunned := a.shunned.Load(about(event).Interaction.MessageID)
+	return shunned
 }
 
 // arrived records an event's token, and draws the event's luck, from 0 to 99.

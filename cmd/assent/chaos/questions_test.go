@@ -55,7 +55,9 @@ func (c *conversation) clickNearExpiry(offset time.Duration) error {
 // shun has a receiver refuse a click until the workers give up.
 func (c *conversation) shun() error {
 	return c.ask(ample, func(card schemas.Message) error {
-		c.agent.shunned.Store(card.ID, true)
+		if c.agent.byWebhook {
+			c.agent.shunned.Store(card.ID, true)
+		}
 		return c.click(c.starter.actor, card, buttonOnce)
 	})
 }
@@ -78,10 +80,13 @@ func (c *conversation) revokeApprover() error {
 	})
 }
 
-// revokeStarter takes the right away behind a click and behind the whole run. The agent does not
-// heed the request to cancel.
+// revokeStarter takes the right away behind a click and behind the whole run. The agent may never
+// get the click, and does not heed the request to cancel.
 func (c *conversation) revokeStarter() error {
 	err := c.ask(ample, func(card schemas.Message) error {
+		if c.chance.IntN(2) == 0 {
+			c.agent.shunned.Store(card.ID, true)
+		}
 		return cmp.Or(c.click(c.starter.actor, card, buttonOnce), c.revoke(c.starter))
 	})
 	for deadline := time.Now().Add(patience); err == nil; time.Sleep(200 * time.Millisecond) {
