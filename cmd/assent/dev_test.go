@@ -58,6 +58,12 @@ var _ = Describe("assent dev", func() {
 		Expect(shell(dir, nil, pause+blocks("README.md", "sh")[1])).To(Equal("\"component_restricted\"\n\"received\"\n\"completed\"\n"))
 	})
 
+	It("prints a link that signs in to the demo's console", func() {
+		dev := binarytest.StartDev(data, nil, "--demo")
+		link := regexp.MustCompile(`\S+/console/demo\S+`).Find(dev.Out.Contents())
+		Expect(shell(dir, []string{"LINK=" + string(link)}, `curl -sfL -c cookies "$LINK"`)).To(ContainSubstring(`<span id="me">Alex</span>`))
+	})
+
 	It("keeps its data across a kill, and stops its servers on Ctrl-C", func() {
 		dev := binarytest.StartDev(data, nil)
 		Expect(Must(os.Stat(filepath.Join(data, "dev.json"))).Mode().Perm()).To(BeEquivalentTo(0o600))

@@ -9,7 +9,7 @@ func loadAudit(v *visit) (any, error) {
 	}
 	entries, err := v.client.ListAudit(v.ctx, filters...)
 	if err == nil {
-		_, err = v.Tree() // for the names of places
+		_, err = v.tree("") // for the names of places
 	}
 	return entries, err
 }

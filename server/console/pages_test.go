@@ -72,6 +72,20 @@ var _ = Describe("The console's pages", func() {
 		Expect(s.send("", news, nil).Status).To(Equal(http.StatusUnauthorized))
 	})
 
+	It("pages through many spaces, and explains a channel beyond the first page", func() {
+		var last schemas.Space
+		for i := range 22 {
+			last = Must(s.As("owner").CreateSpace(ctx, schemas.SpaceCreate{Name: fmt.Sprintf("Team %d", i+1)}))
+		}
+		first := s.send("owner", "/console/channels", nil)
+		Expect(first).To(show(http.StatusOK, "Team 21", "More spaces"))
+		Expect(first.Body).NotTo(ContainSubstring(last.Name))
+		channel := Must(s.As("owner").CreateChannel(ctx, last.ID, schemas.ChannelCreate{Name: "Far", Kind: schemas.ChannelText})).ID.String()
+		why := "/console/why?resource=channel:" + channel
+		Expect(s.send("owner", "/console/channels/"+channel, nil)).To(show(http.StatusOK, why))
+		Expect(s.send("owner", why, nil)).To(show(http.StatusOK, channel+`" selected`))
+	})
+
 	It("starts a thread in a forum", func() {
 		forum := s.channelPath("Project-A", "")
 		form := s.send("robin", forum, nil).hidden("start")

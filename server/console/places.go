@@ -11,26 +11,28 @@ type branch struct {
 	Channels []schemas.Channel
 }
 
-// Tree returns every space and channel that the viewer may read.
-func (v *visit) Tree() (tree []branch, err error) {
-	for space, err := range client.All(v.ctx, v.client.ListSpaces, wholePages) {
-		if err != nil {
-			return nil, err
-		}
+// tree returns a page of spaces. It is a short one, as each space costs a call of the viewer's rate limit.
+func (v *visit) tree(cursor string) (tree schemas.Page[branch], err error) {
+	spaces, err := v.client.ListSpaces(v.ctx, client.Query("limit", "25"), client.Query("cursor", cursor))
+	if err != nil {
+		return tree, err
+	}
+	for _, space := range spaces.Items {
 		channels, err := collect(client.AllIn(v.ctx, v.client.ListChannels, space.ID, wholePages))
 		if err != nil {
-			return nil, err
+			return tree, err
 		}
 		v.names.learn(space.ID, space.Name)
 		for _, channel := range channels {
 			v.names.learn(channel.ID, channel.Name)
 		}
-		tree = append(tree, branch{space, channels})
+		tree.Items = append(tree.Items, branch{space, channels})
 	}
+	tree.NextCursor = spaces.NextCursor
 	return tree, nil
 }
 
-func loadChannels(v *visit) (any, error) { return v.Tree() }
+func loadChannels(v *visit) (any, error) { return v.tree(v.Param("cursor")) }
 
 // place is the head of every page about one channel.
 type place struct {

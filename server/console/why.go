@@ -16,25 +16,25 @@ type whyPage struct {
 }
 
 func loadWhy(v *visit) (any, error) {
-	tree, err := v.Tree()
+	tree, err := v.tree("")
 	if err != nil {
 		return nil, err
 	}
 	p := whyPage{Resources: []entry{{Kind: "instance", Name: "The instance"}}}
-	for _, space := range tree {
+	for _, space := range tree.Items {
 		p.Resources = append(p.Resources, entry{Kind: "space", ID: space.ID, Name: space.Name})
 		for _, channel := range space.Channels {
 			p.Resources = append(p.Resources, entry{Kind: "channel", ID: channel.ID, Name: space.Name + " / " + channel.Name})
 		}
 	}
-	if v.Param("action") == "" {
-		return p, nil
-	}
-	// A link may ask about something finer than a place, such as a component.
+	// A link may ask about any other resource, such as a component.
 	subject, resource := parseEntry(v.Param("subject")), parseEntry(v.Param("resource"))
-	if !slices.ContainsFunc(p.Resources, func(e entry) bool { return e.Value() == resource.Value() }) {
+	if resource.Kind != "" && !slices.ContainsFunc(p.Resources, func(e entry) bool { return e.Value() == resource.Value() }) {
 		resource.Name = resource.Kind + " " + shortID(resource.ID)
 		p.Resources = append(p.Resources, resource)
+	}
+	if v.Param("action") == "" {
+		return p, nil
 	}
 	answer, err := v.client.ExplainPolicy(v.ctx, schemas.EvaluationRequest{
 		Subject:  schemas.Entity{Type: subject.Kind, ID: subject.ID.String()},

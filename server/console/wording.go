@@ -45,6 +45,7 @@ var reasons = map[string]string{
 	"multiple_agents_mentioned":           "A message may mention only one agent.",
 	"no_grant":                            "You have no access here.",
 	"no_trigger_right":                    "Triggering needs the level trigger.",
+	"not_self":                            "This belongs to someone else.",
 	"owner_only":                          "Only owners may do this.",
 	"project_not_ready":                   "The project is not ready yet.",
 	"run_active":                          "The agent is already at work in this thread.",

@@ -62,9 +62,12 @@ async function refresh() {
   return page.querySelector("main").dataset.feed;
 }
 
+// Each refresh spends some of the viewer's rate limit, and more for each open card.
+const restFor = () => 1000 + 200 * document.querySelectorAll(".card.open").length;
+
 async function follow(query) {
   const offline = document.getElementById("offline");
-  for (let feed = new URLSearchParams(query), missed = false; ; await pause(missed ? 3000 : 500)) {
+  for (let feed = new URLSearchParams(query), missed = false; ; await pause(missed ? 3000 : restFor())) {
     // A browser has few connections to a host, so a hidden tab takes none.
     while (document.hidden) await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true }));
     try {
