@@ -129,3 +129,15 @@ func (r *Rules) opens(action types.EntityUID, added []*ast.Policy) bool {
 		return base.wiring[known].Standing != nil && reflect.DeepEqual(base.wiring[known].Standing, r.wiring[action].Standing)
 	})
 }
+
+// DecidesAlike reports whether all that bears on an action is written the same in both sets of rules,
+// so that comparing their decisions on it would find nothing.
+func (r *Rules) DecidesAlike(other *Rules, name string) bool {
+	a := r.world().actions[name]
+	if a == nil || !reflect.DeepEqual(r.schema.Schema, other.schema.Schema) || !reflect.DeepEqual(r.entities, other.entities) {
+		return false
+	}
+	return !slices.ContainsFunc(append([]types.EntityUID{a.uid, r.wiring[a.uid].Also}, r.schema.Standing...), func(action types.EntityUID) bool {
+		return !slices.EqualFunc(r.For(action), other.For(action), func(a, b *Rule) bool { return a.canonical() == b.canonical() })
+	})
+}

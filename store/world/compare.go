@@ -20,12 +20,16 @@ func (v View) Under(rules *engine.Rules) View {
 
 // CompareRules yields each decision on an action in a channel, DMs apart, that differs between two
 // sets of rules. People are asked about as if in a freshly confirmed session, others as with a token.
-// It counts the questions in asked, and stops early if ctx ends.
+// It passes over actions whose rules are the same, counts the questions in asked, and stops early if ctx ends.
 func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, actions []string, asked *int) iter.Seq[engine.Change[Question, engine.Decision]] {
 	old, next := v.Under(before), v.Under(after)
+	actions = slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return before.DecidesAlike(after, action) })
 	// A site may permit an action of its own without any grant.
 	ownActions := slices.ContainsFunc(actions, func(action string) bool { return !slices.Contains(engine.Builtin().Actions(), action) })
 	questions := func(yield func(Question) bool) {
+		if len(actions) == 0 {
+			return
+		}
 		everyone := v.Everyone()
 		for _, channel := range slices.DeleteFunc(v.Below(Instance), func(id schemas.ID) bool { return v.Channel(id) == nil }) {
 			principals := everyone
