@@ -17,8 +17,7 @@ func (d *DeniedError) Error() string { return d.Entry.Action + " denied: " + d.R
 
 // Evaluate decides q for someone who acts on the answer. To filter a list, use Allows.
 func (tx *Tx) Evaluate(q world.Question) engine.Decision {
-	facts, decision := tx.Examine(q)
-	return tx.observe(Observation{Action: q.Action, Decision: decision, facts: facts})
+	return tx.observe(Observation{Action: q.Action, Decision: tx.Decide(q), question: q})
 }
 
 // EvaluateRequest is Evaluate for a question about a site's own types.
@@ -33,8 +32,9 @@ type Observation struct {
 	Action   string
 	Decision engine.Decision
 
-	facts   *engine.Facts
-	request *engine.Request
+	view     world.View
+	question world.Question
+	request  *engine.Request
 }
 
 // Requests returns what the rules were asked: one request, or one for each person acted for.
@@ -42,14 +42,15 @@ func (o Observation) Requests() ([]engine.Request, error) {
 	if o.request != nil {
 		return []engine.Request{*o.request}, nil
 	}
-	return o.Rules.Requests(o.facts)
+	facts, _ := o.view.Examine(o.question)
+	return o.Rules.Requests(facts)
 }
 
 func (tx *Tx) observe(o Observation) engine.Decision {
 	if o.Decision.Err != nil {
 		tx.store.Log.ErrorContext(tx.ctx, "a rule failed, so the request is denied", "action", o.Action, "error", o.Decision.Err)
 	}
-	o.Time, o.Rules = tx.Now, tx.Rules
+	o.Time, o.Rules, o.view = tx.Now, tx.Rules, tx.View
 	for _, observer := range tx.store.Observers {
 		observer(o)
 	}

@@ -9,7 +9,9 @@ import (
 
 // Standing returns what a caller holds at a place.
 func (v View) Standing(caller Caller, place schemas.ID) engine.Standing {
-	return v.Rules.Standing(v.Facts(Question{Caller: caller, Place: place}))
+	g := gatherers.Get().(*gatherer)
+	defer gatherers.Put(g)
+	return v.Rules.Standing(g.gather(v, &Question{Caller: caller, Place: place}))
 }
 
 // HoldingOf writes a standing as the API does: the highest level, and the capabilities.
@@ -44,8 +46,8 @@ func (v View) Access(principal, place schemas.ID) (schemas.Access, bool) {
 	for _, rule := range ungranted {
 		access.Sources = append(access.Sources, schemas.AccessSource{Kind: schemas.SourceRule, RuleID: rule})
 	}
-	g := v.gatherAt(place, Instance)
-	for grant, membership := range v.grantsOf(principal, v.Now, g.onPath) {
+	path := v.pathTo(place, Instance)
+	for grant, membership := range v.grantsOf(principal, v.Now, path.has) {
 		facts.Principal.Grants = engine.Grants{}
 		addGrant(&facts.Principal.Grants, grant)
 		if slices.Equal(v.Rules.Standing(facts).RuleIDs, ungranted) {

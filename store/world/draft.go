@@ -117,11 +117,11 @@ func (w *World) indexMembership(old, row *schemas.Membership) {
 
 func (w *World) indexGrant(old, row *Grant) {
 	if old != nil {
-		w.grantsTo.remove(old.SubjectID, func(g Grant) bool { return g.ID == old.ID })
+		w.grantsTo.remove(old.SubjectID, func(at grantAt) bool { return at.grant.ID == old.ID })
 		w.grantsOn.remove(old.TargetID, func(g *Grant) bool { return g.ID == old.ID })
 	}
 	if row != nil {
-		w.grantsTo.add(row.SubjectID, *row)
+		w.grantsTo.add(row.SubjectID, grantAt{row.TargetID, row})
 		w.grantsOn.add(row.TargetID, row)
 	}
 }

@@ -10,9 +10,14 @@ import (
 )
 
 // Facts gathers what the rules may read to answer q.
-func (v View) Facts(q Question) *engine.Facts {
-	g := v.gatherAt(q.Place, q.through)
-	facts := &engine.Facts{
+func (v View) Facts(q Question) *engine.Facts { return new(gatherer).gather(v, &q) }
+
+// gather overwrites the facts that it returned before.
+func (g *gatherer) gather(v View, q *Question) *engine.Facts {
+	g.View, g.path = v, v.pathTo(q.Place, q.through)
+	g.principals.used, g.places.used, g.threads.used = 0, 0, 0
+	facts := &g.facts
+	*facts = engine.Facts{
 		Action:    q.Action,
 		Principal: g.principal(q.Caller.ID),
 		Resource:  g.place(q.Place),
@@ -32,7 +37,7 @@ func (v View) Facts(q Question) *engine.Facts {
 		facts.Principal = &engine.Principal{}
 	}
 	if v.Rules.IsInvocation(q.Action) {
-		g.addInvocation(facts, &q)
+		g.addInvocation(facts, q)
 		return facts
 	}
 	g.addConcerned(facts, q.About)
@@ -54,34 +59,12 @@ func (v View) Facts(q Question) *engine.Facts {
 	return facts
 }
 
-// gatherer builds the entities of one question. Only grants on the way down to its place are
-// listed, which keeps the facts small however many a principal has.
-type gatherer struct {
-	View
-	path  [4]schemas.ID // a place and a window, with their spaces; unused slots name the instance
-	built [4]*engine.Principal
-}
-
-func (v View) gatherAt(place, through schemas.ID) gatherer {
-	g := gatherer{View: v, path: [4]schemas.ID{place, through}}
-	for i, id := range g.path[:2] {
-		if channel := v.Channel(id); channel != nil {
-			g.path[2+i] = channel.SpaceID
-		}
-	}
-	return g
-}
-
-func (g *gatherer) onPath(target schemas.ID) bool {
-	return target == g.path[0] || target == g.path[2] || target == Instance || target == g.path[1] || target == g.path[3]
-}
-
 func (g *gatherer) principal(id schemas.ID) *engine.Principal {
 	if id.IsZero() {
 		return nil
 	}
-	for _, built := range g.built {
-		if built != nil && built.ID == id {
+	for _, built := range g.principals.all[:g.principals.used] {
+		if built.ID == id {
 			return built
 		}
 	}
@@ -89,33 +72,31 @@ func (g *gatherer) principal(id schemas.ID) *engine.Principal {
 	if stored == nil {
 		return nil
 	}
-	p := &engine.Principal{
+	p := g.principals.next()
+	*p = engine.Principal{
 		Kind:              string(stored.Kind),
 		ID:                id,
 		Handle:            strings.ToLower(stored.Handle),
 		Active:            stored.Status == schemas.StatusActive,
 		Labels:            stored.Labels,
-		Groups:            g.groupNames(id),
+		Groups:            g.appendGroupNames(p.Groups[:0], id),
+		Grants:            emptied(&p.Grants),
 		Owner:             !stored.OwnerSince.IsZero(),
 		Enrolled:          stored.Enrolled,
 		BillingMode:       string(stored.BillingMode),
-		Holder:            g.principal(stored.CredentialHolderID),
 		ToolClass:         string(stored.ToolClass),
 		ReportedToolClass: string(stored.ReportedToolClass),
 		Scopes:            stored.Scopes,
 	}
-	for grant := range g.grantsOf(id, g.Now, g.onPath) {
+	for grant := range g.grantsOf(id, g.Now, g.path.has) {
 		addGrant(&p.Grants, grant)
 	}
-	if free := slices.Index(g.built[:], nil); free >= 0 {
-		g.built[free] = p
-	}
+	p.Holder = g.principal(stored.CredentialHolderID)
 	return p
 }
 
-func (g *gatherer) groupNames(person schemas.ID) []string {
+func (g *gatherer) appendGroupNames(names []string, person schemas.ID) []string {
 	memberships := g.membershipsOf.get(person)
-	names := make([]string, 0, len(memberships))
 	for i := range memberships {
 		if m := &memberships[i]; !m.ExpiresAt.Reached(g.Now) {
 			names = append(names, g.Group(m.GroupID).Name)
@@ -160,7 +141,7 @@ func placesOf(grants *engine.Grants, right string) *[]schemas.ID {
 // time if one of them never does.
 func (g *gatherer) manageEnd(id schemas.ID) schemas.Time {
 	var last schemas.Time
-	for grant, membership := range g.grantsOf(id, g.Now, g.onPath) {
+	for grant, membership := range g.grantsOf(id, g.Now, g.path.has) {
 		if !slices.Contains(grant.Capabilities, string(schemas.CapabilityManage)) {
 			continue
 		}
@@ -194,15 +175,15 @@ func (g *gatherer) place(id schemas.ID) *engine.Place {
 	if space == nil {
 		return unknownPlace
 	}
-	return &engine.Place{
+	return g.places.put(engine.Place{
 		ID: id, Parent: instancePlace, Kind: "space", Labels: space.Labels,
 		Archived: !space.ArchivedAt.IsZero(), Operator: g.principal(space.Operator.AgentID),
-	}
+	})
 }
 
 func (g *gatherer) channel(channel *Channel) *engine.Place {
 	behavior := &channel.Behavior
-	place := &engine.Place{
+	place := g.places.put(engine.Place{
 		ID: channel.ID, Kind: string(channel.Kind), Labels: channel.Labels,
 		Archived: g.Archived(channel.ID), ReadOnly: channel.ReadOnly,
 		Operator: g.principal(g.OperatorOf(channel.ID)), Participants: channel.ParticipantIDs,
@@ -210,10 +191,10 @@ func (g *gatherer) channel(channel *Channel) *engine.Place {
 			RequireMention: behavior.RequireMention, ThreadRequireMention: behavior.ThreadRequireMention,
 			FreeResponse: behavior.FreeResponse, AllowMentionedAgents: behavior.AllowMentionedAgents,
 		},
-	}
+	})
 	if !channel.SpaceID.IsZero() {
 		place.Parent = g.place(channel.SpaceID)
-		place.Labels = slices.Concat(channel.Labels, place.Parent.Labels)
+		place.Labels = append(slices.Clip(place.Parent.Labels), channel.Labels...)
 	}
 	if binding := behavior.ProjectBinding; binding != nil {
 		place.Project = &engine.Project{Ready: binding.Ready}
@@ -225,7 +206,7 @@ func (g *gatherer) thread(thread *schemas.Thread) *engine.Thread {
 	if thread == nil {
 		return nil
 	}
-	return &engine.Thread{ID: thread.ID, Main: thread.Main, Operator: g.principal(g.ThreadOperator(thread))}
+	return g.threads.put(engine.Thread{ID: thread.ID, Main: thread.Main, Operator: g.principal(g.ThreadOperator(thread))})
 }
 
 func (g *gatherer) run(run *schemas.Run) *engine.Run {
@@ -259,7 +240,7 @@ var noAgent = &engine.Principal{
 func (g *gatherer) addInvocation(facts *engine.Facts, q *Question) {
 	if facts.Thread == nil {
 		// Asked of a channel, the question is about an idle thread in it.
-		facts.Thread = &engine.Thread{Main: facts.Resource.Kind == string(schemas.ChannelText), Operator: facts.Resource.Operator}
+		facts.Thread = g.threads.put(engine.Thread{Main: facts.Resource.Kind == string(schemas.ChannelText), Operator: facts.Resource.Operator})
 	}
 	if q.Agent.IsZero() {
 		facts.Agent = facts.Thread.Operator

@@ -58,28 +58,39 @@ type Question struct {
 
 // Decide answers q.
 func (v View) Decide(q Question) engine.Decision {
-	_, decision := v.Examine(q)
+	g := gatherers.Get().(*gatherer)
+	decision := g.decide(v, &q)
+	gatherers.Put(g)
 	return decision
 }
 
 // Examine answers q, and returns the facts on which the answer rests.
 func (v View) Examine(q Question) (*engine.Facts, engine.Decision) {
-	facts := v.Facts(q)
+	g := new(gatherer)
+	return &g.facts, g.decide(v, &q)
+}
+
+// decide leaves the gatherer with the facts on which the answer rests.
+func (g *gatherer) decide(v View, q *Question) engine.Decision {
+	facts := g.gather(v, q)
 	if v.RulesErr != nil {
-		return facts, engine.Decision{Reason: engine.ReasonEvaluationError, Outcome: engine.Forbidden, Err: v.RulesErr}
+		return engine.Decision{Reason: engine.ReasonEvaluationError, Outcome: engine.Forbidden, Err: v.RulesErr}
 	}
 	decision := v.Rules.Decide(facts)
 	if decision.Outcome != engine.NotFound {
-		return facts, decision
+		return decision
 	}
 	// Cedar cannot ask "is there a channel such that", so each is offered in turn.
-	for _, q.through = range v.windows(q) {
-		through := v.Facts(q)
-		if seen := v.Rules.Decide(through); seen.Outcome != engine.NotFound {
-			return through, seen
+	windows, offered := v.windows(*q), *q
+	for _, offered.through = range windows {
+		if seen := v.Rules.Decide(g.gather(v, &offered)); seen.Outcome != engine.NotFound {
+			return seen
 		}
 	}
-	return facts, decision
+	if len(windows) > 0 {
+		g.gather(v, q)
+	}
+	return decision
 }
 
 // windows returns the channels through which the caller might see what q is about.

@@ -26,9 +26,9 @@ type World struct {
 	spaces      table[*schemas.Space]
 	channels    table[*Channel]
 
-	// These two hold copies, because every decision scans them.
+	// These two hold copies of what every decision scans.
 	membershipsOf index[schemas.Membership] // by person
-	grantsTo      index[Grant]              // by subject
+	grantsTo      index[grantAt]            // by subject
 
 	members    index[*schemas.Membership] // by group
 	grantsOn   index[*Grant]              // by target
@@ -84,6 +84,12 @@ type Grant struct {
 	Capabilities []string      `json:"capabilities"`
 	ID           schemas.ID    `json:"id"`
 	SubjectID    schemas.ID    `json:"subject_id"`
+}
+
+// grantAt is a grant beside its target, so that passing over it touches little memory.
+type grantAt struct {
+	target schemas.ID
+	grant  *Grant
 }
 
 // GrantOf returns what a decision needs of grant.
@@ -235,9 +241,8 @@ func (w *World) Names() (labels, groups []string) {
 func (w *World) grantsOf(id schemas.ID, now schemas.Time, wanted func(target schemas.ID) bool) iter.Seq2[*Grant, *schemas.Membership] {
 	return func(yield func(*Grant, *schemas.Membership) bool) {
 		each := func(subject schemas.ID, through *schemas.Membership) bool {
-			grants := w.grantsTo.get(subject)
-			for i := range grants {
-				if grant := &grants[i]; wanted(grant.TargetID) && !grant.ExpiresAt.Reached(now) && !yield(grant, through) {
+			for _, at := range w.grantsTo.get(subject) {
+				if wanted(at.target) && !at.grant.ExpiresAt.Reached(now) && !yield(at.grant, through) {
 					return false
 				}
 			}

@@ -86,6 +86,8 @@ func contents(w *World) []string {
 	)))
 }
 
+func (at grantAt) String() string { return fmt.Sprint(at.target, *at.grant) }
+
 func rows[V any](name string, t *table[V]) (lines []string) {
 	for id, row := range t.all() {
 		lines = append(lines, fmt.Sprint(name, id, row))
