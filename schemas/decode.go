@@ -47,11 +47,17 @@ func (op *Operation) Decode(body []byte, maxDepth int, into any) error {
 		return err
 	}
 	// Formatting undoes needless escapes, such as that of the plus sign in a time zone.
-	body, err := jsontext.AppendFormat(nil, body)
-	if err != nil {
-		return malformed(err)
+	if bytes.ContainsAny(body, "\\ \t\r\n") {
+		var err error
+		if body, err = jsontext.AppendFormat(nil, body); err != nil {
+			return malformed(err)
+		}
 	}
-	tree, err := parse(body)
+	read := parse
+	if _, batch := into.(*BatchRequest); batch {
+		read = parseBatch
+	}
+	tree, err := read(body)
 	if err != nil {
 		return malformed(err)
 	}

@@ -51,3 +51,20 @@ func (q *EvaluationRequest) decodePlain(body []byte, maxDepth int) bool {
 	*q = EvaluationRequest{}
 	return false
 }
+
+// parseBatch is parse with null in place of each item, as [BatchItem.Question] judges those one by one.
+func parseBatch(raw []byte) (any, error) {
+	batch := struct {
+		Items []skipped      `json:"evaluations"`
+		Rest  map[string]any `json:",embed"`
+	}{Rest: map[string]any{}}
+	if json.Unmarshal(raw, &batch) != nil || batch.Items == nil {
+		return parse(raw)
+	}
+	batch.Rest["evaluations"] = make([]any, len(batch.Items))
+	return batch.Rest, nil
+}
+
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }
