@@ -24,12 +24,15 @@ const (
 			FROM unnest('{principal,grant,membership,rules}'::text[]) k))
 		FROM (SELECT * FROM fact_changes ORDER BY version DESC LIMIT 1) head`
 	selectAllFacts = `SELECT kind, id, image FROM facts UNION ALL ` + selectVersion
-	// It gives no version if the reader's own place is no longer in the log.
+	// It gives no version if the reader's own place is no longer in the log. Planning it takes ten
+	// times as long as running it. So the subqueries hide $1, which has PostgreSQL keep one plan, and
+	// the upper bound has that plan expect few rows.
 	selectChangedFacts = `
 		SELECT kind, id, (SELECT image FROM facts f WHERE f.kind = c.kind AND f.id = c.id)
-		FROM (SELECT DISTINCT kind, unnest(ids) AS id FROM fact_changes WHERE version > $1) c
+		FROM (SELECT DISTINCT kind, unnest(ids) AS id FROM fact_changes
+			WHERE version > (SELECT $1::bigint) AND version <= (SELECT max(version) FROM fact_changes)) c
 		UNION ALL ` + selectVersion + `
-		WHERE EXISTS (SELECT FROM fact_changes WHERE version = $1 AND changed_at::text = $2)`
+		WHERE EXISTS (SELECT FROM fact_changes WHERE version = (SELECT $1) AND changed_at::text = $2)`
 )
 
 // refresh brings the process's world up to date. Only it publishes one, so what a transaction

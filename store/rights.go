@@ -97,11 +97,16 @@ func (tx *Tx) recheckRuns(principals, places []schemas.ID, everywhere bool) erro
 	if len(principals) == 0 && len(places) == 0 && !everywhere {
 		return nil
 	}
-	scenes, err := tx.scenes(`
-		SELECT thread_id, NULL::uuid, id, NULL::uuid FROM runs
+	// Mostly there are none, and the statement for their scenes is slow to plan.
+	runs, err := all[schemas.ID](tx, `
+		SELECT to_json(id) FROM runs
 		WHERE ended_at IS NULL AND state <> 'queued' AND cancel_requested_at IS NULL
 			AND (triggered_by = ANY ($1) OR agent_id = ANY ($1) OR channel_id = ANY ($2) OR $3)`,
 		principals, places, everywhere)
+	if len(runs) == 0 {
+		return err
+	}
+	scenes, err := tx.scenes(`SELECT thread_id, NULL::uuid, id, NULL::uuid FROM runs WHERE id = ANY ($1) AND ended_at IS NULL`, runs)
 	if err != nil {
 		return err
 	}
