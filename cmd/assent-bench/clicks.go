@@ -48,7 +48,7 @@ func (b *bench) clicks(ctx context.Context) error {
 		for _, t := range trials {
 			if err := b.onCopy(ctx, in, func(n *node) error {
 				before := n.cpu()
-				r, err := load{connections: t.load.connections, open: n.click(cards), requests: len(cards)}.run(ctx)
+				r, err := overCards(cards, t.load.connections, n.click(cards)).run(ctx)
 				r.cpu = (n.cpu() - before) / time.Duration(len(cards))
 				t.results = append(t.results, r)
 				return errors.Join(err, b.checkClicked(ctx, n.instance, cards))
@@ -78,6 +78,12 @@ func (b *bench) clicks(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// overCards returns a load of one request for each card. The first fifth fill the server's pool of
+// connections and have PostgreSQL plan the statements.
+func overCards(cards []card, connections int, open caller) load {
+	return load{connections: connections, open: open, requests: len(cards), warmUp: len(cards) / 5}
 }
 
 // onCopy runs an API node and a worker on a copy of an instance.
@@ -157,7 +163,7 @@ func (n *node) clickAndWait(ctx context.Context, cards []card, connections int) 
 		agents.Go(func() error { return receive(ctx, n.as(agent.id), arrivals) })
 	}
 	clicks, waits := make([]time.Duration, len(cards)), make([]time.Duration, len(cards))
-	_, err = load{connections: connections, requests: len(cards), open: func(ctx context.Context) (func(int) error, error) {
+	l := overCards(cards, connections, func(ctx context.Context) (func(int) error, error) {
 		click, err := n.click(cards)(ctx)
 		return func(i int) error {
 			began := time.Now()
@@ -172,12 +178,13 @@ func (n *node) clickAndWait(ctx context.Context, cards []card, connections int) 
 			}
 			return nil
 		}, err
-	}}.run(ctx)
+	})
+	_, err = l.run(ctx)
 	stop()
 	if failure := agents.Wait(); !errors.Is(failure, context.Canceled) {
 		err = failure
 	}
-	return percentile(clicks, 99), percentile(waits, 99), err
+	return percentile(clicks[l.warmUp:], 99), percentile(waits[l.warmUp:], 99), err
 }
 
 func receive(ctx context.Context, agent *client.Client, arrivals map[schemas.ID]chan time.Time) error {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -32,6 +31,8 @@ type load struct {
 	requests int
 	// first is the number of its first request.
 	first int
+	// warmUp is how many of the requests come before the clock starts.
+	warmUp int
 }
 
 // result is what a load achieved.
@@ -42,16 +43,28 @@ type result struct {
 }
 
 func (l load) run(ctx context.Context) (result, error) {
-	group, ctx := errgroup.WithContext(ctx)
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
 	calls := make([]func(int) error, l.connections)
 	for i := range calls {
 		var err error
 		if calls[i], err = l.open(ctx); err != nil {
-			return result{}, errors.Join(err, group.Wait())
+			return result{}, err
 		}
 	}
+	if l.warmUp > 0 {
+		if _, err := (load{requests: l.warmUp}).drive(ctx, calls); err != nil {
+			return result{}, err
+		}
+		l.first, l.requests = l.warmUp, l.requests-l.warmUp
+	}
+	return l.drive(ctx, calls)
+}
+
+func (l load) drive(ctx context.Context, calls []func(int) error) (result, error) {
+	group, ctx := errgroup.WithContext(ctx)
 	var sent atomic.Int64
-	latencies, began := make([][]time.Duration, l.connections), time.Now()
+	latencies, began := make([][]time.Duration, len(calls)), time.Now()
 	duration, requests := cmp.Or(l.duration, math.MaxInt64), cmp.Or(l.requests, math.MaxInt)
 	for c, call := range calls {
 		group.Go(func() error {

@@ -47,7 +47,7 @@ func main() {
 	flag.StringVar(&b.chart, "chart", "", "draw the rates of decisions in this SVG `FILE`")
 	flag.DurationVar(&b.duration, "duration", 3*time.Second, "how long each load lasts")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often each load runs; the round with the median rate is reported")
-	flag.IntVar(&b.cards, "cards", 2000, "how many cards each load of clicks answers")
+	flag.IntVar(&b.cards, "cards", 2500, "how many cards each load of clicks answers")
 	flag.IntVar(&b.scale, "scale", 10, "how many times larger the large world is; 1 leaves it out")
 	flag.Parse()
 

@@ -56,7 +56,7 @@ func (b *bench) recordClicks(ctx context.Context, in instance, cards []card) (*r
 	if err != nil {
 		return nil, err
 	}
-	_, err = load{connections: 16, open: n.click(cards), requests: len(cards)}.run(ctx)
+	_, err = overCards(cards, 16, n.click(cards)).run(ctx)
 	n.stop()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -118,7 +118,7 @@ func (b *bench) replay(ctx context.Context, in instance, r *recording, cards []c
 	if err != nil {
 		return result{}, err
 	}
-	achieved, err := load{connections: 16, requests: len(r.clicks), open: func(ctx context.Context) (func(int) error, error) {
+	achieved, err := overCards(cards, 16, func(ctx context.Context) (func(int) error, error) {
 		conn, err := pgconn.Connect(ctx, b.url(in.database)+"&"+sessionSettings)
 		if err != nil {
 			return nil, err
@@ -130,7 +130,7 @@ func (b *bench) replay(ctx context.Context, in instance, r *recording, cards []c
 			}
 		}
 		return func(i int) error { return r.clicks[i].send(conn) }, nil
-	}}.run(ctx)
+	}).run(ctx)
 	return achieved, errors.Join(err, b.checkClicked(ctx, in, cards))
 }
 

@@ -84,10 +84,13 @@ func printTrials(trials []*trial) {
 		for _, r := range trial.results {
 			rates = append(rates, r.rate)
 		}
-		r := trial.result()
+		r, cpu := trial.result(), ""
+		if r.cpu > 0 {
+			cpu = fmt.Sprintf("%.3f", ms(r.cpu))
+		}
 		t = append(t, []string{
 			trial.name, strconv.Itoa(trial.load.connections), figure(r.rate), figure(slices.Min(rates)) + " to " + figure(slices.Max(rates)),
-			figure(ms(percentile(r.latencies, 50))), figure(ms(r.p99())), fmt.Sprintf("%.3f", ms(r.cpu)),
+			figure(ms(percentile(r.latencies, 50))), figure(ms(r.p99())), cpu,
 		})
 	}
 	t.print()

@@ -105,10 +105,7 @@ var _ = Describe("The next request to another node under load", func() {
 			Expect(p.owner.RemoveGroupMember(ctx, p.ID("Readers"), p.ID("robin"))).To(Succeed())
 			p.expectInvoke("robin", "General", "no_grant")
 		}),
-		Entry("an owner", func(p pair) {
-			Must(p.owner.DisableAgent(ctx, p.ID("assistant"), because))
-			p.Exec(`UPDATE principals SET enrolled = true`)
-		}, func(p pair) {
+		Entry("an owner", func(p pair) { Must(p.owner.DisableAgent(ctx, p.ID("assistant"), because)) }, func(p pair) {
 			Must(p.owner.AddOwner(ctx, schemas.OwnerCreate{UserID: p.ID("robin"), Reason: because.Reason}))
 			p.expectInvoke("robin", "Tools", allowed)
 			Must(p.owner.RevokeOwner(ctx, p.ID("robin"), because))
