@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -10,12 +11,14 @@ import (
 // shared runs one piece of work for everyone who asked for it since its last round began. Nobody is
 // ever answered by a round that began before they asked.
 type shared struct {
-	work  func(context.Context) error
+	work func(context.Context) error
+	// pause follows each round, unless someone waits for the next.
 	pause time.Duration
 
 	mu      sync.Mutex
 	next    *round
 	asked   chan struct{}
+	awaited chan struct{}
 	stopped chan struct{}
 }
 
@@ -25,7 +28,7 @@ type round struct {
 }
 
 func newShared(work func(context.Context) error, pause time.Duration) *shared {
-	return &shared{work: work, pause: pause, asked: make(chan struct{}, 1), stopped: make(chan struct{})}
+	return &shared{work: work, pause: pause, asked: make(chan struct{}, 1), awaited: make(chan struct{}, 1), stopped: make(chan struct{})}
 }
 
 // ask makes sure that another round begins, and returns it.
@@ -41,6 +44,10 @@ func (s *shared) ask() *round {
 
 func (s *shared) wait(ctx context.Context) error {
 	r := s.ask()
+	select {
+	case s.awaited <- struct{}{}:
+	default:
+	}
 	select {
 	case <-r.done:
 		return r.err
@@ -59,6 +66,8 @@ func (s *shared) serve(ctx context.Context) {
 			return
 		case <-s.asked:
 		}
+		// Requests that are about to ask get into this round, and need not wait for another.
+		runtime.Gosched()
 		s.mu.Lock()
 		r := s.next
 		s.next = nil
@@ -66,6 +75,11 @@ func (s *shared) serve(ctx context.Context) {
 
 		r.err = s.work(ctx)
 		close(r.done)
-		time.Sleep(s.pause)
+		if s.pause > 0 {
+			select {
+			case <-time.After(s.pause):
+			case <-s.awaited:
+			}
+		}
 	}
 }

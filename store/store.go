@@ -52,7 +52,7 @@ type Store struct {
 const (
 	upkeepConnections = 3
 	connectTimeout    = 3 * time.Second
-	// chainPause lets audit entries gather between rounds, as only the audit's own readers wait for them.
+	// chainPause lets audit entries gather between rounds while no reader of the audit waits for them.
 	chainPause = 20 * time.Millisecond
 )
 

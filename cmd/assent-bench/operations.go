@@ -85,8 +85,8 @@ func (b *bench) timeCalls(ctx context.Context, in instance, took timings) error 
 	}
 	defer n.stop()
 	n.api.HTTP.Transport = stopwatch{n.api.HTTP.Transport, took}
-	// PostgreSQL settles on a plan after five uses of a statement, so the median falls after that.
-	for round := range 5 * b.rounds {
+	// PostgreSQL settles on a plan after five uses of a statement, so by default the median falls after that.
+	for round := range 3 * b.rounds {
 		if err := errors.Join(b.confirmSessions(ctx, in), attempt(func() { newTour(ctx, n, round).all() })); err != nil {
 			return err
 		}
