@@ -159,7 +159,7 @@ func (n *node) as(id schemas.ID) *client.Client { return n.api.As(n.bearers[id])
 
 // unlimited are the settings under which rates are counted as usual, but no limit is ever reached.
 func unlimited() (env []string) {
-	for _, class := range strings.Fields("PUBLIC_AUTH READ WRITE MESSAGE TRIGGER INTERACTION ADMIN AGENT_RUNTIME") {
+	for class := range strings.FieldsSeq("PUBLIC_AUTH READ WRITE MESSAGE TRIGGER INTERACTION ADMIN AGENT_RUNTIME") {
 		env = append(env, "ASSENT_RATELIMIT_RL_"+class+"_BURST=100000", "ASSENT_RATELIMIT_RL_"+class+"_PER_MINUTE=6000000")
 	}
 	return env

@@ -22,8 +22,8 @@ import (
 // changesPerKind is how many changes of each of the ten kinds are made. `make test-fresh` raises it.
 var changesPerKind, _ = strconv.Atoi(cmp.Or(os.Getenv("CHANGES_PER_KIND"), "100"))
 
-// keepBusy calls step from several goroutines until the spec ends or the result is called.
-func keepBusy(step func()) (stop func()) {
+// keepBusy calls step from several goroutines until the spec ends.
+func keepBusy(step func()) {
 	var stopped atomic.Bool
 	var running sync.WaitGroup
 	for range 3 {
@@ -34,12 +34,10 @@ func keepBusy(step func()) (stop func()) {
 			}
 		})
 	}
-	stop = func() {
+	DeferCleanup(func() {
 		stopped.Store(true)
 		running.Wait()
-	}
-	DeferCleanup(stop)
-	return stop
+	})
 }
 
 // pair is two nodes of one instance. Changes go to the one, and questions to the other.

@@ -69,9 +69,10 @@ var _ = Describe("A search", Ordered, ContinueOnFailure, func() {
 		for _, size := range []int{3, 3, 1} {
 			page := Must(app.SearchResources(ctx, request))
 			Expect(page.Results).To(HaveLen(size))
-			Expect(page.Page.NextToken == "").To(Equal(size == 1))
 			if paged = append(paged, page.Results...); size == 3 {
 				request.Page.Token = page.Page.NextToken
+			} else {
+				Expect(page.Page.NextToken).To(BeEmpty())
 			}
 		}
 		Expect(paged).To(Equal(whole))
