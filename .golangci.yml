@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [crosscheck, soak, typescript]
+
 linters:
   default: standard
   enable:

@@ -14,7 +14,13 @@ build: ## Build bin/assent
 run: build ## Start the demo on its own PostgreSQL and Redis
 	bin/assent dev --demo --install
 
-test: ## Run every test; PostgreSQL and Redis are installed if missing
+test: ## Run every test; what they need is installed if missing
+	@missing="$$(for tool in chromium curl jq; do command -v $$tool >/dev/null || echo $$tool; done | xargs)"; \
+	[ -z "$$missing" ] || { \
+		echo "The tests need $$missing. Installing with apt-get; on other systems, put them on the PATH."; \
+		sudo=; [ "$$(id -u)" -eq 0 ] || sudo=sudo; \
+		$$sudo apt-get update -qq && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; \
+	}
 	go test ./...
 
 # The linter stays out of go.mod. One in GOPATH/bin is used if it has the right version.

@@ -141,3 +141,9 @@ func (r *Rules) DecidesAlike(other *Rules, name string) bool {
 		return !slices.EqualFunc(r.For(action), other.For(action), func(a, b *Rule) bool { return a.canonical() == b.canonical() })
 	})
 }
+
+// IsBuiltin reports whether an action is one of Assent's own, and not a site's.
+func IsBuiltin(action string) bool {
+	_, found := slices.BinarySearch(Builtin().Actions(), action)
+	return found
+}

@@ -208,12 +208,14 @@ paths:
       tags: [People]
       x-action: labels.set
       x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/LabelsUpdate'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
         '404': {$ref: '#/components/responses/Refusal'}
         '409': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
+        '412': {$ref: '#/components/responses/Refusal'}
 
   /api/v1/owners:
     get:
@@ -963,11 +965,13 @@ paths:
       tags: [Places]
       x-action: channel.project.bind
       x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
       responses:
         '204': {description: Done}
         '404': {$ref: '#/components/responses/Refusal'}
         '409': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
+        '412': {$ref: '#/components/responses/Refusal'}
 
   /api/v1/dms:
     post:
@@ -1102,11 +1106,13 @@ paths:
       tags: [Messages]
       x-action: message.delete
       x-rate-class: rl.message
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
       responses:
         '204': {description: Done}
         '404': {$ref: '#/components/responses/Refusal'}
         '409': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
+        '412': {$ref: '#/components/responses/Refusal'}
 
   /api/v1/components/{id}/interactions:
     parameters: [{$ref: '#/components/parameters/Resource'}]

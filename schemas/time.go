@@ -28,7 +28,9 @@ func (t Time) Reached(now Time) bool { return !t.IsZero() && !t.After(now.Time) 
 func (t Time) String() string { return t.UTC().Format(timeLayout) }
 
 // MarshalJSON implements [encoding/json.Marshaler].
-func (t Time) MarshalJSON() ([]byte, error) { return t.UTC().AppendFormat(nil, `"`+timeLayout+`"`), nil }
+func (t Time) MarshalJSON() ([]byte, error) {
+	return t.UTC().AppendFormat(nil, `"`+timeLayout+`"`), nil
+}
 
 // UnmarshalJSON implements [encoding/json.Unmarshaler].
 func (t *Time) UnmarshalJSON(data []byte) error {

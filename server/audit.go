@@ -9,7 +9,7 @@ func listAudit(c *call) (none schemas.AuditEntryList, err error) {
 	if err := c.authorizeAtInstance(); err != nil {
 		return none, err
 	}
-	params := c.query()
+	params := c.filters("action", "decision", "actor_id", "resource_id", "since")
 	filter := store.AuditFilter{
 		Action: params.text("action"), Decision: schemas.AuditDecision(params.text("decision")),
 		ActorID: params.id("actor_id"), ResourceID: params.id("resource_id"), Since: params.time("since"),

@@ -49,7 +49,7 @@ func (c *call) evaluation(in *schemas.EvaluationRequest, withReason bool) (none 
 	// About oneself the answer says no more than the operation would.
 	switch {
 	case c.subjectOf(in.Subject) != c.caller.ID:
-	case decision.Outcome == engine.NotFound || !isBuiltin(in.Action.Name) && !c.sees(q.Place):
+	case decision.Outcome == engine.NotFound || !engine.IsBuiltin(in.Action.Name) && !c.sees(q.Place):
 		why = &schemas.EvaluationContext{Reason: reasonHidden}
 	case !c.allows(world.Question{Action: "policy.explain"}):
 		why.PolicyIDs = nil

@@ -44,8 +44,12 @@ func deleteProjectBinding(c *call) (nothing, error) {
 	if err := c.unarchived(forum); err != nil {
 		return nothing{}, err
 	}
-	if c.Channel(forum).Behavior.ProjectBinding == nil {
+	binding := c.Channel(forum).Behavior.ProjectBinding
+	if binding == nil {
 		return nothing{}, notFound()
+	}
+	if err := c.ifMatch(binding); err != nil {
+		return nothing{}, err
 	}
 	c.Details = schemas.AuditDetails{ChannelID: forum, Op: "deleted"}
 	return nothing{}, c.DeleteBinding(forum)

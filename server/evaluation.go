@@ -3,7 +3,6 @@ package server
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -47,7 +46,7 @@ func (c *call) inquire(in *schemas.EvaluationRequest) (q inquiry, err error) {
 	case siteSubject != "":
 		subject = schemas.ID{}
 	case subject.IsZero():
-		return inquiry{moot: "unknown_subject"}, nil
+		return inquiry{Question: world.Question{Action: action}, moot: "unknown_subject"}, nil
 	}
 	if siteResource == "" {
 		if !appliesTo(action, in.Resource.Type) {
@@ -133,6 +132,8 @@ func (c *call) inquireForeign(in *schemas.EvaluationRequest, q world.Question) (
 // answer decides an inquiry. Searches leave no trace of the candidates that they try.
 func (c *call) answer(q inquiry, traced bool) engine.Decision {
 	switch {
+	case q.moot != "" && traced:
+		return c.Dismiss(q.Action, q.moot)
 	case q.moot != "":
 		return engine.Decision{Reason: q.moot}
 	case q.foreign != nil && traced:
@@ -143,41 +144,4 @@ func (c *call) answer(q inquiry, traced bool) engine.Decision {
 		return c.Evaluate(q.Question)
 	}
 	return c.Decide(q.Question)
-}
-
-// askedOf gives the kinds of resource on which an operation with a built-in action exists,
-// by the action's name or else its first part. The rest are asked of the instance.
-var askedOf = map[string][]string{
-	"space": {kindSpace}, "space.create": {kindInstance}, "channel.create": {kindSpace},
-	"channel": {kindChannel}, "project": {kindChannel}, "agent.config.read": {kindChannel},
-	"grant": placeKinds, "access.explain": placeKinds, "access.preview": placeKinds, "labels": placeKinds,
-	"thread": talkKinds, "message": talkKinds, "agent.invoke": talkKinds, "interaction.create": talkKinds,
-	"run": {"run"}, "run.read": {kindChannel, "thread", "run"}, "run.cancel": {kindChannel, "thread", "run"},
-	"component": {"component"}, "interaction": {"component"},
-}
-
-// onOneself are the actions that, asked of the instance, are about the subject's own tokens or inbox.
-var onOneself = []string{"token.create", "token.list", "token.revoke", "access.evaluate", "agent.heartbeat", "agent.events.consume"}
-
-var (
-	placeKinds    = []string{kindInstance, kindSpace, kindChannel}
-	talkKinds     = []string{kindChannel, "thread", "message", "component"}
-	resourceKinds = []string{kindInstance, kindSpace, kindChannel, "thread", "message", "run", "component"}
-)
-
-func appliesTo(action, kind string) bool {
-	if !isBuiltin(action) {
-		return slices.Contains(resourceKinds, kind)
-	}
-	kinds, listed := askedOf[action]
-	if !listed {
-		subject, _, _ := strings.Cut(action, ".")
-		kinds, listed = askedOf[subject]
-	}
-	return slices.Contains(kinds, kind) || !listed && kind == kindInstance
-}
-
-func isBuiltin(action string) bool {
-	_, found := slices.BinarySearch(engine.Builtin().Actions(), action)
-	return found
 }

@@ -24,6 +24,10 @@ func exchange(c *call, in schemas.ExchangeRequest) (none schemas.Session, err er
 		AuthTime float64 `json:"auth_time"`
 	}
 	token, err := verifier.Verify(c.ctx, in.IDToken)
+	// The library marks this failure, which is the issuer's and not the token's, only by its text.
+	if err != nil && strings.Contains(err.Error(), "fetching keys") {
+		return none, fmt.Errorf("%w: the keys of auth.oidc.issuer cannot be fetched", store.ErrUnavailable)
+	}
 	if err != nil || token.Claims(&claims) != nil || strings.ContainsRune(token.Subject, 0) {
 		return none, c.refuseSignIn()
 	}

@@ -102,7 +102,7 @@ func revokeGrant(c *call, in schemas.ReasonBody) (*schemas.Grant, error) {
 }
 
 func listGrants(c *call) (none schemas.GrantList, err error) {
-	params := c.query()
+	params := c.filters("subject_id", "target_id", "include_revoked")
 	filter := store.GrantFilter{SubjectID: params.id("subject_id"), Ended: params.flag("include_revoked")}
 	target := params.id("target_id")
 	if err := params.Err(); err != nil {
@@ -111,7 +111,7 @@ func listGrants(c *call) (none schemas.GrantList, err error) {
 	c.Filters()
 	if !target.IsZero() {
 		filter.TargetIDs = []schemas.ID{target}
-	} else if reach := c.Reach(c.caller.ID); !reach.Everywhere {
+	} else if reach := c.Reach(c.caller.ID); !reach.Everywhere || c.Rules.BoundByGrants() && !c.allows(world.Question{}) {
 		filter.TargetIDs = slices.Concat(reach.Spaces(), reach.Channels(), []schemas.ID{world.Nowhere})
 	}
 	// Leaving out the places where the answer is no keeps their grants from being read at all.

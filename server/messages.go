@@ -133,6 +133,9 @@ func deleteMessage(c *call) (nothing, error) {
 	if err != nil {
 		return nothing{}, err
 	}
+	if err := c.ifMatch(scene.Message); err != nil {
+		return nothing{}, err
+	}
 	c.Details = schemas.AuditDetails{MessageID: scene.Message.ID, ThreadID: scene.Thread.ID}
 	return nothing{}, c.DeleteMessage(scene)
 }

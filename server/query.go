@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +24,20 @@ func (c *call) query() *query {
 	q := &query{values: values}
 	if err != nil {
 		q.Add("#query", schemas.FindingInvalid, "must be URL-encoded")
+	}
+	return q
+}
+
+// filters is query for a list that takes these filters. One that is misspelt or empty is refused too.
+func (c *call) filters(names ...string) *query {
+	q := c.query()
+	for name := range q.values {
+		switch filter := slices.Contains(names, name); {
+		case filter && q.values.Get(name) == "":
+			q.invalid(name, "must not be empty")
+		case !filter && name != "cursor" && name != "limit":
+			q.Add("#query", schemas.FindingUnknownMember, "takes only cursor, limit, "+strings.Join(names, ", "))
+		}
 	}
 	return q
 }

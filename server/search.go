@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 )
@@ -95,7 +96,7 @@ func (c *call) subjectCandidates(in schemas.SearchRequest) (candidates, error) {
 		return among(c.Rules.EntityIDs(site)), nil
 	}
 	q, err := c.locateOnce(in.Resource)
-	if !isBuiltin(in.Action.Name) || in.Resource.Type == kindInstance {
+	if !engine.IsBuiltin(in.Action.Name) || in.Resource.Type == kindInstance {
 		return among(texts(c.Everyone())), err
 	}
 	principals := []schemas.ID{q.Agent}
@@ -116,9 +117,9 @@ func (c *call) resourceCandidates(in schemas.SearchRequest) (candidates, error) 
 	subject := c.subjectOf(in.Subject)
 	reach := c.Reach(subject)
 	// A site may permit an action of its own without any grant.
-	reach.Everywhere = reach.Everywhere || !isBuiltin(in.Action.Name)
+	reach.Everywhere = reach.Everywhere || !engine.IsBuiltin(in.Action.Name)
 	switch kind := in.Resource.Type; {
-	case !appliesTo(in.Action.Name, kind):
+	case !slices.Contains(c.Rules.Actions(), in.Action.Name), !appliesTo(in.Action.Name, kind):
 		return among(nil), nil
 	case kind == kindInstance:
 		return among([]string{kindInstance}), nil

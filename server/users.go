@@ -43,7 +43,7 @@ func listUsers(c *call) (none schemas.UserList, err error) {
 	if err := c.authorizeAtInstance(); err != nil {
 		return none, err
 	}
-	params := c.query()
+	params := c.filters("handle", "external_id")
 	filter := store.PrincipalFilter{Kind: schemas.PrincipalUser, Handle: params.text("handle"), ExternalID: params.text("external_id")}
 	if err := params.Err(); err != nil {
 		return none, err
@@ -70,7 +70,16 @@ func setStatus[T store.Object](kind schemas.PrincipalKind, status schemas.Princi
 
 func setUserLabels(c *call, in schemas.LabelsUpdate) (schemas.User, error) {
 	c.Details.Labels = in.Labels
-	return changePrincipal[schemas.User](c, schemas.PrincipalUser, c.id(), in.Reason, func() error { return c.SetLabels(c.id(), in.Labels) })
+	return changePrincipal[schemas.User](c, schemas.PrincipalUser, c.id(), in.Reason, func() error {
+		current, err := store.ReadPrincipal[schemas.User](c.Tx, c.id())
+		if err == nil {
+			err = c.ifMatch(current)
+		}
+		if err != nil {
+			return err
+		}
+		return c.SetLabels(c.id(), in.Labels)
+	})
 }
 
 func revokeOwner(c *call, in schemas.ReasonBody) (schemas.User, error) {

@@ -25,6 +25,11 @@ func (tx *Tx) EvaluateRequest(request engine.Request) engine.Decision {
 	return tx.observe(Observation{Action: engine.ActionName(request.Action), Decision: tx.Rules.Evaluate(request), request: &request})
 }
 
+// Dismiss is Evaluate for a question that cannot be put to the rules, such as one about nobody.
+func (tx *Tx) Dismiss(action, reason string) engine.Decision {
+	return tx.observe(Observation{Action: action, Decision: engine.Decision{Reason: reason}})
+}
+
 // Observation is a decision that was made.
 type Observation struct {
 	Time     schemas.Time
@@ -37,10 +42,13 @@ type Observation struct {
 	request  *engine.Request
 }
 
-// Requests returns what the rules were asked: one request, or one for each person acted for.
+// Requests returns what the rules were asked: one request, one for each person acted for, or none.
 func (o Observation) Requests() ([]engine.Request, error) {
 	if o.request != nil {
 		return []engine.Request{*o.request}, nil
+	}
+	if o.question.Action == "" {
+		return nil, nil
 	}
 	facts, _ := o.view.Examine(o.question)
 	return o.Rules.Requests(facts)

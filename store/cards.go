@@ -13,7 +13,7 @@ func (tx *Tx) attachCard(s *Scene, m *schemas.Message, runID schemas.ID) error {
 	for i := range m.Components {
 		m.Components[i].MessageID, m.Components[i].RunID = m.ID, runID
 	}
-	if _, fits := tx.messagePayload(*m); !fits {
+	if !tx.fitsEvent(*m) {
 		return schemas.Invalid("/components", schemas.FindingTooLong, "the card does not fit into an event")
 	}
 	if !runID.IsZero() {
@@ -38,6 +38,14 @@ func (tx *Tx) attachCard(s *Scene, m *schemas.Message, runID schemas.ID) error {
 	}
 	tx.schedule(ExpireCard, m.ID, nextExpiry(m))
 	return nil
+}
+
+// fitsEvent reports whether a card's events can be kept within their limit by cutting its text. It
+// leaves room for what a click and an edit add later, when it is too late to refuse.
+func (tx *Tx) fitsEvent(card schemas.Message) bool {
+	card.ContentMD = ""
+	room := 192 + 8*len(card.Components)
+	return len(jsonOf(schemas.MessagePayload{Message: card}))+room <= tx.Settings().Sync.EventPayloadMaxBytes
 }
 
 // nextExpiry returns when the first of a card's active components expires, or the zero time.
@@ -96,7 +104,7 @@ func (tx *Tx) UpdateComponent(s *Scene, state *schemas.ComponentState, definitio
 	}
 	if definition != nil && !schemas.SameValues(definition, c.Definition) {
 		c.Definition, changed = definition, true
-		if _, fits := tx.messagePayload(*s.Message); !fits {
+		if !tx.fitsEvent(*s.Message) {
 			return schemas.Invalid("/definition", schemas.FindingTooLong, "the card would not fit into an event")
 		}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // ErrUnavailable marks a failure that trying again later may cure.
-var ErrUnavailable = errors.New("the database is unavailable")
+var ErrUnavailable = errors.New("unavailable")
 
 // errCollision marks a transaction that lost a race, and would not if it ran again.
 var errCollision = fmt.Errorf("%w: transactions collided", ErrUnavailable)

@@ -51,20 +51,19 @@ func (tx *Tx) publish(e event) {
 }
 
 func (tx *Tx) announceMessage(thread *schemas.Thread, kind schemas.EventType, message *schemas.Message) {
-	payload, _ := tx.messagePayload(*message)
+	payload := tx.messagePayload(*message)
 	e := tx.threadEvent(thread, kind, schemas.EventResource{Kind: "message", ID: message.ID, Version: message.Version}, payload)
 	e.messageID, e.aboutID = message.ID, message.Author.ID
 	tx.publish(e)
 }
 
-// messagePayload cuts a message's text until its event fits sync.event_payload_max_bytes. Components
-// cannot be cut, so it may not.
-func (tx *Tx) messagePayload(message schemas.Message) (payload schemas.MessagePayload, fits bool) {
+// messagePayload cuts a message's text until its event fits sync.event_payload_max_bytes.
+func (tx *Tx) messagePayload(message schemas.Message) (payload schemas.MessagePayload) {
 	payload.Message = message
 	for text := &payload.Message.ContentMD; ; {
 		excess := len(jsonOf(payload)) - tx.Settings().Sync.EventPayloadMaxBytes
 		if excess <= 0 || *text == "" {
-			return payload, excess <= 0
+			return payload
 		}
 		// Escapes make text longer in JSON, so each round cuts in proportion.
 		written := len(jsonOf(*text))

@@ -9,7 +9,8 @@ import (
 const notHeldUp = `
 	d.due_at IS NOT NULL AND (d.type = 'run.cancel_requested' OR NOT EXISTS (
 		SELECT FROM deliveries ahead
-		WHERE ahead.agent_id = d.agent_id AND ahead.lane = d.lane AND ahead.pos < d.pos AND ahead.state = 'held' AND ahead.due_at > $2))`
+		WHERE ahead.agent_id = d.agent_id AND ahead.lane = d.lane AND ahead.pos < d.pos
+			AND ahead.state IN ('queued', 'held') AND ahead.due_at > $2))`
 
 const selectDeliveries = `
 	SELECT to_json(found) FROM (

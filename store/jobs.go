@@ -74,3 +74,25 @@ func (tx *Tx) Backlogs() ([]Backlog, error) {
 			VALUES ('jobs', NULL::timestamptz), ('webhooks', NULL), ('inboxes', NULL)) waiting
 		GROUP BY queue`, tx.Now)
 }
+
+// reportLapsed does the late jobs of a subject's grants and, for a group, its memberships. A change
+// that removes one of them calls it first, or its expiry would never be reported.
+func (tx *Tx) reportLapsed(subject schemas.ID) error {
+	jobs, err := all[Job](tx, `
+		SELECT to_json(j) FROM jobs j WHERE run_at <= $2 AND (kind, subject_id) IN (
+			SELECT $3::text, id FROM grants WHERE subject_id = $1 UNION ALL SELECT $4::text, id FROM memberships WHERE group_id = $1)`,
+		subject, tx.Now, ExpireGrant, ExpireMembership)
+	if err != nil {
+		return err
+	}
+	for _, job := range jobs {
+		expire := tx.ExpireGrant
+		if job.Kind == ExpireMembership {
+			expire = tx.ExpireMembership
+		}
+		if err := expire(job.SubjectID); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -147,7 +147,12 @@ func (tx *Tx) DeleteMessage(s *Scene) error {
 	}
 	m.ContentMD, m.Components, m.DeletedAt = "", nil, tx.Now
 	m.Version++
-	tx.exec(`UPDATE messages SET content_md = '', deleted_at = $2, version = $3 WHERE id = $1`, m.ID, tx.Now, m.Version)
+	pending := m.TriggerState == schemas.TriggerReceived || m.TriggerState == schemas.TriggerQueued
+	if pending {
+		m.TriggerState, m.TriggerStateReason = schemas.TriggerCancelled, reasonMessageDeleted
+	}
+	tx.exec(`UPDATE messages SET content_md = '', deleted_at = $2, version = $3, trigger_state = $4, trigger_state_reason = $5 WHERE id = $1`,
+		m.ID, tx.Now, m.Version, m.TriggerState, m.TriggerStateReason)
 	tx.exec(`DELETE FROM components WHERE message_id = $1`, m.ID)
 	tx.exec(`DELETE FROM idempotency_keys WHERE message_id = $1`, m.ID)
 	tx.exec(`
@@ -155,10 +160,27 @@ func (tx *Tx) DeleteMessage(s *Scene) error {
 			SELECT json_object_agg(key, value) FROM json_each(payload -> 'interaction') WHERE key <> 'values')) END
 		WHERE message_id = $1`, m.ID, jsonOf(schemas.MessagePayload{Message: *m}))
 	tx.announceMessage(s.Thread, schemas.EventMessageDeleted, m)
-	if m.Kind != schemas.MessageCard {
-		return nil
+	switch {
+	case m.Kind == schemas.MessageCard:
+		return tx.withdrawCard(s)
+	case pending && s.ActiveRun != nil:
+		return tx.withdrawTrigger(s)
 	}
-	return tx.withdrawCard(s)
+	return nil
+}
+
+const reasonMessageDeleted = "message_deleted"
+
+// withdrawTrigger keeps a deleted message from starting or resuming the active run.
+func (tx *Tx) withdrawTrigger(s *Scene) error {
+	run := s.ActiveRun
+	if run.State == schemas.RunQueued && run.TriggeringMessageID == s.Message.ID {
+		return tx.EndRun(s, schemas.RunCancelled, reasonMessageDeleted)
+	}
+	if err := tx.dropDeliveries(s, `message_id = $2 AND state <> 'used'`, s.Message.ID); err != nil {
+		return err
+	}
+	return tx.closeInputIfUnanswerable(s, run.WaitingOnMessageID, reasonMessageDeleted)
 }
 
 // moveTriggers changes the trigger_state of those messages of a run for which next gives a new one.

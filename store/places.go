@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/assent/schemas"
+	"example.com/assent/store/world"
 )
 
 // CreateSpace adds a space without an operator.
@@ -92,7 +93,10 @@ func (tx *Tx) SetOperator(place schemas.ID, in schemas.OperatorUpdate) error {
 	}
 	reasons := map[schemas.ID]string{}
 	for _, scene := range scenes {
-		if agent := scene.Run.AgentID; agent != operator && agent == before.ThreadOperator(scene.Thread) {
+		// A main thread may have changed hands earlier, and then only the rules can tell its old operator from a guest.
+		q := scene.Question(world.ServerCheck(scene.Run.TriggeredBy), "agent.invoke")
+		q.Mentioned = true
+		if q.Agent != operator && (q.Agent == before.ThreadOperator(scene.Thread) || tx.Decide(q).Reason == "agent_not_reachable") {
 			reasons[scene.Run.ID] = "operator_changed"
 		}
 	}

@@ -56,28 +56,6 @@ func (tx *Tx) settle() error {
 	return tx.recheckRuns(principals, delta.Places(), delta.Changed[world.KindRules] != nil)
 }
 
-// reportLapsed does the late jobs of a subject's grants and, for a group, its memberships. A change
-// that removes one of them calls it first, or its expiry would never be reported.
-func (tx *Tx) reportLapsed(subject schemas.ID) error {
-	jobs, err := all[Job](tx, `
-		SELECT to_json(j) FROM jobs j WHERE run_at <= $2 AND (kind, subject_id) IN (
-			SELECT $3::text, id FROM grants WHERE subject_id = $1 UNION ALL SELECT $4::text, id FROM memberships WHERE group_id = $1)`,
-		subject, tx.Now, ExpireGrant, ExpireMembership)
-	if err != nil {
-		return err
-	}
-	for _, job := range jobs {
-		expire := tx.ExpireGrant
-		if job.Kind == ExpireMembership {
-			expire = tx.ExpireMembership
-		}
-		if err := expire(job.SubjectID); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // resetReadiness forgets what an agent reported about forums that it no longer operates.
 func (tx *Tx) resetReadiness(delta world.Delta) error {
 	moved := slices.DeleteFunc(delta.Places(), func(place schemas.ID) bool {
@@ -133,20 +111,4 @@ func (tx *Tx) cancelRuns(reasons map[schemas.ID]string) error {
 		}
 	}
 	return nil
-}
-
-// ApplyRules puts a policy folder in force, or the built-in rules if folder is nil.
-func (tx *Tx) ApplyRules(folder engine.Folder) error {
-	if err := tx.LockRights(); err != nil {
-		return err
-	}
-	tx.exec(`DELETE FROM rule_sets`)
-	if folder != nil {
-		tx.exec(`INSERT INTO rule_sets (id, folder, applied_at) VALUES ($1, $2, $3)`, schemas.NewID(), jsonOf(folder), tx.Now)
-	}
-	if err := tx.settle(); err != nil {
-		return err
-	}
-	tx.AuditSystem("policy.apply", schemas.AuditResource{Kind: "instance"}, schemas.AuditDetails{})
-	return tx.RulesErr
 }

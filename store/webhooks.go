@@ -49,7 +49,7 @@ const firstInLane = `
 	d.due_at <= $1 AND (d.type = 'run.cancel_requested' OR NOT EXISTS (
 		SELECT FROM deliveries ahead
 		WHERE ahead.agent_id = d.agent_id AND ahead.lane = d.lane AND ahead.pos < d.pos
-			AND ahead.due_at IS NOT NULL AND (ahead.state = 'held' OR ahead.due_at <= $1)))`
+			AND ahead.due_at IS NOT NULL AND (ahead.state IN ('queued', 'held') OR ahead.due_at <= $1)))`
 
 // ClaimWebhooks returns the deliveries whose turn it is, for the caller to queue, and never more than
 // webhook.max_per_agent at a time for one agent. A claim that no worker takes up within

@@ -6,6 +6,7 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/world"
 )
 
 // HandOver takes up to limit events from one of an agent's lanes, and holds them for the given
@@ -45,6 +46,11 @@ func handOver(tx *store.Tx, scene *store.Scene, d *store.Delivery, hold time.Dur
 		if ended, err := tx.EndIfOverdue(scene); ended {
 			return nil, err
 		}
+	}
+	// The agent may have lost the channel since.
+	reads := world.Question{Caller: world.ServerCheck(d.AgentID), Action: "agent.config.read", Place: d.Event().Scope.ChannelID}
+	if d.Type == schemas.EventAgentConfigChanged && !tx.Allows(reads) {
+		return nil, tx.FailDelivery(scene, d, "")
 	}
 	var token Token
 	if d.Request != nil {

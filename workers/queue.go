@@ -40,6 +40,12 @@ func (q queue[T]) add(ctx context.Context, client *asynq.Client, tasks []T) erro
 	return nil
 }
 
+// holds reports whether at least n tasks are waiting. If Redis cannot say, the next add will tell why.
+func (q queue[T]) holds(inspector *asynq.Inspector, n int) bool {
+	nth, _ := inspector.ListPendingTasks(q.name, asynq.PageSize(1), asynq.Page(n))
+	return len(nth) > 0
+}
+
 // serve handles tasks until ctx ends, and then lets those under way finish.
 func (q queue[T]) serve(ctx context.Context, st *store.Store, rdb *redis.Client) error {
 	server := asynq.NewServerFromRedisClient(rdb, asynq.Config{

@@ -40,8 +40,9 @@ func Sign(tx *store.Tx, s *store.Scene, d *store.Delivery) (Token, error) {
 		BillingMode: agent.BillingMode, ToolClass: higher(agent.ToolClass, agent.ReportedToolClass),
 		PermissionVersion: tx.Version.Permissions,
 	}
-	if d.Component != nil {
-		// Once the card is deleted, the right to that choice is no longer decided again, and so not attested.
+	// A gate may act on this claim alone. So it is left out once someone has said stop, and once the
+	// card is deleted and the right to that choice can no longer be decided again.
+	if d.Component != nil && s.ActiveRun.CancelRequestedAt.IsZero() {
 		claims.Choice = d.Request.Choice
 	}
 	if d.InteractionID.IsZero() {

@@ -2,10 +2,11 @@ package workers
 
 import (
 	"errors"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"example.com/assent/schemas/settings"
 )
 
 // CheckWebhookURL says why nothing may be sent to a URL, without repeating it.
@@ -19,9 +20,7 @@ func CheckWebhookURL(text string, allowedHosts []string) error {
 	}) {
 		return errors.New("its host is not in webhook.allowed_hosts")
 	}
-	ip, _ := netip.ParseAddr(target.Hostname())
-	loopback := ip.IsLoopback() || strings.EqualFold(target.Hostname(), "localhost")
-	if target.Scheme != "https" && (target.Scheme != "http" || !loopback) {
+	if !settings.IsPrivateTransport(target) {
 		return errors.New("must use https, unless its host is loopback")
 	}
 	return nil

@@ -27,6 +27,7 @@ const (
 type worker struct {
 	store     *store.Store
 	client    *asynq.Client
+	inspector *asynq.Inspector
 	transport *http.Transport
 	// Webhooks have a queue of their own, so that agents who hang cannot hold up an expiry.
 	jobs     queue[store.Job]
@@ -42,7 +43,10 @@ func Run(ctx context.Context, st *store.Store, shared *redis.Client) error {
 	rdb.AddHook(pauseOnFailure{ctx.Done()})
 
 	limits := st.Settings
-	w := &worker{store: st, client: asynq.NewClientFromRedisClient(rdb), transport: newTransport(limits.Webhook), released: make(chan struct{}, 1)}
+	w := &worker{
+		store: st, client: asynq.NewClientFromRedisClient(rdb), inspector: asynq.NewInspectorFromRedisClient(rdb),
+		transport: newTransport(limits.Webhook), released: make(chan struct{}, 1),
+	}
 	defer w.transport.CloseIdleConnections()
 	w.jobs = queue[store.Job]{
 		name: "jobs", concurrency: limits.Jobs.Concurrency, poll: 100 * time.Millisecond, timeout: jobTimeout,
@@ -61,8 +65,10 @@ func Run(ctx context.Context, st *store.Store, shared *redis.Client) error {
 	return tasks.Wait()
 }
 
+// relayJobs leaves jobs in PostgreSQL while the queue is long. Each sweep would otherwise queue a
+// burst once more, and the copies would hold up everything behind them.
 func (w *worker) relayJobs(ctx context.Context) error {
-	for {
+	for !w.jobs.holds(w.inspector, relayBatch) {
 		jobs, err := w.store.ClaimJobs(ctx, relayBatch)
 		if err == nil {
 			err = w.jobs.add(ctx, w.client, jobs)
@@ -71,6 +77,7 @@ func (w *worker) relayJobs(ctx context.Context) error {
 			return err
 		}
 	}
+	return nil
 }
 
 // relayWebhooks is woken by each commit that concerns a webhook. Its timer is for retries.

@@ -53,7 +53,7 @@ anything else: a denial, an expiry, a message instead of a click, a cancellation
 			question := agent.Question{Text: flags.Arg(0), AnyApprover: approvers == "any"}
 			switch help := flags.Changed("help"); {
 			case help && socket == "":
-				return cmd.Help()
+				return errors.Join(cmd.Help(), errors.New("not approved: nothing was asked"))
 			case socket == "":
 				return errors.New("ask works only in a program that `assent agent -- COMMAND` has started")
 			case help || flags.NArg() != 1 || !utf8.ValidString(question.Text):

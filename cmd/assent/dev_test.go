@@ -105,6 +105,10 @@ var _ = Describe("assent dev", func() {
 	})
 })
 
+var _ = It("never takes a question that reads like a request for help as approved", func() {
+	Expect(binarytest.Run(nil, "ask", "-h")).To(And(gexec.Exit(1), gbytes.Say("Usage:")))
+})
+
 var _ = Describe("The commands of an operator", func() {
 	It("set up an empty database, and name what is wrong", func() {
 		env := []string{"ASSENT_DATABASE_URL=" + Servers.NewEmptyDatabase(GinkgoTB()), "ASSENT_REDIS_URL=" + Servers.NewRedis(GinkgoTB())}

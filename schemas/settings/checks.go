@@ -23,7 +23,7 @@ var checks = map[string]struct {
 	"host":         {"a host without scheme or path, such as hooks.example.com", isHost},
 	"network":      {"an IP address or a CIDR range", isNetwork},
 	"base_url":     {"an http or https URL without credentials, query or final slash", isBaseURL},
-	"issuer_url":   {"an http or https URL without credentials or query", isWebURL},
+	"issuer_url":   {"an https URL without credentials or query, or an http one on loopback", isIssuerURL},
 	"postgres_url": {"a URL such as postgres://user:password@host/database", hasScheme("postgres", "postgresql")},
 	"redis_url":    {"a URL such as redis://:password@host:6379/0", hasScheme("redis", "rediss", "unix")},
 	"secret": {
@@ -48,6 +48,18 @@ func isNetwork(text string) bool {
 func isWebURL(text string) bool {
 	u, err := url.Parse(text)
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && !strings.ContainsAny(text, "@?#")
+}
+
+// isIssuerURL refuses plain HTTP, over which anyone on the way could supply the signing keys.
+func isIssuerURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && isWebURL(text) && IsPrivateTransport(u)
+}
+
+// IsPrivateTransport reports whether a request to u is safe from the network: by https, or by http to loopback.
+func IsPrivateTransport(u *url.URL) bool {
+	ip, _ := netip.ParseAddr(u.Hostname())
+	return u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost"))
 }
 
 func isBaseURL(text string) bool { return isWebURL(text) && !strings.HasSuffix(text, "/") }

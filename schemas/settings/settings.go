@@ -15,7 +15,7 @@ import (
 // Settings is the whole configuration of a process. Get one from [Default] or [Load].
 type Settings struct {
 	Listen    string `key:"listen" default:"127.0.0.1:8080" check:"address" doc:"Address of the API, as host:port."`
-	PublicURL string `key:"public_url" check:"base_url" doc:"URL at which clients reach the API: the issuer of tokens and the base of the AuthZEN endpoints. Empty means derived from the listener."`
+	PublicURL string `key:"public_url" check:"base_url" doc:"URL at which clients reach the API: the issuer of tokens and the base of the AuthZEN endpoints. If empty, the issuer is assent and the base is the request's host."`
 	SecretKey string `key:"secret_key" check:"secret" doc:"Protects TOTP secrets, signing keys and webhook secrets at rest, and keys the audit chain. At least 32 characters, the same on every node."`
 
 	Database    Database    `key:"database"`

@@ -131,6 +131,7 @@ ratelimit:
 		Entry("bad switch", "ratelimit.enabled: canary", "ratelimit.enabled must be true or false"),
 		Entry("bad level", "log.level: canary", "log.level must be debug"),
 		Entry("certificate without key", "http.tls_cert_file: canary", "http.tls_key_file must be set together"),
+		Entry("issuer without TLS", "auth.oidc: {issuer: 'http://sso.example.com', audience: assent}", "an https URL"),
 		Entry("issuer without audience", "auth.oidc.issuer: https://example.com", "auth.oidc.audience must be set together"),
 	)
 

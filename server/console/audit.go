@@ -5,7 +5,9 @@ import "example.com/assent/server/client"
 func loadAudit(v *visit) (any, error) {
 	filters := []client.Option{client.Query("limit", "50")}
 	for _, name := range []string{"action", "decision", "actor_id", "cursor"} {
-		filters = append(filters, client.Query(name, v.Param(name)))
+		if value := v.Param(name); value != "" {
+			filters = append(filters, client.Query(name, value))
+		}
 	}
 	entries, err := v.client.ListAudit(v.ctx, filters...)
 	if err == nil {

@@ -10,7 +10,7 @@ import (
 	"example.com/assent/schemas"
 )
 
-// click operates the component whose ID is the form's key.
+// click operates the component whose ID is in the field named form.
 func click(v *visit) error {
 	seen, err := strconv.ParseInt(v.field("seen_message_version"), 10, 64)
 	if err != nil {

@@ -8,10 +8,12 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/redis/go-redis/v9"
 
+	"example.com/assent/schemas"
 	"example.com/assent/store"
 )
 
@@ -34,7 +36,7 @@ func Handler(st *store.Store, rdb *redis.Client, stopping <-chan struct{}) http.
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
 		defer cancel()
-		_, err := st.View(ctx)
+		view, err := st.View(ctx)
 		select {
 		case <-stopping:
 			http.Error(w, "stopping", http.StatusServiceUnavailable)
@@ -43,7 +45,8 @@ func Handler(st *store.Store, rdb *redis.Client, stopping <-chan struct{}) http.
 				http.Error(w, "the database or the rules in it cannot be read", http.StatusServiceUnavailable)
 				return
 			}
-			http.Error(w, "ok", http.StatusOK)
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.MarshalWrite(w, schemas.Readiness{Status: "ok", PolicyDigest: view.Rules.Digest()}) // it fails if the prober has gone
 		}
 	})
 	return mux

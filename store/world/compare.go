@@ -25,7 +25,7 @@ func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, act
 	old, next := v.Under(before), v.Under(after)
 	actions = slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return before.DecidesAlike(after, action) })
 	// A site may permit an action of its own without any grant.
-	ownActions := slices.ContainsFunc(actions, func(action string) bool { return !slices.Contains(engine.Builtin().Actions(), action) })
+	ownActions := slices.ContainsFunc(actions, func(action string) bool { return !engine.IsBuiltin(action) })
 	questions := func(yield func(Question) bool) {
 		if len(actions) == 0 {
 			return

@@ -26,7 +26,9 @@ var _ = Describe("The request chain", func() {
 
 	It("refuses bad requests with their cause, and stores nothing", func() {
 		spaces := site.Count("spaces")
-		post := func(body string, headers ...string) Answer { return owner.Do(http.MethodPost, "spaces", body, headers...) }
+		post := func(body string, headers ...string) Answer {
+			return owner.Do(http.MethodPost, "spaces", body, headers...)
+		}
 		for _, body := range []string{`{"name"`, `{"name":"a","name":"b"}`, "{\"name\":\"\xff\"}", `{"name":"a"} x`, strings.Repeat("[", 33) + strings.Repeat("]", 33)} {
 			Expect(post(body)).To(BeProblem(http.StatusBadRequest, schemas.CodeMalformedRequest), body)
 		}
@@ -83,8 +85,23 @@ var _ = Describe("The request chain", func() {
 		Expect(owner.Do(http.MethodGet, "users?limit=0", nil)).To(BeInvalid("#query/limit", schemas.FindingInvalid))
 	})
 
+	It("refuses a filter that is empty or misspelt, rather than list everything", func() {
+		Expect(owner.Do(http.MethodGet, "users?handle=", nil)).To(BeInvalid("#query/handle", schemas.FindingInvalid))
+		Expect(owner.Do(http.MethodGet, "grants?subject_id=", nil)).To(BeInvalid("#query/subject_id", schemas.FindingInvalid))
+		Expect(owner.Do(http.MethodGet, "users?handel=alex", nil)).To(BeInvalid("#query", schemas.FindingUnknownMember))
+		Expect(Must(owner.ListUsers(ctx, client.Query("handle", "alex"), client.Query("cursor", ""))).Items).To(HaveLen(1))
+	})
+
+	It("holds a stale If-Match against a person's labels and a binding's removal", func() {
+		stale := BeProblem(http.StatusPreconditionFailed, schemas.CodeVersionConflict)
+		Expect(Failure(owner.SetUserLabels(ctx, site.ID("sam"), schemas.LabelsUpdate{Reason: "None"}, client.IfMatch(9)))).To(stale)
+		Expect(owner.DeleteProjectBinding(ctx, site.ID("Project-A"), client.IfMatch(9))).To(stale)
+	})
+
 	Describe("with an Idempotency-Key", func() {
-		post := func(a *Actor, path, body string) Answer { return a.Do(http.MethodPost, path, body, "Idempotency-Key", "one") }
+		post := func(a *Actor, path, body string) Answer {
+			return a.Do(http.MethodPost, path, body, "Idempotency-Key", "one")
+		}
 
 		It("does the work once, however the repeats arrive", func() {
 			answers := make([]Answer, 8)

@@ -107,6 +107,13 @@ var _ = Describe("Exchanging an ID token", func() {
 		Expect(Failure(exchange())).To(BeProblem(http.StatusServiceUnavailable, schemas.CodeUnavailable))
 	})
 
+	It("is unavailable while the issuer's keys are", func() {
+		Must(exchange())
+		issuer.Close()
+		token.key = newKey()
+		Expect(Failure(exchange())).To(BeProblem(http.StatusServiceUnavailable, schemas.CodeUnavailable))
+	})
+
 	It("is off without an issuer", func() {
 		site = New()
 		Expect(Failure(exchange())).To(BeProblem(http.StatusForbidden, schemas.CodeFeatureDisabled))

@@ -51,6 +51,7 @@ var _ = Describe("The listener for operators", func() {
 		for _, line := range []string{
 			`assent_decisions_total{action="interaction.create",decision="deny",reason="component_restricted"} 1`,
 			`assent_decisions_total{action="interaction.create",decision="allow",reason=""} 1`,
+			`assent_decisions_total{action="unknown",decision="deny",reason="unknown_action"} 1`,
 			`assent_request_duration_seconds_count{operation="createInteraction",status="4xx"} 1`,
 			`assent_queue_depth{queue="inboxes"} 1`, `assent_queue_age_seconds{queue="inboxes"} 176400`,
 			`assent_queue_depth{queue="webhooks"} 0`, `assent_queue_age_seconds{queue="webhooks"} 0`,
@@ -69,7 +70,9 @@ var _ = Describe("The listener for operators", func() {
 			return code
 		}
 		redis.refuse()
-		Expect(status("/readyz")).To(Equal(http.StatusOK))
+		code, readiness := get("/readyz")
+		Expect(code).To(Equal(http.StatusOK))
+		Expect(readiness).To(ContainSubstring(engine.Builtin().Digest()))
 		close(stopping)
 		Expect(status("/readyz")).To(Equal(http.StatusServiceUnavailable))
 
