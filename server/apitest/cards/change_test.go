@@ -184,7 +184,7 @@ var _ = Describe("Deleting", func() {
 			Expect(alex.DeleteMessage(ctx, own.ID)).To(Succeed())
 		}
 		Expect(site.As("owner").DeleteMessage(ctx, others.ID)).To(Succeed())
-		pilot.Take(schemas.EventAgentInvocation)
+		Expect(pilot.Poll()).To(BeEmpty())
 
 		Expect(tablesWith("canary")).To(BeEmpty())
 		Expect(Must(alex.ListThreadMessages(ctx, general)).Items).To(And(HaveLen(2), HaveEach(HaveField("DeletedAt", Not(BeZero())))))
