@@ -141,7 +141,9 @@ func (s *spiceDB) lookup(ctx context.Context) (func(int) error, error) {
 		for i, answer := range found {
 			found[i], _ = protowire.ConsumeBytes(field(answer, 2))
 		}
-		return s.checkReadable(person, found)
+		// LookupResources may name a channel once for each way to it.
+		slices.SortFunc(found, bytes.Compare)
+		return s.checkReadable(person, slices.CompactFunc(found, bytes.Equal))
 	}, nil
 }
 

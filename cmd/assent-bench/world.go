@@ -168,7 +168,7 @@ func (w *world) checkReadable(person int, found [][]byte) error {
 		}
 		channels = append(channels, channel)
 	}
-	if slices.Sort(channels); !slices.Equal(slices.Compact(channels), w.reach(person, read)) {
+	if slices.Sort(channels); !slices.Equal(channels, w.reach(person, read)) {
 		return fmt.Errorf("wrong channels for person %d", person)
 	}
 	return nil
