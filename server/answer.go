@@ -164,6 +164,7 @@ func (c *call) send(a answer) {
 	}
 	if a.ContentType != "" {
 		header["Content-Type"] = []string{a.ContentType}
+		header["Content-Length"] = []string{strconv.Itoa(len(a.Body))}
 	}
 	c.gin.Status(a.Status)
 	_, _ = c.gin.Writer.Write(a.Body) // a caller who has left cannot be told

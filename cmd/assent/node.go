@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"runtime"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -71,11 +70,6 @@ func (n *node) serve(ctx context.Context, listener net.Listener) error {
 	api, err := server.New(n.store, n.redis)
 	if err != nil {
 		return err
-	}
-	// Requests wait together for one read of the database, and cores stand idle meanwhile. A spare
-	// thread wins about a tenth of the rate back where other programs share the cores.
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 	}
 	limits := n.store.Settings.HTTP
 	srv := &http.Server{
