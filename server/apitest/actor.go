@@ -127,3 +127,11 @@ func checkEvents(body []byte) error {
 	}
 	return err
 }
+
+// Anonymized returns an answer without what differs between any two requests.
+func Anonymized(answer Answer) Answer {
+	answer.Body = bytes.ReplaceAll(answer.Body, []byte(answer.Header.Get("Correlation-Id")), nil)
+	answer.Header.Del("Correlation-Id")
+	answer.Header.Del("Date")
+	return answer
+}

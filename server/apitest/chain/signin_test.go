@@ -20,14 +20,6 @@ const password = "correct horse battery"
 
 var unauthenticated = BeProblem(http.StatusUnauthorized, schemas.CodeUnauthenticated, "")
 
-// anonymized is what must be equal in two answers that may not be told apart.
-func anonymized(answer Answer) Answer {
-	answer.Body = []byte(strings.ReplaceAll(string(answer.Body), answer.Header.Get("Correlation-Id"), ""))
-	answer.Header.Del("Correlation-Id")
-	answer.Header.Del("Date")
-	return answer
-}
-
 var _ = Describe("Signing in", func() {
 	var (
 		site   *Site
@@ -134,7 +126,7 @@ var _ = Describe("Signing in", func() {
 			alex, sam := enroll("alex"), enroll("sam")
 			Must(site.As("owner").DisableUser(ctx, site.ID("sam"), schemas.ReasonBody{Reason: "Left"}))
 			attempt := func(handle, password, code string) Answer {
-				return anonymized(public.Do(http.MethodPost, "auth/login", schemas.LoginRequest{Handle: handle, Password: password, TOTPCode: code}))
+				return Anonymized(public.Do(http.MethodPost, "auth/login", schemas.LoginRequest{Handle: handle, Password: password, TOTPCode: code}))
 			}
 			unknown := attempt("nobody", password, codeAt(alex, 0))
 			Expect(unknown).To(unauthenticated)

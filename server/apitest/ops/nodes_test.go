@@ -172,7 +172,11 @@ var _ = Describe("Overload", func() {
 		site := New(func(s *settings.Settings) { s.Database.MaxConnections = 1 })
 		alex, thread, lock, before := site.As("alex"), site.Thread("General"), lockThreads(site), site.Count("messages")
 		site.Store.Settings.Database.Timeout = 300 * time.Millisecond
-		Together(slices.Repeat([]func(){func() { Expect(say(alex, thread)).To(beUnavailable) }}, 4)...)
+		answers := make(chan Answer, 4)
+		Together(slices.Repeat([]func(){func() { answers <- say(alex, thread) }}, cap(answers))...)
+		for range cap(answers) {
+			Expect(<-answers).To(beUnavailable)
+		}
 		Expect(lock.Rollback(ctx)).To(Succeed())
 		Expect(site.Count("messages")).To(Equal(before))
 		Eventually(func() int { return say(alex, thread).Status }).Should(Equal(http.StatusCreated))

@@ -49,7 +49,7 @@ var _ = Describe("A project binding", func() {
 		Expect(try(ownersToken)).To(beForbidden("owner_only"))
 		hidden, unknown := try(sam), sam.Do(method, bindingPath(schemas.NewID()), body)
 		Expect(hidden).To(beHidden())
-		Expect(anonymized(hidden)).To(Equal(anonymized(unknown)))
+		Expect(Anonymized(hidden)).To(Equal(Anonymized(unknown)))
 		letStepUpsLapse()
 		Expect(try(owner)).To(needStepUp())
 		Expect(rows()).To(Equal(before))
@@ -237,11 +237,3 @@ var _ = Describe("A project binding", func() {
 		}
 	})
 })
-
-// anonymized returns an answer without what differs between any two requests.
-func anonymized(answer Answer) Answer {
-	answer.Body = []byte(strings.ReplaceAll(string(answer.Body), answer.Header.Get("Correlation-Id"), ""))
-	answer.Header.Del("Correlation-Id")
-	answer.Header.Del("Date")
-	return answer
-}
