@@ -3,6 +3,7 @@ package schemas
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -37,6 +38,12 @@ func (id ID) IsV7() bool {
 
 // Compare orders IDs as PostgreSQL does.
 func (id ID) Compare(other ID) int { return bytes.Compare(id[:], other[:]) }
+
+// SortIDs sorts ids in place and drops repeats.
+func SortIDs(ids []ID) []ID {
+	slices.SortFunc(ids, ID.Compare)
+	return slices.Compact(ids)
+}
 
 // String returns the hyphenated form.
 func (id ID) String() string { return uuid.UUID(id).String() }

@@ -22,8 +22,7 @@ func viewAs(c *call) (none schemas.PlaceAccessList, err error) {
 		return none, err
 	}
 	person, reach := world.ServerCheck(c.id()), c.Reach(c.id())
-	candidates := slices.Concat(reach.Spaces(), slices.DeleteFunc(reach.Channels(), c.IsDM))
-	slices.SortFunc(candidates, schemas.ID.Compare)
+	candidates := schemas.SortIDs(slices.Concat(reach.Spaces(), slices.DeleteFunc(reach.Channels(), c.IsDM)))
 	return amongIDs(candidates, func(id schemas.ID) (schemas.PlaceAccess, bool) {
 		holding := world.HoldingOf(c.Standing(person, id))
 		item := schemas.PlaceAccess{ID: id, Kind: c.Target(id).Kind, Level: holding.Level, Capabilities: holding.Capabilities}

@@ -106,8 +106,7 @@ func (c *call) subjectCandidates(in schemas.SearchRequest) (candidates, error) {
 	for _, place := range c.Below(q.Place) {
 		principals = append(principals, c.Audience(place)...)
 	}
-	slices.SortFunc(principals, schemas.ID.Compare)
-	return among(texts(slices.Compact(principals))), err
+	return among(texts(schemas.SortIDs(principals))), err
 }
 
 func (c *call) resourceCandidates(in schemas.SearchRequest) (candidates, error) {

@@ -142,7 +142,7 @@ func (tx *Tx) feedKeys(principal schemas.ID, reach world.Reach) ([]schemas.ID, e
 		return keys, nil
 	}
 	operated, err := tx.ChannelsWithThreadsOf(principal)
-	return slices.Compact(slices.SortedFunc(slices.Values(append(keys, operated...)), schemas.ID.Compare)), err
+	return schemas.SortIDs(append(keys, operated...)), err
 }
 
 // mayRead asks what reading the event's subject would ask: message.read for message.created, and so on.

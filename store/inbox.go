@@ -42,8 +42,7 @@ func (tx *Tx) LockLane(agent, lane schemas.ID, limit int) (scene *Scene, due []*
 
 func (tx *Tx) lockDeliveries(lane schemas.ID, selection string, args ...any) (scene *Scene, found []*Delivery, err error) {
 	tx.HoldRights()
-	tx.lockThread(InThread, lane)
-	scene = tx.queueScene(InThread, lane)
+	scene = tx.queueLockedScene(InThread, lane)
 	each(tx, func(d *Delivery) { found = append(found, d) }, selectDeliveries+selection+` FOR UPDATE OF d) found`, args...)
 	err = tx.acquire()
 	return scene, found, err

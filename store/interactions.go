@@ -7,8 +7,7 @@ import (
 // LockForClick locks a component's thread, and finds the actor's interaction with a client ID, if any.
 // A twin of this request that got the lock first has committed by then.
 func (tx *Tx) LockForClick(component, clientID schemas.ID) (scene *Scene, earlier *schemas.Interaction, err error) {
-	tx.lockThread(InComponent, component)
-	scene = tx.queueScene(InComponent, component)
+	scene = tx.queueLockedScene(InComponent, component)
 	each(tx, func(i *schemas.Interaction) { earlier = i },
 		`SELECT to_json(i) FROM interaction_objects i WHERE principal_id = $1 AND client_interaction_id = $2`, tx.ActorID, clientID)
 	err = tx.acquire()

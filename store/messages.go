@@ -19,8 +19,7 @@ func (p *Posted) Repeats(thread schemas.ID, in schemas.MessageCreate) bool {
 
 // LockForPost locks a thread, and finds what the actor has posted under a client ID, if anything.
 func (tx *Tx) LockForPost(thread, clientID schemas.ID) (scene *Scene, earlier *Posted, err error) {
-	tx.lockThread(InThread, thread)
-	scene = tx.queueScene(InThread, thread)
+	scene = tx.queueLockedScene(InThread, thread)
 	each(tx, func(posted *Posted) { earlier = posted },
 		`SELECT to_json(m) FROM message_objects m WHERE author_id = $1 AND client_msg_id = $2`, tx.ActorID, clientID)
 	err = tx.acquire()

@@ -21,7 +21,7 @@ func (tx *Tx) CreateChannel(space schemas.ID, in schemas.ChannelCreate) (schemas
 
 // OpenDM returns the DM of exactly these people, and reports whether it had to be made.
 func (tx *Tx) OpenDM(people []schemas.ID) (id schemas.ID, created bool, err error) {
-	people = slices.Compact(slices.SortedFunc(slices.Values(people), schemas.ID.Compare))
+	people = schemas.SortIDs(slices.Clone(people))
 	for _, dm := range tx.Reach(people[0]).DMs() {
 		if slices.Equal(tx.Channel(dm).ParticipantIDs, people) {
 			return dm, false, nil

@@ -101,8 +101,9 @@ func (tx *Tx) recheckRuns(principals, places []schemas.ID, everywhere bool) erro
 // cancelRuns cancels runs, each for its reason, within a change of the directory.
 func (tx *Tx) cancelRuns(reasons map[schemas.ID]string) error {
 	for _, id := range slices.SortedFunc(maps.Keys(reasons), schemas.ID.Compare) {
-		tx.lockThread(InRun, id)
-		scene, err := tx.Find(InRun, id)
+		// Lock would take the world anew, and lose the change that is not committed yet.
+		scene := tx.queueLockedScene(InRun, id)
+		err := tx.flush()
 		if err == nil && scene.Run.EndedAt.IsZero() {
 			err = tx.CancelRun(scene, reasons[id])
 		}

@@ -98,13 +98,13 @@ func (tx *Tx) Find(in Locator, id schemas.ID) (*Scene, error) {
 // Lock reads a scene in order to change it. The thread's row lock covers everything in the thread,
 // so all changes there take turns and none can deadlock with another.
 func (tx *Tx) Lock(in Locator, id schemas.ID) (*Scene, error) {
-	tx.lockThread(in, id)
-	scene := tx.queueScene(in, id)
+	scene := tx.queueLockedScene(in, id)
 	return scene, tx.acquire()
 }
 
-func (tx *Tx) lockThread(in Locator, id schemas.ID) {
+func (tx *Tx) queueLockedScene(in Locator, id schemas.ID) *Scene {
 	tx.exec(`SELECT FROM threads WHERE id = (SELECT thread FROM (`+locate[in]+`) l (thread)) FOR NO KEY UPDATE`, id)
+	return tx.queueScene(in, id)
 }
 
 // Question asks whether caller may do action in the scene.

@@ -59,7 +59,7 @@ func (r Reach) Spaces() []schemas.ID {
 			spaces = append(spaces, id)
 		}
 	}
-	return sorted(spaces)
+	return schemas.SortIDs(spaces)
 }
 
 // DMs returns the DMs within reach.
@@ -70,7 +70,7 @@ func (r Reach) DMs() []schemas.ID {
 			candidates = append(candidates, id)
 		}
 	}
-	return sorted(slices.DeleteFunc(candidates, func(id schemas.ID) bool { return !r.world.IsDM(id) }))
+	return schemas.SortIDs(slices.DeleteFunc(candidates, func(id schemas.ID) bool { return !r.world.IsDM(id) }))
 }
 
 func (r Reach) places() []schemas.ID {
@@ -90,9 +90,9 @@ func (w *World) IsDM(place schemas.ID) bool {
 func (v View) ChannelsIn(space, principal schemas.ID) []schemas.ID {
 	reach := v.Reach(principal)
 	if reach.Everywhere || slices.Contains(reach.roots, space) {
-		return sorted(slices.Clone(v.channelsIn.get(space)))
+		return schemas.SortIDs(slices.Clone(v.channelsIn.get(space)))
 	}
-	return sorted(slices.DeleteFunc(reach.roots, func(id schemas.ID) bool {
+	return schemas.SortIDs(slices.DeleteFunc(reach.roots, func(id schemas.ID) bool {
 		channel := v.Channel(id)
 		return channel == nil || channel.SpaceID != space
 	}))
@@ -101,7 +101,7 @@ func (v View) ChannelsIn(space, principal schemas.ID) []schemas.ID {
 // Below returns the spaces and channels that are among places or under one of them.
 func (w *World) Below(places ...schemas.ID) []schemas.ID {
 	var below []schemas.ID
-	for _, place := range sorted(slices.Clone(places)) {
+	for _, place := range schemas.SortIDs(slices.Clone(places)) {
 		if place != Instance {
 			below = append(append(below, place), w.channelsIn.get(place)...)
 			continue
@@ -110,7 +110,7 @@ func (w *World) Below(places ...schemas.ID) []schemas.ID {
 			below = append(append(below, space), w.channelsIn.get(space)...)
 		}
 	}
-	return sorted(below)
+	return schemas.SortIDs(below)
 }
 
 // OperatedBy returns the spaces and channels that an agent operates.
@@ -132,12 +132,12 @@ func (v View) Audience(place schemas.ID) []schemas.ID {
 	if operator := v.OperatorOf(place); !operator.IsZero() {
 		audience = append(audience, operator)
 	}
-	for _, target := range sorted(targets) {
+	for _, target := range schemas.SortIDs(targets) {
 		for _, grant := range v.grantsOn.get(target) {
 			audience = append(audience, v.Grantees(grant.SubjectID)...)
 		}
 	}
-	return sorted(audience)
+	return schemas.SortIDs(audience)
 }
 
 // Grantees returns the present members of a group, or the subject itself if it is a principal.
@@ -151,7 +151,7 @@ func (v View) Grantees(subject schemas.ID) []schemas.ID {
 			members = append(members, membership.UserID)
 		}
 	}
-	return sorted(members)
+	return schemas.SortIDs(members)
 }
 
 // Everyone returns every principal.
@@ -160,5 +160,5 @@ func (w *World) Everyone() []schemas.ID {
 	for id := range w.principals.all() {
 		everyone = append(everyone, id)
 	}
-	return sorted(everyone)
+	return schemas.SortIDs(everyone)
 }

@@ -94,14 +94,14 @@ func (d Delta) suspects(yield func(place schemas.ID, people []schemas.ID) bool) 
 	for _, id := range d.Changed[KindMembership] {
 		principals = append(principals, d.membership(id).UserID)
 	}
-	for _, id := range sorted(principals) {
+	for _, id := range schemas.SortIDs(principals) {
 		if d.After.Is(id, schemas.PrincipalAgent) {
 			places = append(places, d.After.OperatedBy(id)...)
 		} else if !each(d.After.Reach(id).places(), []schemas.ID{id}) {
 			return
 		}
 	}
-	each(sorted(places), nil)
+	each(schemas.SortIDs(places), nil)
 }
 
 // AccessChanges returns a notice for each principal whose own sources of rights changed.

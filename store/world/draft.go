@@ -100,7 +100,7 @@ func (w *World) indexPrincipal(old, row *Principal) {
 		w.owners = slices.DeleteFunc(slices.Clone(w.owners), is(old.ID))
 	}
 	if row != nil && !row.OwnerSince.IsZero() {
-		w.owners = sorted(append(slices.Clone(w.owners), row.ID))
+		w.owners = schemas.SortIDs(append(slices.Clone(w.owners), row.ID))
 	}
 }
 
@@ -196,10 +196,4 @@ func (w *World) putRules(id schemas.ID, image []byte) error {
 	}
 	w.Rules, w.RulesErr, w.rulesID = rules, err, id
 	return nil
-}
-
-// sorted sorts ids in place and drops repeats.
-func sorted(ids []schemas.ID) []schemas.ID {
-	slices.SortFunc(ids, schemas.ID.Compare)
-	return slices.Compact(ids)
 }

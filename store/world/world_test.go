@@ -42,7 +42,7 @@ func (db database) change(r *rand.Rand, w *World) *World {
 		key, operator := rowKey{kind, id(kind)}, schemas.Operator{AgentID: orNone(KindPrincipal)}
 		channel := schemas.Channel{ID: key.id, SpaceID: id(KindSpace), Operator: operator}
 		if r.IntN(3) == 0 {
-			channel = schemas.Channel{ID: key.id, ParticipantIDs: sorted([]schemas.ID{id(KindPrincipal), id(KindPrincipal)})}
+			channel = schemas.Channel{ID: key.id, ParticipantIDs: schemas.SortIDs([]schemas.ID{id(KindPrincipal), id(KindPrincipal)})}
 		}
 		principal := Principal{PrincipalRef: schemas.PrincipalRef{ID: key.id}}
 		if r.IntN(2) == 0 {
