@@ -77,8 +77,8 @@ func (c *call) saveAgent(agent schemas.Agent) (none schemas.Agent, err error) {
 	if err != nil {
 		return none, err
 	}
-	c.Details.BillingMode, c.Details.ToolClass = agent.BillingMode, agent.ToolClass
-	c.Details.UserID, c.Details.Labels = agent.CredentialHolderID, agent.Labels
+	c.Details().BillingMode, c.Details().ToolClass = agent.BillingMode, agent.ToolClass
+	c.Details().UserID, c.Details().Labels = agent.CredentialHolderID, agent.Labels
 	if err := c.SaveAgent(agent); err != nil {
 		return none, err
 	}
@@ -92,7 +92,7 @@ func putWebhook(c *call, in schemas.WebhookUpdate) (none schemas.Webhook, err er
 	if err := workers.CheckWebhookURL(in.URL, c.Settings().Webhook.AllowedHosts); err != nil {
 		return none, schemas.Invalid("/url", schemas.FindingInvalid, err.Error())
 	}
-	c.Details.Op = "webhook_set"
+	c.Details().Op = "webhook_set"
 	secret, err := c.SetWebhook(c.id(), in.URL)
 	return schemas.Webhook{AgentID: c.id(), URL: in.URL, Secret: secret}, err
 }
@@ -101,7 +101,7 @@ func deleteWebhook(c *call) (nothing, error) {
 	if err := c.authorizeOn(schemas.PrincipalAgent, c.id()); err != nil {
 		return nothing{}, err
 	}
-	c.Details.Op = "webhook_deleted"
+	c.Details().Op = "webhook_deleted"
 	return nothing{}, c.DeleteWebhook(c.id())
 }
 
@@ -114,7 +114,7 @@ func createApp(c *call, in schemas.AppCreate) (none schemas.App, err error) {
 		return none, err
 	}
 	c.concerns(kindApp, id)
-	c.Details.Scopes = in.Scopes
+	c.Details().Scopes = in.Scopes
 	return store.ReadPrincipal[schemas.App](c.Tx, id)
 }
 

@@ -32,7 +32,7 @@ func putProjectBinding(c *call, in schemas.ProjectBindingUpdate) (*schemas.Proje
 	} else if old.Version == binding.Version {
 		op = "unchanged"
 	}
-	c.Details = schemas.AuditDetails{ChannelID: forum, Op: op, Version: binding.Version, ReadyReset: new(op == "replaced"), Reason: in.Reason}
+	*c.Details() = schemas.AuditDetails{ChannelID: forum, Op: op, Version: binding.Version, ReadyReset: new(op == "replaced"), Reason: in.Reason}
 	return binding, nil
 }
 
@@ -51,7 +51,7 @@ func deleteProjectBinding(c *call) (nothing, error) {
 	if err := c.ifMatch(binding); err != nil {
 		return nothing{}, err
 	}
-	c.Details = schemas.AuditDetails{ChannelID: forum, Op: "deleted"}
+	*c.Details() = schemas.AuditDetails{ChannelID: forum, Op: "deleted"}
 	return nothing{}, c.DeleteBinding(forum)
 }
 

@@ -29,7 +29,8 @@ type call struct {
 	caller  world.Caller
 	session schemas.ID // the credential that was presented
 
-	located located
+	// located is the scene that the call last asked about.
+	located *located
 
 	// A handler may set these.
 	status   int
@@ -145,7 +146,7 @@ type committed struct{ error }
 func (c *call) transact(h handler, in any, key *idempotencyKey) (result answer, err error) {
 	var refusal error
 	err = c.server.store.Transact(c.ctx, c.origin, func(tx *store.Tx) error {
-		c.Tx, c.status, c.replayed, c.poll.news, refusal = tx, c.op.SuccessStatus, false, nil, nil
+		c.Tx, c.status, c.replayed, c.located, c.poll.news, refusal = tx, c.op.SuccessStatus, false, nil, nil, nil
 		c.Resource = schemas.AuditResource{Kind: kindInstance}
 		if earlier, err := c.recall(key); earlier != nil || err != nil {
 			if err == nil {

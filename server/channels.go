@@ -40,7 +40,7 @@ func setChannelReadOnly(c *call, in schemas.ReadOnlyUpdate) (schemas.Channel, er
 		if err := c.because(in.Reason); err != nil {
 			return err
 		}
-		c.Details.ReadOnly = &in.ReadOnly
+		c.Details().ReadOnly = &in.ReadOnly
 		return c.SetReadOnly(channel, in.ReadOnly)
 	})
 }

@@ -99,8 +99,7 @@ func (c *call) locate(kind string, id schemas.ID) (world.Question, error) {
 	case kindSpace, kindChannel:
 		return world.Question{Place: c.PlaceOf(schemas.Target{Kind: schemas.TargetKind(kind), ID: id})}, nil
 	case store.InThread, store.InRun, store.InMessage, store.InComponent, store.InInteraction:
-		scene, err := c.Find(in, id)
-		return scene.Question(c.caller, ""), err
+		return c.locateScene(in, id)
 	case kindUser, kindAgent, kindApp, kindGroup:
 		return world.Question{About: id}, nil
 	case kindToken:
@@ -113,6 +112,24 @@ func (c *call) locate(kind string, id schemas.ID) (world.Question, error) {
 		}
 	}
 	return world.Question{Place: world.Nowhere}, nil
+}
+
+type located struct {
+	in    store.Locator
+	id    schemas.ID
+	scene *store.Scene
+}
+
+// locateScene spares a search or a batch that keeps to one resource from reading it for every question.
+func (c *call) locateScene(in store.Locator, id schemas.ID) (world.Question, error) {
+	if last := c.located; last == nil || last.in != in || last.id != id {
+		scene, err := c.Find(in, id)
+		if err != nil {
+			return world.Question{}, err
+		}
+		c.located = &located{in, id, scene}
+	}
+	return c.located.scene.Question(c.caller, ""), nil
 }
 
 // mayRead refuses the call unless the caller may read a resource.
@@ -136,7 +153,7 @@ func (c *call) mayRead(resource schemas.AuditResource) error {
 
 // because checks the reason that a person gave, and notes it for the audit.
 func (c *call) because(reason string) error {
-	c.Details.Reason = reason
+	c.Details().Reason = reason
 	return schemas.CheckReason(reason, c.Settings().Audit.ReasonMaxChars)
 }
 

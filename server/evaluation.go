@@ -52,7 +52,7 @@ func (c *call) inquire(in *schemas.EvaluationRequest) (q inquiry, err error) {
 		if !appliesTo(action, in.Resource.Type) {
 			return inquiry{moot: engine.ReasonUnknownAction}, nil
 		}
-		if q.Question, err = c.locateOnce(in.Resource); err != nil {
+		if q.Question, err = c.locate(in.Resource.Type, idOrNowhere(in.Resource.ID)); err != nil {
 			return inquiry{}, err
 		}
 	}
@@ -77,24 +77,6 @@ func (c *call) inquire(in *schemas.EvaluationRequest) (q inquiry, err error) {
 		q.moot = reasonHidden
 	}
 	return q, err
-}
-
-// located is the resource that a call last asked about.
-type located struct {
-	kind, id string
-	question world.Question
-}
-
-// locateOnce spares a search or a batch that keeps to one resource from reading it for every question.
-func (c *call) locateOnce(resource schemas.Entity) (world.Question, error) {
-	if c.located.kind != resource.Type || c.located.id != resource.ID {
-		q, err := c.locate(resource.Type, idOrNowhere(resource.ID))
-		if err != nil {
-			return q, err
-		}
-		c.located = located{resource.Type, resource.ID, q}
-	}
-	return c.located.question, nil
 }
 
 func readInvocation(action schemas.Action, q *world.Question) error {

@@ -19,7 +19,7 @@ func createGrant(c *call, in schemas.GrantCreate) (*schemas.Grant, error) {
 	if err := c.checkGrant(grant); err != nil {
 		return nil, err
 	}
-	c.Details = store.GrantDetails(*grant, in.Reason)
+	*c.Details() = store.GrantDetails(*grant, in.Reason)
 	if err := c.CreateGrant(*grant); err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func revokeGrant(c *call, in schemas.ReasonBody) (*schemas.Grant, error) {
 	if err := c.authorizeIf(grant != nil, grantQuestion(grant)); err != nil {
 		return nil, err
 	}
-	c.Details = store.GrantDetails(*grant, "")
+	*c.Details() = store.GrantDetails(*grant, "")
 	if err := c.because(in.Reason); err != nil {
 		return nil, err
 	}

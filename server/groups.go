@@ -47,7 +47,7 @@ func addGroupMember(c *call, in schemas.MembershipCreate) (none schemas.Membersh
 	if err := c.inFuture(in.ExpiresAt); err != nil {
 		return none, err
 	}
-	c.Details = schemas.AuditDetails{GroupID: c.id(), UserID: in.UserID, ExpiresAt: in.ExpiresAt}
+	*c.Details() = schemas.AuditDetails{GroupID: c.id(), UserID: in.UserID, ExpiresAt: in.ExpiresAt}
 	membership, added, err := c.PutMember(c.id(), in)
 	if !added {
 		c.status = http.StatusOK
@@ -74,7 +74,7 @@ func removeGroupMember(c *call) (nothing, error) {
 	if !c.Is(user, schemas.PrincipalUser) {
 		return nothing{}, notFound()
 	}
-	c.Details = schemas.AuditDetails{GroupID: c.id(), UserID: user}
+	*c.Details() = schemas.AuditDetails{GroupID: c.id(), UserID: user}
 	return nothing{}, c.RemoveMember(c.id(), user)
 }
 

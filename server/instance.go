@@ -33,7 +33,7 @@ func rotateSigningKey(c *call, in schemas.KeyRotation) (none schemas.JWKS, err e
 	if err := c.because(in.Reason); err != nil {
 		return none, err
 	}
-	c.Details.Mode = string(in.Mode)
+	c.Details().Mode = string(in.Mode)
 	err = c.RotateSigningKey(in.Mode)
 	return c.jwks(), err
 }

@@ -30,7 +30,7 @@ func createInteraction(c *call, in schemas.InteractionCreate) (*schemas.Interact
 		return nil, err
 	}
 	interaction, err := c.Click(scene, in, store.RequestOf(scene.Question(c.caller, c.op.Action)))
-	c.Details = schemas.AuditDetails{
+	*c.Details() = schemas.AuditDetails{
 		InteractionID: interaction.ID, MessageID: card.ID, RunID: interaction.RunID, ComponentType: component.Type,
 		RequiredCapability: component.RequiredCapability, RestrictedTo: component.RestrictedTo, Choice: component.Choice(),
 	}

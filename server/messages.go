@@ -136,6 +136,6 @@ func deleteMessage(c *call) (nothing, error) {
 	if err := c.ifMatch(scene.Message); err != nil {
 		return nothing{}, err
 	}
-	c.Details = schemas.AuditDetails{MessageID: scene.Message.ID, ThreadID: scene.Thread.ID}
+	*c.Details() = schemas.AuditDetails{MessageID: scene.Message.ID, ThreadID: scene.Thread.ID}
 	return nothing{}, c.DeleteMessage(scene)
 }

@@ -69,7 +69,7 @@ func (p places[T]) setLabels(c *call, in schemas.LabelsUpdate) (T, error) {
 		if err := c.because(in.Reason); err != nil {
 			return err
 		}
-		c.Details.Labels = in.Labels
+		c.Details().Labels = in.Labels
 		return c.SetLabels(place, in.Labels)
 	})
 }
@@ -84,9 +84,9 @@ func (p places[T]) setOperator(c *call, in schemas.OperatorUpdate) (T, error) {
 		if err := c.because(in.Reason); err != nil {
 			return err
 		}
-		c.Details.Mode, c.Details.AgentID = string(in.Mode), in.AgentID
+		c.Details().Mode, c.Details().AgentID = string(in.Mode), in.AgentID
 		if in.ReassignThreads {
-			c.Details.Op = "reassign_threads"
+			c.Details().Op = "reassign_threads"
 		}
 		return c.SetOperator(place, in)
 	})

@@ -48,6 +48,6 @@ func (c *call) changeRun(change func(*store.Scene) error) (*schemas.Run, error) 
 	if err != nil {
 		return nil, err
 	}
-	c.Details = schemas.AuditDetails{RunID: scene.Run.ID, ThreadID: scene.Thread.ID, AgentID: scene.Run.AgentID}
+	*c.Details() = schemas.AuditDetails{RunID: scene.Run.ID, ThreadID: scene.Thread.ID, AgentID: scene.Run.AgentID}
 	return &scene.Run.Run, change(scene)
 }

@@ -95,7 +95,7 @@ func (c *call) subjectCandidates(in schemas.SearchRequest) (candidates, error) {
 	if site, _ := c.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
 		return among(c.Rules.EntityIDs(site)), nil
 	}
-	q, err := c.locateOnce(in.Resource)
+	q, err := c.locate(in.Resource.Type, idOrNowhere(in.Resource.ID))
 	if !engine.IsBuiltin(in.Action.Name) || in.Resource.Type == kindInstance {
 		return among(texts(c.Everyone())), err
 	}

@@ -145,7 +145,7 @@ func (c *call) spendCode(stored store.Login, code, account string) (bool, error)
 
 // signInAs decides whether a person who has proved who they are may have a session.
 func (c *call) signInAs(user schemas.ID, steppedUpAt schemas.Time, method string) error {
-	c.ActorID, c.Details.Op = user, method
+	c.ActorID, c.Details().Op = user, method
 	return c.Authorize(world.Question{Caller: callerOf(user, engine.ViaSession, steppedUpAt, c.Now), Action: c.op.Action})
 }
 

@@ -16,7 +16,7 @@ func createToken(c *call, in schemas.TokenCreate) (none schemas.Token, err error
 	}
 	token := c.CreateToken(c.id(), in)
 	c.concerns(kindToken, token.ID)
-	c.Details = schemas.AuditDetails{TokenID: token.ID, SubjectID: token.PrincipalID, ExpiresAt: token.ExpiresAt}
+	*c.Details() = schemas.AuditDetails{TokenID: token.ID, SubjectID: token.PrincipalID, ExpiresAt: token.ExpiresAt}
 	return token, nil
 }
 
@@ -45,7 +45,7 @@ func revokeToken(c *call) (nothing, error) {
 	if err := c.authorizeIf(!holder.IsZero(), world.Question{About: holder}); err != nil {
 		return nothing{}, err
 	}
-	c.Details = schemas.AuditDetails{TokenID: c.id(), SubjectID: holder}
+	*c.Details() = schemas.AuditDetails{TokenID: c.id(), SubjectID: holder}
 	c.RevokeCredential(c.id())
 	return nothing{}, nil
 }

@@ -29,7 +29,7 @@ func createEnrollmentCode(c *call, in schemas.EnrollmentCodeCreate) (none schema
 			return none, err
 		}
 	}
-	c.Details.Op = "enrollment_code"
+	c.Details().Op = "enrollment_code"
 	return c.withEnrollmentCode(c.id())
 }
 
@@ -69,7 +69,7 @@ func setStatus[T store.Object](kind schemas.PrincipalKind, status schemas.Princi
 }
 
 func setUserLabels(c *call, in schemas.LabelsUpdate) (schemas.User, error) {
-	c.Details.Labels = in.Labels
+	c.Details().Labels = in.Labels
 	return changePrincipal[schemas.User](c, schemas.PrincipalUser, c.id(), in.Reason, func() error {
 		current, err := store.ReadPrincipal[schemas.User](c.Tx, c.id())
 		if err == nil {

@@ -91,6 +91,15 @@ func (tx *Tx) Authorize(q world.Question) error {
 	return nil
 }
 
+// Details returns what the audit entry of an allowed use will add, for the caller to fill in.
+// They are most of a Tx's size, so one that only decides goes without.
+func (tx *Tx) Details() *schemas.AuditDetails {
+	if tx.details == nil {
+		tx.details = &schemas.AuditDetails{}
+	}
+	return tx.details
+}
+
 // Deny returns the denial of q by decision.
 func (tx *Tx) Deny(q world.Question, decision engine.Decision) *DeniedError {
 	return &DeniedError{Decision: decision, Entry: tx.entry(q, decision)}

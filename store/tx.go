@@ -26,9 +26,8 @@ type Origin struct {
 type Tx struct {
 	world.View
 	Origin
-	// Resource and Details go into the audit entry, if the rules ask for one.
+	// Resource goes into the audit entry, if the rules ask for one.
 	Resource schemas.AuditResource
-	Details  schemas.AuditDetails
 
 	store *Store
 	ctx   context.Context
@@ -39,6 +38,7 @@ type Tx struct {
 
 	decided               bool
 	allowed               *schemas.AuditEntry
+	details               *schemas.AuditDetails
 	hasEvents, hasEntries bool
 }
 
@@ -77,7 +77,7 @@ func (tx *Tx) run(work func(*Tx) error) error {
 		return err
 	}
 	if tx.allowed != nil {
-		tx.allowed.Resource, tx.allowed.Details = tx.Resource, tx.Details
+		tx.allowed.Resource, tx.allowed.Details = tx.Resource, *tx.Details()
 		tx.audit(*tx.allowed)
 	}
 	if !tx.begun {

@@ -47,7 +47,7 @@ func (v View) Access(principal, place schemas.ID) (schemas.Access, bool) {
 		access.Sources = append(access.Sources, schemas.AccessSource{Kind: schemas.SourceRule, RuleID: rule})
 	}
 	path := v.pathTo(place, Instance)
-	for grant, membership := range v.grantsOf(principal, v.Now, path.has) {
+	for grant, membership := range v.grantsOf(principal, v.Now, &path) {
 		facts.Principal.Grants = engine.Grants{}
 		addGrant(&facts.Principal.Grants, grant)
 		if slices.Equal(v.Rules.Standing(facts).RuleIDs, ungranted) {

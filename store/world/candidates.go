@@ -25,7 +25,7 @@ func (v View) Reach(principal schemas.ID) Reach {
 		return Reach{world: v.World, Everywhere: true, everyDM: true}
 	}
 	reach := Reach{world: v.World, roots: slices.Clone(v.attachedTo.get(principal))}
-	for grant := range v.grantsOf(principal, v.Now, func(schemas.ID) bool { return true }) {
+	for grant := range v.grantsOf(principal, v.Now, nil) {
 		reach.roots = append(reach.roots, grant.TargetID)
 	}
 	// Their standing at the instance would not do, as a site may forbid there what it allows below.

@@ -121,7 +121,7 @@ func (w *World) indexGrant(old, row *Grant) {
 		w.grantsOn.remove(old.TargetID, func(g *Grant) bool { return g.ID == old.ID })
 	}
 	if row != nil {
-		w.grantsTo.add(row.SubjectID, grantAt{row.TargetID, row})
+		w.grantsTo.add(row.SubjectID, grantAt{tailOf(row.TargetID), row})
 		w.grantsOn.add(row.TargetID, row)
 	}
 }

@@ -88,7 +88,7 @@ func (g *gatherer) principal(id schemas.ID) *engine.Principal {
 		ReportedToolClass: string(stored.ReportedToolClass),
 		Scopes:            stored.Scopes,
 	}
-	for grant := range g.grantsOf(id, g.Now, g.path.has) {
+	for grant := range g.grantsOf(id, g.Now, &g.path) {
 		addGrant(&p.Grants, grant)
 	}
 	p.Holder = g.principal(stored.CredentialHolderID)
@@ -141,7 +141,7 @@ func placesOf(grants *engine.Grants, right string) *[]schemas.ID {
 // time if one of them never does.
 func (g *gatherer) manageEnd(id schemas.ID) schemas.Time {
 	var last schemas.Time
-	for grant, membership := range g.grantsOf(id, g.Now, g.path.has) {
+	for grant, membership := range g.grantsOf(id, g.Now, &g.path) {
 		if !slices.Contains(grant.Capabilities, string(schemas.CapabilityManage)) {
 			continue
 		}

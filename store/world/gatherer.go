@@ -4,7 +4,6 @@ import (
 	"sync"
 
 	"example.com/assent/engine"
-	"example.com/assent/schemas"
 )
 
 // gatherer builds the facts of one question at a time. Allocating them would cost more than deciding
@@ -20,27 +19,6 @@ type gatherer struct {
 }
 
 var gatherers = sync.Pool{New: func() any { return new(gatherer) }}
-
-// path is a place and a window, with their spaces; unused slots name the instance. Only grants on it
-// are listed, which keeps the facts small however many a principal has.
-type path [4]schemas.ID
-
-func (w *World) pathTo(place, through schemas.ID) path {
-	p := path{place, through}
-	for i, id := range p[:2] {
-		if id == Instance {
-			continue
-		}
-		if channel := w.Channel(id); channel != nil {
-			p[2+i] = channel.SpaceID
-		}
-	}
-	return p
-}
-
-func (p *path) has(target schemas.ID) bool {
-	return target == p[0] || target == p[2] || target == Instance || target == p[1] || target == p[3]
-}
 
 // room hands out the same values again once used is set back to zero.
 type room[T any] struct {

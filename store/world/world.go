@@ -86,10 +86,10 @@ type Grant struct {
 	SubjectID    schemas.ID    `json:"subject_id"`
 }
 
-// grantAt is a grant beside its target, so that passing over it touches little memory.
+// grantAt is a grant beside the tail of its target, so that passing over it touches little memory.
 type grantAt struct {
-	target schemas.ID
-	grant  *Grant
+	tail  tail
+	grant *Grant
 }
 
 // GrantOf returns what a decision needs of grant.
@@ -237,12 +237,15 @@ func (w *World) Names() (labels, groups []string) {
 }
 
 // grantsOf yields the grants to a principal and to their groups that are valid at now, each with
-// the membership that it comes through, if any.
-func (w *World) grantsOf(id schemas.ID, now schemas.Time, wanted func(target schemas.ID) bool) iter.Seq2[*Grant, *schemas.Membership] {
+// the membership that it comes through, if any. A path keeps it to the grants on that.
+func (w *World) grantsOf(id schemas.ID, now schemas.Time, on *path) iter.Seq2[*Grant, *schemas.Membership] {
 	return func(yield func(*Grant, *schemas.Membership) bool) {
 		each := func(subject schemas.ID, through *schemas.Membership) bool {
 			for _, at := range w.grantsTo.get(subject) {
-				if wanted(at.target) && !at.grant.ExpiresAt.Reached(now) && !yield(at.grant, through) {
+				if on != nil && !(on.mayHave(at.tail) && on.has(at.grant.TargetID)) {
+					continue
+				}
+				if !at.grant.ExpiresAt.Reached(now) && !yield(at.grant, through) {
 					return false
 				}
 			}
