@@ -55,7 +55,7 @@ func (v View) Access(principal, place schemas.ID) (schemas.Access, bool) {
 		}
 		source := schemas.AccessSource{Kind: schemas.SourceGrant, GrantID: grant.ID, Target: new(v.Target(grant.TargetID))}
 		if membership != nil {
-			source.Kind, source.GroupID = schemas.SourceGroup, membership.GroupID
+			source.Kind, source.GroupID = schemas.SourceGroup, membership.group
 		}
 		access.Sources = append(access.Sources, source)
 	}

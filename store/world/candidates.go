@@ -157,8 +157,10 @@ func (v View) Grantees(subject schemas.ID) []schemas.ID {
 // Everyone returns every principal.
 func (w *World) Everyone() []schemas.ID {
 	var everyone []schemas.ID
-	for id := range w.principals.all() {
-		everyone = append(everyone, id)
+	for id, s := range w.subjects.all() {
+		if s.principal != nil {
+			everyone = append(everyone, id)
+		}
 	}
 	return schemas.SortIDs(everyone)
 }

@@ -38,8 +38,8 @@ const (
 func (w *World) Draft() *Draft {
 	next := *w
 	for _, t := range []interface{ fork() }{
-		&next.principals, &next.credentials, &next.groups, &next.memberships, &next.grants, &next.spaces, &next.channels,
-		&next.membershipsOf, &next.grantsTo, &next.members, &next.grantsOn, &next.channelsIn, &next.attachedTo,
+		&next.subjects, &next.credentials, &next.memberships, &next.grants, &next.spaces, &next.channels,
+		&next.members, &next.grantsOn, &next.channelsIn, &next.attachedTo,
 	} {
 		t.fork()
 	}
@@ -55,11 +55,11 @@ func (d *Draft) Put(kind Kind, id schemas.ID, image []byte) error {
 	w := d.next
 	switch kind {
 	case KindPrincipal:
-		return put(&w.principals, id, image, w.indexPrincipal)
+		return read(image, func(row *Principal) { w.putPrincipal(id, row) })
 	case KindCredential:
 		return put(&w.credentials, id, image, func(_, _ *Credential) {})
 	case KindGroup:
-		return put(&w.groups, id, image, func(_, _ *schemas.Group) {})
+		return read(image, func(row *schemas.Group) { w.editSubject(id, func(s *subject) { s.group = row }) })
 	case KindMembership:
 		return put(&w.memberships, id, image, w.indexMembership)
 	case KindGrant:
@@ -78,57 +78,65 @@ func (d *Draft) Put(kind Kind, id schemas.ID, image []byte) error {
 	return fmt.Errorf("unknown kind of fact %q", kind)
 }
 
-// put replaces a row, and has reindex follow. Either of its arguments may be nil.
-func put[V any](rows *table[*V], id schemas.ID, image []byte, reindex func(old, row *V)) error {
-	old := rows.get(id)
-	if image == nil {
-		rows.delete(id)
-		reindex(old, nil)
-		return nil
+// read has use see the row in image, or nil.
+func read[V any](image []byte, use func(*V)) error {
+	var row *V
+	if image != nil {
+		if err := json.Unmarshal(image, &row); err != nil {
+			return err
+		}
 	}
-	row := new(V)
-	if err := json.Unmarshal(image, row); err != nil {
-		return err
-	}
-	rows.set(id, row)
-	reindex(old, row)
+	use(row)
 	return nil
 }
 
-func (w *World) indexPrincipal(old, row *Principal) {
-	if old != nil && !old.OwnerSince.IsZero() {
-		w.owners = slices.DeleteFunc(slices.Clone(w.owners), is(old.ID))
+// put replaces a row, and has reindex follow. Either of its arguments may be nil.
+func put[V any](rows *table[*V], id schemas.ID, image []byte, reindex func(old, row *V)) error {
+	return read(image, func(row *V) {
+		reindex(rows.get(id), row)
+		if row == nil {
+			rows.delete(id)
+		} else {
+			rows.set(id, row)
+		}
+	})
+}
+
+func (w *World) putPrincipal(id schemas.ID, row *Principal) {
+	if old := w.Principal(id); old != nil && !old.OwnerSince.IsZero() {
+		w.owners = without(w.owners, id)
 	}
 	if row != nil && !row.OwnerSince.IsZero() {
-		w.owners = schemas.SortIDs(append(slices.Clone(w.owners), row.ID))
+		w.owners = schemas.SortIDs(append(slices.Clone(w.owners), id))
 	}
+	w.editSubject(id, func(s *subject) { s.principal = row })
 }
 
 func (w *World) indexMembership(old, row *schemas.Membership) {
 	if old != nil {
-		w.membershipsOf.remove(old.UserID, func(m schemas.Membership) bool { return m.ID == old.ID })
-		w.members.remove(old.GroupID, func(m *schemas.Membership) bool { return m.ID == old.ID })
+		w.editSubject(old.UserID, func(s *subject) { s.joined = without(s.joined, joined{old.GroupID, old.ExpiresAt}) })
+		w.members.remove(old.GroupID, old)
 	}
 	if row != nil {
-		w.membershipsOf.add(row.UserID, *row)
+		w.editSubject(row.UserID, func(s *subject) { s.joined = append(s.joined, joined{row.GroupID, row.ExpiresAt}) })
 		w.members.add(row.GroupID, row)
 	}
 }
 
 func (w *World) indexGrant(old, row *Grant) {
 	if old != nil {
-		w.grantsTo.remove(old.SubjectID, func(at grantAt) bool { return at.grant.ID == old.ID })
-		w.grantsOn.remove(old.TargetID, func(g *Grant) bool { return g.ID == old.ID })
+		w.editSubject(old.SubjectID, func(s *subject) { s.grants = without(s.grants, grantAt{tailOf(old.TargetID), old}) })
+		w.grantsOn.remove(old.TargetID, old)
 	}
 	if row != nil {
-		w.grantsTo.add(row.SubjectID, grantAt{tailOf(row.TargetID), row})
+		w.editSubject(row.SubjectID, func(s *subject) { s.grants = append(s.grants, grantAt{tailOf(row.TargetID), row}) })
 		w.grantsOn.add(row.TargetID, row)
 	}
 }
 
 func (w *World) indexSpace(old, row *schemas.Space) {
 	if old != nil && !old.Operator.AgentID.IsZero() {
-		w.attachedTo.remove(old.Operator.AgentID, is(old.ID))
+		w.attachedTo.remove(old.Operator.AgentID, old.ID)
 	}
 	if row != nil && !row.Operator.AgentID.IsZero() {
 		w.attachedTo.add(row.Operator.AgentID, row.ID)
@@ -137,9 +145,9 @@ func (w *World) indexSpace(old, row *schemas.Space) {
 
 func (w *World) indexChannel(old, row *Channel) {
 	if old != nil {
-		w.channelsIn.remove(old.SpaceID, is(old.ID))
+		w.channelsIn.remove(old.SpaceID, old.ID)
 		for _, principal := range old.attached() {
-			w.attachedTo.remove(principal, is(old.ID))
+			w.attachedTo.remove(principal, old.ID)
 		}
 	}
 	if row != nil {

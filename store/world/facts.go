@@ -96,10 +96,9 @@ func (g *gatherer) principal(id schemas.ID) *engine.Principal {
 }
 
 func (g *gatherer) appendGroupNames(names []string, person schemas.ID) []string {
-	memberships := g.membershipsOf.get(person)
-	for i := range memberships {
-		if m := &memberships[i]; !m.ExpiresAt.Reached(g.Now) {
-			names = append(names, g.Group(m.GroupID).Name)
+	for _, j := range g.subjects.get(person).joined {
+		if !j.expiresAt.Reached(g.Now) {
+			names = append(names, g.Group(j.group).Name)
 		}
 	}
 	return names
@@ -146,8 +145,8 @@ func (g *gatherer) manageEnd(id schemas.ID) schemas.Time {
 			continue
 		}
 		end := grant.ExpiresAt
-		if membership != nil && (end.IsZero() || membership.ExpiresAt.Reached(end)) {
-			end = membership.ExpiresAt
+		if membership != nil && (end.IsZero() || membership.expiresAt.Reached(end)) {
+			end = membership.expiresAt
 		}
 		if end.IsZero() {
 			return end

@@ -48,35 +48,38 @@ func (t *table[V]) all() iter.Seq2[schemas.ID, V] {
 	}
 }
 
-// index is a table of lists.
-type index[V any] struct{ table[[]V] }
-
-func (x *index[V]) add(key schemas.ID, value V) {
-	shard := x.ownLists(key)
-	shard[key] = append(shard[key], value)
-}
-
-func (x *index[V]) remove(key schemas.ID, match func(V) bool) {
-	shard := x.ownLists(key)
-	shard[key] = slices.DeleteFunc(slices.Clone(shard[key]), match)
-	if len(shard[key]) == 0 {
-		delete(shard, key)
-	}
-}
-
-// ownLists also takes the spare capacity off the shard's lists, into which two forks could
-// otherwise both append.
-func (x *index[V]) ownLists(key schemas.ID) map[schemas.ID][]V {
-	shared := !x.owned[shardOf(key)]
-	shard := x.own(key)
+// ownLists is own for values that hold lists. It has clip take the spare capacity off those, into
+// which two forks could otherwise both append.
+func (t *table[V]) ownLists(id schemas.ID, clip func(V) V) map[schemas.ID]V {
+	shared := !t.owned[shardOf(id)]
+	shard := t.own(id)
 	if shared {
-		for id, list := range shard {
-			shard[id] = slices.Clip(list)
+		for key, value := range shard {
+			shard[key] = clip(value)
 		}
 	}
 	return shard
 }
 
-func is(id schemas.ID) func(schemas.ID) bool {
-	return func(other schemas.ID) bool { return other == id }
+// index is a table of lists.
+type index[V comparable] struct{ table[[]V] }
+
+func (x *index[V]) add(key schemas.ID, value V) {
+	shard := x.ownLists(key, slices.Clip)
+	shard[key] = append(shard[key], value)
+}
+
+func (x *index[V]) remove(key schemas.ID, value V) {
+	shard := x.ownLists(key, slices.Clip)
+	if shard[key] = without(shard[key], value); len(shard[key]) == 0 {
+		delete(shard, key)
+	}
+}
+
+// without returns a copy of list that has value once less.
+func without[V comparable](list []V, value V) []V {
+	if i := slices.Index(list, value); i >= 0 {
+		return slices.Concat(list[:i], list[i+1:])
+	}
+	return list
 }

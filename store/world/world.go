@@ -18,17 +18,12 @@ type World struct {
 	// RulesErr says why the applied rules do not load. While it is set, everything is denied.
 	RulesErr error
 
-	principals  table[*Principal]
+	subjects    table[subject]
 	credentials table[*Credential]
-	groups      table[*schemas.Group]
 	memberships table[*schemas.Membership]
 	grants      table[*Grant]
 	spaces      table[*schemas.Space]
 	channels    table[*Channel]
-
-	// These two hold copies of what every decision scans.
-	membershipsOf index[schemas.Membership] // by person
-	grantsTo      index[grantAt]            // by subject
 
 	members    index[*schemas.Membership] // by group
 	grantsOn   index[*Grant]              // by target
@@ -86,12 +81,6 @@ type Grant struct {
 	SubjectID    schemas.ID    `json:"subject_id"`
 }
 
-// grantAt is a grant beside the tail of its target, so that passing over it touches little memory.
-type grantAt struct {
-	tail  tail
-	grant *Grant
-}
-
 // GrantOf returns what a decision needs of grant.
 func GrantOf(grant schemas.Grant) *Grant {
 	capabilities := make([]string, len(grant.Capabilities))
@@ -128,7 +117,7 @@ var (
 func Empty() *World { return &World{Rules: engine.Builtin()} }
 
 // Principal returns a principal, or nil.
-func (w *World) Principal(id schemas.ID) *Principal { return w.principals.get(id) }
+func (w *World) Principal(id schemas.ID) *Principal { return w.subjects.get(id).principal }
 
 // Is reports whether id is a principal of that kind.
 func (w *World) Is(id schemas.ID, kind schemas.PrincipalKind) bool {
@@ -140,13 +129,13 @@ func (w *World) Is(id schemas.ID, kind schemas.PrincipalKind) bool {
 func (w *World) Credential(id schemas.ID) *Credential { return w.credentials.get(id) }
 
 // Group returns a group, or nil.
-func (w *World) Group(id schemas.ID) *schemas.Group { return w.groups.get(id) }
+func (w *World) Group(id schemas.ID) *schemas.Group { return w.subjects.get(id).group }
 
 // AllGroups yields every group.
 func (w *World) AllGroups() iter.Seq[*schemas.Group] {
 	return func(yield func(*schemas.Group) bool) {
-		for _, group := range w.groups.all() {
-			if !yield(group) {
+		for _, s := range w.subjects.all() {
+			if s.group != nil && !yield(s.group) {
 				return
 			}
 		}
@@ -221,8 +210,8 @@ func (w *World) SigningKeys(now schemas.Time) []SigningKey {
 
 // Names returns every label in use and every group's name.
 func (w *World) Names() (labels, groups []string) {
-	for _, principal := range w.principals.all() {
-		labels = append(labels, principal.Labels...)
+	for _, id := range w.Everyone() {
+		labels = append(labels, w.Principal(id).Labels...)
 	}
 	for _, space := range w.spaces.all() {
 		labels = append(labels, space.Labels...)
@@ -234,31 +223,4 @@ func (w *World) Names() (labels, groups []string) {
 		groups = append(groups, group.Name)
 	}
 	return labels, groups
-}
-
-// grantsOf yields the grants to a principal and to their groups that are valid at now, each with
-// the membership that it comes through, if any. A path keeps it to the grants on that.
-func (w *World) grantsOf(id schemas.ID, now schemas.Time, on *path) iter.Seq2[*Grant, *schemas.Membership] {
-	return func(yield func(*Grant, *schemas.Membership) bool) {
-		each := func(subject schemas.ID, through *schemas.Membership) bool {
-			for _, at := range w.grantsTo.get(subject) {
-				if on != nil && !(on.mayHave(at.tail) && on.has(at.grant.TargetID)) {
-					continue
-				}
-				if !at.grant.ExpiresAt.Reached(now) && !yield(at.grant, through) {
-					return false
-				}
-			}
-			return true
-		}
-		if !each(id, nil) {
-			return
-		}
-		memberships := w.membershipsOf.get(id)
-		for i := range memberships {
-			if m := &memberships[i]; !m.ExpiresAt.Reached(now) && !each(m.GroupID, m) {
-				return
-			}
-		}
-	}
 }

@@ -52,8 +52,8 @@ func (db database) change(r *rand.Rand, w *World) *World {
 			KindPrincipal:  principal,
 			KindCredential: Credential{ID: key.id, PrincipalID: id(KindPrincipal)},
 			KindGroup:      schemas.Group{ID: key.id, Name: fmt.Sprint(r.Int())},
-			KindMembership: schemas.Membership{ID: key.id, GroupID: id(KindGroup), UserID: id(KindPrincipal)},
-			KindGrant:      Grant{ID: key.id, SubjectID: id(KindPrincipal), TargetID: orNone(KindSpace)},
+			KindMembership: schemas.Membership{ID: key.id, GroupID: id(KindGroup), UserID: id(KindPrincipal), ExpiresAt: principal.OwnerSince},
+			KindGrant:      Grant{ID: key.id, SubjectID: id([]Kind{KindPrincipal, KindGroup}[r.IntN(2)]), TargetID: orNone(KindSpace)},
 			KindSpace:      schemas.Space{ID: key.id, Operator: operator},
 			KindChannel:    Channel{Channel: channel},
 			KindSigningKey: SigningKey{ID: key.id, PrivateKey: fmt.Sprint(r.Int())},
@@ -78,15 +78,26 @@ func (db database) readAfresh() *World {
 // contents lists all that a world holds, whatever the order within its indexes.
 func contents(w *World) []string {
 	return slices.Sorted(slices.Values(slices.Concat(
-		rows("principals", &w.principals), rows("credentials", &w.credentials), rows("groups", &w.groups), rows("memberships", &w.memberships),
+		subjects(w), rows("credentials", &w.credentials), rows("memberships", &w.memberships),
 		rows("grants", &w.grants), rows("spaces", &w.spaces), rows("channels", &w.channels),
-		entries("membershipsOf", &w.membershipsOf), entries("grantsTo", &w.grantsTo), entries("members", &w.members),
+		entries("members", &w.members),
 		entries("grantsOn", &w.grantsOn), entries("channelsIn", &w.channelsIn), entries("attachedTo", &w.attachedTo),
 		[]string{fmt.Sprint(w.owners, w.signingKeys)},
 	)))
 }
 
-func (at grantAt) String() string { return fmt.Sprint(at.target, *at.grant) }
+func subjects(w *World) (lines []string) {
+	for id, s := range w.subjects.all() {
+		lines = append(lines, fmt.Sprint("subject", id, s.principal, s.group))
+		for _, j := range s.joined {
+			lines = append(lines, fmt.Sprint("joined", id, j))
+		}
+		for _, at := range s.grants {
+			lines = append(lines, fmt.Sprint("granted", id, at.tail, at.grant))
+		}
+	}
+	return lines
+}
 
 func rows[V any](name string, t *table[V]) (lines []string) {
 	for id, row := range t.all() {
@@ -95,7 +106,7 @@ func rows[V any](name string, t *table[V]) (lines []string) {
 	return lines
 }
 
-func entries[V any](name string, x *index[V]) (lines []string) {
+func entries[V comparable](name string, x *index[V]) (lines []string) {
 	for id, list := range x.all() {
 		lines = append(lines, fmt.Sprint(name, id))
 		for _, entry := range list {
