@@ -71,6 +71,7 @@ func (n *node) serve(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
+	tuneScheduler()
 	limits := n.store.Settings.HTTP
 	srv := &http.Server{
 		Handler:           console.Mount(api, &n.store.Settings, n.consoleDemo),

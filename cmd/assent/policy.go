@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -19,12 +17,6 @@ import (
 // policyCommand adds what needs the database to the offline tools.
 func policyCommand() *cobra.Command {
 	policy := policycmd.New(compareLive)
-	// These commands keep little and make much garbage: by default, a quarter of their time is the collector's.
-	policy.PersistentPreRun = func(*cobra.Command, []string) {
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(400)
-		}
-	}
 	policy.AddCommand(policycmd.WithOutput(&cobra.Command{
 		Use:   "apply DIR",
 		Short: "Check, test and prove a folder, and put it in force on every node",
