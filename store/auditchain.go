@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"strconv"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -36,6 +37,9 @@ type chainLink struct {
 	MAC  string `json:"mac"`
 	Link string `json:"link"`
 }
+
+// chainingRest can be long, since only readers of the audit care, and they do not wait for it.
+func chainingRest(time.Duration) time.Duration { return 100 * time.Millisecond }
 
 func (s *Store) chainAudit(ctx context.Context) error {
 	for more := true; more; {

@@ -97,12 +97,12 @@ func (tx *Tx) invoke(s *Scene, kind schemas.EventType, cause Delivery, opens boo
 		payload.TriggerKind, payload.MessageID = schemas.TriggerKindMessage, cause.MessageID
 	}
 	cause.AgentID, cause.RunID, cause.Opens = run.AgentID, run.ID, opens
-	tx.deliver(tx.threadEvent(s.Thread, kind, schemas.EventResource{Kind: "run", ID: run.ID}, payload), cause)
+	tx.deliver(tx.threadEvent(s.Thread, kind, schemas.EventResource{Kind: "run", ID: run.ID}, jsonOf(payload)), cause)
 }
 
 // notify sends the active run's agent a notice from the server.
 func (tx *Tx) notify(s *Scene, kind schemas.EventType, notice schemas.RunNoticePayload) {
-	e := tx.threadEvent(s.Thread, kind, schemas.EventResource{Kind: "run", ID: notice.RunID}, notice)
+	e := tx.threadEvent(s.Thread, kind, schemas.EventResource{Kind: "run", ID: notice.RunID}, jsonOf(notice))
 	tx.deliver(e, Delivery{AgentID: s.ActiveRun.AgentID, RunID: notice.RunID})
 }
 

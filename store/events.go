@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/schemas"
 	"example.com/assent/store/world"
@@ -19,9 +22,9 @@ type event struct {
 }
 
 // placeEvent makes an event for everyone who may read about a space or channel.
-func (tx *Tx) placeEvent(place schemas.ID, kind schemas.EventType, resource schemas.EventResource, payload any) event {
+func (tx *Tx) placeEvent(place schemas.ID, kind schemas.EventType, resource schemas.EventResource, payload jsontext.Value) event {
 	e := event{feedKey: place, Event: schemas.Event{
-		ID: schemas.NewID(), Type: kind, OccurredAt: tx.Now, Resource: resource, CorrelationID: tx.CorrelationID, Payload: jsonOf(payload),
+		ID: schemas.NewID(), Type: kind, OccurredAt: tx.Now, Resource: resource, CorrelationID: tx.CorrelationID, Payload: payload,
 	}}
 	if channel := tx.Channel(place); channel != nil {
 		e.Scope = schemas.EventScope{SpaceID: channel.SpaceID, ChannelID: place}
@@ -34,7 +37,7 @@ func (tx *Tx) placeEvent(place schemas.ID, kind schemas.EventType, resource sche
 	return e
 }
 
-func (tx *Tx) threadEvent(thread *schemas.Thread, kind schemas.EventType, resource schemas.EventResource, payload any) event {
+func (tx *Tx) threadEvent(thread *schemas.Thread, kind schemas.EventType, resource schemas.EventResource, payload jsontext.Value) event {
 	e := tx.placeEvent(thread.ChannelID, kind, resource, payload)
 	e.Scope.ThreadID = thread.ID
 	return e
@@ -58,12 +61,13 @@ func (tx *Tx) announceMessage(thread *schemas.Thread, kind schemas.EventType, me
 }
 
 // messagePayload cuts a message's text until its event fits sync.event_payload_max_bytes.
-func (tx *Tx) messagePayload(message schemas.Message) (payload schemas.MessagePayload) {
-	payload.Message = message
+func (tx *Tx) messagePayload(message schemas.Message) jsontext.Value {
+	payload := schemas.MessagePayload{Message: message}
 	for text := &payload.Message.ContentMD; ; {
-		excess := len(jsonOf(payload)) - tx.Settings().Sync.EventPayloadMaxBytes
+		encoded := jsonOf(&payload)
+		excess := len(encoded) - tx.Settings().Sync.EventPayloadMaxBytes
 		if excess <= 0 || *text == "" {
-			return payload
+			return encoded
 		}
 		// Escapes make text longer in JSON, so each round cuts in proportion.
 		written := len(jsonOf(*text))
@@ -77,19 +81,19 @@ func (tx *Tx) announcePlaces(delta world.Delta) {
 	for _, id := range delta.Places() {
 		if space := tx.Space(id); space != nil {
 			old := cmp.Or(delta.Before.Space(id), &schemas.Space{})
-			tx.announcePlace("space", id, old.Version, space.Version, old.ArchivedAt != space.ArchivedAt, false, schemas.SpacePayload{Space: *space})
+			tx.announcePlace("space", id, old.Version, space.Version, old.ArchivedAt != space.ArchivedAt, false, jsonOf(schemas.SpacePayload{Space: *space}))
 			continue
 		}
 		old, channel := cmp.Or(delta.Before.Channel(id), &world.Channel{}), tx.ChannelObject(id)
 		tx.announcePlace("channel", id, old.Version, channel.Version, old.ArchivedAt != channel.ArchivedAt,
-			delta.Before.OperatorOf(id) != channel.EffectiveOperatorID, schemas.ChannelPayload{Channel: channel})
+			delta.Before.OperatorOf(id) != channel.EffectiveOperatorID, jsonOf(schemas.ChannelPayload{Channel: channel}))
 		if old.Version != 0 && old.SettingsVersion != channel.SettingsVersion {
 			tx.announceSettings(channel)
 		}
 	}
 }
 
-func (tx *Tx) announcePlace(kind string, id schemas.ID, oldVersion, version int64, archived, newOperator bool, payload any) {
+func (tx *Tx) announcePlace(kind string, id schemas.ID, oldVersion, version int64, archived, newOperator bool, payload jsontext.Value) {
 	var verb string
 	switch {
 	case oldVersion == 0:
@@ -107,7 +111,7 @@ func (tx *Tx) announcePlace(kind string, id schemas.ID, oldVersion, version int6
 // announceSettings names only the new version, because fewer may read the settings than the event.
 func (tx *Tx) announceSettings(channel schemas.Channel) {
 	resource := schemas.EventResource{Kind: "channel", ID: channel.ID}
-	payload := schemas.SettingsPayload{ChannelID: channel.ID, SettingsVersion: channel.SettingsVersion}
+	payload := jsonOf(schemas.SettingsPayload{ChannelID: channel.ID, SettingsVersion: channel.SettingsVersion})
 	tx.publish(tx.placeEvent(channel.ID, schemas.EventChannelSettingsChanged, resource, payload))
 	if operator := channel.EffectiveOperatorID; !operator.IsZero() {
 		tx.deliver(tx.placeEvent(channel.ID, schemas.EventAgentConfigChanged, resource, payload), Delivery{AgentID: operator})
@@ -116,10 +120,14 @@ func (tx *Tx) announceSettings(channel schemas.Channel) {
 
 func (tx *Tx) announceAccess(notice schemas.AccessChangedPayload) {
 	resource := schemas.EventResource{Kind: string(tx.Principal(notice.PrincipalID).Kind), ID: notice.PrincipalID}
-	e := tx.placeEvent(world.Instance, schemas.EventAccessChanged, resource, notice)
+	e := tx.placeEvent(world.Instance, schemas.EventAccessChanged, resource, jsonOf(notice))
 	e.feedKey = notice.PrincipalID
 	tx.publish(e)
 }
+
+// numberingRest delays the agents that are already waiting. So it is next to nothing on a quiet
+// database, and grows as that gets too busy to spend a commit on every few events.
+func numberingRest(took time.Duration) time.Duration { return min(4*took, 20*time.Millisecond) }
 
 func (s *Store) numberEvents(ctx context.Context) error {
 	ctx, cancel := s.roundTrip(ctx)

@@ -33,8 +33,9 @@ func (tx *Tx) Click(s *Scene, in schemas.InteractionCreate, request *Request) (s
 		run.TriggeringInteractionID = i.ID
 	}
 	i.RunID = run.ID
-	e := tx.threadEvent(s.Thread, schemas.EventInteractionCreated, schemas.EventResource{Kind: "interaction", ID: i.ID}, schemas.InteractionPayload{Interaction: i})
-	if len(e.Payload) > tx.Settings().Sync.EventPayloadMaxBytes {
+	payload := jsonOf(schemas.InteractionPayload{Interaction: i})
+	e := tx.threadEvent(s.Thread, schemas.EventInteractionCreated, schemas.EventResource{Kind: "interaction", ID: i.ID}, payload)
+	if len(payload) > tx.Settings().Sync.EventPayloadMaxBytes {
 		return i, schemas.Invalid("/values", schemas.FindingTooLong, "the values do not fit into an event")
 	}
 	e.messageID = card.ID

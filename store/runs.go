@@ -98,7 +98,7 @@ func (tx *Tx) moveRun(s *Scene, state schemas.RunState) {
 
 func (tx *Tx) announceRun(s *Scene, r *Run) {
 	resource := schemas.EventResource{Kind: "run", ID: r.ID, Version: r.Version}
-	e := tx.threadEvent(s.Thread, schemas.EventRunStateChanged, resource, schemas.RunPayload{Run: r.Run})
+	e := tx.threadEvent(s.Thread, schemas.EventRunStateChanged, resource, jsonOf(schemas.RunPayload{Run: r.Run}))
 	e.aboutID, e.agentID = r.TriggeredBy, r.AgentID
 	tx.publish(e)
 	deadline, _, _ := tx.timeout(r)

@@ -12,8 +12,8 @@ import (
 // ever answered by a round that began before they asked.
 type shared struct {
 	work func(context.Context) error
-	// pause follows each round, unless someone waits for the next.
-	pause time.Duration
+	// rest says how long to pause after a round, so that work gathers. Someone who waits cuts it short.
+	rest func(took time.Duration) time.Duration
 
 	mu      sync.Mutex
 	next    *round
@@ -27,8 +27,8 @@ type round struct {
 	err  error
 }
 
-func newShared(work func(context.Context) error, pause time.Duration) *shared {
-	return &shared{work: work, pause: pause, asked: make(chan struct{}, 1), awaited: make(chan struct{}, 1), stopped: make(chan struct{})}
+func newShared(work func(context.Context) error, rest func(time.Duration) time.Duration) *shared {
+	return &shared{work: work, rest: rest, asked: make(chan struct{}, 1), awaited: make(chan struct{}, 1), stopped: make(chan struct{})}
 }
 
 // ask makes sure that another round begins, and returns it.
@@ -73,11 +73,12 @@ func (s *shared) serve(ctx context.Context) {
 		s.next = nil
 		s.mu.Unlock()
 
+		began := time.Now()
 		r.err = s.work(ctx)
 		close(r.done)
-		if s.pause > 0 {
+		if s.rest != nil {
 			select {
-			case <-time.After(s.pause):
+			case <-time.After(s.rest(time.Since(began))):
 			case <-s.awaited:
 			}
 		}

@@ -52,8 +52,6 @@ type Store struct {
 const (
 	upkeepConnections = 3
 	connectTimeout    = 3 * time.Second
-	// chainPause lets audit entries gather between rounds while no reader of the audit waits for them.
-	chainPause = 20 * time.Millisecond
 )
 
 // Open migrates the database, reads the directory and starts the background work.
@@ -112,9 +110,9 @@ func newPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {
 
 func (s *Store) start(ctx context.Context) {
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	s.refreshing = newShared(s.refresh, 0)
-	s.numbering = newShared(s.numberEvents, 0)
-	s.chaining = newShared(s.chainAudit, chainPause)
+	s.refreshing = newShared(s.refresh, nil)
+	s.numbering = newShared(s.numberEvents, numberingRest)
+	s.chaining = newShared(s.chainAudit, chainingRest)
 	for _, work := range []func(context.Context){s.refreshing.serve, s.numbering.serve, s.chaining.serve, s.listen} {
 		s.background.Go(func() { work(ctx) })
 	}

@@ -8,7 +8,7 @@ func (tx *Tx) CreateThread(channel schemas.ID, title string) schemas.Thread {
 		ID: schemas.NewID(), ChannelID: channel, Title: title, OperatorID: tx.OperatorOf(channel), CreatedBy: tx.ActorID, CreatedAt: tx.Now,
 	}
 	tx.insertThread(thread)
-	tx.publish(tx.threadEvent(&thread, schemas.EventThreadCreated, schemas.EventResource{Kind: "thread", ID: thread.ID}, schemas.ThreadPayload{Thread: thread}))
+	tx.publish(tx.threadEvent(&thread, schemas.EventThreadCreated, schemas.EventResource{Kind: "thread", ID: thread.ID}, jsonOf(schemas.ThreadPayload{Thread: thread})))
 	return thread
 }
 
