@@ -43,6 +43,7 @@ func (b *bench) clicks(ctx context.Context) error {
 		trials = append(trials, &trial{name: "Clicks", load: load{connections: connections}})
 	}
 	replayed := &trial{name: "The clicks' SQL, replayed", load: load{connections: 16}}
+	replayedOwn := &trial{name: "Only their own transactions, replayed", load: load{connections: 16}}
 	for round := range b.rounds {
 		log.Printf("clicks: round %d of %d", round+1, b.rounds)
 		for _, t := range trials {
@@ -56,14 +57,19 @@ func (b *bench) clicks(ctx context.Context) error {
 				return err
 			}
 		}
-		r, err := b.replay(ctx, in, recorded, cards)
+		all, err := b.replay(ctx, in, recorded, cards)
 		if err != nil {
 			return err
 		}
-		replayed.results = append(replayed.results, r)
+		own, err := b.replay(ctx, in, recorded.ownTransactions(), cards)
+		if err != nil {
+			return err
+		}
+		replayed.results, replayedOwn.results = append(replayed.results, all), append(replayedOwn.results, own)
 	}
-	printTrials(append(trials, replayed))
-	b.compare("Clicks a second, 16 connections", trials[2].result().rate, "their SQL", replayed.result().rate, atLeast(0.6))
+	printTrials(append(trials, replayed, replayedOwn))
+	b.compare("Clicks a second, 16 connections", trials[2].result().rate, "all their SQL", replayed.result().rate, atLeast(0.6))
+	b.compare("The same", trials[2].result().rate, "their own transactions", replayedOwn.result().rate, atLeast(0.6))
 	for i, t := range trials[1:] {
 		b.compare(fmt.Sprintf("Clicks a second, %d connections", t.load.connections), t.result().rate,
 			fmt.Sprint("with ", trials[i].load.connections), trials[i].result().rate, atLeast(1))
@@ -98,11 +104,18 @@ func (b *bench) onCopy(ctx context.Context, in instance, use func(*node) error) 
 	}
 	n, err := b.serve(ctx, in)
 	if err == nil {
-		err = use(n)
+		// A new process pays the kernel for each page as its heap grows, which one that has run a while does not.
+		if _, err = (load{connections: 16, requests: 50_000, open: n.evaluate(n.pairs(1000))}).run(ctx); err == nil {
+			err = use(n)
+		}
 		n.stop()
 	}
 	worker.stop()
-	return errors.Join(err, b.exec(ctx, "postgres", "DROP DATABASE "+in.database+" WITH (FORCE)"))
+	return errors.Join(err, b.drop(ctx, in))
+}
+
+func (b *bench) drop(ctx context.Context, in instance) error {
+	return b.exec(ctx, "postgres", "DROP DATABASE "+in.database+" WITH (FORCE)")
 }
 
 // prepareCards takes each card through the API, from the person's message to the waiting run.

@@ -10,20 +10,25 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
+	"golang.org/x/sync/errgroup"
 )
 
-// recording is what a node sent to PostgreSQL in the transactions of its clicks, byte for byte. So the
+// recording is what a node sent to PostgreSQL for its clicks, byte for byte. So the
 // replay has the same statements, values and round trips, and the benchmark holds no copy of the SQL.
 type recording struct {
 	mu sync.Mutex
 	// pgx names a statement by its text, so one name means the same on every connection.
 	statements map[string]string
 	clicks     []transaction
+	// shared has, by the click that it followed, the work that the node does for many clicks at once:
+	// looking for changes of rights, numbering events and chaining the audit.
+	shared map[int][]transaction
 }
 
 // transaction has the messages of each of its round trips.
@@ -44,7 +49,7 @@ func (b *bench) recordClicks(ctx context.Context, in instance, cards []card) (*r
 		return nil, err
 	}
 	defer listener.Close()
-	r := &recording{statements: map[string]string{}}
+	r := &recording{statements: map[string]string{}, shared: map[int][]transaction{}}
 	go func(postgres string) {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			go r.relay(conn, postgres)
@@ -79,7 +84,7 @@ func (r *recording) relay(node net.Conn, address string) {
 
 	var current transaction
 	var trip []byte
-	var isClick, commits bool
+	var isClick, begun bool
 	// The first message has no type before its length.
 	for typeSize := 0; ; typeSize = 1 {
 		start, err := sent.Peek(typeSize + 4)
@@ -97,13 +102,12 @@ func (r *recording) relay(node net.Conn, address string) {
 			r.statements[string(fields[0])] = string(fields[1])
 		case kind == 'B': // Bind: portal, name
 			sql := r.statements[string(fields[1])]
-			if sql == "BEGIN" {
+			begun = sql == "BEGIN" || begun && sql != "COMMIT"
+			trip, isClick = append(trip, message...), isClick || strings.Contains(sql, "INSERT INTO interactions")
+		case kind == 'S' && trip != nil, kind == 'Q': // Sync, or a query that needs none
+			if current, trip = append(current, append(trip, message...)), nil; !begun {
+				r.add(current, isClick)
 				current, isClick = nil, false
-			}
-			trip, isClick, commits = append(trip, message...), isClick || strings.Contains(sql, "INSERT INTO interactions"), sql == "COMMIT"
-		case kind == 'S' && trip != nil: // Sync
-			if current, trip = append(current, append(trip, message...)), nil; isClick && commits {
-				r.clicks = append(r.clicks, current)
 			}
 		case trip != nil:
 			trip = append(trip, message...)
@@ -112,26 +116,74 @@ func (r *recording) relay(node net.Conn, address string) {
 	}
 }
 
-// replay sends the recorded clicks straight to a copy of the instance.
+// add leaves out what the node sent as it started.
+func (r *recording) add(t transaction, isClick bool) {
+	if last := len(r.clicks) - 1; isClick {
+		r.clicks = append(r.clicks, t)
+	} else if last >= 0 {
+		r.shared[last] = append(r.shared[last], t)
+	}
+}
+
+// ownTransactions returns the recording without the work that clicks share.
+func (r *recording) ownTransactions() *recording {
+	return &recording{statements: r.statements, clicks: r.clicks}
+}
+
+// replay sends a recording straight to a copy of the instance. As in a node, the shared work has
+// connections of its own, and no click is held up for it.
 func (b *bench) replay(ctx context.Context, in instance, r *recording, cards []card) (result, error) {
+	const sharedConnections = 3
 	in, err := b.copyOf(ctx, in)
 	if err != nil {
 		return result{}, err
 	}
-	achieved, err := overCards(cards, 16, func(ctx context.Context) (func(int) error, error) {
-		conn, err := pgconn.Connect(ctx, b.url(in.database)+"&"+sessionSettings)
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	var sharers errgroup.Group
+	due := make(chan []transaction, len(r.shared))
+	for range sharedConnections {
+		conn, err := r.connect(ctx, b.url(in.database))
 		if err != nil {
+			close(due)
+			return result{}, err
+		}
+		sharers.Go(func() error {
+			for work := range due {
+				if err := transaction(slices.Concat(work...)).send(conn); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	achieved, err := overCards(cards, 16, func(ctx context.Context) (func(int) error, error) {
+		conn, err := r.connect(ctx, b.url(in.database))
+		return func(i int) error {
+			err := r.clicks[i].send(conn)
+			if work := r.shared[i]; work != nil {
+				due <- work
+			}
+			return err
+		}, err
+	}).run(ctx)
+	close(due)
+	return achieved, errors.Join(err, sharers.Wait(), b.checkClicked(ctx, in, cards), b.drop(ctx, in))
+}
+
+// connect opens a connection that knows the recorded statements, and lasts until ctx ends.
+func (r *recording) connect(ctx context.Context, url string) (*pgconn.PgConn, error) {
+	conn, err := pgconn.Connect(ctx, url+"&"+sessionSettings)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { conn.Conn().Close() })
+	for name, sql := range r.statements {
+		if _, err := conn.Prepare(ctx, name, sql, nil); err != nil {
 			return nil, err
 		}
-		context.AfterFunc(ctx, func() { conn.Conn().Close() })
-		for name, sql := range r.statements {
-			if _, err := conn.Prepare(ctx, name, sql, nil); err != nil {
-				return nil, err
-			}
-		}
-		return func(i int) error { return r.clicks[i].send(conn) }, nil
-	}).run(ctx)
-	return achieved, errors.Join(err, b.checkClicked(ctx, in, cards))
+	}
+	return conn, nil
 }
 
 // sessionSettings are those of the store's connections that bear on speed.
