@@ -28,9 +28,11 @@ type action struct {
 	uid     types.EntityUID
 	context *field
 	// supplied are the attributes of the context that Facts do not have.
-	supplied resolved.RecordType
-	foreign  bool // whether it has those, or a type of the site's
-	siteOnly bool // whether it has no built-in type
+	supplied   resolved.RecordType
+	foreign    bool // whether it has those, or a type of the site's
+	siteOnly   bool // whether it has no built-in type
+	askable    bool // whether it is one of [Rules.Actions]
+	invocation bool // whether its context has a stage
 	// questions has, at the index of each of principalKinds, nil if the action is not for it on a Place.
 	questions [len(principalKinds)]*question
 }
@@ -65,6 +67,7 @@ func (w *world) newAction(r *Rules, uids ...types.EntityUID) *action {
 	applies := r.schema.Actions[a.uid].AppliesTo
 	a.siteOnly = !overlap(applies.Principals, principalTypes[:]) && !slices.Contains(applies.Resources, placeType)
 	a.context, a.supplied = w.layouts.context(applies.Context, a.siteOnly)
+	a.askable, a.invocation = r.askable(a.uid), a.context.field("stage") != nil
 	a.foreign = len(a.supplied) > 0 || !subset(applies.Principals, principalTypes[:]) || !subset(applies.Resources, []types.EntityType{placeType})
 	for i, entity := range principalTypes {
 		if !slices.ContainsFunc(uids, func(uid types.EntityUID) bool { return r.schema.Applies(uid, entity, placeType) }) {

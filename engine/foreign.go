@@ -46,7 +46,7 @@ func (r *Rules) IsForeign(name string) bool {
 // that is none of the site's means the only type that the action has in that position.
 func (r *Rules) SiteTypes(action, subject, resource string) (subjectType, resourceType types.EntityType) {
 	a := r.world().actions[action]
-	if a == nil {
+	if a == nil || !a.foreign {
 		return "", ""
 	}
 	applies := r.schema.Actions[a.uid].AppliesTo

@@ -69,7 +69,7 @@ func (r *Rules) Actions() []string { return r.actionNames() }
 
 func (r *Rules) listActions() (names []string) {
 	for _, uid := range r.schema.Leaves {
-		if uid.Type != "Check::Action" && !slices.Contains(r.schema.Standing, uid) {
+		if r.askable(uid) {
 			names = append(names, ActionName(uid))
 		}
 	}
@@ -77,10 +77,20 @@ func (r *Rules) listActions() (names []string) {
 	return slices.Clip(names)
 }
 
+func (r *Rules) askable(leaf types.EntityUID) bool {
+	return leaf.Type != "Check::Action" && !slices.Contains(r.schema.Standing, leaf)
+}
+
+// Has reports whether name is one of [Rules.Actions].
+func (r *Rules) Has(name string) bool {
+	a := r.world().actions[name]
+	return a != nil && a.askable
+}
+
 // IsInvocation reports whether an action sets an agent to work: its context has a stage.
 func (r *Rules) IsInvocation(name string) bool {
 	a := r.world().actions[name]
-	return a != nil && a.context.field("stage") != nil
+	return a != nil && a.invocation
 }
 
 // BoundByGrants reports whether nobody can see or hold anything that the built-in rules would not
@@ -143,7 +153,4 @@ func (r *Rules) DecidesAlike(other *Rules, name string) bool {
 }
 
 // IsBuiltin reports whether an action is one of Assent's own, and not a site's.
-func IsBuiltin(action string) bool {
-	_, found := slices.BinarySearch(Builtin().Actions(), action)
-	return found
-}
+func IsBuiltin(action string) bool { return Builtin().Has(action) }

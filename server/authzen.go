@@ -34,10 +34,11 @@ func evaluate(c *call, in schemas.EvaluationRequest) (schemas.Evaluation, error)
 }
 
 func (c *call) evaluation(in *schemas.EvaluationRequest, withReason bool) (none schemas.Evaluation, err error) {
-	if err := c.authorizeInquiry(in.Subject); err != nil {
+	subject := c.subjectOf(in.Subject)
+	if err := c.authorizeInquiry(subject); err != nil {
 		return none, err
 	}
-	q, err := c.inquire(in)
+	q, err := c.inquire(in, subject)
 	if err != nil {
 		return none, err
 	}
@@ -48,7 +49,7 @@ func (c *call) evaluation(in *schemas.EvaluationRequest, withReason bool) (none 
 	why := &schemas.EvaluationContext{Reason: decision.Reason, PolicyIDs: decision.PolicyIDs}
 	// About oneself the answer says no more than the operation would.
 	switch {
-	case c.subjectOf(in.Subject) != c.caller.ID:
+	case subject != c.caller.ID:
 	case decision.Outcome == engine.NotFound || !engine.IsBuiltin(in.Action.Name) && !c.sees(q.Place):
 		why = &schemas.EvaluationContext{Reason: reasonHidden}
 	case !c.allows(world.Question{Action: "policy.explain"}):
@@ -99,14 +100,15 @@ func explainPolicy(c *call, in schemas.EvaluationRequest) (none explain.Explanat
 	if err := c.authorizeAtInstance(); err != nil {
 		return none, err
 	}
-	q, err := c.inquire(&in)
+	subject := c.subjectOf(in.Subject)
+	q, err := c.inquire(&in, subject)
 	if err != nil {
 		return none, err
 	}
 	// An owner may read every place but other people's DMs, and must not learn which of those exist.
 	if q.moot == "" && c.IsDM(q.Place) && !c.sees(q.Place) {
 		in.Resource.ID = ""
-		if q, err = c.inquire(&in); err != nil {
+		if q, err = c.inquire(&in, subject); err != nil {
 			return none, err
 		}
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,7 +90,7 @@ func (c *call) process(h handler) (answer, error) {
 	if unreadable != nil {
 		return answer{}, unreadable
 	}
-	if tag := c.gin.GetHeader("If-Match"); c.op.RequiresIfMatch && (tag == "" || tag == "*") {
+	if c.op.RequiresIfMatch && cmp.Or(c.gin.GetHeader("If-Match"), "*") == "*" {
 		return answer{}, schemas.NewProblem(schemas.CodePreconditionRequired, "")
 	}
 	in, err := h.decode(c, body)

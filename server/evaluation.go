@@ -21,8 +21,8 @@ type inquiry struct {
 }
 
 // authorizeInquiry decides whether the caller may ask about subject.
-func (c *call) authorizeInquiry(subject schemas.Entity) error {
-	return c.authorize(world.Question{About: c.subjectOf(subject)})
+func (c *call) authorizeInquiry(subject schemas.ID) error {
+	return c.authorize(world.Question{About: subject})
 }
 
 // subjectOf returns the principal that subject names, or the zero ID.
@@ -36,9 +36,10 @@ func (c *call) subjectOf(subject schemas.Entity) schemas.ID {
 // reasonHidden is given alike for what does not exist and for what the caller may not know of.
 const reasonHidden = "no_grant"
 
-func (c *call) inquire(in *schemas.EvaluationRequest) (q inquiry, err error) {
-	action, subject := in.Action.Name, c.subjectOf(in.Subject)
-	if _, known := slices.BinarySearch(c.Rules.Actions(), action); !known {
+// inquire takes a question, and the principal that its subject names.
+func (c *call) inquire(in *schemas.EvaluationRequest, subject schemas.ID) (q inquiry, err error) {
+	action := in.Action.Name
+	if !c.Rules.Has(action) {
 		return inquiry{moot: engine.ReasonUnknownAction}, nil
 	}
 	siteSubject, siteResource := c.Rules.SiteTypes(action, in.Subject.Type, in.Resource.Type)

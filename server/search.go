@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -30,7 +29,7 @@ func searchSubjects(c *call, in schemas.SearchRequest) (none schemas.EntityResul
 }
 
 func searchResources(c *call, in schemas.SearchRequest) (none schemas.EntityResults, err error) {
-	if err := c.authorizeInquiry(in.Subject); err != nil {
+	if err := c.authorizeInquiry(c.subjectOf(in.Subject)); err != nil {
 		return none, err
 	}
 	candidates, err := c.resourceCandidates(in)
@@ -45,7 +44,7 @@ func searchResources(c *call, in schemas.SearchRequest) (none schemas.EntityResu
 }
 
 func searchActions(c *call, in schemas.SearchRequest) (none schemas.ActionResults, err error) {
-	if err := c.authorizeInquiry(in.Subject); err != nil {
+	if err := c.authorizeInquiry(c.subjectOf(in.Subject)); err != nil {
 		return none, err
 	}
 	in.Action = schemas.Action{}
@@ -80,7 +79,7 @@ func search[T any](c *call, in schemas.SearchRequest, all candidates, fill func(
 		key:   func(id string) string { return id },
 		show: func(id string) (T, bool) {
 			result := fill(&question, id)
-			q, err := c.inquire(&question)
+			q, err := c.inquire(&question, c.subjectOf(question.Subject))
 			// An action that this question cannot be put for is one that it does not allow.
 			if _, unfit := errors.AsType[*schemas.Problem](err); !unfit || in.Action.Name != "" {
 				failure = cmp.Or(failure, err)
@@ -118,7 +117,7 @@ func (c *call) resourceCandidates(in schemas.SearchRequest) (candidates, error) 
 	// A site may permit an action of its own without any grant.
 	reach.Everywhere = reach.Everywhere || !engine.IsBuiltin(in.Action.Name)
 	switch kind := in.Resource.Type; {
-	case !slices.Contains(c.Rules.Actions(), in.Action.Name), !appliesTo(in.Action.Name, kind):
+	case !c.Rules.Has(in.Action.Name), !appliesTo(in.Action.Name, kind):
 		return among(nil), nil
 	case kind == kindInstance:
 		return among([]string{kindInstance}), nil

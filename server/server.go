@@ -55,7 +55,7 @@ func newServer(st *store.Store, rdb redis.UniversalClient, operations []*schemas
 		if !found {
 			return nil, fmt.Errorf("operation %s has no handler", op.ID)
 		}
-		if !slices.Contains(engine.Builtin().Actions(), op.Action) {
+		if !engine.IsBuiltin(op.Action) {
 			return nil, fmt.Errorf("operation %s declares no action that the rules know", op.ID)
 		}
 		delete(unrouted, op.ID)

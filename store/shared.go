@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"sync"
 	"time"
 )
@@ -19,7 +18,6 @@ type shared struct {
 	next    *round
 	asked   chan struct{}
 	awaited chan struct{}
-	stopped chan struct{}
 }
 
 type round struct {
@@ -28,7 +26,7 @@ type round struct {
 }
 
 func newShared(work func(context.Context) error, rest func(time.Duration) time.Duration) *shared {
-	return &shared{work: work, rest: rest, asked: make(chan struct{}, 1), awaited: make(chan struct{}, 1), stopped: make(chan struct{})}
+	return &shared{work: work, rest: rest, asked: make(chan struct{}, 1), awaited: make(chan struct{}, 1)}
 }
 
 // ask makes sure that another round begins, and returns it.
@@ -51,23 +49,22 @@ func (s *shared) wait(ctx context.Context) error {
 	select {
 	case <-r.done:
 		return r.err
-	case <-s.stopped:
-		return fmt.Errorf("%w: the store is closed", ErrUnavailable)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
 func (s *shared) serve(ctx context.Context) {
-	defer close(s.stopped)
 	for {
 		select {
 		case <-ctx.Done():
+			// This round is never taken, so it answers all who ask from now on.
+			last := s.ask()
+			last.err = fmt.Errorf("%w: the store is closed", ErrUnavailable)
+			close(last.done)
 			return
 		case <-s.asked:
 		}
-		// Requests that are about to ask get into this round, and need not wait for another.
-		runtime.Gosched()
 		s.mu.Lock()
 		r := s.next
 		s.next = nil
