@@ -3,10 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"crypto/hmac"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
@@ -29,49 +25,6 @@ func (tx *Tx) audit(e schemas.AuditEntry) {
 		e.OccurredAt, e.ActorID, e.Action, e.Resource.Kind, e.Resource.ID, e.Decision, e.DenyReason,
 		e.Count, e.PolicyIDs, e.PolicyDigest, e.CorrelationID, details, nonce, after.Seq, tx.store.keys.entryMAC(e, string(details), nonce, after.Link))
 	tx.hasEntries = true
-}
-
-type denialWindow struct {
-	Entry   jsontext.Value `json:"entry"`
-	MAC     string         `json:"mac"`
-	Repeats int            `json:"repeats"`
-}
-
-// AuditDenial records a denial. The first of a run of identical ones is written at once, and the
-// repeats within audit.deny_aggregate_window become one entry with their count.
-func (tx *Tx) AuditDenial(denial *DeniedError) error {
-	e := denial.Entry
-	key := hashSecret(string(jsonOf([]any{e.ActorID, e.Action, e.Resource, e.DenyReason, e.Details})))
-	latest := jsonOf(e)
-	tx.begin()
-	var closed []denialWindow
-	each(tx, func(w denialWindow) { closed = append(closed, w) },
-		`DELETE FROM denial_windows w WHERE key = $1 AND closes_at <= $2 RETURNING to_json(w)`, key, tx.Now)
-	repeats, err := one[int](tx, `
-		INSERT INTO denial_windows AS w (key, entry, mac, closes_at) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (key) DO UPDATE SET repeats = w.repeats + 1, entry = $2, mac = $3
-		RETURNING to_json(repeats)`,
-		key, latest, tx.store.keys.mac("denial", latest), tx.Now.Plus(tx.Settings().Audit.DenyAggregateWindow))
-	if err != nil {
-		return err
-	}
-	tx.auditRepeats(closed)
-	if repeats == 0 {
-		tx.audit(e)
-	}
-	return nil
-}
-
-func (tx *Tx) auditRepeats(windows []denialWindow) {
-	for _, window := range windows {
-		// Without the MAC, whoever can write this table could have any entry signed.
-		genuine := hmac.Equal([]byte(window.MAC), []byte(tx.store.keys.mac("denial", window.Entry)))
-		var entry schemas.AuditEntry
-		if window.Repeats > 0 && genuine && json.Unmarshal(window.Entry, &entry) == nil {
-			entry.Count = window.Repeats
-			tx.audit(entry)
-		}
-	}
 }
 
 // CatchUpAudit writes the counts of the denial windows that have closed, and chains every entry

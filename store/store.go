@@ -40,8 +40,9 @@ type Store struct {
 	auditHead atomic.Pointer[chainLink]
 	world     atomic.Pointer[world.World]
 
-	refreshing, numbering, chaining *shared
-	topics                          topics
+	refreshing, numbering, chaining, auditing *shared
+	refusals                                  refusals
+	topics                                    topics
 
 	decisionLog *os.File
 
@@ -113,7 +114,8 @@ func (s *Store) start(ctx context.Context) {
 	s.refreshing = newShared(s.refresh, nil)
 	s.numbering = newShared(s.numberEvents, numberingRest)
 	s.chaining = newShared(s.chainAudit, chainingRest)
-	for _, work := range []func(context.Context){s.refreshing.serve, s.numbering.serve, s.chaining.serve, s.listen} {
+	s.auditing = newShared(s.writeRefusals, nil)
+	for _, work := range []func(context.Context){s.refreshing.serve, s.numbering.serve, s.chaining.serve, s.auditing.serve, s.listen} {
 		s.background.Go(func() { work(ctx) })
 	}
 }

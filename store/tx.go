@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
@@ -49,10 +48,7 @@ type Tx struct {
 func (s *Store) Transact(ctx context.Context, origin Origin, work func(*Tx) error) error {
 	err := s.transact(ctx, s.pool, origin, work)
 	if denial, ok := errors.AsType[*DeniedError](err); ok {
-		// Hanging up must not keep a denial out of the audit.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-		defer cancel()
-		if err := s.transact(ctx, s.pool, origin, func(tx *Tx) error { return tx.AuditDenial(denial) }); err != nil {
+		if err := s.auditRefusal(ctx, denial); err != nil {
 			return err
 		}
 	}

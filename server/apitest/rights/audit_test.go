@@ -2,8 +2,10 @@ package rights_test
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -114,6 +116,28 @@ var _ = Describe("The audit log", func() {
 		Expect(counts("Notes")).To(HaveExactElements(2, 1, 5, 1))
 		Expect(counts("Tools")).To(HaveExactElements(1, 1))
 		Expect(owner.VerifyAudit(ctx)).To(have("OK", true))
+	})
+
+	It("counts every one of a flood of bad credentials, which takes one connection while it waits", func() {
+		site.Clock.Stop()
+		stranger := site.With("assent_guess")
+		guess := func() {
+			Expect(Failure(stranger.GetMe(ctx))).To(BeProblem(http.StatusUnauthorized, schemas.CodeUnauthenticated))
+		}
+		guess()
+		blocker := Must(pgx.Connect(ctx, site.Store.Settings.Database.URL))
+		defer blocker.Close(ctx)
+		Must(blocker.Exec(ctx, `BEGIN; SELECT FROM denial_windows FOR UPDATE`))
+		Together(append(slices.Repeat([]func(){guess}, 60), func() {
+			waiting := func() int {
+				return site.Count(`pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`)
+			}
+			Eventually(waiting).Should(Equal(1))
+			Consistently(waiting).Should(Equal(1))
+			Must(blocker.Exec(ctx, `ROLLBACK`))
+		})...)
+		site.Clock.Advance(site.Store.Settings.Audit.DenyAggregateWindow)
+		Expect(pluck(entries("decision", "deny"), func(e schemas.AuditEntry) int { return e.Count })).To(HaveExactElements(60, 1))
 	})
 
 	It("keeps a denial whose transaction was rolled back", func() {
