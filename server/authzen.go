@@ -10,6 +10,7 @@ import (
 	"example.com/assent/engine"
 	"example.com/assent/engine/explain"
 	"example.com/assent/schemas"
+	"example.com/assent/store"
 	"example.com/assent/store/world"
 )
 
@@ -66,13 +67,24 @@ func (c *call) sees(place schemas.ID) bool {
 func evaluateBatch(c *call, in schemas.BatchRequest) (none schemas.BatchEvaluation, err error) {
 	defaults := schemas.BatchItem{Subject: in.Subject, Action: in.Action, Resource: in.Resource, Context: in.Context}
 	if len(in.Evaluations) == 0 {
-		only, err := c.batchItem(defaults, jsontext.Value(`{}`), true)
+		question, err := defaults.Question(jsontext.Value(`{}`))
+		if err != nil {
+			return none, err
+		}
+		only, err := c.evaluation(&question, true)
 		return schemas.BatchEvaluation{Decision: &only.Decision, Context: only.Context}, err
 	}
+	items, err := c.readBatch(defaults, in.Evaluations)
+	if err != nil {
+		return none, err
+	}
 	c.Filters() // every item may be a bad one
-	results := make([]schemas.Evaluation, 0, len(in.Evaluations))
-	for _, item := range in.Evaluations {
-		result, err := c.batchItem(defaults, item, in.Options.Reasons)
+	results := make([]schemas.Evaluation, 0, len(items))
+	for i := range items {
+		var result schemas.Evaluation
+		if err = items[i].err; err == nil {
+			result, err = c.evaluation(&items[i].question, in.Options.Reasons)
+		}
 		if problem, bad := errors.AsType[*schemas.Problem](err); bad {
 			result.Context = &schemas.EvaluationContext{Error: &schemas.EvaluationError{Status: problem.Status, Message: problem.Error()}}
 		} else if err != nil {
@@ -87,12 +99,27 @@ func evaluateBatch(c *call, in schemas.BatchRequest) (none schemas.BatchEvaluati
 	return schemas.BatchEvaluation{Evaluations: results}, nil
 }
 
-func (c *call) batchItem(defaults schemas.BatchItem, raw jsontext.Value, withReason bool) (schemas.Evaluation, error) {
-	in, err := defaults.Question(raw)
-	if err != nil {
-		return schemas.Evaluation{}, err
+type batchItem struct {
+	question schemas.EvaluationRequest
+	err      error
+}
+
+// readBatch returns the questions of a batch, having surveyed what they ask about in threads.
+func (c *call) readBatch(defaults schemas.BatchItem, raw []jsontext.Value) ([]batchItem, error) {
+	items, wanted := make([]batchItem, len(raw)), map[store.Locator][]schemas.ID{}
+	for i := range items {
+		item := &items[i]
+		item.question, item.err = defaults.Question(raw[i])
+		if in := store.Locator(item.question.Resource.Type); item.err == nil && in.Valid() {
+			wanted[in] = append(wanted[in], idOrNowhere(item.question.Resource.ID))
+		}
 	}
-	return c.evaluation(&in, withReason)
+	for in, ids := range wanted {
+		if err := c.survey(in, schemas.SortIDs(ids)...); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
 }
 
 // explainPolicy answers a question of the decision API rule by rule.

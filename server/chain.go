@@ -30,8 +30,8 @@ type call struct {
 	caller  world.Caller
 	session schemas.ID // the credential that was presented
 
-	// located is the scene that the call last asked about.
-	located *located
+	// surveyed spares a search or a batch a read for every question.
+	surveyed map[store.Locator]map[schemas.ID]*store.Scene
 
 	// A handler may set these.
 	status   int
@@ -147,7 +147,7 @@ type committed struct{ error }
 func (c *call) transact(h handler, in any, key *idempotencyKey) (result answer, err error) {
 	var refusal error
 	err = c.server.store.Transact(c.ctx, c.origin, func(tx *store.Tx) error {
-		c.Tx, c.status, c.replayed, c.located, c.poll.news, refusal = tx, c.op.SuccessStatus, false, nil, nil, nil
+		c.Tx, c.status, c.replayed, c.surveyed, c.poll.news, refusal = tx, c.op.SuccessStatus, false, nil, nil, nil
 		c.Resource = schemas.AuditResource{Kind: kindInstance}
 		if earlier, err := c.recall(key); earlier != nil || err != nil {
 			if err == nil {

@@ -91,50 +91,9 @@ func (c *call) authorizeIn(scene *store.Scene, in store.Locator, action string) 
 	return c.authorizeIf(scene.Thread != nil, scene.Question(c.caller, action))
 }
 
-// locate gathers what a question about a resource of any kind rests on.
-func (c *call) locate(kind string, id schemas.ID) (world.Question, error) {
-	switch in := store.Locator(kind); in {
-	case kindInstance:
-		return world.Question{}, nil
-	case kindSpace, kindChannel:
-		return world.Question{Place: c.PlaceOf(schemas.Target{Kind: schemas.TargetKind(kind), ID: id})}, nil
-	case store.InThread, store.InRun, store.InMessage, store.InComponent, store.InInteraction:
-		return c.locateScene(in, id)
-	case kindUser, kindAgent, kindApp, kindGroup:
-		return world.Question{About: id}, nil
-	case kindToken:
-		if credential := c.Credential(id); credential != nil {
-			return world.Question{About: credential.PrincipalID}, nil
-		}
-	case kindGrant:
-		if grant, err := c.Grant(id); grant != nil || err != nil {
-			return grantQuestion(grant), err
-		}
-	}
-	return world.Question{Place: world.Nowhere}, nil
-}
-
-type located struct {
-	in    store.Locator
-	id    schemas.ID
-	scene *store.Scene
-}
-
-// locateScene spares a search or a batch that keeps to one resource from reading it for every question.
-func (c *call) locateScene(in store.Locator, id schemas.ID) (world.Question, error) {
-	if last := c.located; last == nil || last.in != in || last.id != id {
-		scene, err := c.Find(in, id)
-		if err != nil {
-			return world.Question{}, err
-		}
-		c.located = &located{in, id, scene}
-	}
-	return c.located.scene.Question(c.caller, ""), nil
-}
-
 // mayRead refuses the call unless the caller may read a resource.
 func (c *call) mayRead(resource schemas.AuditResource) error {
-	q, err := c.locate(resource.Kind, resource.ID)
+	q, err := c.locate("", resource.Kind, resource.ID)
 	if err != nil {
 		return err
 	}

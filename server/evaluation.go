@@ -53,7 +53,7 @@ func (c *call) inquire(in *schemas.EvaluationRequest, subject schemas.ID) (q inq
 		if !appliesTo(action, in.Resource.Type) {
 			return inquiry{moot: engine.ReasonUnknownAction}, nil
 		}
-		if q.Question, err = c.locate(in.Resource.Type, idOrNowhere(in.Resource.ID)); err != nil {
+		if q.Question, err = c.locate(action, in.Resource.Type, idOrNowhere(in.Resource.ID)); err != nil {
 			return inquiry{}, err
 		}
 	}

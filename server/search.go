@@ -94,7 +94,7 @@ func (c *call) subjectCandidates(in schemas.SearchRequest) (candidates, error) {
 	if site, _ := c.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
 		return among(c.Rules.EntityIDs(site)), nil
 	}
-	q, err := c.locate(in.Resource.Type, idOrNowhere(in.Resource.ID))
+	q, err := c.locate(in.Action.Name, in.Resource.Type, idOrNowhere(in.Resource.ID))
 	if !engine.IsBuiltin(in.Action.Name) || in.Resource.Type == kindInstance {
 		return among(texts(c.Everyone())), err
 	}
@@ -127,10 +127,13 @@ func (c *call) resourceCandidates(in schemas.SearchRequest) (candidates, error) 
 		return among(texts(reach.Channels())), nil
 	}
 	operated, err := c.ChannelsWithThreadsOf(subject)
-	within := append(reach.Channels(), operated...)
+	kind, within := store.Locator(in.Resource.Type), append(reach.Channels(), operated...)
 	return func(span store.Span[string]) ([]string, error) {
 		last, _ := schemas.ParseID(span.After) // the zero ID on the first page
-		ids, err := c.IDsIn(store.Locator(in.Resource.Type), within, subject, store.Span[schemas.ID]{After: last, Limit: span.Limit})
-		return texts(ids), err
+		ids, err := c.IDsIn(kind, within, subject, store.Span[schemas.ID]{After: last, Limit: span.Limit})
+		if err != nil {
+			return nil, err
+		}
+		return texts(ids), c.survey(kind, ids...)
 	}, err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/assent/schemas"
 	"example.com/assent/store/world"
@@ -32,6 +33,9 @@ const (
 	InInteraction Locator = "interaction"
 )
 
+// Valid reports whether in is one of those kinds.
+func (in Locator) Valid() bool { return locate[in] != "" }
+
 // locate gives the thread, message, run and interaction that an ID leads to.
 var locate = map[Locator]string{
 	InThread:  `SELECT $1::uuid, NULL::uuid, NULL::uuid, NULL::uuid`,
@@ -43,13 +47,14 @@ var locate = map[Locator]string{
 		FROM interactions i JOIN messages m ON m.id = i.message_id WHERE i.id = $1`,
 }
 
-func selectScenes(located string) string {
+// selectScenes takes what to read of the message m.
+func selectScenes(located, message string) string {
 	return `
 		SELECT json_build_object('thread', t, 'last_seq', t.last_seq,
 			'active_run', (SELECT r FROM runs r WHERE r.thread_id = t.id AND ended_at IS NULL),
 			'run', (SELECT r FROM runs r WHERE r.id = l.run AND ended_at IS NOT NULL),
 			'run_id', l.run,
-			'message', (SELECT m FROM message_objects m WHERE m.id = l.message),
+			'message', (SELECT ` + message + ` FROM message_objects m WHERE m.id = l.message),
 			'interaction', (SELECT i FROM interaction_objects i WHERE i.id = l.interaction))
 		FROM (` + located + `) l (thread, message, run, interaction) JOIN threads t ON t.id = l.thread`
 }
@@ -69,19 +74,22 @@ func (row *sceneRow) scene() *Scene {
 
 func (tx *Tx) scenes(located string, args ...any) ([]*Scene, error) {
 	var scenes []*Scene
-	each(tx, func(row *sceneRow) { scenes = append(scenes, row.scene()) }, selectScenes(located), args...)
+	each(tx, func(row *sceneRow) { scenes = append(scenes, row.scene()) }, selectScenes(located, "m"), args...)
 	err := tx.flush()
 	return scenes, err
 }
 
+// sceneOf returns the scene of the thing that the row was located by.
+func (row *sceneRow) sceneOf(in Locator, id schemas.ID) *Scene {
+	if in == InComponent {
+		row.Component = row.component(id)
+	}
+	return row.scene()
+}
+
 func (tx *Tx) queueScene(in Locator, id schemas.ID) *Scene {
 	scene := &Scene{}
-	each(tx, func(row *sceneRow) {
-		*scene = *row.scene()
-		if in == InComponent {
-			scene.Component = scene.component(id)
-		}
-	}, selectScenes(locate[in]), id)
+	each(tx, func(row *sceneRow) { *scene = *row.sceneOf(in, id) }, selectScenes(locate[in], "m"), id)
 	return scene
 }
 
@@ -93,6 +101,25 @@ func (s *Scene) component(id schemas.ID) *schemas.Component {
 func (tx *Tx) Find(in Locator, id schemas.ID) (*Scene, error) {
 	scene := tx.queueScene(in, id)
 	return scene, tx.flush()
+}
+
+// Survey reads, in one statement, as much of the scene of each of ids as a question about it needs.
+func (tx *Tx) Survey(in Locator, ids []schemas.ID) (map[schemas.ID]*Scene, error) {
+	// That is not the text, and of a card only the component asked about.
+	const message = `json_build_object('id', id, 'author', author, 'deleted_at', deleted_at,
+		'components', array(SELECT c FROM components c WHERE c.id = wanted))`
+	type found struct {
+		ID  schemas.ID `json:"id"`
+		Row *sceneRow  `json:"scene"`
+	}
+	scenes := make(map[schemas.ID]*Scene, len(ids))
+	each(tx, func(f found) {
+		if scenes[f.ID] = new(Scene); f.Row != nil {
+			scenes[f.ID] = f.Row.sceneOf(in, f.ID)
+		}
+	}, `SELECT json_build_object('id', wanted, 'scene', (`+selectScenes(strings.ReplaceAll(locate[in], "$1", "wanted"), message)+`))
+		FROM unnest($1::uuid[]) wanted`, ids)
+	return scenes, tx.flush()
 }
 
 // Lock reads a scene in order to change it. The thread's row lock covers everything in the thread,
@@ -110,7 +137,8 @@ func (tx *Tx) queueLockedScene(in Locator, id schemas.ID) *Scene {
 // Question asks whether caller may do action in the scene.
 func (s *Scene) Question(caller world.Caller, action string) world.Question {
 	q := world.Question{Caller: caller, Action: action, Place: world.Nowhere}
-	if s.Thread == nil {
+	// A deleted message can still be read, as a tombstone, but has nothing left to edit.
+	if s.Thread == nil || action == "message.update" && s.Message != nil && !s.Message.DeletedAt.IsZero() {
 		return q
 	}
 	q.Place, q.Thread, q.ActiveRun = s.Thread.ChannelID, s.Thread, s.ActiveRun.object()

@@ -3,6 +3,7 @@ package cards_test
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"net"
 	"net/url"
@@ -136,6 +137,27 @@ var _ = Describe("The database", func() {
 			pilot.PostCard(general, noRun)
 		}
 		Expect(page(40)).To(And(Equal(few), HaveLen(3)))
+	})
+
+	It("sees as many round trips for a search or a batch over 40 cards as over one", func() {
+		batch := schemas.BatchRequest{Subject: &schemas.Entity{Type: "user", ID: alex.ID.String()}, Action: &schemas.Action{Name: "interaction.create"}}
+		post := func() {
+			card := pilot.PostCard(general, noRun, button("go"))
+			batch.Evaluations = append(batch.Evaluations, fmt.Appendf(nil, `{"resource": {"type": "component", "id": %q}}`, card.Components[0].ID))
+		}
+		ask := func() []string {
+			return w.during(func() {
+				search := schemas.SearchRequest{Subject: *batch.Subject, Action: *batch.Action, Resource: schemas.Entity{Type: "component"}}
+				Expect(Must(alex.SearchResources(ctx, search)).Results).To(HaveLen(len(batch.Evaluations)))
+				Expect(Must(alex.EvaluateBatch(ctx, batch)).Evaluations).To(And(HaveLen(len(batch.Evaluations)), HaveEach(HaveField("Decision", true))))
+			})
+		}
+		post()
+		few := ask()
+		for range 39 {
+			post()
+		}
+		Expect(ask()).To(Equal(few))
 	})
 
 	It("sees nothing of a waiting poll, until a commit on another node wakes it", func() {

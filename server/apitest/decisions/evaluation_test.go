@@ -11,6 +11,7 @@ import (
 	"example.com/assent/engine/explain"
 	"example.com/assent/schemas"
 	. "example.com/assent/server/apitest"
+	"example.com/assent/server/client"
 )
 
 const single, batch = "/access/v1/evaluation", "/access/v1/evaluations"
@@ -66,6 +67,16 @@ var _ = Describe("An evaluation", Ordered, ContinueOnFailure, func() {
 			Expect(verdict(app, question(row.may, row.action, row.resource))).To(Equal(allowed), row.action)
 			Expect(verdict(app, question(row.mayNot, row.action, row.resource))).To(Equal(row.whyNot), row.action)
 		}
+	})
+
+	It("denies the edit of a deleted message, as the operation does", func() {
+		author := site.As("alex")
+		message := author.Say(site.Thread("General"), "A slip")
+		Expect(author.DeleteMessage(ctx, message.ID)).To(Succeed())
+		Expect(Failure(author.UpdateMessage(ctx, message.ID, schemas.MessageUpdate{ContentMD: "Again"}, client.IfMatch(message.Version+1)))).
+			To(BeProblem(http.StatusNotFound, schemas.CodeNotFound))
+		Expect(verdict(app, question(alex, "message.update", entity("message", message.ID)))).To(Equal("no_grant"))
+		Expect(verdict(app, question(alex, "message.read", entity("message", message.ID)))).To(Equal(allowed))
 	})
 
 	It("asks about the operator, mentioned, unless the action's properties say otherwise", func() {
