@@ -19,11 +19,11 @@ func onCard(broken fault) fault {
 	}
 }
 
-// seen finds the repeats in a list of texts.
+// seen finds the repeats in a list of texts. An empty or unreadable one has its own finding.
 type seen map[string]bool
 
 func (s seen) add(text string) fault {
-	repeat := s[text]
+	repeat := s[text] && text != ""
 	s[text] = true
 	return unless(!repeat, fault{FindingInvalid, "must differ from the earlier ones"})
 }
@@ -66,9 +66,7 @@ func (f *Findings) checkDefinition(typ ComponentType, raw jsontext.Value, pointe
 	for _, finding := range requests.check(named(schema), tree, pointer) {
 		f.report(finding.Pointer, onCard(fault{finding.Code, finding.Detail}))
 	}
-	if tree == nil || !f.unmarshal(raw, typed, pointer) {
-		return nil
-	}
+	f.unmarshal(raw, typed, pointer)
 	typed.complete(f, pointer, limits)
 	checked, err := json.Marshal(typed)
 	f.report(pointer, unless(err == nil, fault{FindingInvalid, "cannot be written as JSON"}))
@@ -105,6 +103,9 @@ func (d *FormDefinition) complete(f *Findings, pointer string, limits CardLimits
 		field, at := &d.Fields[i], item(pointer+"/fields", i)
 		field.Required = cmp.Or(field.Required, new(false))
 		f.report(at+"/name", names.add(field.Name))
+		if !field.Type.Valid() {
+			continue // the schema has named the cause
+		}
 		if field.MaxLength != nil && field.Type != FieldText && field.Type != FieldTextarea {
 			f.Add(at+"/max_length", FindingInvalid, "is only for text and textarea")
 		}

@@ -61,7 +61,13 @@ var _ = Describe("CheckDefinition", func() {
 		Entry(nil, "select", `{`+twoOptions+`,"max_values":1e30}`, "/max_values invalid"),
 		Entry(nil, "select", `{`+twoOptions+`,"max_values":1e1000001}`, "/max_values invalid"),
 		Entry(nil, "select", `{`+twoOptions+`,"max_values":3,"label":"L"}`, "/max_values invalid", "/label invalid"),
+		Entry(nil, "select", `{"options":["a","b"]}`, "/options/0 invalid", "/options/1 invalid"),
+		Entry(nil, "select", `{"placeholder":1,"options":[{"label":"A","value":"a"},{"label":"B","value":"a"}],"max_values":3}`,
+			"/placeholder invalid", "/options/1/value invalid", "/max_values invalid"),
 
+		Entry(nil, "form", formOf(field+`"type":"text","required":"yes"`, field+`"type":"choice"`),
+			"/fields/0/required invalid", "/fields/1/name invalid", "/fields/1/choices required"),
+		Entry(nil, "form", formOf(field+`"type":"CANARY","choices":["a"],"max_length":1`), "/fields/0/type invalid"),
 		Entry(nil, "form", `{}`, "/title required", "/fields required"),
 		Entry(nil, "form", `{"title":"T","fields":[]}`, "/fields required"),
 		Entry(nil, "form", textFields(limits.FormMaxFields)),

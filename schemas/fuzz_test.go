@@ -37,10 +37,10 @@ func FuzzCheckCard(f *testing.F) {
 	f.Add(uint8(1), []byte(`{`+twoOptions+`,"min_values":0,"max_values":1e999}`))
 	f.Fuzz(func(t *testing.T, kind uint8, raw []byte) {
 		typ := kinds[int(kind)%len(kinds)].Type
-		card, err := schemas.CheckMessage(schemas.MessageCreate{
+		card, err := schemas.CheckMessage(schemas.MessageDraft{MessageCreate: schemas.MessageCreate{
 			ClientMsgID: schemas.NewID(), ContentMD: "x", Kind: schemas.MessageCard,
 			Components: []schemas.ComponentCreate{{CustomID: "a", Type: typ, Definition: raw}},
-		}, schemas.PrincipalAgent, limits, now)
+		}}, schemas.PrincipalAgent, limits, now)
 		if refused(t, err) {
 			return
 		}

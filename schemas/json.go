@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // outOfRange stands for a number that no float64 can hold. Handed such a number as text, the schema
@@ -61,15 +62,19 @@ func canonical(raw jsontext.Value) jsontext.Value {
 	return normal
 }
 
-// unmarshal fills into from JSON that a schema has looked at, and reports whether that worked.
-// It adds what a schema lets pass and a Go integer cannot take: 1.0, or 1e30.
-func (f *Findings) unmarshal(raw []byte, into any, pointer string) bool {
+// unmarshal fills into with all that fits of JSON that a schema has looked at. It adds what a schema
+// lets pass and a Go integer cannot take: 1.0, or 1e30.
+func (f *Findings) unmarshal(raw []byte, into any, pointer string) {
 	err := json.Unmarshal(raw, into)
+	if err == nil {
+		return
+	}
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
 		for token := range mismatch.JSONPointer.Tokens() {
 			pointer = member(pointer, token)
 		}
 	}
-	f.report(pointer, unless(err == nil, fault{FindingInvalid, "is out of range, or not written as its type demands"}))
-	return err == nil
+	f.Add(pointer, FindingInvalid, "is out of range, or not written as its type demands")
+	// This reading goes on past the error that was just reported, so that the rest can be checked too.
+	_ = json.Unmarshal(raw, into, jsonv1.ReportErrorsWithLegacySemantics(true))
 }

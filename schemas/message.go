@@ -22,11 +22,11 @@ type CardLimits struct {
 
 // CheckMessage applies every rule for a new message that needs no stored state. It returns the
 // components of a card as they are to be stored, complete but for MessageID.
-func CheckMessage(in MessageCreate, author PrincipalKind, limits CardLimits, now Time) ([]Component, error) {
+func CheckMessage(in MessageDraft, author PrincipalKind, limits CardLimits, now Time) ([]Component, error) {
 	var findings Findings
 	findings.report("/client_msg_id", unless(in.ClientMsgID.IsV7(), faultNotV7))
 	findings.report("/content_md", content(in.ContentMD, limits.MaxContentBytes))
-	findings.checkKind(in, author)
+	findings.checkKind(in.MessageCreate, author)
 	if len(in.Components) > limits.MaxComponents {
 		findings.report("/components", tooMany(limits.MaxComponents))
 		return nil, findings.Err()
@@ -35,7 +35,13 @@ func CheckMessage(in MessageCreate, author PrincipalKind, limits CardLimits, now
 	components := make([]Component, len(in.Components))
 	customIDs := seen{}
 	for i, sent := range in.Components {
-		pointer := item("/components", i)
+		pointer, misfit := item("/components", i), in.misfits[i]
+		for _, finding := range misfit.findings {
+			findings.Add(finding.Pointer, finding.Code, finding.Detail)
+		}
+		if misfit.noObject {
+			continue
+		}
 		components[i] = findings.checkComponent(sent, pointer, limits, now)
 		components[i].Position, components[i].RunID = i+1, in.RunID
 		findings.report(pointer+"/custom_id", customIDs.add(sent.CustomID))

@@ -17,7 +17,7 @@ const okButton = `"type":"button","definition":{"label":"Go","value":"go"}`
 
 // post takes the members of a message through Decode and CheckMessage, as the server does.
 func post(author schemas.PrincipalKind, members string) ([]schemas.Component, error) {
-	var in schemas.MessageCreate
+	var in schemas.MessageDraft
 	if err := operation("createMessage").Decode([]byte(`{"client_msg_id":"`+someID+`",`+members+`}`), maxDepth, &in); err != nil {
 		return nil, err
 	}
@@ -54,10 +54,20 @@ var _ = Describe("CheckMessage", func() {
 			"/components/0/custom_id required", "/components/1/definition/label required"),
 	)
 
-	DescribeTable("a component",
+	It("lists the findings of a card by component, whatever their kinds", func() {
+		_, err := post(schemas.PrincipalAgent, `"content_md":" ","kind":"card","components":[7,
+			{"expires_at":"soon","single_use":1,"restricted_to":"x","custom_id":"a","type":"button","definition":{"label":"L"}},{`+button+`}]`)
+		Expect(findings(err)).To(HaveExactElements("/content_md required", "/components/0 invalid", "/components/1/expires_at invalid",
+			"/components/1/restricted_to invalid", "/components/1/single_use invalid", "/components/1/definition/value required",
+			"/components/2/custom_id invalid"))
+	})
+
+	DescribeTable("a component, alone and before another bad one",
 		func(members, want string) {
 			_, err := post(schemas.PrincipalAgent, cardOf(members))
 			Expect(findings(err)).To(ConsistOf("/components/0/" + want))
+			_, err = post(schemas.PrincipalAgent, cardOf(members, `"custom_id":"b","type":"button","definition":{"value":"v"}`))
+			Expect(findings(err)).To(HaveExactElements("/components/0/"+want, "/components/1/definition/label required"))
 		},
 		Entry(nil, okButton, "custom_id required"),
 		Entry(nil, `"custom_id":"CANARY789",`+okButton, "custom_id too_long"),
@@ -70,16 +80,25 @@ var _ = Describe("CheckMessage", func() {
 		Entry(nil, button+`,"restricted_to":""`, "restricted_to invalid"),
 		Entry(nil, button+`,"expires_at":"2020-01-01T00:00:00Z"`, "expires_at invalid"),
 		Entry(nil, button+`,"expires_at":"`+now.String()+`"`, "expires_at invalid"),
+		Entry(nil, button+`,"expires_at":"CANARY"`, "expires_at invalid"),
+		Entry(nil, button+`,"expires_at":"2030-01-01"`, "expires_at invalid"),
+		Entry(nil, button+`,"expires_at":""`, "expires_at invalid"),
+		Entry(nil, button+`,"expires_at":1e1000001`, "expires_at invalid"),
+		Entry(nil, button+`,"expires_at":null`, "expires_at invalid"),
+		Entry(nil, button+`,"restricted_to":"\u0000"`, "restricted_to invalid"),
+		Entry(nil, button+`,"single_use":"CANARY"`, "single_use invalid"),
+		Entry(nil, `"custom_id":["a"],`+okButton, "custom_id invalid"),
+		Entry(nil, `"custom_id":"a","definition":{}`, "type required"),
 		Entry(nil, button+`,"position":1`, "position unknown_member"),
 		Entry(nil, button+`,"state":"used"`, "state unknown_member"),
 		Entry(nil, button+`,"run_id":"`+otherID+`"`, "run_id unknown_member"),
 	)
 
 	It("checks a request that did not come through Decode", func() {
-		_, err := schemas.CheckMessage(schemas.MessageCreate{
+		_, err := schemas.CheckMessage(schemas.MessageDraft{MessageCreate: schemas.MessageCreate{
 			ContentMD: "\x00", Kind: "system",
 			Components: []schemas.ComponentCreate{{CustomID: "a", Type: "x", RequiredCapability: "x", RestrictedTo: "x"}},
-		}, schemas.PrincipalAgent, limits, now)
+		}}, schemas.PrincipalAgent, limits, now)
 		Expect(findings(err)).To(ConsistOf("/client_msg_id not_uuid_v7", "/content_md invalid_characters", "/kind invalid",
 			"/components/0/type invalid", "/components/0/required_capability invalid", "/components/0/restricted_to invalid"))
 	})
@@ -108,7 +127,7 @@ var _ = Describe("CheckMessage", func() {
 
 	It("accepts the buttons of an approval", func() {
 		in := schemas.MessageCreate{ClientMsgID: schemas.NewID(), ContentMD: "x", Kind: schemas.MessageCard, Components: schemas.ApprovalButtons()}
-		card, err := schemas.CheckMessage(in, schemas.PrincipalAgent, limits, now)
+		card, err := schemas.CheckMessage(schemas.MessageDraft{MessageCreate: in}, schemas.PrincipalAgent, limits, now)
 		Expect(err).NotTo(HaveOccurred())
 		var table []string
 		for _, c := range card {

@@ -2389,7 +2389,7 @@ components:
         components:
           description: At most `component.max_per_message`.
           type: array
-          items: {$ref: '#/components/schemas/ComponentCreate'}
+          items: {$ref: '#/components/schemas/ComponentCreate', x-checked-later: true}
     MessageUpdate:
       description: The new text of a message, within `message.max_content_bytes`.
       type: object

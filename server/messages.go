@@ -10,21 +10,25 @@ import (
 	"example.com/assent/store"
 )
 
-func createMessage(c *call, in schemas.MessageCreate) (*schemas.Message, error) {
+func createMessage(c *call, in schemas.MessageDraft) (*schemas.Message, error) {
 	scene, earlier, err := c.LockForPost(c.id(), in.ClientMsgID)
 	if err != nil {
 		return nil, err
 	}
+	card, invalid := schemas.CheckMessage(in, c.Principal(c.caller.ID).Kind, c.cardLimits(), c.Now)
 	if earlier != nil {
-		return &earlier.Message, c.replay(scene, store.InThread, earlier.Repeats(c.id(), in))
+		// The checks come before the client ID, but a true repeat passed them once, and its expiry may be over by now.
+		if same := in.Lossless() && earlier.Repeats(c.id(), in.MessageCreate); same || invalid == nil {
+			return &earlier.Message, c.replay(scene, store.InThread, same)
+		}
 	}
 	if err := c.authorizeIn(scene, store.InThread, c.op.Action); err != nil {
 		return nil, err
 	}
-	post := store.Post{MessageCreate: in}
-	if post.Card, err = schemas.CheckMessage(in, c.Principal(c.caller.ID).Kind, c.cardLimits(), c.Now); err != nil {
-		return nil, err
+	if invalid != nil {
+		return nil, invalid
 	}
+	post := store.Post{MessageCreate: in.MessageCreate, Card: card}
 	if err := c.address(scene, &post); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -82,6 +83,17 @@ var _ = Describe("Posting a card", func() {
 		})
 	})
 
+	It("checks a card before its client ID, but replays a true repeat after its expiry", func() {
+		card := cardOf(noRun, button("go"))
+		card.Components[0].ExpiresAt = site.Clock.In(time.Minute)
+		Must(pilot.CreateMessage(ctx, general, card))
+		sent := string(Must(json.Marshal(card)))
+		Expect(post(pilot, strings.Replace(sent, `"custom_id"`, `"single_use":null,"custom_id"`, 1))).To(BeInvalid("/components/0/single_use", "invalid"))
+		Expect(post(pilot, strings.Replace(sent, `"button"`, `"select"`, 1))).To(BeInvalid("/components/0/definition/options", "required"))
+		site.Clock.Advance(time.Minute)
+		Expect(post(pilot, sent)).To(beReplay())
+	})
+
 	It("cuts a long text in the event, and nowhere else", func() {
 		in := cardOf(noRun, ticket)
 		in.ContentMD = strings.Repeat("ä\"\n", 40_000)
@@ -156,6 +168,9 @@ var _ = Describe("A card that breaks a rule", Ordered, ContinueOnFailure, func()
 		Entry("the capability terminal", with(`"required_capability":"terminal"`), "/components/0/required_capability", "invalid"),
 		Entry("an unknown restriction", with(`"restricted_to":"nobody"`), "/components/0/restricted_to", "invalid"),
 		Entry("an expiry in the past", with(`"expires_at":"2020-01-01T00:00:00Z"`), "/components/0/expires_at", "invalid"),
+		Entry("an expiry that is no time", with(`"expires_at":"tomorrow"`), "/components/0/expires_at", "invalid"),
+		Entry("a bad component after a bad enum", card(`{"restricted_to":"nobody",`+good[1:], `{"custom_id":"b","type":"button","definition":{}}`),
+			"/components/1/definition/label", "required"),
 		Entry("a state of its own", with(`"state":"used"`), "/components/0/state", "unknown_member"),
 		Entry("a definition that is null", defined("button", `null`), at, "invalid"),
 		Entry("no label", defined("button", `{"value":"v"}`), at+"/label", "required"),
