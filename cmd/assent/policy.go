@@ -52,10 +52,15 @@ func compareLive(cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally,
 	slices.Sort(actions)
 	var tally proof.Tally
 	for change := range view.CompareRules(ctx, before, after, slices.Compact(actions), &tally.Asked) {
-		q := change.Question
-		channel := view.Channel(q.Place)
-		label := fmt.Sprintf("%s in %s/%s", view.Principal(q.Caller.ID).Handle, view.Space(channel.SpaceID).Name, channel.Name)
-		tally.Add(q.Action, change.Before, change.After, proof.Sample{Label: label}, liveSamples)
+		samples := func(yield func(proof.Sample) bool) {
+			space := view.Space(change.Channel.SpaceID)
+			for id := range change.Principals {
+				if !yield(proof.Sample{Label: fmt.Sprintf("%s in %s/%s", view.Principal(id).Handle, space.Name, change.Channel.Name)}) {
+					return
+				}
+			}
+		}
+		tally.AddMany(change.Action, change.Before, change.After, change.Count, samples, liveSamples)
 	}
 	return &tally, ctx.Err()
 }

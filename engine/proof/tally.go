@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 
 	"example.com/assent/engine"
@@ -37,6 +38,12 @@ type Sample struct {
 
 // Add counts a changed decision, and keeps its sample unless the count has keep of them.
 func (t *Tally) Add(action string, before, after engine.Decision, sample Sample, keep int) {
+	t.AddMany(action, before, after, 1, slices.Values([]Sample{sample}), keep)
+}
+
+// AddMany counts n decisions that change alike. It draws on their samples only while the count has
+// fewer than keep.
+func (t *Tally) AddMany(action string, before, after engine.Decision, n int, samples iter.Seq[Sample], keep int) {
 	count := &Count{Shift: ShiftOf(action, ResultOf(before), ResultOf(after)), Action: action}
 	i, found := slices.BinarySearchFunc(t.Counts, count, func(a, b *Count) int {
 		return cmp.Or(cmp.Compare(a.Direction.rank(), b.Direction.rank()), compareActions(a.Action, b.Action), compareShifts(a.Shift, b.Shift))
@@ -45,8 +52,13 @@ func (t *Tally) Add(action string, before, after engine.Decision, sample Sample,
 		t.Counts = slices.Insert(t.Counts, i, count)
 	}
 	count = t.Counts[i]
-	if count.Count++; len(count.Samples) < keep {
-		count.Samples = append(count.Samples, sample)
+	if count.Count += n; len(count.Samples) >= keep {
+		return
+	}
+	for sample := range samples {
+		if count.Samples = append(count.Samples, sample); len(count.Samples) == keep {
+			return
+		}
 	}
 }
 
