@@ -133,3 +133,19 @@ forbid (
   resource
 )
 when { context has user && context.user.owner && context.user.enrolled };
+
+// Whoever chooses a person's company identity can sign in as them.
+@id("owners-link-their-own-identity")
+@reason("not_self")
+forbid (
+  principal,
+  action == Action::"user.external_id.set",
+  resource
+)
+when
+{
+  context has user &&
+  context.user != principal &&
+  context.user.owner &&
+  context.user.enrolled
+};

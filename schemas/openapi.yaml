@@ -164,6 +164,38 @@ paths:
         '422': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
 
+  /api/v1/users/{id}/external-id:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    put:
+      operationId: setExternalID
+      summary: Set or change a person's company identity
+      description: A change ends the person's sessions and tokens. A value that someone else has is 409.
+      tags: [People]
+      x-action: user.external_id.set
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ExternalIDUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      operationId: clearExternalID
+      summary: Take away a person's company identity
+      description: If they had one, this ends their sessions and tokens.
+      tags: [People]
+      x-action: user.external_id.set
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      responses:
+        '204': {description: Done}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
   /api/v1/users/{id}/disable:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
@@ -1071,6 +1103,20 @@ paths:
         '404': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
 
+  /api/v1/threads/{id}/history:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getThreadHistory
+      summary: Read a thread from its end, with the runs of its cards
+      tags: [Messages]
+      x-action: message.read
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ThreadHistory'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
   /api/v1/messages/{id}:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     get:
@@ -1805,6 +1851,14 @@ components:
         handle: {$ref: '#/components/schemas/Handle'}
         display_name: {$ref: '#/components/schemas/Name'}
         external_id: {type: string, format: display-text, maxLength: 255}
+    ExternalIDUpdate:
+      description: The `sub` of the ID tokens that are to sign a person in.
+      type: object
+      additionalProperties: false
+      required: [external_id, reason]
+      properties:
+        external_id: {type: string, format: display-text, maxLength: 255}
+        reason: {$ref: '#/components/schemas/Reason'}
     EnrollmentCodeCreate:
       description: A request for a new enrollment code.
       type: object
@@ -2374,6 +2428,17 @@ components:
         created_at: {type: string, format: date-time}
         edited_at: {type: string, format: date-time}
         deleted_at: {type: string, format: date-time}
+    ThreadHistory:
+      description: A page of a thread, with all that it takes to show it.
+      type: object
+      required: [items, runs]
+      properties:
+        items: {type: array, description: Newest first., items: {$ref: '#/components/schemas/Message'}}
+        runs:
+          description: The thread's newest run and those that these cards are bound to, newest first.
+          type: array
+          items: {$ref: '#/components/schemas/Run'}
+        next_cursor: {type: string, description: Leads to older messages.}
     MessageCreate:
       description: A new message. Only agents send cards. Sending the same `client_msg_id` again replays the answer.
       type: object
@@ -2917,6 +2982,7 @@ components:
         tool_class: {$ref: '#/components/schemas/ToolClass'}
         read_only: {type: boolean, x-go-type-skip-optional-pointer: false}
         labels: {type: array, items: {type: string}}
+        external_id: {type: string}
         scopes: {type: array, items: {$ref: '#/components/schemas/AppScope'}}
     AuditVerification:
       description: The result of checking the chain.

@@ -1022,6 +1022,7 @@ type AuditDetails struct {
 	// ComponentType The kind of control.
 	ComponentType ComponentType `json:"component_type,omitzero"`
 	ExpiresAt     Time          `json:"expires_at,omitzero"`
+	ExternalID    string        `json:"external_id,omitzero"`
 	GrantID       ID            `json:"grant_id,omitzero"`
 	GroupID       ID            `json:"group_id,omitzero"`
 	InteractionID ID            `json:"interaction_id,omitzero"`
@@ -1456,6 +1457,14 @@ type ExchangeRequest struct {
 
 // Explanation A decision with the rules and facts behind it, as `assent policy explain` gives it.
 type Explanation = jsontext.Value
+
+// ExternalIDUpdate The `sub` of the ID tokens that are to sign a person in.
+type ExternalIDUpdate struct {
+	ExternalID string `json:"external_id"`
+
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	Reason Reason `json:"reason"`
+}
 
 // FieldError One finding about a request.
 type FieldError struct {
@@ -2225,6 +2234,18 @@ type Thread struct {
 type ThreadCreate struct {
 	// Title A name that is shown to people.
 	Title Name `json:"title"`
+}
+
+// ThreadHistory A page of a thread, with all that it takes to show it.
+type ThreadHistory struct {
+	// Items Newest first.
+	Items []Message `json:"items"`
+
+	// NextCursor Leads to older messages.
+	NextCursor string `json:"next_cursor,omitzero"`
+
+	// Runs The thread's newest run and those that these cards are bound to, newest first.
+	Runs []Run `json:"runs"`
 }
 
 // ThreadList A page of Thread items.

@@ -50,6 +50,9 @@ func exchange(c *call, in schemas.ExchangeRequest) (none schemas.Session, err er
 	if err := c.signInAs(user, steppedUpAt, "exchange"); err != nil {
 		return none, err
 	}
+	if err := c.MarkEnrolled(user); err != nil {
+		return none, err
+	}
 	return c.OpenSession(user, steppedUpAt, schemas.At(token.Expiry)), nil
 }
 

@@ -97,8 +97,30 @@ func listThreadMessages(c *call) (none schemas.MessageList, err error) {
 	if err != nil {
 		return none, err
 	}
+	return c.messagePage(*scene, c.Messages)
+}
+
+func getThreadHistory(c *call) (none schemas.ThreadHistory, err error) {
+	scene, err := c.find(store.InThread)
+	if err != nil {
+		return none, err
+	}
+	page, err := c.messagePage(*scene, c.MessagesBackwards)
+	if err != nil {
+		return none, err
+	}
+	runs, err := c.RunsAround(c.id(), page.Items)
+	runs = slices.DeleteFunc(runs, func(run schemas.Run) bool {
+		scene.Run = &store.Run{Run: run}
+		return !c.Allows(scene.Question(c.caller, "run.read"))
+	})
+	return schemas.ThreadHistory{Items: page.Items, Runs: runs, NextCursor: page.NextCursor}, err
+}
+
+// messagePage answers with those of a thread's messages that the caller may read, in the order of fetch.
+func (c *call) messagePage(scene store.Scene, fetch func(schemas.ID, store.Span[int64]) ([]schemas.Message, error)) (schemas.MessageList, error) {
 	return listing[int64, schemas.Message, schemas.Message]{
-		fetch: func(span store.Span[int64]) ([]schemas.Message, error) { return c.Messages(c.id(), span) },
+		fetch: func(span store.Span[int64]) ([]schemas.Message, error) { return fetch(c.id(), span) },
 		key:   func(message schemas.Message) int64 { return message.ThreadSeq },
 		show: func(message schemas.Message) (schemas.Message, bool) {
 			scene.Message = &message

@@ -71,15 +71,41 @@ func setStatus[T store.Object](kind schemas.PrincipalKind, status schemas.Princi
 func setUserLabels(c *call, in schemas.LabelsUpdate) (schemas.User, error) {
 	c.Details().Labels = in.Labels
 	return changePrincipal[schemas.User](c, schemas.PrincipalUser, c.id(), in.Reason, func() error {
-		current, err := store.ReadPrincipal[schemas.User](c.Tx, c.id())
-		if err == nil {
-			err = c.ifMatch(current)
-		}
-		if err != nil {
+		if err := c.ifUserMatches(); err != nil {
 			return err
 		}
 		return c.SetLabels(c.id(), in.Labels)
 	})
+}
+
+func setExternalID(c *call, in schemas.ExternalIDUpdate) (schemas.User, error) {
+	return changePrincipal[schemas.User](c, schemas.PrincipalUser, c.id(), in.Reason, func() error {
+		if err := c.ifUserMatches(); err != nil {
+			return err
+		}
+		c.Details().Op, c.Details().ExternalID = "set", in.ExternalID
+		return c.SetExternalID(c.id(), in.ExternalID)
+	})
+}
+
+func clearExternalID(c *call) (nothing, error) {
+	if err := c.authorizeOn(schemas.PrincipalUser, c.id()); err != nil {
+		return nothing{}, err
+	}
+	if err := c.ifUserMatches(); err != nil {
+		return nothing{}, err
+	}
+	c.Details().Op = "clear"
+	return nothing{}, c.SetExternalID(c.id(), "")
+}
+
+// ifUserMatches holds If-Match against the person in the path.
+func (c *call) ifUserMatches() error {
+	current, err := store.ReadPrincipal[schemas.User](c.Tx, c.id())
+	if err != nil {
+		return err
+	}
+	return c.ifMatch(current)
 }
 
 func revokeOwner(c *call, in schemas.ReasonBody) (schemas.User, error) {

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"encoding/hex"
+	"math"
 
 	"example.com/assent/schemas"
 )
@@ -108,6 +110,27 @@ func (tx *Tx) Messages(thread schemas.ID, span Span[int64]) ([]schemas.Message, 
 	return all[schemas.Message](tx, `
 		SELECT to_json(m) FROM message_objects m WHERE thread_id = $1 AND thread_seq > $2 ORDER BY thread_seq LIMIT $3`,
 		thread, span.After, span.Limit)
+}
+
+// MessagesBackwards is [Tx.Messages] from the newest one on.
+func (tx *Tx) MessagesBackwards(thread schemas.ID, span Span[int64]) ([]schemas.Message, error) {
+	return all[schemas.Message](tx, `
+		SELECT to_json(m) FROM message_objects m WHERE thread_id = $1 AND thread_seq < $2 ORDER BY thread_seq DESC LIMIT $3`,
+		thread, cmp.Or(span.After, math.MaxInt64), span.Limit)
+}
+
+// RunsAround returns a thread's newest run and those that the cards among messages are bound to, newest first.
+func (tx *Tx) RunsAround(thread schemas.ID, messages []schemas.Message) ([]schemas.Run, error) {
+	var bound []schemas.ID
+	for _, m := range messages {
+		if len(m.Components) > 0 && !m.Components[0].RunID.IsZero() {
+			bound = append(bound, m.Components[0].RunID)
+		}
+	}
+	return all[schemas.Run](tx, `
+		SELECT to_json(r) FROM runs r
+		WHERE id = ANY ($2::uuid[] || (SELECT id FROM runs WHERE thread_id = $1 ORDER BY id DESC LIMIT 1))
+		ORDER BY id DESC`, thread, bound)
 }
 
 // saveMessage stores the next version of a message, and tells its readers.

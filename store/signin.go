@@ -90,6 +90,8 @@ func (tx *Tx) EnrollmentCode(code string) (EnrollmentCode, error) {
 }
 
 // Enroll gives a person new credentials, and ends all their earlier ones, sessions, tokens and codes.
+// An owner who recovers loses their company identity too, as a thief may have set it and no other
+// owner can take it away.
 func (tx *Tx) Enroll(login Login) error {
 	user := login.UserID
 	tx.exec(`DELETE FROM enrollment_codes WHERE user_id = $1`, user)
@@ -97,7 +99,29 @@ func (tx *Tx) Enroll(login Login) error {
 	tx.exec(`INSERT INTO logins (user_id, password_hash, totp_secret) VALUES ($1, $2, $3)`,
 		user, login.PasswordHash, tx.store.keys.seal(user, []byte(login.TOTPSecret)))
 	tx.exec(`UPDATE credentials SET revoked_at = $2 WHERE principal_id = $1 AND revoked_at IS NULL`, user, tx.Now)
+	tx.exec(`
+		UPDATE principals SET enrolled = true, external_id = CASE WHEN NOT enrolled OR owner_since IS NULL THEN external_id END
+		WHERE id = $1`, user)
+	return tx.settle()
+}
+
+// MarkEnrolled records that a person has taken possession of their account by company sign-in.
+func (tx *Tx) MarkEnrolled(user schemas.ID) error {
+	if tx.Principal(user).Enrolled {
+		return nil
+	}
 	tx.exec(`UPDATE principals SET enrolled = true WHERE id = $1`, user)
+	return tx.settle()
+}
+
+// SetExternalID gives a person another company identity, or none. A change ends all their sessions and
+// tokens: the old identity may have made any of them, and the person should notice a new one.
+func (tx *Tx) SetExternalID(user schemas.ID, externalID string) error {
+	tx.exec(`
+		WITH changed AS (
+			UPDATE principals SET external_id = nullif($2, '') WHERE id = $1 AND coalesce(external_id, '') <> $2 RETURNING id)
+		UPDATE credentials SET revoked_at = $3 WHERE principal_id = (SELECT id FROM changed) AND revoked_at IS NULL`,
+		user, externalID, tx.Now)
 	return tx.settle()
 }
 

@@ -68,6 +68,8 @@ func (t *tour) signIn() {
 	ctx := t.ctx
 	user := must(t.owner.CreateUser(ctx, schemas.UserCreate{Handle: t.name("alex"), DisplayName: "Alex"}))
 	user = must(t.owner.CreateEnrollmentCode(ctx, user.ID, schemas.EnrollmentCodeCreate(because)))
+	must(t.owner.SetExternalID(ctx, user.ID, schemas.ExternalIDUpdate{ExternalID: t.name("employee"), Reason: because.Reason}))
+	ok(t.owner.ClearExternalID(ctx, user.ID))
 	enrolled := must(t.api.Enroll(ctx, schemas.EnrollRequest{Code: user.EnrollmentCode, Password: password}))
 	now := time.Now()
 	session := must(t.api.Login(ctx, schemas.LoginRequest{Handle: user.Handle, Password: password, TOTPCode: must(totp.GenerateCode(enrolled.TOTPSecret, now))}))
@@ -185,6 +187,7 @@ func (t *tour) approve() {
 	must(person.GetThread(ctx, thread))
 	must(person.ListThreadRuns(ctx, thread))
 	must(person.ListThreadMessages(ctx, thread))
+	must(person.GetThreadHistory(ctx, thread))
 }
 
 const singleGrant = "with a single grant"

@@ -3,7 +3,7 @@
 cases:
   - name: sensitive administration
     resource: instance
-    action: [user.create, user.update, user.disable, user.enable, owner.add, owner.remove,
+    action: [user.create, user.update, user.external_id.set, user.disable, user.enable, owner.add, owner.remove,
       group.create, group.delete, group.member.add, group.member.remove,
       agent.create, agent.update, agent.disable, agent.enable, app.create, app.disable, signing_key.rotate,
       space.archive, space.operator.set, channel.operator.set, channel.project.bind, labels.set,
@@ -33,6 +33,17 @@ cases:
       - {name: works on a member, expect: allowed}
       - {name: works on an owner who has not enrolled, facts: {alex: {owner: true, enrolled: false}}, expect: allowed}
       - {name: takes over no owner's account, facts: {alex.owner: true}, expect: forbidden, reason: owner_recovery_only}
+
+  - name: setting a company identity
+    who: owner
+    action: user.external_id.set
+    resource: instance
+    facts: {context: {step_up_age: 1m, user: alex}}
+    cases:
+      - {name: works on a member, expect: allowed}
+      - {name: works on an owner who has not enrolled, facts: {alex: {owner: true, enrolled: false}}, expect: allowed}
+      - {name: works on oneself, facts: {context.user: owner}, expect: allowed}
+      - {name: takes over no owner's account, facts: {alex.owner: true}, expect: forbidden, reason: not_self}
 
   - name: without a step-up
     resource: instance

@@ -540,6 +540,12 @@ func (c *Client) GetThread(ctx context.Context, id schemas.ID, opts ...Option) (
 	return answer, err
 }
 
+// GetThreadHistory calls GET /api/v1/threads/{id}/history: read a thread from its end, with the runs of its cards.
+func (c *Client) GetThreadHistory(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.ThreadHistory, err error) {
+	err = c.do(ctx, "GET", fill("/api/v1/threads/{id}/history", id), nil, &answer, opts)
+	return answer, err
+}
+
 // ListThreadMessages calls GET /api/v1/threads/{id}/messages: list a thread's messages.
 func (c *Client) ListThreadMessages(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.MessageList, err error) {
 	err = c.do(ctx, "GET", fill("/api/v1/threads/{id}/messages", id), nil, &answer, opts)
@@ -590,6 +596,17 @@ func (c *Client) EnableUser(ctx context.Context, id schemas.ID, body schemas.Rea
 // CreateEnrollmentCode calls POST /api/v1/users/{id}/enrollment-codes: issue a new enrollment code.
 func (c *Client) CreateEnrollmentCode(ctx context.Context, id schemas.ID, body schemas.EnrollmentCodeCreate, opts ...Option) (answer schemas.User, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/users/{id}/enrollment-codes", id), body, &answer, opts)
+	return answer, err
+}
+
+// ClearExternalID calls DELETE /api/v1/users/{id}/external-id: take away a person's company identity.
+func (c *Client) ClearExternalID(ctx context.Context, id schemas.ID, opts ...Option) error {
+	return c.do(ctx, "DELETE", fill("/api/v1/users/{id}/external-id", id), nil, nil, opts)
+}
+
+// SetExternalID calls PUT /api/v1/users/{id}/external-id: set or change a person's company identity.
+func (c *Client) SetExternalID(ctx context.Context, id schemas.ID, body schemas.ExternalIDUpdate, opts ...Option) (answer schemas.User, err error) {
+	err = c.do(ctx, "PUT", fill("/api/v1/users/{id}/external-id", id), body, &answer, opts)
 	return answer, err
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"regexp"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -12,6 +14,7 @@ import (
 	"example.com/assent/schemas"
 	. "example.com/assent/server/apitest"
 	"example.com/assent/server/client"
+	"example.com/assent/server/console"
 )
 
 var _ = Describe("The console's pages", func() {
@@ -55,9 +58,43 @@ var _ = Describe("The console's pages", func() {
 			s.As("alex").Say(s.Thread("General"), fmt.Sprintf("Line %d.", i+1))
 		}
 		end := s.send("alex", s.threadPath(), nil)
-		Expect(end).To(show(http.StatusOK, "Line 3.", "Line 52.", "?cursor=3"))
+		Expect(end).To(show(http.StatusOK, "Line 3.", "Line 52."))
+		Expect(strings.Index(end.Body, "Line 3.")).To(BeNumerically("<", strings.Index(end.Body, "Line 52.")))
 		Expect(strings.Count(end.Body, "<article")).To(Equal(50))
-		Expect(strings.Count(s.send("alex", s.threadPath()+"?cursor=3", nil).Body, "<article")).To(Equal(2))
+		start := s.send("alex", regexp.MustCompile(`href="([^"]+)">Earlier messages`).FindStringSubmatch(end.Body)[1], nil)
+		Expect(start).To(show(http.StatusOK, "Line 1.", "Line 2.", s.threadPath()+`">Newest messages`))
+		Expect(strings.Count(start.Body, "<article")).To(Equal(2))
+		Expect(start.Body).NotTo(ContainSubstring("Earlier messages"))
+	})
+
+	It("reads no more of a thread with many messages and runs than of a short one", func() {
+		thread := s.Thread("General")
+		grow := func(n int) {
+			s.Exec(`
+				WITH before AS (UPDATE threads SET last_seq = last_seq + $3 WHERE id = $1 RETURNING last_seq - $3 AS seq)
+				INSERT INTO messages (id, thread_id, thread_seq, author_id, client_msg_id, request_hash, origin, kind, content_md, created_at)
+				SELECT gen_random_uuid(), $1, seq + i, $2, gen_random_uuid(), '', 'human', 'text', 'Hello', now()
+				FROM before, generate_series(1, $3) i`, thread, s.ID("alex"), n)
+			s.Exec(`
+				INSERT INTO runs (id, thread_id, channel_id, agent_id, triggered_by, trigger_kind, state, acts_for, idle_since, created_at, ended_at)
+				SELECT gen_random_uuid(), $1, $2, $3, $4, 'message', 'completed', '{}', now(), now(), now() FROM generate_series(1, $5)`,
+				thread, s.ID("General"), s.ID("pilot"), s.ID("alex"), n)
+		}
+		type cost struct{ Calls, Objects int }
+		refresh := func() (spent cost) {
+			s.handler = console.Mount(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				s.Server.ServeHTTP(w, r)
+				spent.Calls++
+				spent.Objects += strings.Count(w.(*httptest.ResponseRecorder).Body.String(), `"thread_id"`)
+			}), &s.Store.Settings, nil)
+			Expect(s.send("alex", s.threadPath(), nil)).To(show(http.StatusOK, "Hello", "started by Alex"))
+			return spent
+		}
+		grow(60)
+		short := refresh()
+		Expect(short.Objects).To(Equal(51))
+		grow(2000)
+		Expect(refresh()).To(Equal(short))
 	})
 
 	It("follows the feed from when the page was made, and only for its thread", func() {

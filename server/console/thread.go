@@ -1,14 +1,15 @@
 package console
 
 import (
-	"strconv"
+	"cmp"
+	"slices"
 	"strings"
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
 )
 
-const postsPerPage = 50
+var postsPerPage = client.Query("limit", "50")
 
 type threadPage struct {
 	place
@@ -32,22 +33,21 @@ func loadThread(v *visit) (_ any, err error) {
 	if p.place, err = v.place(p.Thread.ChannelID); err != nil {
 		return nil, err
 	}
-	messages, err := v.lastMessages()
+	history, err := v.client.GetThreadHistory(v.ctx, v.id(), postsPerPage, client.Query("cursor", v.Param("cursor")))
 	if err != nil {
 		return nil, err
 	}
-	if len(messages) > postsPerPage {
-		messages = messages[1:]
-		p.Earlier = strconv.FormatInt(messages[0].ThreadSeq, 10)
+	messages := history.Items
+	slices.Reverse(messages)
+	p.Earlier = history.NextCursor
+	for _, message := range messages {
+		v.names.learn(message.Author.ID, message.Author.DisplayName)
+	}
+	runs := map[schemas.ID]schemas.Run{}
+	for _, run := range history.Runs {
+		runs[run.ID], p.Run = run, cmp.Or(p.Run, &run)
 	}
 	questions := append(clicks(messages), question{"message.create", "thread", v.id()}, question{"agent.invoke", "thread", v.id()})
-	runs := map[schemas.ID]schemas.Run{}
-	for run, err := range client.AllIn(v.ctx, v.client.ListThreadRuns, v.id(), wholePages) {
-		if err != nil {
-			return nil, err
-		}
-		runs[run.ID], p.Run = run, &run
-	}
 	if p.Run != nil {
 		questions = append(questions, question{"run.cancel", "run", p.Run.ID})
 	}
@@ -67,22 +67,6 @@ func loadThread(v *visit) (_ any, err error) {
 		p.Posts = append(p.Posts, shown)
 	}
 	return p, nil
-}
-
-// lastMessages returns one message more than a page shows, from before the cursor if there is one.
-func (v *visit) lastMessages() (last []schemas.Message, err error) {
-	before, _ := strconv.ParseInt(v.Param("cursor"), 10, 64)
-	for message, err := range client.AllIn(v.ctx, v.client.ListThreadMessages, v.id(), wholePages) {
-		if err != nil {
-			return nil, err
-		}
-		if before > 0 && message.ThreadSeq >= before {
-			break
-		}
-		v.names.learn(message.Author.ID, message.Author.DisplayName)
-		last = append(last[max(len(last)-postsPerPage, 0):], message)
-	}
-	return last, nil
 }
 
 func mention(id string) string { return "<@" + id + ">" }

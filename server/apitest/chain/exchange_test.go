@@ -18,6 +18,8 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/schemas/settings"
 	. "example.com/assent/server/apitest"
+	"example.com/assent/server/client"
+	"example.com/assent/store"
 )
 
 func newKey() *rsa.PrivateKey { return Must(rsa.GenerateKey(rand.Reader, 2048)) }
@@ -101,6 +103,106 @@ var _ = Describe("Exchanging an ID token", func() {
 		Entry("without a subject", func() { delete(token.claims, "sub") }),
 		Entry("for a disabled person", func() { Must(site.As("owner").DisableUser(ctx, person.ID, schemas.ReasonBody{Reason: "Left"})) }),
 	)
+
+	Describe("after external_id was changed", func() {
+		var owner *Actor
+		BeforeEach(func() { owner = site.As("owner") })
+		link := func(by *Actor, user schemas.ID, sub string, options ...client.Option) (schemas.User, error) {
+			return by.SetExternalID(ctx, user, schemas.ExternalIDUpdate{ExternalID: sub, Reason: "Company sign-in"}, options...)
+		}
+		exchangeAs := func(sub string) (schemas.Session, error) {
+			token.claims["sub"] = sub
+			return exchange()
+		}
+		enroll := func(code string) *Actor {
+			return site.With(Must(site.With("").Enroll(ctx, schemas.EnrollRequest{Code: code, Password: password})).SessionToken)
+		}
+		recoverOwner := func() (code string) {
+			Expect(site.Store.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
+				code, err = tx.Recover("owner")
+				return err
+			})).To(Succeed())
+			return code
+		}
+		promote := func(user schemas.ID) {
+			site.Exec(`UPDATE principals SET status = 'disabled' WHERE handle = 'assistant'`) // or a second owner breaks an invariant
+			Must(owner.AddOwner(ctx, schemas.OwnerCreate{UserID: user, Reason: "Cover"}))
+		}
+		forbidden := func(reason string) OmegaMatcher {
+			return BeProblem(http.StatusForbidden, schemas.CodeForbidden, reason)
+		}
+
+		It("lets the first owner in, until they recover", func() {
+			enroll(recoverOwner())
+			Must(link(site.SignIn(owner.ID), owner.ID, "boss"))
+			Expect(Must(exchangeAs("boss")).Principal.ID).To(Equal(owner.ID))
+			enroll(recoverOwner())
+			Expect(Failure(exchangeAs("boss"))).To(unauthenticated)
+		})
+
+		It("still lets in a member who enrolls, or an owner who does so for the first time", func() {
+			enroll(person.EnrollmentCode)
+			enroll(Must(owner.CreateEnrollmentCode(ctx, person.ID, schemas.EnrollmentCodeCreate{})).EnrollmentCode)
+			Must(exchange())
+			Must(link(owner, owner.ID, "boss"))
+			enroll(recoverOwner())
+			Must(exchangeAs("boss"))
+		})
+
+		DescribeTable("leaves the old identity nothing, on any node", func(change func(), details schemas.AuditDetails) {
+			session := Must(exchange()).SessionToken
+			script := Must(site.With(session).CreateToken(ctx, person.ID, schemas.TokenCreate{Name: "script"})).Token
+			other := site.OtherNode()
+			Must(other.With(session).GetMe(ctx))
+			change()
+			for _, bearer := range []string{session, script} {
+				Expect(Failure(other.With(bearer).GetMe(ctx))).To(HaveField("Status", http.StatusUnauthorized))
+			}
+			Expect(Failure(exchangeAs("employee-7"))).To(unauthenticated)
+			Expect(site.Audit("user.external_id.set")).To(HaveExactElements(
+				And(HaveField("ActorID", owner.ID), HaveField("Resource.ID", person.ID), HaveField("Details", details))))
+		},
+			Entry("when corrected", func() {
+				Expect(Must(link(owner, person.ID, "employee-8")).ExternalID).To(Equal("employee-8"))
+				Expect(Must(exchangeAs("employee-8")).Principal.ID).To(Equal(person.ID))
+			}, schemas.AuditDetails{Op: "set", ExternalID: "employee-8", Reason: "Company sign-in"}),
+			Entry("when cleared", func() { Expect(owner.ClearExternalID(ctx, person.ID)).To(Succeed()) }, schemas.AuditDetails{Op: "clear"}),
+		)
+
+		It("ends nothing if the value is the same, taken, or sent for an old version", func() {
+			session, sam := site.With(Must(exchange()).SessionToken), site.As("sam")
+			same := Must(link(owner, person.ID, "employee-7"))
+			Expect(Must(link(owner, person.ID, "employee-7", client.IfMatch(same.Version)))).To(Equal(same))
+			Expect(owner.ClearExternalID(ctx, sam.ID)).To(Succeed())
+			Expect(Failure(link(owner, sam.ID, "employee-7"))).To(And(
+				BeProblem(http.StatusConflict, schemas.CodeConflict), HaveField("Detail", "the external_id is taken")))
+			stale := BeProblem(http.StatusPreconditionFailed, schemas.CodeVersionConflict)
+			Expect(Failure(link(owner, person.ID, "employee-8", client.IfMatch(same.Version-1)))).To(stale)
+			Expect(owner.ClearExternalID(ctx, person.ID, client.IfMatch(same.Version-1))).To(stale)
+			Must(session.GetMe(ctx))
+			Must(sam.GetMe(ctx))
+		})
+
+		It("needs an owner with a fresh step-up, and a person", func() {
+			Expect(Failure(link(site.As("sam"), site.ID("sam"), "sam"))).To(forbidden("owner_only"))
+			Expect(Failure(link(owner, site.ID("pilot"), "pilot"))).To(BeProblem(http.StatusNotFound, schemas.CodeNotFound))
+			site.Clock.Advance(time.Hour)
+			Expect(Failure(link(owner, person.ID, "employee-8"))).To(BeProblem(http.StatusUnauthorized, schemas.CodeStepUpRequired))
+			Expect(owner.ClearExternalID(ctx, person.ID)).To(BeProblem(http.StatusUnauthorized, schemas.CodeStepUpRequired))
+		})
+
+		DescribeTable("gives no owner the account of another", func(signIn func()) {
+			promote(person.ID)
+			Must(link(owner, person.ID, "employee-8"))
+			signIn()
+			Expect(Failure(link(owner, person.ID, "boss"))).To(forbidden("not_self"))
+			Expect(owner.ClearExternalID(ctx, person.ID)).To(forbidden("not_self"))
+			Expect(Failure(owner.CreateEnrollmentCode(ctx, person.ID, schemas.EnrollmentCodeCreate{}))).To(forbidden("owner_recovery_only"))
+		},
+			Entry("who has a password", func() { enroll(person.EnrollmentCode) }),
+			Entry("who has only used company sign-in", func() { Must(exchangeAs("employee-8")) }),
+		)
+	})
 
 	It("is unavailable while the issuer is", func() {
 		issuer.Close()

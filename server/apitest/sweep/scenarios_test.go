@@ -85,12 +85,16 @@ func (s *stage) scenarios() map[string]func() request {
 		"createUser":           func() request { return by(owner).with(schemas.UserCreate{Handle: s.name(), DisplayName: "Robin"}) },
 		"listUsers":            always(by(alex)),
 		"createEnrollmentCode": func() request { return by(owner, s.user().ID).with(because) },
-		"disableUser":          func() request { return by(owner, s.user().ID).with(because) },
-		"enableUser":           func() request { return by(owner, Must(owner.DisableUser(ctx, s.user().ID, because)).ID).with(because) },
-		"setUserLabels":        func() request { return by(owner, s.user().ID).with(labels) },
-		"viewAs":               always(by(owner, alex.ID)),
-		"listOwners":           always(by(alex)),
-		"addOwner":             func() request { return by(owner).with(schemas.OwnerCreate{UserID: s.user().ID, Reason: reason}) },
+		"setExternalID": func() request {
+			return by(owner, s.user().ID).with(schemas.ExternalIDUpdate{ExternalID: s.name(), Reason: reason})
+		},
+		"clearExternalID": func() request { return by(owner, s.user().ID) },
+		"disableUser":     func() request { return by(owner, s.user().ID).with(because) },
+		"enableUser":      func() request { return by(owner, Must(owner.DisableUser(ctx, s.user().ID, because)).ID).with(because) },
+		"setUserLabels":   func() request { return by(owner, s.user().ID).with(labels) },
+		"viewAs":          always(by(owner, alex.ID)),
+		"listOwners":      always(by(alex)),
+		"addOwner":        func() request { return by(owner).with(schemas.OwnerCreate{UserID: s.user().ID, Reason: reason}) },
 		"revokeOwner": func() request {
 			return by(owner, Must(owner.AddOwner(ctx, schemas.OwnerCreate{UserID: s.user().ID, Reason: reason})).UserID).with(because)
 		},
@@ -160,6 +164,7 @@ func (s *stage) scenarios() map[string]func() request {
 		"getThread":          func() request { return by(alex, s.thread()) },
 		"createMessage":      func() request { return by(pilot, s.thread()).with(cardBody()) },
 		"listThreadMessages": func() request { return by(alex, Must(alex.GetInteraction(ctx, s.interaction())).ThreadID) },
+		"getThreadHistory":   func() request { return by(alex, Must(alex.GetInteraction(ctx, s.interaction())).ThreadID) },
 		"getMessage":         func() request { return by(alex, message().ID) },
 		"updateMessage": func() request {
 			return by(pilot, pilot.Say(s.thread(), text).ID).with(schemas.MessageUpdate{ContentMD: text + "!"})
