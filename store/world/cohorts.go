@@ -18,7 +18,8 @@ type census struct {
 	bearers  map[engine.Mark][]int
 	grantees map[schemas.ID][]int // by subject
 	// first is the first class that is asked about. Those before it hold whom nothing has split off.
-	first int
+	first    int
+	gatherer gatherer
 }
 
 // newCensus counts everyone in every channel or, if audienceOnly, those of [View.Audience].
@@ -30,9 +31,9 @@ func (v View) newCensus(likeness *engine.Likeness, audienceOnly bool) *census {
 		holder schemas.ID
 	}
 	alike := map[profile][]int{}
-	var g gatherer
 	for i, id := range c.everyone {
-		own, marks := likeness.Profile(g.gather(v, &Question{Caller: v.atBest(id)}))
+		facts, _ := c.factsOf(v.atBest(id), Instance)
+		own, marks := likeness.Profile(&facts)
 		key := profile{string(own), v.Principal(id).CredentialHolderID}
 		alike[key] = append(alike[key], i)
 		for _, mark := range marks {
@@ -57,10 +58,8 @@ func (c *census) cohorts(channel *Channel) (cohorts [][]int) {
 	c.splitByGrants(channel.ID)
 	c.split(c.indexes(c.OperatorOf(channel.ID)), 0)
 	for _, caller := range []Caller{inSession(schemas.ID{}), withToken(schemas.ID{})} {
-		// An invocation has all the facts that other actions have here, and more.
-		g, q := new(gatherer), &Question{Caller: caller, Place: channel.ID}
-		g.addInvocation(g.gather(c.View, q), q)
-		for _, mark := range c.likeness.Sought(&g.facts) {
+		_, facts := c.factsOf(caller, channel.ID)
+		for _, mark := range c.likeness.Sought(&facts) {
 			c.split(c.bearers[mark], c.first)
 		}
 	}
@@ -70,6 +69,16 @@ func (c *census) cohorts(channel *Channel) (cohorts [][]int) {
 		}
 	}
 	return cohorts
+}
+
+// factsOf gathers once for all actions. An invocation has the facts that the others have, and more.
+// The next call overwrites what they point to.
+func (c *census) factsOf(caller Caller, place schemas.ID) (plain, invocation engine.Facts) {
+	q := &Question{Caller: caller, Place: place, Mentioned: true}
+	plain = *c.gatherer.gather(c.View, q)
+	invocation = plain
+	c.gatherer.addInvocation(&invocation, q)
+	return plain, invocation
 }
 
 // splitByGrants sets apart the grantees of each right on one place.

@@ -10,14 +10,6 @@ import (
 	"example.com/assent/schemas"
 )
 
-// Under returns the view with other rules in force.
-func (v View) Under(rules *engine.Rules) View {
-	other := *v.World
-	other.Rules, other.RulesErr = rules, nil
-	v.World = &other
-	return v
-}
-
 // RuleChange is one way in which other rules would change the decisions on an action in a channel.
 type RuleChange struct {
 	Action        string
@@ -46,7 +38,6 @@ func (c *RuleChange) Principals(yield func(schemas.ID) bool) {
 // session, others as with a token. It passes over actions whose rules are the same, counts in asked
 // the decisions that it has compared, and stops early if ctx ends.
 func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, actions []string, asked *int) iter.Seq[*RuleChange] {
-	old, next := v.Under(before), v.Under(after)
 	actions = slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return before.DecidesAlike(after, action) })
 	// A site may permit an action of its own without any grant.
 	ownActions := slices.ContainsFunc(actions, func(action string) bool { return !engine.IsBuiltin(action) })
@@ -56,19 +47,13 @@ func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, act
 		}
 		census := v.newCensus(engine.NewLikeness(actions, before, after), !ownActions && before.BoundByGrants() && after.BoundByGrants())
 		for _, place := range v.Below(Instance) {
-			channel := v.Channel(place)
-			if channel == nil {
-				continue
+			if ctx.Err() != nil {
+				return
 			}
-			cohorts := census.cohorts(channel)
-			for _, cohort := range cohorts {
-				*asked += len(cohort) * len(actions)
-			}
-			for _, action := range actions {
-				if ctx.Err() != nil {
-					return
-				}
-				for _, change := range census.compare(old, next, action, channel, cohorts) {
+			if channel := v.Channel(place); channel != nil {
+				changes, principals := census.compare(before, after, actions, channel)
+				*asked += principals * len(actions)
+				for _, change := range changes {
 					if !yield(change) {
 						return
 					}
@@ -79,22 +64,33 @@ func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, act
 }
 
 // compare asks about one member of each cohort, and joins the cohorts that change alike.
-func (c *census) compare(old, next View, action string, channel *Channel, cohorts [][]int) (changes []*RuleChange) {
-	decideIn := func(v View) func([]int) engine.Decision {
-		return func(cohort []int) engine.Decision {
-			return v.Decide(Question{Caller: v.atBest(c.everyone[cohort[0]]), Action: action, Place: channel.ID, Mentioned: true})
+func (c *census) compare(before, after *engine.Rules, actions []string, channel *Channel) (changes []*RuleChange, principals int) {
+	for _, cohort := range c.cohorts(channel) {
+		principals += len(cohort)
+		plain, invocation := c.factsOf(c.atBest(c.everyone[cohort[0]]), channel.ID)
+		decideBy := func(rules *engine.Rules) func(string) engine.Decision {
+			return func(action string) engine.Decision {
+				facts := &plain
+				if rules.IsInvocation(action) {
+					facts = &invocation
+				}
+				facts.Action = action
+				return rules.Decide(facts)
+			}
+		}
+		for found := range engine.Compare(slices.Values(actions), decideBy(before), decideBy(after)) {
+			i := slices.IndexFunc(changes, func(known *RuleChange) bool {
+				return known.Action == found.Question && known.Before.Equal(found.Before) && known.After.Equal(found.After)
+			})
+			if i < 0 {
+				i = len(changes)
+				changes = append(changes, &RuleChange{Action: found.Question, Channel: channel, Before: found.Before, After: found.After, everyone: c.everyone})
+			}
+			changes[i].Count += len(cohort)
+			changes[i].cohorts = append(changes[i].cohorts, cohort)
 		}
 	}
-	for found := range engine.Compare(slices.Values(cohorts), decideIn(old), decideIn(next)) {
-		i := slices.IndexFunc(changes, func(known *RuleChange) bool { return known.Before.Equal(found.Before) && known.After.Equal(found.After) })
-		if i < 0 {
-			i = len(changes)
-			changes = append(changes, &RuleChange{Action: action, Channel: channel, Before: found.Before, After: found.After, everyone: c.everyone})
-		}
-		changes[i].Count += len(found.Question)
-		changes[i].cohorts = append(changes[i].cohorts, found.Question)
-	}
-	return changes
+	return changes, principals
 }
 
 func (v View) atBest(principal schemas.ID) Caller {

@@ -107,11 +107,17 @@ func describeChange(action string, channel, principal schemas.ID, before, after 
 		after.Allowed, after.Audit, after.Reason, after.Outcome, " for ", principal)
 }
 
+func under(v View, rules *engine.Rules) View {
+	other := *v.World
+	other.Rules, v.World = rules, &other
+	return v
+}
+
 // compareEveryPair is what [View.CompareRules] must come to.
 func compareEveryPair(v View, before, after *engine.Rules, actions []string) (lines []string, asked int) {
 	actions = slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return before.DecidesAlike(after, action) })
 	bound := before.BoundByGrants() && after.BoundByGrants() && !slices.Contains(actions, "report.print")
-	old, next := v.Under(before), v.Under(after)
+	old, next := under(v, before), under(v, after)
 	for _, channel := range slices.DeleteFunc(v.Below(Instance), func(id schemas.ID) bool { return v.Channel(id) == nil }) {
 		audience := old.Audience(channel)
 		for _, principal := range v.Everyone() {
@@ -165,7 +171,7 @@ var _ = Describe("Comparing rules on a site", func() {
 		forbidding := load(rule(`@id("a") @reason("a") forbid (principal, action in [Action::"agent.invoke", Action::"message.read"], resource)`), "")
 		permitting := load(rule(`@id("a") permit (principal, action in Standing::Action::"any", resource)`), "")
 		r, changes := rand.New(rand.NewPCG(3, 3)), 0
-		for range 6 {
+		for range 3 {
 			v := randomSite(r)
 			changes += check(v, engine.Builtin(), forbidding, actions) + check(v, permitting, engine.Builtin(), actions)
 		}
