@@ -49,7 +49,7 @@ func (w *World) grantsOf(id schemas.ID, now schemas.Time, on *path) iter.Seq2[*G
 	return func(yield func(*Grant, *joined) bool) {
 		each := func(grants []grantAt, through *joined) bool {
 			for _, at := range grants {
-				if on != nil && !(on.mayHave(at.tail) && on.has(at.grant.TargetID)) {
+				if on != nil && (!on.mayHave(at.tail) || !on.has(at.grant.TargetID)) {
 					continue
 				}
 				if !at.grant.ExpiresAt.Reached(now) && !yield(at.grant, through) {
