@@ -79,7 +79,12 @@ func (b *bench) operations(ctx context.Context) error {
 }
 
 func (b *bench) timeCalls(ctx context.Context, in instance, took timings) error {
-	n, err := b.serve(ctx, in, append(unlimited(), "ASSENT_WEBHOOK_ALLOWED_HOSTS=127.0.0.1")...)
+	company, err := startIssuer()
+	if err != nil {
+		return err
+	}
+	defer company.Close()
+	n, err := b.serve(ctx, in, slices.Concat(unlimited(), company.settings(), []string{"ASSENT_WEBHOOK_ALLOWED_HOSTS=127.0.0.1"})...)
 	if err != nil {
 		return err
 	}
@@ -87,7 +92,7 @@ func (b *bench) timeCalls(ctx context.Context, in instance, took timings) error 
 	n.api.HTTP.Transport = stopwatch{n.api.HTTP.Transport, took}
 	// PostgreSQL settles on a plan after five uses of a statement, so by default the median falls after that.
 	for round := range 3 * b.rounds {
-		if err := errors.Join(b.confirmSessions(ctx, in), attempt(func() { newTour(ctx, n, round).all() })); err != nil {
+		if err := errors.Join(b.confirmSessions(ctx, in), attempt(func() { newTour(ctx, n, company, round).all() })); err != nil {
 			return err
 		}
 	}

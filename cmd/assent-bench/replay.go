@@ -150,7 +150,7 @@ func (b *bench) replay(ctx context.Context, in instance, r *recording, cards []c
 		}
 		sharers.Go(func() error {
 			for work := range due {
-				if err := transaction(slices.Concat(work...)).send(conn); err != nil {
+				if err := slices.Concat(work...).send(conn); err != nil {
 					return err
 				}
 			}

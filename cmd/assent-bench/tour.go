@@ -43,16 +43,17 @@ func must[T any](value T, err error) T {
 // tour calls every operation once or more, on things that it makes for itself.
 type tour struct {
 	*node
-	ctx   context.Context
-	round int
+	ctx     context.Context
+	company *issuer
+	round   int
 
 	owner, person, agent      *client.Client
 	personID, agentID         schemas.ID
 	space, text, forum, group schemas.ID
 }
 
-func newTour(ctx context.Context, n *node, round int) *tour {
-	return &tour{node: n, ctx: ctx, round: round, owner: n.as(n.staff[0].id)}
+func newTour(ctx context.Context, n *node, company *issuer, round int) *tour {
+	return &tour{node: n, ctx: ctx, company: company, round: round, owner: n.as(n.staff[0].id)}
 }
 
 func (t *tour) all() {
@@ -69,6 +70,7 @@ func (t *tour) signIn() {
 	user := must(t.owner.CreateUser(ctx, schemas.UserCreate{Handle: t.name("alex"), DisplayName: "Alex"}))
 	user = must(t.owner.CreateEnrollmentCode(ctx, user.ID, schemas.EnrollmentCodeCreate(because)))
 	must(t.owner.SetExternalID(ctx, user.ID, schemas.ExternalIDUpdate{ExternalID: t.name("employee"), Reason: because.Reason}))
+	must(t.api.Exchange(ctx, schemas.ExchangeRequest{IDToken: t.company.token(t.name("employee"))}))
 	ok(t.owner.ClearExternalID(ctx, user.ID))
 	enrolled := must(t.api.Enroll(ctx, schemas.EnrollRequest{Code: user.EnrollmentCode, Password: password}))
 	now := time.Now()
@@ -248,6 +250,8 @@ func (t *tour) decide() {
 		search.Subject.ID = subject.String()
 		must(gateway.SearchResources(inCase(ctx, name), search))
 	}
+	search.Subject.ID, search.Action.Name, search.Resource.Type = t.staff[0].text, "thread.read", "thread"
+	must(gateway.SearchResources(inCase(ctx, "an owner's threads"), search))
 }
 
 func (t *tour) tearDown() {
