@@ -24,13 +24,15 @@ func main() {
 	cmd, err := rootCommand().ExecuteContextC(ctx)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "assent:", err)
-		os.Exit(exitStatus(cmd, err))
+		os.Exit(fail(cmd, err))
 	}
 }
 
-func exitStatus(cmd *cobra.Command, err error) int {
+// fail finishes the output of a command that ended with err, and returns the exit status.
+func fail(cmd *cobra.Command, err error) int {
 	for ; cmd != nil; cmd = cmd.Parent() {
 		if cmd.Name() == "policy" {
+			policycmd.PrintUsageError(os.Stdout, os.Args[1:], err)
 			return policycmd.ExitStatus(err)
 		}
 	}

@@ -34,7 +34,8 @@ func policy(status int, args ...string) string {
 	cmd.SetOut(&out)
 	cmd.SetErr(&out)
 	err := cmd.Execute()
-	if err != nil && !strings.Contains(strings.Join(args, " "), "--format json") {
+	policycmd.PrintUsageError(&out, args, err)
+	if err != nil && !strings.Contains(strings.ReplaceAll(strings.Join(args, " "), "=", " "), "--format json") {
 		out.WriteString(err.Error())
 	}
 	Expect(policycmd.ExitStatus(err)).To(Equal(status), "%v\n%s", err, &out)

@@ -32,10 +32,7 @@ func mutateCommand() *cobra.Command {
 			return undecided("%w", cmd.Context().Err())
 		}
 		if err != nil {
-			report := struct {
-				Error string `json:"error"`
-			}{err.Error()}
-			return errors.Join(out.Print(report, err.Error()+"\n"), doesNotHold("mutate needs cases that pass"))
+			return errors.Join(out.Print(errorReport{Error: err.Error()}, err.Error()+"\n"), doesNotHold("mutate needs cases that pass"))
 		}
 		return printMutants(out, source, results)
 	})

@@ -31,6 +31,8 @@ The exit status is 0 if all holds, 1 if not, 2 for bad input, and 3 if that coul
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	// Otherwise the error for a mistyped command would blame its --format.
+	cmd.Flags().String("format", "text", "of errors: text or json")
 	cmd.AddCommand(initCommand(), exportCommand(), checkCommand(), testCommand(), explainCommand(), mutateCommand())
 	cmd.AddCommand(diffCommand(live), proveCommand())
 	cmd.AddCommand(schemaCommand(), referenceCommand())
@@ -77,7 +79,6 @@ type Output struct {
 
 // Print writes value if the format is JSON, and otherwise the text.
 func (o *Output) Print(value any, text string) error {
-	o.printed = true
 	if o.Format == "json" {
 		data, err := json.Marshal(value, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 		if err != nil {
@@ -85,19 +86,45 @@ func (o *Output) Print(value any, text string) error {
 		}
 		text = string(data) + "\n"
 	}
+	o.printed = true
 	_, err := io.WriteString(o, text)
 	return err
 }
 
-// printError gives a reader of JSON a document even if the input was too bad for a report.
+// errorReport is the JSON of a command that has no other report to give.
+type errorReport struct {
+	Error    string          `json:"error"`
+	Findings engine.Findings `json:"findings"`
+}
+
+// printError gives a reader of JSON a document even if the command ended without a report.
 func (o *Output) printError(err error) {
-	if o.Format == "json" && !o.printed && ExitStatus(err) == 2 {
+	if err != nil && o.Format == "json" && !o.printed {
 		findings, _ := errors.AsType[engine.Findings](err)
-		_ = o.Print(struct { // The caller reports err, which matters more than a failed write.
-			Error    string          `json:"error"`
-			Findings engine.Findings `json:"findings"`
-		}{err.Error(), findings}, "")
+		_ = o.Print(errorReport{err.Error(), findings}, "") // The caller reports err, which matters more than a failed write.
 	}
+}
+
+// runError comes from a command that got to run, and so has printed what its format asks for.
+type runError struct{ error }
+
+func (e runError) Unwrap() error { return e.error }
+
+// PrintUsageError writes the JSON document for an error that kept a command from running, if args ask
+// for JSON. It reads them itself, since cobra stops at the first bad flag.
+func PrintUsageError(w io.Writer, args []string, err error) {
+	if _, ran := errors.AsType[runError](err); ran {
+		return
+	}
+	out := Output{Writer: w}
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		if format, ok := strings.CutPrefix(args[i], "--format="); ok {
+			out.Format = format
+		} else if args[i] == "--format" && i+1 < len(args) {
+			out.Format = args[i+1]
+		}
+	}
+	out.printError(err)
 }
 
 // WithOutput gives a command its --format flag and has it call run. It returns cmd.
@@ -109,9 +136,11 @@ func WithOutput(cmd *cobra.Command, run func(cmd *cobra.Command, out *Output, ar
 			return fmt.Errorf("--format must be one of %s, not %q", strings.Join(formats, ", "), *format)
 		}
 		out := &Output{Writer: cmd.OutOrStdout(), Format: *format}
-		err := run(cmd, out, args)
-		out.printError(err)
-		return err
+		if err := run(cmd, out, args); err != nil {
+			out.printError(err)
+			return runError{err}
+		}
+		return nil
 	}
 	return cmd
 }
