@@ -63,6 +63,7 @@ type evaluation struct {
 	rules   *Rules
 	given   types.EntityMap
 	trace   *Trace
+	fault   *Fault
 	missing error
 }
 
@@ -85,6 +86,11 @@ func (e *evaluation) entities() layers {
 
 // Get implements [types.EntityGetter].
 func (e *evaluation) Get(uid types.EntityUID) (types.Entity, bool) {
+	if e.fault != nil {
+		if action, ok := e.fault.moved[uid]; ok {
+			return action, true
+		}
+	}
 	if entity, ok := e.entities().Get(uid); ok {
 		return entity, true
 	}
@@ -208,6 +214,9 @@ func (e *evaluation) authorize(request types.Request, path []types.String) Decis
 		return denial(ReasonUnknownAction)
 	}
 	list := ruleList(e.rules.For(request.Action))
+	if e.fault != nil {
+		list = e.fault.apply(list, request.Action)
+	}
 	allowed, diagnostic := cedar.Authorize(list, e, request)
 	decision := list.decision(allowed, diagnostic)
 	if decision.Err == nil && e.missing != nil {

@@ -50,11 +50,16 @@ func (m Mutant) Rules() *engine.Rules {
 	if m.policy == nil {
 		return m.original.WithRules(slices.Delete(rules, m.index, m.index+1))
 	}
-	rule := &rules[m.index]
-	if rule.Policy = m.policy; m.policy.Effect == ast.EffectForbid {
+	rules[m.index] = m.changedRule()
+	return m.original.WithRules(rules)
+}
+
+func (m Mutant) changedRule() engine.Rule {
+	rule := m.original.All()[m.index]
+	if rule.Policy = m.policy; m.policy != nil && m.policy.Effect == ast.EffectForbid {
 		rule.Outcome = cmp.Or(rule.Outcome, engine.Forbidden)
 	}
-	return m.original.WithRules(rules)
+	return rule
 }
 
 func (m Mutant) isGroup(uid types.EntityUID) bool { return uid == m.group }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -79,6 +80,18 @@ var _ = Describe("A mutation run", func() {
 			"killed shop.cedarschema:4:10: take Shop::buy out of Shop::trade",
 			"survived shop.cedarschema:5:5: take Shop::sell out of Shop::trade",
 		}))
+	})
+
+	It("shows a group that was left to conditions too, and keeps one that is reached another way", func(ctx context.Context) {
+		nested := maps.Clone(shop)
+		nested["shop.cedarschema"] = strings.Replace(shop["shop.cedarschema"], "in [trade]", "in [trade, retail]", 1)
+		nested["shop.cedarschema"] = strings.Replace(nested["shop.cedarschema"], "trade;", "trade; action retail in [trade];", 1)
+		nested["shop.cedar"] += `forbid (principal, action, resource) unless { action in Shop::Action::"retail" };`
+		Expect(run(ctx, nested, mutate.Options{})).To(ContainElements(
+			"killed shop.cedarschema:4:10: take Shop::buy out of Shop::retail",
+			"survived shop.cedarschema:4:10: take Shop::buy out of Shop::trade",
+			"survived shop.cedarschema:3:24: take Shop::retail out of Shop::trade",
+		))
 	})
 
 	It("asks the judge about survivors only, and reports progress", func(ctx context.Context) {

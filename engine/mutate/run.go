@@ -6,14 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cedar-policy/cedar-go/types"
-	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/assent/engine"
 	"example.com/assent/engine/cases"
-	"example.com/assent/engine/conditions"
 )
 
 // Status is what became of a mutant.
@@ -56,15 +52,7 @@ func Run(ctx context.Context, rules *engine.Rules, list []cases.Case, options Op
 	if err := cases.Run(rules, list).Err(); err != nil {
 		return nil, err
 	}
-	t := trial{rules: rules, cases: list, visits: map[types.EntityUID][]visit{}}
-	for i, c := range list {
-		trace := rules.Trace(c.Request)
-		for _, step := range trace.Steps {
-			action := step.Request.Action
-			t.visits[action] = append(t.visits[action], visit{i, step.Attribute == nil, conditions.Env(trace, step)})
-		}
-	}
-
+	t := newTrial(rules, list)
 	mutants := slices.Collect(All(rules))
 	results := make([]Result, len(mutants))
 	var (
@@ -94,59 +82,4 @@ func Run(ctx context.Context, rules *engine.Rules, list []cases.Case, options Op
 		return nil, err
 	}
 	return results, nil
-}
-
-// trial knows which requests each case makes of the original rules. A mutant that answers all of
-// those alike cannot change that case.
-type trial struct {
-	rules  *engine.Rules
-	cases  []cases.Case
-	visits map[types.EntityUID][]visit // by action
-}
-
-type visit struct {
-	index  int  // of the case
-	direct bool // whether the case asks it itself, and not for a standing attribute
-	env    eval.Env
-}
-
-func (t trial) try(m Mutant) Verdict {
-	mutated, tried := sync.OnceValue(m.Rules), map[int]bool{}
-	actions := slices.DeleteFunc(slices.Clone(t.rules.Schema().Leaves), func(action types.EntityUID) bool { return !m.touches(action) })
-	// Direct visits come first because they kill sooner.
-	for _, direct := range []bool{true, false} {
-		for _, action := range actions {
-			differs := m.differs(action)
-			for _, v := range t.visits[action] {
-				if v.direct != direct || tried[v.index] || !differs(v.env) {
-					continue
-				}
-				tried[v.index] = true
-				if c := t.cases[v.index]; !c.Want.MetBy(mutated().Evaluate(c.Request)) {
-					return Verdict{Status: Killed, KilledBy: c.Name}
-				}
-			}
-		}
-	}
-	return Verdict{Status: Survived}
-}
-
-func (m Mutant) touches(action types.EntityUID) bool {
-	if m.Rule == "" {
-		return m.original.Schema().In(action, m.member)
-	}
-	return m.original.Schema().Covers(m.original.All()[m.index].Policy, action)
-}
-
-// differs returns a test of whether the changed rule answers a request for an action differently.
-func (m Mutant) differs(action types.EntityUID) func(eval.Env) bool {
-	if m.Rule == "" {
-		return func(eval.Env) bool { return true }
-	}
-	original := m.original.All()[m.index].Policy
-	before, after := eval.PolicyToNode(original).AsIsNode(), ast.False().AsIsNode()
-	if m.policy != nil && m.policy.Effect == original.Effect && m.original.Schema().Covers(m.policy, action) {
-		after = eval.PolicyToNode(m.policy).AsIsNode()
-	}
-	return func(env eval.Env) bool { return conditions.Test(before, env) != conditions.Test(after, env) }
 }
