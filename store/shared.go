@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -65,6 +66,8 @@ func (s *shared) serve(ctx context.Context) {
 			return
 		case <-s.asked:
 		}
+		// Requests that are about to ask get into this round, which halves the number of rounds under load.
+		runtime.Gosched()
 		s.mu.Lock()
 		r := s.next
 		s.next = nil

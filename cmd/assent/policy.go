@@ -17,6 +17,7 @@ import (
 // policyCommand adds what needs the database to the offline tools.
 func policyCommand() *cobra.Command {
 	policy := policycmd.New(compareLive)
+	policy.PersistentPreRun = func(*cobra.Command, []string) { tuneCollector(toolGrowth) }
 	policy.AddCommand(policycmd.WithOutput(&cobra.Command{
 		Use:   "apply DIR",
 		Short: "Check, test and prove a folder, and put it in force on every node",

@@ -6,11 +6,18 @@ import (
 	"runtime/debug"
 )
 
-// tuneCollector lets the heap grow to five times what is live, unless GOGC says otherwise. Most of
-// that is the directory or the rules, which every collection must mark anew.
-func tuneCollector() {
+// How far the heap grows beyond what is live, in percent, before it is collected.
+const (
+	// A node's heap is mostly the directory, which every collection must mark anew.
+	nodeGrowth = 300
+	// The policy tools keep little and make much garbage.
+	toolGrowth = 400
+)
+
+// tuneCollector leaves the last word to GOGC.
+func tuneCollector(growth int) {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
+		debug.SetGCPercent(growth)
 	}
 }
 
