@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -55,7 +56,7 @@ type contest struct {
 	servers []*process
 
 	many, few, changing, siteRule, large, batches, search *trial
-	opaMany, opaFew, spiceFew, spiceLookup                *trial
+	opaMany, opaFew, opaTuned, spiceFew, spiceLookup      *trial
 	changes                                               int
 	changedFor                                            time.Duration
 }
@@ -79,8 +80,10 @@ func (b *bench) decisions(ctx context.Context) error {
 	c.trials = slices.DeleteFunc(c.trials, func(t *trial) bool {
 		return !strings.Contains(fmt.Sprintf("%s/%d", t.name, t.load.connections), b.only)
 	})
-	for round := range b.rounds + 1 {
-		log.Printf("decisions: round %d of %d, after one to warm up", round, b.rounds)
+	// A shared machine's speed drifts within seconds, so many short turns are fairer than a few long ones.
+	rounds := 3 * b.rounds
+	for round := range rounds + 1 {
+		log.Printf("decisions: round %d of %d, after one to warm up", round, rounds)
 		for _, t := range c.trials {
 			r, err := t.round(ctx, b.duration)
 			if err != nil {
@@ -98,7 +101,7 @@ func (b *bench) decisions(ctx context.Context) error {
 	if b.chart == "" {
 		return nil
 	}
-	return os.WriteFile(b.chart, chart(c.many, c.siteRule, c.changing, c.large, c.opaMany, c.few, c.opaFew, c.spiceFew), 0o644)
+	return os.WriteFile(b.chart, chart(c.many, c.siteRule, c.changing, c.large, c.opaMany, c.opaTuned, c.few, c.opaFew, c.spiceFew), 0o644)
 }
 
 // enter starts the servers, and adds their trials.
@@ -165,6 +168,13 @@ func (b *bench) enterPeers(ctx context.Context, c *contest, w *world, pairs []pa
 		c.servers = append(c.servers, opa)
 		c.opaMany = c.add("OPA", opa, 64, askOPA(opa, w, pairs))
 		c.opaFew = c.add("OPA", opa, 16, askOPA(opa, w, pairs))
+		// Assent makes these two settings of Go's runtime by itself, and OPA's users could too.
+		tuned, err := b.startOPA(ctx, w, "GOGC=300", fmt.Sprint("GOMAXPROCS=", max(8, runtime.NumCPU())))
+		if err != nil {
+			return err
+		}
+		c.servers = append(c.servers, tuned)
+		c.opaTuned = c.add("OPA, runtime tuned", tuned, 64, askOPA(tuned, w, pairs))
 	}
 	if b.spicedb != "" {
 		log.Print("loading SpiceDB")
@@ -191,6 +201,7 @@ func (b *bench) summarize(c *contest) {
 	many, few, opa := c.many.result(), c.few.result(), c.opaMany.result()
 	b.compare("Single decisions a second, 64 connections", many.rate, "OPA", opa.rate, atLeast(2))
 	b.compare("Their p99, ms", ms(many.p99()), "OPA", ms(opa.p99()), atMost(0.5))
+	b.compare("Single decisions a second, 64 connections", many.rate, "OPA, runtime tuned", c.opaTuned.result().rate, target{})
 	b.compare("Single decisions a second, 16 connections", few.rate, "OPA", c.opaFew.result().rate, atLeast(1.5))
 	b.compare("The same", few.rate, "SpiceDB", c.spiceFew.result().rate, atLeast(20))
 	b.compare("With a site rule on groups, labels and the time", c.siteRule.result().rate, "without", many.rate, target{})

@@ -26,7 +26,7 @@ granted(subject) if data.levels[subject][data.space_of[input.channel]] >= 2
 `
 
 // startOPA gives OPA the world in memory, in the form that it reads fastest.
-func (b *bench) startOPA(ctx context.Context, w *world) (*process, error) {
+func (b *bench) startOPA(ctx context.Context, w *world, env ...string) (*process, error) {
 	data := struct {
 		GroupsOf map[string][]string       `json:"groups_of"`
 		SpaceOf  map[string]string         `json:"space_of"`
@@ -55,8 +55,10 @@ func (b *bench) startOPA(ctx context.Context, w *world) (*process, error) {
 		return nil, err
 	}
 	return b.start(ctx, "/health", func(address string) *exec.Cmd {
-		return exec.CommandContext(ctx, b.opa, "run", "--server", "--addr", address, "--skip-version-check",
+		cmd := exec.CommandContext(ctx, b.opa, "run", "--server", "--addr", address, "--skip-version-check",
 			"--log-level", "error", "--optimize-store-for-read-speed", policyFile, dataFile)
+		cmd.Env = append(os.Environ(), env...)
+		return cmd
 	})
 }
 
