@@ -16,6 +16,7 @@ CREATE TABLE principals (
   status               text NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'disabled')),
   labels               text[] NOT NULL DEFAULT '{}',
   external_id          text,
+  linked_by            uuid REFERENCES principals, -- who set external_id on another's account, until it is first used
   owner_since          timestamptz CHECK (owner_since IS NULL OR kind = 'user'),
   enrolled             boolean NOT NULL DEFAULT false,
   billing_mode         text CHECK (billing_mode IN ('organization', 'personal')),

@@ -57,7 +57,7 @@ forbid (
 )
 when { context.revoked };
 
-// An owner who has left must not get back in through a code that they kept.
+// An owner who has left must not get back in through a code that they kept, or an identity that they linked.
 @id("code-needs-its-issuer")
 @reason("issuer_not_owner")
 @outcome("unauthenticated")
@@ -68,7 +68,7 @@ forbid (
 )
 unless { context.holds.contains("owner") };
 
-// The person may have become an owner since the code was issued.
+// The person may have become an owner since the code was issued or the identity linked.
 @id("code-takes-over-no-owner")
 @reason("owner_recovery_only")
 @outcome("unauthenticated")

@@ -42,6 +42,9 @@ func exchange(c *call, in schemas.ExchangeRequest) (none schemas.Session, err er
 		return none, c.refuseSignIn()
 	}
 	c.concerns(kindUser, user)
+	if err := c.checkIssuer(c.Principal(user).LinkedBy, user); err != nil {
+		return none, err
+	}
 	// A time from the future would be a step-up that never ages.
 	var steppedUpAt schemas.Time
 	if claims.AuthTime > 0 && claims.AuthTime <= float64(c.Now.Add(c.Settings().Auth.ClockLeeway).Unix()) {
@@ -50,7 +53,7 @@ func exchange(c *call, in schemas.ExchangeRequest) (none schemas.Session, err er
 	if err := c.signInAs(user, steppedUpAt, "exchange"); err != nil {
 		return none, err
 	}
-	if err := c.MarkEnrolled(user); err != nil {
+	if err := c.UseExternalID(user); err != nil {
 		return none, err
 	}
 	return c.OpenSession(user, steppedUpAt, schemas.At(token.Expiry)), nil

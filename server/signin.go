@@ -32,11 +32,8 @@ func enroll(c *call, in schemas.EnrollRequest) (none schemas.Session, err error)
 		return none, c.refuseSignIn()
 	}
 	c.concerns(kindUser, code.UserID)
-	if !code.IssuerID.IsZero() {
-		check := c.Decide(world.Question{Caller: world.ServerCheck(code.IssuerID), Action: engine.CheckEnrollment, About: code.UserID})
-		if check.Outcome == engine.Unauthenticated || check.Err != nil {
-			return none, c.Deny(c.question(world.Question{}), check)
-		}
+	if err := c.checkIssuer(code.IssuerID, code.UserID); err != nil {
+		return none, err
 	}
 	if err := c.signInAs(code.UserID, schemas.Time{}, "enroll"); err != nil {
 		return none, err
@@ -141,6 +138,18 @@ func (c *call) spendCode(stored store.Login, code, account string) (bool, error)
 	}
 	c.ForgiveGuess(account)
 	return c.UseTOTPStep(stored, step)
+}
+
+// checkIssuer decides whether a way into an account that someone gave out, if anyone did, still holds.
+func (c *call) checkIssuer(issuer, user schemas.ID) error {
+	if issuer.IsZero() {
+		return nil
+	}
+	check := c.Decide(world.Question{Caller: world.ServerCheck(issuer), Action: engine.CheckEnrollment, About: user})
+	if check.Outcome == engine.Unauthenticated || check.Err != nil {
+		return c.Deny(c.question(world.Question{}), check)
+	}
+	return nil
 }
 
 // signInAs decides whether a person who has proved who they are may have a session.

@@ -94,34 +94,45 @@ func (tx *Tx) EnrollmentCode(code string) (EnrollmentCode, error) {
 // owner can take it away.
 func (tx *Tx) Enroll(login Login) error {
 	user := login.UserID
-	tx.exec(`DELETE FROM enrollment_codes WHERE user_id = $1`, user)
-	tx.exec(`DELETE FROM logins WHERE user_id = $1`, user)
+	tx.endAccess(user)
 	tx.exec(`INSERT INTO logins (user_id, password_hash, totp_secret) VALUES ($1, $2, $3)`,
 		user, login.PasswordHash, tx.store.keys.seal(user, []byte(login.TOTPSecret)))
-	tx.exec(`UPDATE credentials SET revoked_at = $2 WHERE principal_id = $1 AND revoked_at IS NULL`, user, tx.Now)
 	tx.exec(`
 		UPDATE principals SET enrolled = true, external_id = CASE WHEN NOT enrolled OR owner_since IS NULL THEN external_id END
 		WHERE id = $1`, user)
 	return tx.settle()
 }
 
-// MarkEnrolled records that a person has taken possession of their account by company sign-in.
-func (tx *Tx) MarkEnrolled(user schemas.ID) error {
-	if tx.Principal(user).Enrolled {
+// UseExternalID records that a person has taken possession of their account by company sign-in. If
+// someone else linked it, that ends all earlier ways in, as a code does, so no takeover goes unnoticed.
+func (tx *Tx) UseExternalID(user schemas.ID) error {
+	person := tx.Principal(user)
+	if !person.LinkedBy.IsZero() {
+		tx.endAccess(user)
+	} else if person.Enrolled {
 		return nil
 	}
-	tx.exec(`UPDATE principals SET enrolled = true WHERE id = $1`, user)
+	tx.exec(`UPDATE principals SET enrolled = true, linked_by = NULL WHERE id = $1`, user)
 	return tx.settle()
 }
 
-// SetExternalID gives a person another company identity, or none. A change ends all their sessions and
-// tokens: the old identity may have made any of them, and the person should notice a new one.
+func (tx *Tx) endAccess(user schemas.ID) {
+	tx.exec(`DELETE FROM enrollment_codes WHERE user_id = $1`, user)
+	tx.exec(`DELETE FROM logins WHERE user_id = $1`, user)
+	tx.exec(`UPDATE credentials SET revoked_at = $2 WHERE principal_id = $1 AND revoked_at IS NULL`, user, tx.Now)
+}
+
+// SetExternalID gives a person another company identity, or none, in the name of the transaction's
+// actor. A change ends all their sessions and tokens, as the old identity may have made any of them.
 func (tx *Tx) SetExternalID(user schemas.ID, externalID string) error {
 	tx.exec(`
 		WITH changed AS (
-			UPDATE principals SET external_id = nullif($2, '') WHERE id = $1 AND coalesce(external_id, '') <> $2 RETURNING id)
+			UPDATE principals SET external_id = nullif($2, ''), linked_by = CASE WHEN $2 <> '' THEN nullif($4::uuid, id) END
+			WHERE id = $1 AND coalesce(external_id, '') <> $2 RETURNING id)
 		UPDATE credentials SET revoked_at = $3 WHERE principal_id = (SELECT id FROM changed) AND revoked_at IS NULL`,
-		user, externalID, tx.Now)
+		user, externalID, tx.Now, tx.ActorID)
+	// Whoever sets an unused link again vouches for it.
+	tx.exec(`UPDATE principals SET linked_by = nullif($2::uuid, id) WHERE id = $1 AND linked_by <> $2`, user, tx.ActorID)
 	return tx.settle()
 }
 

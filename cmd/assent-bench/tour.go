@@ -68,10 +68,10 @@ func (t *tour) signIn() {
 	const password = "a password for the benchmark"
 	ctx := t.ctx
 	user := must(t.owner.CreateUser(ctx, schemas.UserCreate{Handle: t.name("alex"), DisplayName: "Alex"}))
-	user = must(t.owner.CreateEnrollmentCode(ctx, user.ID, schemas.EnrollmentCodeCreate(because)))
 	must(t.owner.SetExternalID(ctx, user.ID, schemas.ExternalIDUpdate{ExternalID: t.name("employee"), Reason: because.Reason}))
 	must(t.api.Exchange(ctx, schemas.ExchangeRequest{IDToken: t.company.token(t.name("employee"))}))
 	ok(t.owner.ClearExternalID(ctx, user.ID))
+	user = must(t.owner.CreateEnrollmentCode(ctx, user.ID, schemas.EnrollmentCodeCreate(because)))
 	enrolled := must(t.api.Enroll(ctx, schemas.EnrollRequest{Code: user.EnrollmentCode, Password: password}))
 	now := time.Now()
 	session := must(t.api.Login(ctx, schemas.LoginRequest{Handle: user.Handle, Password: password, TOTPCode: must(totp.GenerateCode(enrolled.TOTPSecret, now))}))

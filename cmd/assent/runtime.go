@@ -23,7 +23,8 @@ func tuneCollector(growth int) {
 
 // tuneScheduler gives a small machine more threads than cores. Go looks at the network only when a
 // thread has nothing else to do, so without spare ones the database's answer, for which all requests
-// wait, lies unread behind the work of the last. GOMAXPROCS and a container's limit are left as they are.
+// wait, lies unread behind the work of the last. It keeps to GOMAXPROCS, and to Go's
+// choice of fewer threads than cores under a container's limit.
 func tuneScheduler() {
 	const threads = 8
 	if procs := runtime.GOMAXPROCS(0); os.Getenv("GOMAXPROCS") == "" && procs == runtime.NumCPU() && procs < threads {

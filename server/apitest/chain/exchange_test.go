@@ -191,6 +191,39 @@ var _ = Describe("Exchanging an ID token", func() {
 			Expect(owner.ClearExternalID(ctx, person.ID)).To(BeProblem(http.StatusUnauthorized, schemas.CodeStepUpRequired))
 		})
 
+		It("is void if its person becomes an owner before it is used, until they set it themself", func() {
+			enroll(person.EnrollmentCode)
+			Must(link(owner, person.ID, "boss"))
+			promote(person.ID)
+			Expect(Failure(exchangeAs("boss"))).To(unauthenticated)
+			Must(link(site.SignIn(person.ID), person.ID, "boss"))
+			Expect(Must(exchangeAs("boss")).Principal.ID).To(Equal(person.ID))
+			Expect(site.Count(`logins WHERE user_id = $1`, person.ID)).To(Equal(1))
+		})
+
+		It("is void if the owner who set it leaves before it is used, until another sets it", func() {
+			sam := site.ID("sam")
+			Must(link(owner, sam, "employee-9"))
+			promote(person.ID)
+			successor := site.SignIn(person.ID)
+			Must(successor.RevokeOwner(ctx, owner.ID, schemas.ReasonBody{Reason: "Left"}))
+			Expect(Failure(exchangeAs("employee-9"))).To(unauthenticated)
+			Must(link(successor, sam, "employee-9"))
+			Expect(Must(exchangeAs("employee-9")).Principal.ID).To(Equal(sam))
+		})
+
+		It("ends the password and the sessions at its first use, if someone else set it", func() {
+			enroll(person.EnrollmentCode)
+			Must(link(owner, person.ID, "employee-8"))
+			meanwhile := site.SignIn(person.ID)
+			first := site.With(Must(exchangeAs("employee-8")).SessionToken)
+			Expect(Failure(meanwhile.GetMe(ctx))).To(unauthenticated)
+			Expect(site.Count(`logins WHERE user_id = $1`, person.ID)).To(BeZero())
+			promote(person.ID)
+			Must(exchangeAs("employee-8"))
+			Must(first.GetMe(ctx))
+		})
+
 		DescribeTable("gives no owner the account of another", func(signIn func()) {
 			promote(person.ID)
 			Must(link(owner, person.ID, "employee-8"))
