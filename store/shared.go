@@ -80,6 +80,7 @@ func (s *shared) serve(ctx context.Context) {
 			select {
 			case <-time.After(s.rest(time.Since(began))):
 			case <-s.awaited:
+			case <-ctx.Done():
 			}
 		}
 	}
