@@ -1,15 +1,9 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -17,14 +11,15 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 	"golang.org/x/sync/errgroup"
+
+	"example.com/assent/store/local/wiretap"
 )
 
 // recording is what a node sent to PostgreSQL for its clicks, byte for byte. So the
 // replay has the same statements, values and round trips, and the benchmark holds no copy of the SQL.
 type recording struct {
-	mu sync.Mutex
-	// pgx names a statement by its text, so one name means the same on every connection.
-	statements map[string]string
+	mu         sync.Mutex
+	statements map[string]string // by name
 	clicks     []transaction
 	// shared has, by the click that it followed, the work that the node does for many clicks at once:
 	// looking for changes of rights, numbering events and chaining the audit.
@@ -40,24 +35,13 @@ func (b *bench) recordClicks(ctx context.Context, in instance, cards []card) (*r
 	if err != nil {
 		return nil, err
 	}
-	database, err := url.Parse(b.url(in.database))
+	r := &recording{shared: map[int][]transaction{}}
+	tap, err := wiretap.Start(b.url(in.database), r.watch)
 	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	defer listener.Close()
-	r := &recording{statements: map[string]string{}, shared: map[int][]transaction{}}
-	go func(postgres string) {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go r.relay(conn, postgres)
-		}
-	}(database.Host)
-
-	database.Host = listener.Addr().String()
-	n, err := b.serve(ctx, in, "ASSENT_DATABASE_URL="+database.String())
+	defer tap.Close()
+	n, err := b.serve(ctx, in, "ASSENT_DATABASE_URL="+tap.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -65,59 +49,33 @@ func (b *bench) recordClicks(ctx context.Context, in instance, cards []card) (*r
 	n.stop()
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.statements = tap.Prepared()
 	if err == nil && len(r.clicks) != len(cards) {
 		err = fmt.Errorf("recorded %d transactions for %d clicks", len(r.clicks), len(cards))
 	}
 	return r, err
 }
 
-// relay ends at the first error, which the node then reports.
-func (r *recording) relay(node net.Conn, address string) {
-	defer node.Close()
-	postgres, err := net.Dial("tcp", address)
-	if err != nil {
-		return
-	}
-	defer postgres.Close()
-	go func() { _, _ = io.Copy(node, postgres) }()
-	sent := bufio.NewReader(io.TeeReader(node, postgres))
-
+// watch gathers the round trips of one connection into transactions.
+func (r *recording) watch() func(wiretap.Trip) {
 	var current transaction
-	var trip []byte
 	var isClick, begun bool
-	// The first message has no type before its length.
-	for typeSize := 0; ; typeSize = 1 {
-		start, err := sent.Peek(typeSize + 4)
-		if err != nil {
-			return
-		}
-		message := make([]byte, typeSize+int(binary.BigEndian.Uint32(start[typeSize:])))
-		if _, err := io.ReadFull(sent, message); err != nil {
-			return
-		}
-		fields := bytes.SplitN(message[typeSize+4:], []byte{0}, 3)
-		r.mu.Lock()
-		switch kind := message[0]; {
-		case kind == 'P': // Parse: name, text
-			r.statements[string(fields[0])] = string(fields[1])
-		case kind == 'B': // Bind: portal, name
-			sql := r.statements[string(fields[1])]
+	return func(trip wiretap.Trip) {
+		for _, sql := range trip.Statements {
 			begun = sql == "BEGIN" || begun && sql != "COMMIT"
-			trip, isClick = append(trip, message...), isClick || strings.Contains(sql, "INSERT INTO interactions")
-		case kind == 'S' && trip != nil, kind == 'Q': // Sync, or a query that needs none
-			if current, trip = append(current, append(trip, message...)), nil; !begun {
-				r.add(current, isClick)
-				current, isClick = nil, false
-			}
-		case trip != nil:
-			trip = append(trip, message...)
+			isClick = isClick || strings.Contains(sql, "INSERT INTO interactions")
 		}
-		r.mu.Unlock()
+		if current = append(current, trip.Messages); !begun {
+			r.add(current, isClick)
+			current, isClick = nil, false
+		}
 	}
 }
 
 // add leaves out what the node sent as it started.
 func (r *recording) add(t transaction, isClick bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if last := len(r.clicks) - 1; isClick {
 		r.clicks = append(r.clicks, t)
 	} else if last >= 0 {

@@ -1,12 +1,7 @@
 package cards_test
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
-	"io"
-	"net"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +14,7 @@ import (
 	"example.com/assent/schemas/settings"
 	. "example.com/assent/server/apitest"
 	"example.com/assent/server/client"
+	"example.com/assent/store/local/wiretap"
 )
 
 // wire stands between the instance and its PostgreSQL, and notes the statements of each round trip.
@@ -28,66 +24,17 @@ type wire struct {
 }
 
 func (w *wire) tap(s *settings.Settings) {
-	database, listener := Must(url.Parse(s.Database.URL)), Must(net.Listen("tcp", "127.0.0.1:0"))
-	DeferCleanup(listener.Close)
-	postgres := database.Host
-	database.Host = listener.Addr().String()
-	s.Database.URL = database.String()
-	go func() {
-		for {
-			node, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go w.relay(node, postgres)
-		}
-	}()
+	tap := Must(wiretap.Start(s.Database.URL, func() func(wiretap.Trip) { return w.note }))
+	DeferCleanup(tap.Close)
+	s.Database.URL = tap.URL
 }
 
-func (w *wire) relay(node net.Conn, postgres string) {
-	defer node.Close()
-	server, err := net.Dial("tcp", postgres)
-	if err != nil {
-		return
-	}
-	defer server.Close()
-	go func() {
-		_, _ = io.Copy(node, server) // either side may hang up
-		node.Close()
-	}()
-
-	prepared, trip := map[string]string{}, ""
-	for header := make([]byte, 4); ; header = make([]byte, 5) { // only the first message has no type
-		if _, err := io.ReadFull(node, header); err != nil {
-			return
-		}
-		body := make([]byte, binary.BigEndian.Uint32(header[len(header)-4:])-4)
-		if _, err := io.ReadFull(node, body); err != nil {
-			return
-		}
-		// Preparing a statement and pinging are left out: a connection in steady use does neither.
-		switch texts := bytes.SplitN(body, []byte{0}, 3); header[0] {
-		case 'P':
-			prepared[string(texts[0])] = string(texts[1])
-		case 'B':
-			trip += prepared[string(texts[1])] + ";"
-		case 'Q':
-			w.note(strings.TrimPrefix(string(texts[0]), "-- ping"))
-		case 'S':
-			w.note(trip)
-			trip = ""
-		}
-		if _, err := server.Write(append(header, body...)); err != nil {
-			return
-		}
-	}
-}
-
-func (w *wire) note(trip string) {
+// note leaves out pings, which a connection in steady use does not send.
+func (w *wire) note(trip wiretap.Trip) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if trip != "" {
-		w.trips = append(w.trips, trip)
+	if statements := strings.Join(trip.Statements, ";"); statements != "-- ping" {
+		w.trips = append(w.trips, statements)
 	}
 }
 
