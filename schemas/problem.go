@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -128,3 +129,9 @@ func member(pointer, name string) string {
 
 // item returns the pointer to an element of an array.
 func item(pointer string, index int) string { return fmt.Sprintf("%s/%d", pointer, index) }
+
+// IsProblem reports whether err is a [*Problem] with one of the codes.
+func IsProblem(err error, codes ...ProblemCode) bool {
+	problem, ok := errors.AsType[*Problem](err)
+	return ok && slices.Contains(codes, problem.Code)
+}

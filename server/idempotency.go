@@ -1,8 +1,6 @@
 package server
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
@@ -28,14 +26,9 @@ func (c *call) idempotencyKey(body jsontext.Value) (*idempotencyKey, error) {
 	// The order of members and white space do not make another request. An empty body stays as it is.
 	_ = body.Canonicalize(jsontext.CanonicalizeRawInts(false))
 	return &idempotencyKey{
-		key:     digest(c.caller.ID.String() + " " + c.op.Method + " " + c.gin.Request.URL.EscapedPath() + " " + key),
-		request: digest(string(body)),
+		key:     store.Digest(c.caller.ID.String() + " " + c.op.Method + " " + c.gin.Request.URL.EscapedPath() + " " + key),
+		request: store.Digest(string(body)),
 	}, nil
-}
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
 }
 
 func keyReused() error { return schemas.NewProblem(schemas.CodeIdempotencyKeyReuse, "") }

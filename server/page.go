@@ -62,7 +62,7 @@ const cursorTagLen = 8
 func writeCursor[K any](list string, after K) (string, error) {
 	key, err := json.Marshal(after)
 	text := base64.RawURLEncoding.EncodeToString(key)
-	return digest(list + text)[:cursorTagLen] + text, err
+	return store.Digest(list + text)[:cursorTagLen] + text, err
 }
 
 func readCursor[K any](list, cursor string) (after K, err error) {
@@ -71,7 +71,7 @@ func readCursor[K any](list, cursor string) (after K, err error) {
 	}
 	text := cursor[min(cursorTagLen, len(cursor)):]
 	key, err := base64.RawURLEncoding.DecodeString(text)
-	if err != nil || cursor != digest(list + text)[:cursorTagLen]+text || json.Unmarshal(key, &after) != nil {
+	if err != nil || cursor != store.Digest(list + text)[:cursorTagLen]+text || json.Unmarshal(key, &after) != nil {
 		return after, schemas.NewProblem(schemas.CodeCursorInvalid, "")
 	}
 	return after, nil

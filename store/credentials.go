@@ -23,7 +23,7 @@ func Authenticate(view world.View, bearer string) *world.Credential {
 	}
 	credential := view.Credential(schemas.ID(raw))
 	if credential == nil || credential.ExpiresAt.Reached(view.Now) ||
-		subtle.ConstantTimeCompare([]byte(hashSecret(bearer)), []byte(credential.SecretHash)) != 1 {
+		subtle.ConstantTimeCompare([]byte(Digest(bearer)), []byte(credential.SecretHash)) != 1 {
 		return nil
 	}
 	return credential
@@ -35,7 +35,7 @@ func (tx *Tx) addCredential(c world.Credential, name string) (id schemas.ID, bea
 	tx.exec(`
 		INSERT INTO credentials (id, kind, principal_id, secret_hash, name, stepped_up_at, expires_at, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		id, c.Kind, c.PrincipalID, hashSecret(bearer), name, c.SteppedUpAt, c.ExpiresAt, tx.Now)
+		id, c.Kind, c.PrincipalID, Digest(bearer), name, c.SteppedUpAt, c.ExpiresAt, tx.Now)
 	return id, bearer
 }
 

@@ -24,7 +24,7 @@ type denialRun struct {
 type denialRuns map[string]*denialRun
 
 func (runs denialRuns) add(e schemas.AuditEntry) {
-	key := hashSecret(string(jsonOf([]any{e.ActorID, e.Action, e.Resource, e.DenyReason, e.Details})))
+	key := Digest(string(jsonOf([]any{e.ActorID, e.Action, e.Resource, e.DenyReason, e.Details})))
 	if runs[key] == nil {
 		runs[key] = &denialRun{first: e}
 	}

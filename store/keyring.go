@@ -83,8 +83,8 @@ func randomBytes() []byte {
 	return random
 }
 
-// hashSecret needs no salt or stretching, because the secrets that it gets are long and random.
-func hashSecret(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
+// Digest returns the SHA-256 of text, in hex. For a secret that is long and random it needs no salt or stretching.
+func Digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])
 }

@@ -79,14 +79,14 @@ type EnrollmentCode struct {
 func (tx *Tx) IssueEnrollmentCode(user schemas.ID) string {
 	code := rand.Text()
 	tx.exec(`INSERT INTO enrollment_codes VALUES ($1, $2, $3, $4)`,
-		hashSecret(code), user, tx.ActorID, tx.Now.Plus(tx.Settings().Auth.EnrollmentCodeTTL))
+		Digest(code), user, tx.ActorID, tx.Now.Plus(tx.Settings().Auth.EnrollmentCodeTTL))
 	return code
 }
 
 // EnrollmentCode looks up a code. It is zero if the code is unknown, used or expired.
 func (tx *Tx) EnrollmentCode(code string) (EnrollmentCode, error) {
 	return one[EnrollmentCode](tx,
-		`SELECT to_json(c) FROM enrollment_codes c WHERE code_hash = $1 AND expires_at > $2`, hashSecret(code), tx.Now)
+		`SELECT to_json(c) FROM enrollment_codes c WHERE code_hash = $1 AND expires_at > $2`, Digest(code), tx.Now)
 }
 
 // Enroll gives a person new credentials, and ends all their earlier ones, sessions, tokens and codes.

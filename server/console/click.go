@@ -23,7 +23,7 @@ func click(v *visit) error {
 	_, err = v.client.CreateInteraction(v.ctx, idOf(v.field("form")), schemas.InteractionCreate{
 		ClientInteractionID: idOf(v.field("client_id")), SeenMessageVersion: &seen, Values: values,
 	})
-	if is(err, schemas.CodeVersionConflict) {
+	if schemas.IsProblem(err, schemas.CodeVersionConflict) {
 		problemOf(err).Title = "The card has changed, so your answer was not sent. Read it again"
 	}
 	return err

@@ -44,7 +44,7 @@ func (v *visit) cookie(name string) string {
 // become ends the browser's session, if it has one, and gives it another or none.
 func (v *visit) become(token string) error {
 	if v.cookie(sessionCookie) != "" {
-		if err := v.client.Logout(v.ctx); err != nil && !is(err, schemas.CodeUnauthenticated) {
+		if err := v.client.Logout(v.ctx); err != nil && !schemas.IsProblem(err, schemas.CodeUnauthenticated) {
 			return err
 		}
 	}
@@ -92,7 +92,7 @@ func signOut(v *visit) error {
 
 // wrong says what a refused credential means on the form at hand.
 func wrong(err error, title string) error {
-	if is(err, schemas.CodeUnauthenticated) {
+	if schemas.IsProblem(err, schemas.CodeUnauthenticated) {
 		return &schemas.Problem{Status: http.StatusForbidden, Title: title}
 	}
 	return err

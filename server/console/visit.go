@@ -80,7 +80,7 @@ func (v *visit) process(p page) (err error) {
 			return v.render("step-up")
 		}
 		switch err := act(v); {
-		case is(err, schemas.CodeStepUpRequired):
+		case schemas.IsProblem(err, schemas.CodeStepUpRequired):
 			return err
 		case err != nil:
 			v.Problem = problemOf(err)
@@ -170,9 +170,4 @@ func problemOf(err error) *schemas.Problem {
 		slog.Error("the console failed", "error", err)
 	}
 	return schemas.NewProblem(schemas.CodeInternal, "")
-}
-
-func is(err error, code schemas.ProblemCode) bool {
-	problem, ok := errors.AsType[*schemas.Problem](err)
-	return ok && problem.Code == code
 }

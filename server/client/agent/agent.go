@@ -118,7 +118,7 @@ func (l *loop) beat(ctx context.Context) error {
 		return fmt.Errorf("sending a heartbeat: %w", err)
 	}
 	for _, run := range runs {
-		if stored, err := run.stored(ctx); refused(err, schemas.CodeNotFound) || !stored.EndedAt.IsZero() {
+		if stored, err := run.stored(ctx); schemas.IsProblem(err, schemas.CodeNotFound) || !stored.EndedAt.IsZero() {
 			run.stop(ErrCancelled)
 		}
 	}

@@ -126,7 +126,7 @@ func (r *Run) consider(e event, card schemas.ID) (Answer, error) {
 		return Answer{}, nil
 	}
 	err := r.proceed(r.ctx, e, (*client.Client).ResumeRun)
-	if refused(err, schemas.CodeInvocationTokenInvalid, schemas.CodeAgentInvocationDenied) {
+	if schemas.IsProblem(err, schemas.CodeInvocationTokenInvalid, schemas.CodeAgentInvocationDenied) {
 		// The server follows up with a newer token, a newer answer, or word that the card is closed.
 		return Answer{}, nil
 	}
@@ -148,7 +148,7 @@ func (r *Run) consider(e event, card schemas.ID) (Answer, error) {
 // noteCancellation stops the run if a refusal shows that it is over, which can be known before the
 // event that says so has come.
 func (r *Run) noteCancellation(err error) error {
-	if !refused(err, schemas.CodeInvalidStateTransition) {
+	if !schemas.IsProblem(err, schemas.CodeInvalidStateTransition) {
 		return err
 	}
 	r.stop(ErrCancelled)

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -59,11 +58,6 @@ func passing(err error) bool {
 	}
 	_, network := errors.AsType[net.Error](err)
 	return network || errors.Is(err, io.ErrUnexpectedEOF)
-}
-
-func refused(err error, codes ...schemas.ProblemCode) bool {
-	problem, ok := errors.AsType[*schemas.Problem](err)
-	return ok && slices.Contains(codes, problem.Code)
 }
 
 // sleep reports whether ctx outlasted the pause.
