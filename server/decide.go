@@ -88,7 +88,7 @@ func (c *call) enter(load func(store.Locator, schemas.ID) (*store.Scene, error),
 
 func (c *call) authorizeIn(scene *store.Scene, in store.Locator, action string) error {
 	c.concerns(string(in), c.id())
-	return c.authorizeIf(scene.Thread != nil, scene.Question(c.caller, action))
+	return c.authorizeIf(scene.Exists(action), scene.Question(c.caller, action))
 }
 
 // mayRead refuses the call unless the caller may read a resource.

@@ -142,9 +142,6 @@ func updateMessage(c *call, in schemas.MessageUpdate) (*schemas.Message, error) 
 	if err != nil {
 		return nil, err
 	}
-	if !scene.Message.DeletedAt.IsZero() {
-		return nil, notFound()
-	}
 	if err := schemas.CheckContent("/content_md", in.ContentMD, c.Settings().Message.MaxContentBytes); err != nil {
 		return nil, err
 	}

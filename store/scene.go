@@ -134,11 +134,17 @@ func (tx *Tx) queueLockedScene(in Locator, id schemas.ID) *Scene {
 	return tx.queueScene(in, id)
 }
 
+// Exists reports whether there is anything to do action to. A deleted message can still be read, as a
+// tombstone, but has nothing left to edit.
+func (s *Scene) Exists(action string) bool {
+	deleted := s.Message != nil && !s.Message.DeletedAt.IsZero()
+	return s.Thread != nil && (!deleted || action != "message.update")
+}
+
 // Question asks whether caller may do action in the scene.
 func (s *Scene) Question(caller world.Caller, action string) world.Question {
 	q := world.Question{Caller: caller, Action: action, Place: world.Nowhere}
-	// A deleted message can still be read, as a tombstone, but has nothing left to edit.
-	if s.Thread == nil || action == "message.update" && s.Message != nil && !s.Message.DeletedAt.IsZero() {
+	if !s.Exists(action) {
 		return q
 	}
 	q.Place, q.Thread, q.ActiveRun = s.Thread.ChannelID, s.Thread, s.ActiveRun.object()
