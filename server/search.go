@@ -29,10 +29,11 @@ func searchSubjects(c *call, in schemas.SearchRequest) (none schemas.EntityResul
 }
 
 func searchResources(c *call, in schemas.SearchRequest) (none schemas.EntityResults, err error) {
-	if err := c.authorizeInquiry(c.subjectOf(in.Subject)); err != nil {
+	subject := c.subjectOf(in.Subject)
+	if err := c.authorizeInquiry(subject); err != nil {
 		return none, err
 	}
-	candidates, err := c.resourceCandidates(in)
+	candidates, err := c.resourceCandidates(in, subject)
 	if err != nil {
 		return none, err
 	}
@@ -108,11 +109,10 @@ func (c *call) subjectCandidates(in schemas.SearchRequest) (candidates, error) {
 	return among(texts(schemas.SortIDs(principals))), err
 }
 
-func (c *call) resourceCandidates(in schemas.SearchRequest) (candidates, error) {
+func (c *call) resourceCandidates(in schemas.SearchRequest, subject schemas.ID) (candidates, error) {
 	if _, site := c.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
 		return among(c.Rules.EntityIDs(site)), nil
 	}
-	subject := c.subjectOf(in.Subject)
 	reach := c.Reach(subject)
 	// A site may permit an action of its own without any grant.
 	reach.Everywhere = reach.Everywhere || !engine.IsBuiltin(in.Action.Name)

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -81,19 +80,19 @@ func (tx *Tx) announcePlaces(delta world.Delta) {
 	for _, id := range delta.Places() {
 		if space := tx.Space(id); space != nil {
 			old := cmp.Or(delta.Before.Space(id), &schemas.Space{})
-			tx.announcePlace("space", id, old.Version, space.Version, old.ArchivedAt != space.ArchivedAt, false, jsonOf(schemas.SpacePayload{Space: *space}))
+			tx.announcePlace("space", id, old.Version, space.Version, old.ArchivedAt != space.ArchivedAt, false, schemas.SpacePayload{Space: *space})
 			continue
 		}
 		old, channel := cmp.Or(delta.Before.Channel(id), &world.Channel{}), tx.ChannelObject(id)
 		tx.announcePlace("channel", id, old.Version, channel.Version, old.ArchivedAt != channel.ArchivedAt,
-			delta.Before.OperatorOf(id) != channel.EffectiveOperatorID, jsonOf(schemas.ChannelPayload{Channel: channel}))
+			delta.Before.OperatorOf(id) != channel.EffectiveOperatorID, schemas.ChannelPayload{Channel: channel})
 		if old.Version != 0 && old.SettingsVersion != channel.SettingsVersion {
 			tx.announceSettings(channel)
 		}
 	}
 }
 
-func (tx *Tx) announcePlace(kind string, id schemas.ID, oldVersion, version int64, archived, newOperator bool, payload jsontext.Value) {
+func (tx *Tx) announcePlace(kind string, id schemas.ID, oldVersion, version int64, archived, newOperator bool, payload any) {
 	var verb string
 	switch {
 	case oldVersion == 0:
@@ -105,7 +104,7 @@ func (tx *Tx) announcePlace(kind string, id schemas.ID, oldVersion, version int6
 	default:
 		return
 	}
-	tx.publish(tx.placeEvent(id, schemas.EventType(kind+verb), schemas.EventResource{Kind: kind, ID: id, Version: version}, payload))
+	tx.publish(tx.placeEvent(id, schemas.EventType(kind+verb), schemas.EventResource{Kind: kind, ID: id, Version: version}, jsonOf(payload)))
 }
 
 // announceSettings names only the new version, because fewer may read the settings than the event.
@@ -130,14 +129,10 @@ func (tx *Tx) announceAccess(notice schemas.AccessChangedPayload) {
 func numberingRest(took time.Duration) time.Duration { return min(4*took, 20*time.Millisecond) }
 
 func (s *Store) numberEvents(ctx context.Context) error {
-	ctx, cancel := s.roundTrip(ctx)
-	defer cancel()
-	for attempt := 0; ; attempt++ {
-		_, err := s.upkeep.Exec(ctx, `SELECT number_events()`)
-		if err = classify(err); !errors.Is(err, errCollision) || attempt == s.Settings.Database.TxRetryMax {
-			return err
-		}
-	}
+	return s.transact(ctx, s.upkeep, Origin{}, func(tx *Tx) error {
+		tx.queue(`SELECT number_events()`)
+		return tx.flush()
+	})
 }
 
 // CatchUpEvents numbers every event that was committed before the call.

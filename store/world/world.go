@@ -211,8 +211,10 @@ func (w *World) SigningKeys(now schemas.Time) []SigningKey {
 
 // Names returns every label in use and every group's name.
 func (w *World) Names() (labels, groups []string) {
-	for _, id := range w.Everyone() {
-		labels = append(labels, w.Principal(id).Labels...)
+	for _, s := range w.subjects.all() {
+		if s.principal != nil {
+			labels = append(labels, s.principal.Labels...)
+		}
 	}
 	for _, space := range w.spaces.all() {
 		labels = append(labels, space.Labels...)
