@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,6 +17,7 @@ import (
 	"example.com/assent/server"
 	"example.com/assent/server/console"
 	"example.com/assent/server/monitor"
+	"example.com/assent/server/transport"
 	"example.com/assent/store"
 	"example.com/assent/workers"
 )
@@ -72,44 +72,9 @@ func (n *node) serve(ctx context.Context, listener net.Listener) error {
 		return err
 	}
 	tuneScheduler()
-	limits := n.store.Settings.HTTP
-	srv := &http.Server{
-		Handler:           console.Mount(api, &n.store.Settings, n.consoleDemo),
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       limits.MaxWait + 30*time.Second,
-		WriteTimeout:      limits.MaxWait + 60*time.Second,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(n.store.Log.Handler(), slog.LevelWarn),
-	}
-	if limits.TLSCertFile != "" {
-		certificate, err := tls.LoadX509KeyPair(limits.TLSCertFile, limits.TLSKeyFile)
-		if err != nil {
-			return fmt.Errorf("http.tls_cert_file and http.tls_key_file: %w", err)
-		}
-		srv.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
-	}
-	stopped := make(chan error, 1)
-	go func() {
-		if srv.TLSConfig != nil {
-			stopped <- srv.ServeTLS(listener, "", "")
-		} else {
-			stopped <- srv.Serve(listener)
-		}
-	}()
+	defer context.AfterFunc(ctx, api.Drain)()
 	n.store.Log.InfoContext(ctx, "serving", "address", listener.Addr().String(), "version", version)
-	select {
-	case err := <-stopped:
-		return err
-	case <-ctx.Done():
-	}
-	api.Drain()
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), limits.ShutdownGrace)
-	defer cancel()
-	if srv.Shutdown(grace) != nil {
-		return srv.Close()
-	}
-	return nil
+	return transport.Serve(ctx, listener, console.Mount(api, &n.store.Settings, n.consoleDemo), n.store.Settings.HTTP, n.store.Log)
 }
 
 func (n *node) work(ctx context.Context) error {

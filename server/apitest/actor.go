@@ -94,10 +94,10 @@ func Parse[T any](text []byte) (value T) {
 // contract is a transport that refuses answers and events which the OpenAPI document does not describe.
 type contract struct{}
 
-var transport = &http.Transport{MaxIdleConnsPerHost: 64}
+var connections = &http.Transport{MaxIdleConnsPerHost: 64}
 
 func (contract) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := transport.RoundTrip(request)
+	response, err := connections.RoundTrip(request)
 	op := schemas.OperationFor(request.Method, request.URL.Path)
 	if err != nil || op == nil {
 		return response, err

@@ -6,7 +6,8 @@ package apitest
 import (
 	"context"
 	"log/slog"
-	"net/http/httptest"
+	"net"
+	"net/http"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -20,6 +21,7 @@ import (
 	"example.com/assent/schemas/settings"
 	"example.com/assent/server"
 	"example.com/assent/server/demo"
+	"example.com/assent/server/transport"
 	"example.com/assent/store"
 	"example.com/assent/store/local/localtest"
 	"example.com/assent/workers"
@@ -102,11 +104,22 @@ func (s *Site) node(config settings.Settings) *Site {
 	node.Redis = Must(server.NewRedis(config.Redis.URL))
 	DeferCleanup(node.Redis.Close)
 	node.Server = Must(server.New(node.Store, node.Redis))
-	listener := httptest.NewServer(node.Server)
-	DeferCleanup(listener.Close)
+	node.URL = Listen(GinkgoTB(), node.Server, node.Store)
 	DeferCleanup(node.Server.Drain)
-	node.URL = listener.URL
 	return &node
+}
+
+// Listen serves handler on loopback, as a node with st's settings would, until the test ends. It returns the URL.
+func Listen(t testing.TB, handler http.Handler, st *store.Store) string {
+	listener := Must(net.Listen("tcp", "127.0.0.1:0"))
+	ctx, stop := context.WithCancel(context.Background())
+	stopped := make(chan error, 1)
+	go func() { stopped <- transport.Serve(ctx, listener, handler, st.Settings.HTTP, st.Log) }()
+	t.Cleanup(func() {
+		stop()
+		Expect(<-stopped).To(Succeed())
+	})
+	return "http://" + listener.Addr().String()
 }
 
 // checkAftermath holds what no spec may leave behind.

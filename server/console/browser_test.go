@@ -4,7 +4,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,10 +44,8 @@ type tab struct {
 }
 
 func (s *instance) newTab(browser context.Context) *tab {
-	listener := httptest.NewServer(s.handler)
-	DeferCleanup(listener.Close)
+	t := &tab{browser, Listen(GinkgoTB(), s.handler, s.Store)}
 	DeferCleanup(s.Server.Drain)
-	t := &tab{browser, listener.URL}
 	DeferCleanup(func() { t.do(chromedp.Navigate("about:blank")) })
 	t.do(chromedp.EmulateViewport(900, 600))
 	return t

@@ -1,7 +1,6 @@
 package sweep_test
 
 import (
-	"net/http/httptest"
 	"regexp"
 	"strconv"
 	"strings"
@@ -62,7 +61,5 @@ func fuzzStage(f *testing.F) *stage {
 	})).To(Succeed())
 	rdb := redis.NewClient(Must(redis.ParseURL(servers.NewRedis(f))))
 	f.Cleanup(func() { _ = rdb.Close() })
-	node := httptest.NewServer(Must(server.New(st, rdb)))
-	f.Cleanup(node.Close)
-	return newStage(&Site{URL: node.URL, Store: st, Clock: clock}, o)
+	return newStage(&Site{URL: Listen(f, Must(server.New(st, rdb)), st), Store: st, Clock: clock}, o)
 }

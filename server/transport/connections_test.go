@@ -1,0 +1,98 @@
+package transport_test
+
+import (
+	"net"
+	"net/http"
+	"sync"
+	"syscall"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+)
+
+const poll = "GET /poll HTTP/1.1\nHost: example.com\n\n"
+
+// exhausted is a listener whose process had no file descriptor left at first.
+type exhausted struct {
+	net.Listener
+	once sync.Once
+}
+
+func (e *exhausted) Accept() (conn net.Conn, err error) {
+	if e.once.Do(func() { err = &net.OpError{Op: "accept", Err: syscall.EMFILE} }); err != nil {
+		return nil, err
+	}
+	return e.Listener.Accept()
+}
+
+var _ = DescribeTableSubtree("A connection", func(secure bool) {
+	var (
+		n                        *node
+		waiting, news, abandoned chan struct{}
+	)
+	BeforeEach(func() {
+		n, waiting, news, abandoned = newNode(secure), make(chan struct{}), make(chan struct{}), make(chan struct{})
+	})
+	longPoll := func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/poll" {
+			close(waiting)
+			select {
+			case <-news:
+			case <-r.Context().Done():
+				close(abandoned)
+			}
+		}
+		if r.Context().Err() == nil {
+			echo(w, r)
+		}
+	}
+	waitingClient := func() line {
+		n.start(longPoll)
+		l := n.dial()
+		Expect(l.send(get).answer()).To(HaveHTTPStatus(200))
+		l.send(poll)
+		Eventually(waiting).Should(BeClosed())
+		return l
+	}
+
+	It("ends its poll when the client hangs up", func() {
+		Expect(waitingClient().Close()).To(Succeed())
+		Eventually(abandoned).Should(BeClosed())
+	})
+
+	It("keeps a request that arrives while a poll waits", func() {
+		l := waitingClient().send(get)
+		Consistently(abandoned).ShouldNot(BeClosed())
+		close(news)
+		Expect(l.answer()).To(says(200, ContainSubstring("/poll")))
+		Expect(l.answer()).To(says(200, ContainSubstring("/next")))
+	})
+
+	It("finishes its request when the server stops, while idle ones are closed", func() {
+		l := waitingClient()
+		idle := n.dial()
+		Expect(idle.send(get).answer()).To(HaveHTTPStatus(200))
+		n.stop()
+		Expect(idle.in.ReadByte()).Error().To(MatchError("EOF"))
+		Expect(n.stopped).NotTo(Receive())
+		close(news)
+		Expect(l.answer()).To(And(says(200, ContainSubstring("/poll")), HaveField("Close", true)))
+		Eventually(n.stopped).Should(Receive(Succeed()))
+	})
+
+	It("is cut off after the grace period", func() {
+		n.limits.ShutdownGrace = 0
+		waitingClient()
+		n.stop()
+		Eventually(abandoned).Should(BeClosed())
+		Eventually(n.stopped).Should(Receive(Succeed()))
+	})
+
+	It("is accepted once there are file descriptors again", func() {
+		n.listener = &exhausted{Listener: n.listener}
+		n.start(echo)
+		Expect(n.dial().send(get).answer()).To(HaveHTTPStatus(200))
+		Expect(n.log).To(gbytes.Say("too many open files"))
+	})
+}, Entry("over HTTP", false), Entry("over HTTPS", true))
