@@ -61,6 +61,9 @@ func (op *Operation) Decode(body []byte, maxDepth int, into any) error {
 	if err != nil {
 		return malformed(err)
 	}
+	if op.asks {
+		dropNulls(tree)
+	}
 	findings := requests.check(op.request, tree, "")
 	if len(findings) == 0 {
 		findings.unmarshal(body, into, "")

@@ -3,6 +3,7 @@ package schemas
 import (
 	"bytes"
 	"cmp"
+	"maps"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,17 +19,31 @@ func (defaults BatchItem) Question(raw jsontext.Value) (q EvaluationRequest, err
 	q.Subject = *cmp.Or(item.Subject, defaults.Subject, &Entity{})
 	q.Action = *cmp.Or(item.Action, defaults.Action, &Action{})
 	q.Resource = *cmp.Or(item.Resource, defaults.Resource, &Entity{})
-	if q.Context = item.Context; q.Context == nil {
+	if q.Context = item.Context; unset(q.Context) {
 		q.Context = defaults.Context
 	}
 	return q, q.check()
+}
+
+// unset takes null for absent, since that is how the clients of many languages write what was not set.
+func unset(v jsontext.Value) bool { return v == nil || v.Kind() == jsontext.KindNull }
+
+// dropNulls has the schema of a question do the same.
+func dropNulls(tree any) {
+	isNull := func(_ string, value any) bool { return value == nil }
+	question, _ := tree.(map[string]any)
+	maps.DeleteFunc(question, isNull)
+	for _, member := range question {
+		part, _ := member.(map[string]any)
+		maps.DeleteFunc(part, isNull)
+	}
 }
 
 func (q *EvaluationRequest) check() error {
 	var findings Findings
 	incomplete, noObject := fault{FindingRequired, "is missing or incomplete"}, fault{FindingInvalid, "must be of type object"}
 	object := func(v jsontext.Value) fault {
-		return unless(v == nil || v.Kind() == jsontext.KindBeginObject, noObject)
+		return unless(unset(v) || v.Kind() == jsontext.KindBeginObject, noObject)
 	}
 	findings.report("/subject", unless(q.Subject.Type != "" && q.Subject.ID != "", incomplete))
 	findings.report("/action", unless(q.Action.Name != "", incomplete))

@@ -13,7 +13,8 @@ func FuzzDecodeQuestion(f *testing.F) {
 		`"action":{"name":"x"}`, `"action":{"name":""}`, `"action":{"name":null}`, `"action":null`, `"Action":{"name":"x"}`,
 		`"action":{"name":"x\u0000"}`, `"action":{"name":"x","name":"y"}`, `"action":{"name":"x","properties":null}`,
 		`"action":{"name":"x","properties":[]}`, `"action":{"name":"x","properties":{"a": [1e999]}}`,
-		`"action":{"name":"x"},"context":1`, `"action":{"name":"x"},"other":[[[[[[[[]]]]]]]]`, `"action":{"name":"x"},"other":{"a":1,"a":2}`,
+		`"action":{"name":"x"},"context":1`, `"action":{"name":"x"},"context":null`,
+		`"action":{"name":"x"},"other":[[[[[[[[]]]]]]]]`, `"action":{"name":"x"},"other":{"a":1,"a":2}`,
 	} {
 		f.Add([]byte("{" + parts + "," + rest + "}"))
 	}

@@ -33,6 +33,7 @@ type Operation struct {
 	HasBody         bool
 	SuccessStatus   int // of a call that is not a repeat
 
+	asks    bool           // the body is in the format of AuthZEN
 	request string         // where the body's schema is
 	answers map[int]string // by status, where the schema is; empty for an answer that is not JSON
 }
@@ -122,6 +123,7 @@ func newOperation(path, method string, object operationObject, commonFailures []
 		Public:     object.Security != nil && len(*object.Security) == 0,
 		Idempotent: object.Idempotent,
 		HasBody:    object.RequestBody != nil,
+		asks:       strings.HasPrefix(path, "/access/") || object.ID == "explainPolicy",
 		request:    at + "/requestBody" + jsonSchema,
 		answers:    map[int]string{},
 	}

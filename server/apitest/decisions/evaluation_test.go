@@ -163,6 +163,20 @@ var _ = Describe("An evaluation", Ordered, ContinueOnFailure, func() {
 		Expect(app.Do(http.MethodPost, single, "{"+subject+","+subject+","+action+","+resource+"}")).To(BeProblem(http.StatusBadRequest, schemas.CodeMalformedRequest))
 	})
 
+	It("takes null for a member that is absent", func() {
+		parts := fmt.Sprintf(`"subject": {"type": "user", "id": %q, "properties": null}, "context": null,
+			"action": {"name": "agent.invoke", "properties": null}, "resource": {"type": "channel", "properties": null, "id": `, alex.ID)
+		whole := fmt.Sprintf(`%s%q}`, parts, general.ID)
+		Expect(post(app, single, "{"+whole+"}")).To(MatchJSON(`{"decision": true}`))
+		Expect(post(app, single, `{"escaped": "\n",`+whole+"}")).To(MatchJSON(`{"decision": true}`))
+		Expect(post(app, batch, "{"+whole+`, "options": null, "evaluations": null}`)).To(MatchJSON(`{"decision": true}`))
+		Expect(post(app, batch, "{"+whole+`, "options": {"evaluations_semantic": null}, "evaluations": [{"subject": null, "context": null}]}`)).
+			To(MatchJSON(`{"evaluations": [{"decision": true}]}`))
+		Expect(post(app, "/access/v1/search/resource", "{"+parts+`null}, "page": {"token": null, "limit": null}}`)).To(ContainSubstring(general.ID))
+		Expect(post(site.As("owner"), "/api/v1/policy/explain", "{"+whole+"}")).To(ContainSubstring(`"allowed":true`))
+		Expect(app.Do(http.MethodPost, single, "{"+parts+"null}}")).To(BeInvalid("/resource/id", schemas.FindingRequired))
+	})
+
 	Describe("in a batch", func() {
 		of := func(options string, items ...string) string {
 			return fmt.Sprintf(`{"subject": {"type": "user", "id": %q}, "action": {"name": "agent.invoke", "properties": {"mentioned": false}},
@@ -192,6 +206,13 @@ var _ = Describe("An evaluation", Ordered, ContinueOnFailure, func() {
 				answer := Parse[schemas.BatchEvaluation]([]byte(post(app, batch, of("", bad, yes))))
 				Expect(answer.Evaluations).To(HaveExactElements(
 					And(HaveField("Decision", false), HaveField("Context.Error.Status", http.StatusBadRequest)), HaveField("Decision", true)), bad)
+			}
+		})
+
+		It("decides the other items beside one that holds a NUL", func() {
+			for _, odd := range []string{`{"subject": {"type": "user", "id": "\u0000"}}`, `{"action": {"name": "\u0000"}}`, `{"context": {"\u0000": "\u0000"}}`} {
+				answer := Parse[schemas.BatchEvaluation]([]byte(post(app, batch, of("", odd, yes))))
+				Expect(answer.Evaluations).To(HaveExactElements(HaveField("Decision", false), HaveField("Decision", true)), odd)
 			}
 		})
 
