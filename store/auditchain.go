@@ -104,16 +104,17 @@ func (s *Store) VerifyAudit(ctx context.Context) (schemas.AuditVerification, err
 	result := schemas.AuditVerification{OK: true}
 	err := s.transact(ctx, s.upkeep, Origin{}, func(tx *Tx) error {
 		for after := int64(math.MinInt64); ; {
-			rows, err := all[storedEntry](tx, selectStoredEntries, after, auditBatch)
-			if len(rows) == 0 || err != nil {
-				return err
-			}
-			for _, row := range rows {
+			checked := result.Entries
+			// Each row is checked as it arrives, while PostgreSQL writes the next.
+			each(tx, func(row storedEntry) {
 				result.Entries++
 				if result.OK && (row.Seq != result.Entries || row.Copy || !s.keys.vouchesFor(row, result.Head)) {
 					result.OK, result.FirstBadSeq = false, result.Entries
 				}
 				result.Head, after = row.Link, row.Seq
+			}, selectStoredEntries, after, auditBatch)
+			if err := tx.flush(); err != nil || result.Entries == checked {
+				return err
 			}
 		}
 	})

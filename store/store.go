@@ -55,8 +55,24 @@ const (
 	connectTimeout    = 3 * time.Second
 )
 
-// Open migrates the database, reads the directory and starts the background work.
-func Open(ctx context.Context, opts Options) (_ *Store, err error) {
+// Open is [Connect] for a process that decides: it also reads the directory.
+func Open(ctx context.Context, opts Options) (*Store, error) {
+	s, err := Connect(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err = s.refreshing.wait(ctx); err == nil {
+		err = s.ensureSigningKey(ctx)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Connect migrates the database and starts the background work. The directory stays empty until the first [Store.View].
+func Connect(ctx context.Context, opts Options) (_ *Store, err error) {
 	if opts.Log == nil {
 		opts.Log = slog.Default()
 	}
@@ -76,18 +92,11 @@ func Open(ctx context.Context, opts Options) (_ *Store, err error) {
 		return nil, err
 	}
 	s.start(ctx)
-	defer func() {
-		if err != nil {
-			s.Close()
-		}
-	}()
 	if err := errors.Join(s.openDecisionLog(), s.unlock(ctx)); err != nil {
+		s.Close()
 		return nil, err
 	}
-	if err := s.refreshing.wait(ctx); err != nil {
-		return nil, err
-	}
-	return s, s.ensureSigningKey(ctx)
+	return s, nil
 }
 
 func newPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {

@@ -77,18 +77,33 @@ func auditCommand() *cobra.Command {
 		Use:   "verify",
 		Short: "Check the audit chain, and print its head",
 		Args:  cobra.NoArgs,
-		RunE: withNode(func(cmd *cobra.Command, n *node, _ []string) error {
-			result, err := n.store.VerifyAudit(cmd.Context())
-			if err != nil {
-				return err
-			}
-			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "entries: %d\nhead: %s\n", result.Entries, result.Head); err != nil || result.OK {
-				return err
-			}
-			return fmt.Errorf("the audit chain is broken: entry %d was changed, removed or moved", result.FirstBadSeq)
-		}),
+		RunE:  verifyAudit,
 	})
 	return audit
+}
+
+// verifyAudit goes without the directory, which takes longer to read than the chain does to check.
+func verifyAudit(cmd *cobra.Command, _ []string) error {
+	s, err := loadSettings(cmd)
+	if err == nil {
+		err = s.CheckRequired()
+	}
+	if err != nil {
+		return err
+	}
+	st, err := store.Connect(cmd.Context(), store.Options{Settings: s, Log: newLog(s)})
+	if err != nil {
+		return err
+	}
+	defer st.Close()
+	result, err := st.VerifyAudit(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintf(cmd.OutOrStdout(), "entries: %d\nhead: %s\n", result.Entries, result.Head); err != nil || result.OK {
+		return err
+	}
+	return fmt.Errorf("the audit chain is broken: entry %d was changed, removed or moved", result.FirstBadSeq)
 }
 
 func configCommand() *cobra.Command {

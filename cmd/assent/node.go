@@ -31,6 +31,10 @@ func loadSettings(cmd *cobra.Command) (settings.Settings, error) {
 	return settings.Load(cmd.Flag("config").Value.String(), environ)
 }
 
+func newLog(s settings.Settings) *slog.Logger {
+	return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: s.Log.Level}))
+}
+
 // node is what the API and the workers of one process share.
 type node struct {
 	store *store.Store
@@ -43,7 +47,7 @@ func openNode(ctx context.Context, s settings.Settings) (*node, error) {
 	if err := s.CheckRequired(); err != nil {
 		return nil, err
 	}
-	log := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: s.Log.Level}))
+	log := newLog(s)
 	redis.SetLogger(redisLog{log})
 	rdb, err := server.NewRedis(s.Redis.URL)
 	if err != nil {
