@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -31,6 +32,8 @@ func NewRedis(url string) (*redis.Client, error) {
 		return nil, errors.New("redis.url is not a Redis URL")
 	}
 	options.ContextTimeoutEnabled, options.MaxRetries, options.DialerRetries = true, -1, 1
+	// Version 3 costs each command two more system calls, to look for push messages that nothing here uses.
+	options.Protocol = cmp.Or(options.Protocol, 2)
 	return redis.NewClient(options), nil
 }
 
