@@ -25,7 +25,7 @@ func (n *node) appendParties(body []byte, p pair) []byte {
 const invoke = `{"action":{"name":"agent.invoke"},`
 
 func (n *node) evaluate(pairs []pair) caller {
-	return posting(n.address, n.asking("evaluation"),
+	return posting(n.process, n.asking("evaluation"),
 		func(body []byte, i int) []byte {
 			return append(n.appendParties(append(body, invoke...), pairs[i%len(pairs)]), '}')
 		},
@@ -36,7 +36,7 @@ func (n *node) evaluate(pairs []pair) caller {
 
 func (n *node) evaluateBatches(pairs []pair) caller {
 	batch := func(i int) []pair { return pairs[i*batchSize%len(pairs):][:batchSize] }
-	return posting(n.address, n.asking("evaluations"),
+	return posting(n.process, n.asking("evaluations"),
 		func(body []byte, i int) []byte {
 			body = appendAll(body, invoke, `"evaluations":[`)
 			for _, p := range batch(i) {
@@ -48,7 +48,7 @@ func (n *node) evaluateBatches(pairs []pair) caller {
 }
 
 func (n *node) searchChannels() caller {
-	return posting(n.address, n.asking("search/resource"),
+	return posting(n.process, n.asking("search/resource"),
 		func(body []byte, i int) []byte {
 			return appendAll(body, `{"subject":{"type":"user","id":"`, n.people[i%len(n.people)].text,
 				`"},"action":{"name":"channel.read"},"resource":{"type":"channel"}}`)

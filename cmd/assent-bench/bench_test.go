@@ -44,7 +44,7 @@ var _ = DescribeTable("A load", func(status int, answer string, outcome OmegaMat
 		_, _ = io.WriteString(w, answer)
 	}))
 	defer server.Close()
-	ask := posting(server.Listener.Addr().String(), always(head(http.MethodPost, "/", "")),
+	ask := posting(&process{address: server.Listener.Addr().String()}, always(head(http.MethodPost, "/", "")),
 		func(body []byte, i int) []byte { return fmt.Append(body, i) },
 		func(answer []byte, _ int) error {
 			return checkVerdicts(answer, `"decision":`, []pair{{allowed: true}, {allowed: false}})

@@ -143,7 +143,7 @@ func (b *bench) prepareCards(ctx context.Context, in instance) ([]card, error) {
 }
 
 func (n *node) click(cards []card) caller {
-	return posting(n.address,
+	return posting(n.process,
 		func(i int) string {
 			return head(http.MethodPost, "/api/v1/components/"+cards[i].button.String()+"/interactions", n.bearers[cards[i].person])
 		},

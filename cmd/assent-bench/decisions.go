@@ -55,10 +55,10 @@ type contest struct {
 	trials  []*trial
 	servers []*process
 
-	many, few, changing, siteRule, large, batches, search *trial
-	opaMany, opaFew, opaTuned, spiceFew, spiceLookup      *trial
-	changes                                               int
-	changedFor                                            time.Duration
+	many, few, changing, siteRule, secure, large, batches, search *trial
+	opaMany, opaFew, opaTuned, spiceFew, spiceLookup              *trial
+	changes                                                       int
+	changedFor                                                    time.Duration
 }
 
 func (c *contest) add(name string, server *process, connections int, open caller) *trial {
@@ -153,6 +153,12 @@ func (b *bench) enter(ctx context.Context, c *contest) error {
 		return err
 	}
 	c.siteRule = c.add("Assent, with a site rule", ruled.process, 64, ruled.evaluate(n.underSiteRule(pairs)))
+	secure, err := b.serveHTTPS(ctx, n.instance)
+	if err != nil {
+		return err
+	}
+	c.servers = append(c.servers, secure.process)
+	c.secure = c.add("Assent, over HTTPS", secure.process, 64, secure.evaluate(pairs))
 	c.few = c.add("Assent", n.process, 16, n.evaluate(pairs))
 	c.batches = c.add("Assent, batches of 100", n.process, 16, n.evaluateBatches(pairs))
 	c.search = c.add("Assent, readable channels", n.process, 16, n.searchChannels())
@@ -205,6 +211,7 @@ func (b *bench) summarize(c *contest) {
 	b.compare("Single decisions a second, 16 connections", few.rate, "OPA", c.opaFew.result().rate, atLeast(1.5))
 	b.compare("The same", few.rate, "SpiceDB", c.spiceFew.result().rate, atLeast(20))
 	b.compare("With a site rule on groups, labels and the time", c.siteRule.result().rate, "without", many.rate, target{})
+	b.compare("Over HTTPS", c.secure.result().rate, "plain", many.rate, target{})
 	changing := fmt.Sprintf("With %.0f grant changes a second", float64(c.changes)/c.changedFor.Seconds())
 	b.compare(changing, c.changing.result().rate, "quiet", many.rate, atLeast(0.8))
 	memory := c.many.server.peakMB()

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"math"
@@ -115,10 +116,13 @@ type connection struct {
 	answer  bytes.Buffer
 }
 
-func dial(ctx context.Context, address string) (*connection, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+func dial(ctx context.Context, server *process) (*connection, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", server.address)
 	if err != nil {
 		return nil, err
+	}
+	if server.tls != nil {
+		conn = tls.Client(conn, server.tls)
 	}
 	context.AfterFunc(ctx, func() { conn.Close() })
 	return &connection{Conn: conn, reader: bufio.NewReader(conn)}, nil
@@ -160,9 +164,9 @@ func (c *connection) send(head string, body []byte) ([]byte, error) {
 }
 
 // posting returns a caller that posts the body which write appends, and has check see the answer.
-func posting(address string, head func(i int) string, write func(body []byte, i int) []byte, check func(answer []byte, i int) error) caller {
+func posting(server *process, head func(i int) string, write func(body []byte, i int) []byte, check func(answer []byte, i int) error) caller {
 	return func(ctx context.Context) (func(int) error, error) {
-		conn, err := dial(ctx, address)
+		conn, err := dial(ctx, server)
 		var body []byte
 		return func(i int) error {
 			body = write(body[:0], i)

@@ -63,7 +63,7 @@ func (b *bench) startOPA(ctx context.Context, w *world, env ...string) (*process
 }
 
 func askOPA(opa *process, w *world, pairs []pair) caller {
-	return posting(opa.address, always(head(http.MethodPost, "/v1/data/bench/allow", "")),
+	return posting(opa, always(head(http.MethodPost, "/v1/data/bench/allow", "")),
 		func(body []byte, i int) []byte {
 			p := pairs[i%len(pairs)]
 			return appendAll(body, `{"input":{"person":"`, w.people[p.person].text, `","channel":"`, w.channels[p.channel].text, `"}}`)

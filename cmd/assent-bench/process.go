@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,11 +18,13 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
+	"example.com/assent/server/transport/transporttest"
 )
 
 // process is a server that the benchmark has started.
 type process struct {
 	address string
+	tls     *tls.Config // of its clients, if it speaks HTTPS
 	cmd     *exec.Cmd
 	log     string
 	exited  chan struct{}
@@ -67,7 +71,7 @@ func (b *bench) start(ctx context.Context, ready string, command func(address st
 }
 
 func (p *process) answers(ctx context.Context, path string) bool {
-	conn, err := dial(ctx, p.address)
+	conn, err := dial(ctx, p)
 	if err != nil {
 		return false
 	}
@@ -134,17 +138,36 @@ type node struct {
 }
 
 func (b *bench) serve(ctx context.Context, in instance, env ...string) (*node, error) {
-	p, err := b.start(ctx, "/readyz", func(address string) *exec.Cmd {
-		cmd := b.command(ctx, in, "serve", "--listen", address)
-		cmd.Env = append(cmd.Env, env...)
-		return cmd
-	})
+	p, err := b.start(ctx, "/readyz", b.serving(ctx, in, env...))
 	if err != nil {
 		return nil, err
 	}
 	api := client.New("http://"+p.address, "")
 	api.HTTP.Transport = &http.Transport{MaxIdleConnsPerHost: 256}
 	return &node{p, in, api}, nil
+}
+
+// serveHTTPS returns a node that only loads can call.
+func (b *bench) serveHTTPS(ctx context.Context, in instance) (*node, error) {
+	file := filepath.Join(b.dir, "tls.pem")
+	trusting, err := transporttest.WriteCertificate(file)
+	if err != nil {
+		return nil, err
+	}
+	p, err := b.start(ctx, "", b.serving(ctx, in, "ASSENT_HTTP_TLS_CERT_FILE="+file, "ASSENT_HTTP_TLS_KEY_FILE="+file))
+	if err != nil {
+		return nil, err
+	}
+	p.tls = trusting
+	return &node{process: p, instance: in}, nil
+}
+
+func (b *bench) serving(ctx context.Context, in instance, env ...string) func(address string) *exec.Cmd {
+	return func(address string) *exec.Cmd {
+		cmd := b.command(ctx, in, "serve", "--listen", address)
+		cmd.Env = append(cmd.Env, env...)
+		return cmd
+	}
 }
 
 func (b *bench) work(ctx context.Context, in instance) (*process, error) {

@@ -2,11 +2,8 @@ package main_test
 
 import (
 	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,6 +20,7 @@ import (
 	"example.com/assent/schemas"
 	. "example.com/assent/server/apitest"
 	"example.com/assent/server/client"
+	"example.com/assent/server/transport/transporttest"
 )
 
 var _ = Describe("In production", func() {
@@ -58,21 +56,15 @@ var _ = Describe("In production", func() {
 	}
 
 	It("a node speaks TLS, and nodes and workers show their health and metrics", func() {
-		// The test server is only here to lend its certificate, and a client that trusts it.
-		lender := httptest.NewTLSServer(nil)
-		lender.Close()
-		certificate, file := lender.TLS.Certificates[0], filepath.Join(dir, "tls.pem")
+		file := filepath.Join(dir, "tls.pem")
 		env = append(env, "ASSENT_HTTP_TLS_CERT_FILE="+file, "ASSENT_HTTP_TLS_KEY_FILE="+file, "ASSENT_OPS_LISTEN=127.0.0.1:0", "ASSENT_LISTEN=127.0.0.1:0")
 		Expect(binarytest.Run(env, "serve")).To(And(gexec.Exit(1), HaveField("Err", gbytes.Say("http.tls_cert_file"))))
-		Expect(os.WriteFile(file, append(
-			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]}),
-			pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: Must(x509.MarshalPKCS8PrivateKey(certificate.PrivateKey))})...,
-		), 0o600)).To(Succeed())
+		trusting := &http.Transport{TLSClientConfig: Must(transporttest.WriteCertificate(file))}
 
 		node, worker := binarytest.Start(env, "serve"), binarytest.Start(env, "work")
 		api := address(node, "serving")
-		Expect(get(lender.Client(), "https://"+api+"/readyz")).To(HavePrefix("200"))
-		outdated := lender.Client().Transport.(*http.Transport).Clone()
+		Expect(get(&http.Client{Transport: trusting}, "https://"+api+"/readyz")).To(HavePrefix("200"))
+		outdated := trusting.Clone()
 		outdated.TLSClientConfig.MinVersion, outdated.TLSClientConfig.MaxVersion = tls.VersionTLS10, tls.VersionTLS11
 		Expect(get(&http.Client{Transport: outdated}, "https://"+api+"/readyz")).Error().To(MatchError(ContainSubstring("protocol version")))
 

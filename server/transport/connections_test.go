@@ -65,8 +65,8 @@ var _ = DescribeTableSubtree("A connection", func(secure bool) {
 		l := waitingClient().send(get)
 		Consistently(abandoned).ShouldNot(BeClosed())
 		close(news)
-		Expect(l.answer()).To(says(200, ContainSubstring("/poll")))
-		Expect(l.answer()).To(says(200, ContainSubstring("/next")))
+		Expect(l.answer()).To(says(ContainSubstring("/poll")))
+		Expect(l.answer()).To(says(ContainSubstring("/next")))
 	})
 
 	It("finishes its request when the server stops, while idle ones are closed", func() {
@@ -77,7 +77,7 @@ var _ = DescribeTableSubtree("A connection", func(secure bool) {
 		Expect(idle.in.ReadByte()).Error().To(MatchError("EOF"))
 		Expect(n.stopped).NotTo(Receive())
 		close(news)
-		Expect(l.answer()).To(And(says(200, ContainSubstring("/poll")), HaveField("Close", true)))
+		Expect(l.answer()).To(And(says(ContainSubstring("/poll")), HaveField("Close", true)))
 		Eventually(n.stopped).Should(Receive(Succeed()))
 	})
 

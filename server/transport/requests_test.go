@@ -19,8 +19,8 @@ var _ = DescribeTableSubtree("A request", func(secure bool) {
 	DescribeTable("reaches the handler as it was sent", func(request, seen string) {
 		n.start(echo)
 		l := n.dial()
-		Expect(l.send(request).answer()).To(says(200, seen))
-		Expect(l.send(get).answer()).To(says(200, "GET example.com /next ? [] "), "nothing of it is left over")
+		Expect(l.send(request).answer()).To(says(seen))
+		Expect(l.send(get).answer()).To(says("GET example.com /next ? [] "), "nothing of it is left over")
 	},
 		Entry("with a body", post+"Content-Length: 2\n\n{}", "POST example.com / ? [] {}"),
 		Entry("in chunks", post+"Transfer-Encoding: chunked\n\n1\n{\n1\n}\n0\n\n", "POST example.com / ? [] {}"),
@@ -58,7 +58,7 @@ var _ = DescribeTableSubtree("A request", func(secure bool) {
 		n.start(echo)
 		l := n.dial()
 		Expect(l.send(post + "Expect: 100-continue\nContent-Length: 2\n\n").answer()).To(HaveHTTPStatus(100))
-		Expect(l.send("{}").answer()).To(says(200, HaveSuffix("{}")))
+		Expect(l.send("{}").answer()).To(says(HaveSuffix("{}")))
 	})
 
 	It("keeps its text when the next one arrives", func() {
@@ -69,13 +69,13 @@ var _ = DescribeTableSubtree("A request", func(secure bool) {
 		})
 		l := n.dial()
 		Expect(l.send("PUT /a?b HTTP/1.1\nHost: c\nX-Note: d\n\n").answer()).To(HaveHTTPStatus(200))
-		Expect(l.send("GET /e?f HTTP/1.1\nHost: g\nX-Note: h\n\n").answer()).To(says(200, "[PUT c /a b d GET g /e f h]"))
+		Expect(l.send("GET /e?f HTTP/1.1\nHost: g\nX-Note: h\n\n").answer()).To(says("[PUT c /a b d GET g /e f h]"))
 	})
 
 	It("says where it came from", func() {
 		n.start(func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprint(w, r.RemoteAddr, " ", r.TLS != nil) })
 		l := n.dial()
-		Expect(l.send(get).answer()).To(says(200, fmt.Sprint(l.LocalAddr(), " ", secure)))
+		Expect(l.send(get).answer()).To(says(fmt.Sprint(l.LocalAddr(), " ", secure)))
 	})
 
 	It("gets the handler's headers as text, and the next one none of them", func() {

@@ -4,16 +4,12 @@ import (
 	"bufio"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
-	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,6 +21,7 @@ import (
 
 	"example.com/assent/schemas/settings"
 	"example.com/assent/server/transport"
+	"example.com/assent/server/transport/transporttest"
 )
 
 func TestTransport(t *testing.T) {
@@ -55,15 +52,8 @@ func newNode(secure bool) *node {
 	n := &node{listener: must(net.Listen("tcp", "127.0.0.1:0")), limits: settings.Default().HTTP, log: gbytes.NewBuffer()}
 	n.limits.MaxJSONBodyBytes = bodyLimit
 	if secure {
-		lender := httptest.NewTLSServer(nil)
-		defer lender.Close()
-		n.tls = lender.Client().Transport.(*http.Transport).TLSClientConfig
-		n.tls.NextProtos = nil
-		file := filepath.Join(GinkgoT().TempDir(), "both.pem")
-		Expect(os.WriteFile(file, append(
-			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}),
-			pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey))})...,
-		), 0o600)).To(Succeed())
+		file := filepath.Join(GinkgoT().TempDir(), "tls.pem")
+		n.tls = must(transporttest.WriteCertificate(file))
 		n.limits.TLSCertFile, n.limits.TLSKeyFile = file, file
 	}
 	return n
@@ -92,9 +82,7 @@ type line struct {
 func (n *node) dial() line {
 	conn := must(net.Dial("tcp", n.listener.Addr().String()))
 	if n.tls != nil {
-		config := n.tls.Clone()
-		config.ServerName = "example.com"
-		conn = tls.Client(conn, config)
+		conn = tls.Client(conn, n.tls)
 	}
 	Expect(conn.SetDeadline(time.Now().Add(10 * time.Second))).To(Succeed())
 	DeferCleanup(func() { _ = conn.Close() })
@@ -116,8 +104,8 @@ func (l line) answer() *http.Response {
 	return response
 }
 
-// says matches an answer.
-func says(status int, body any) OmegaMatcher { return And(HaveHTTPStatus(status), HaveHTTPBody(body)) }
+// says matches an answer with status 200.
+func says(body any) OmegaMatcher { return And(HaveHTTPStatus(200), HaveHTTPBody(body)) }
 
 // echo answers with what it was sent.
 func echo(w http.ResponseWriter, r *http.Request) {
