@@ -61,7 +61,7 @@ func (op *Operation) Decode(body []byte, maxDepth int, into any) error {
 	if err != nil {
 		return malformed(err)
 	}
-	if op.asks {
+	if op.nullIsAbsent {
 		dropNulls(tree)
 	}
 	findings := requests.check(op.request, tree, "")

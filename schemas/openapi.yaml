@@ -19,6 +19,7 @@ info:
     | `x-action` | The action that the policies decide for the operation. |
     | `x-rate-class` | The budget that a call is counted against. |
     | `x-idempotent` | The operation takes `Idempotency-Key`. |
+    | `x-null-is-absent` | In the body, a member that is `null` counts as left out. |
     | `x-checked-later` | The operation checks this member itself, after the rest of the body, and has its own codes. |
     | `format: plain-line` | Text without control characters, line breaks or bidirectional controls. |
     | `format: display-text` | A `plain-line` that is not blank. |
@@ -698,6 +699,7 @@ paths:
       summary: Explain a decision rule by rule
       tags: [Rights]
       x-action: policy.explain
+      x-null-is-absent: true
       x-rate-class: rl.read
       x-idempotent: true
       parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
@@ -1501,6 +1503,7 @@ paths:
       summary: Decide one request
       tags: [Decisions]
       x-action: access.evaluate
+      x-null-is-absent: true
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EvaluationRequest'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Evaluation'}}}}
@@ -1512,6 +1515,7 @@ paths:
       summary: Decide several requests
       tags: [Decisions]
       x-action: access.evaluate
+      x-null-is-absent: true
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/BatchRequest'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/BatchEvaluation'}}}}
@@ -1523,6 +1527,7 @@ paths:
       summary: Find who may do an action on a resource
       tags: [Decisions]
       x-action: access.evaluate
+      x-null-is-absent: true
       requestBody:
         required: true
         content:
@@ -1541,6 +1546,7 @@ paths:
       summary: Find the resources on which a subject may do an action
       tags: [Decisions]
       x-action: access.evaluate
+      x-null-is-absent: true
       requestBody:
         required: true
         content:
@@ -1559,6 +1565,7 @@ paths:
       summary: Find what a subject may do on a resource
       tags: [Decisions]
       x-action: access.evaluate
+      x-null-is-absent: true
       requestBody:
         required: true
         content:

@@ -33,9 +33,9 @@ type Operation struct {
 	HasBody         bool
 	SuccessStatus   int // of a call that is not a repeat
 
-	asks    bool           // the body is in the format of AuthZEN
-	request string         // where the body's schema is
-	answers map[int]string // by status, where the schema is; empty for an answer that is not JSON
+	nullIsAbsent bool
+	request      string         // where the body's schema is
+	answers      map[int]string // by status, where the schema is; empty for an answer that is not JSON
 }
 
 // Operations returns every operation, sorted by path and method. Callers must not change them.
@@ -72,13 +72,14 @@ func must(err error) {
 }
 
 type operationObject struct {
-	ID          string                    `json:"operationId"`
-	Action      string                    `json:"x-action"`
-	RateClass   string                    `json:"x-rate-class"`
-	Idempotent  bool                      `json:"x-idempotent"`
-	Security    *[]jsontext.Value         `json:"security"`
-	RequestBody jsontext.Value            `json:"requestBody"`
-	Responses   map[string]responseObject `json:"responses"`
+	ID           string                    `json:"operationId"`
+	Action       string                    `json:"x-action"`
+	RateClass    string                    `json:"x-rate-class"`
+	Idempotent   bool                      `json:"x-idempotent"`
+	NullIsAbsent bool                      `json:"x-null-is-absent"`
+	Security     *[]jsontext.Value         `json:"security"`
+	RequestBody  jsontext.Value            `json:"requestBody"`
+	Responses    map[string]responseObject `json:"responses"`
 }
 
 type responseObject struct {
@@ -115,17 +116,17 @@ func newOperation(path, method string, object operationObject, commonFailures []
 	const jsonSchema = "/content/application~1json/schema"
 	at := "openapi.yaml#" + member("/paths", path) + "/" + method
 	op := &Operation{
-		ID:         object.ID,
-		Method:     strings.ToUpper(method),
-		Path:       path,
-		Action:     object.Action,
-		RateClass:  object.RateClass,
-		Public:     object.Security != nil && len(*object.Security) == 0,
-		Idempotent: object.Idempotent,
-		HasBody:    object.RequestBody != nil,
-		asks:       strings.HasPrefix(path, "/access/") || object.ID == "explainPolicy",
-		request:    at + "/requestBody" + jsonSchema,
-		answers:    map[int]string{},
+		ID:           object.ID,
+		Method:       strings.ToUpper(method),
+		Path:         path,
+		Action:       object.Action,
+		RateClass:    object.RateClass,
+		Public:       object.Security != nil && len(*object.Security) == 0,
+		Idempotent:   object.Idempotent,
+		HasBody:      object.RequestBody != nil,
+		nullIsAbsent: object.NullIsAbsent,
+		request:      at + "/requestBody" + jsonSchema,
+		answers:      map[int]string{},
 	}
 	for _, status := range commonFailures {
 		op.answers[status] = named("Problem")

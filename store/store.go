@@ -55,13 +55,13 @@ const (
 	connectTimeout    = 3 * time.Second
 )
 
-// Open is [Connect] for a process that decides: it also reads the directory.
+// Open is [Connect] for a process that decides: it also reads the directory, and opens the decision log.
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	s, err := Connect(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	if err = s.refreshing.wait(ctx); err == nil {
+	if err = errors.Join(s.openDecisionLog(), s.refreshing.wait(ctx)); err == nil {
 		err = s.ensureSigningKey(ctx)
 	}
 	if err != nil {
@@ -92,7 +92,7 @@ func Connect(ctx context.Context, opts Options) (_ *Store, err error) {
 		return nil, err
 	}
 	s.start(ctx)
-	if err := errors.Join(s.openDecisionLog(), s.unlock(ctx)); err != nil {
+	if err := s.unlock(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}

@@ -22,17 +22,18 @@ const (
 // listener keeps track of its connections, so that it can end them.
 type listener struct {
 	net.Listener
-	log    *slog.Logger
-	ctx    context.Context
-	cutOff context.CancelFunc
+	log     *slog.Logger
+	ctx     context.Context // of all connections
+	dropAll context.CancelFunc
 
+	open sync.WaitGroup
+	// accepting keeps a last connection from being counted after the wait for them has begun.
 	accepting sync.Mutex
-	open      sync.WaitGroup
 }
 
 func newListener(inner net.Listener, log *slog.Logger) *listener {
 	l := &listener{Listener: inner, log: log}
-	l.ctx, l.cutOff = context.WithCancel(context.Background())
+	l.ctx, l.dropAll = context.WithCancel(context.Background())
 	return l
 }
 
@@ -55,33 +56,39 @@ func (l *listener) Accept() (net.Conn, error) {
 }
 
 func (l *listener) adopt(inner net.Conn) *conn {
-	ctx, hangUp := context.WithCancel(l.ctx)
-	c := &conn{Conn: inner, hangUp: hangUp}
-	c.exchange.init(ctx, inner.RemoteAddr().String())
+	ctx, cancel := context.WithCancel(l.ctx)
+	c := &conn{Conn: inner, exchange: newExchange(ctx, inner.RemoteAddr().String()), cancel: cancel}
 	l.open.Add(1)
-	spare := context.AfterFunc(l.ctx, func() { _ = inner.Close() })
-	c.forget = sync.OnceFunc(func() { spare(); hangUp(); l.open.Done() })
+	stopWaiting := context.AfterFunc(l.ctx, c.drop)
+	c.closed = sync.OnceFunc(func() {
+		stopWaiting()
+		cancel()
+		l.open.Done()
+	})
 	return c
 }
 
-// end closes the listener and waits for its connections, which are cut off when ctx ends.
+// end closes the listener and waits for its connections, which are dropped when ctx ends.
 func (l *listener) end(ctx context.Context) {
 	_ = l.Close()
 	l.accepting.Lock()
 	defer l.accepting.Unlock()
-	defer context.AfterFunc(ctx, l.cutOff)()
+	defer context.AfterFunc(ctx, l.dropAll)()
 	l.open.Wait()
 }
 
 // conn is a client's connection.
 type conn struct {
 	net.Conn
-	exchange exchange
-	hangUp   context.CancelFunc // ends the context of its requests
-	forget   func()
-	early    bytes.Buffer // what arrived during a watch
-	unread   atomic.Bool  // the client may still be sending
+	exchange     exchange
+	cancel       context.CancelFunc // ends the context of its requests
+	closed       func()             // tells the listener
+	early        bytes.Buffer       // what arrived during a watch
+	stillSending atomic.Bool
 }
+
+// drop ends the connection without an answer. fasthttp still calls Close, when it notices.
+func (c *conn) drop() { _ = c.Conn.Close() }
 
 // watch notices the client hanging up, so that a long poll does not take an approval for an agent that
 // is gone. That is seen only by reading, so nothing else may read until stop is called.
@@ -90,7 +97,7 @@ func (c *conn) watch() (stop func()) {
 	reading.Go(func() {
 		_, err := io.CopyN(&c.early, c.Conn, int64(maxHeaderBytes-c.early.Len()))
 		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
-			c.hangUp()
+			c.cancel()
 		}
 	})
 	return func() {
@@ -108,8 +115,8 @@ func (c *conn) Read(p []byte) (int, error) {
 
 // Close lets a client that is still sending finish, as it would otherwise get a reset in place of the answer.
 func (c *conn) Close() error {
-	defer c.forget()
-	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok && c.unread.Swap(false) {
+	defer c.closed()
+	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok && c.stillSending.Swap(false) {
 		if half.CloseWrite() == nil && c.SetReadDeadline(time.Now().Add(linger)) == nil {
 			_, _ = io.Copy(io.Discard, c.Conn)
 		}

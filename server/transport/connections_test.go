@@ -1,8 +1,12 @@
 package transport_test
 
 import (
+	"fmt"
+	"io"
 	"net"
 	"net/http"
+	"runtime"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -67,6 +71,38 @@ var _ = DescribeTableSubtree("A connection", func(secure bool) {
 		close(news)
 		Expect(l.answer()).To(says(ContainSubstring("/poll")))
 		Expect(l.answer()).To(says(ContainSubstring("/next")))
+	})
+
+	It("answers a request without waiting for the poll that was sent with it", func() {
+		n.start(longPoll)
+		Expect(n.dial().send(get + poll).answer()).To(says(ContainSubstring("/next")))
+		close(news)
+	})
+
+	It("holds memory neither for a body that is only announced nor for what it is done with", func() {
+		const connections, size = 20, 1_000_000
+		reading := make(chan struct{}, 2*connections)
+		n.start(func(w http.ResponseWriter, r *http.Request) {
+			reading <- struct{}{}
+			if r.ParseForm() == nil {
+				_, _ = io.WriteString(w, r.PostForm.Encode())
+			}
+		})
+		live := func() uint64 {
+			var stats runtime.MemStats
+			runtime.GC() // twice, to empty the pools
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			return stats.HeapAlloc
+		}
+		before := live()
+		announce := fmt.Sprintf("%sContent-Type: application/x-www-form-urlencoded\nContent-Length: %d\n\na=", post, size+2)
+		for range connections {
+			n.dial().send(announce)
+			Expect(n.dial().send(announce + strings.Repeat("b", size)).answer()).To(says(HaveLen(size + 2)))
+		}
+		Eventually(reading).Should(HaveLen(cap(reading)))
+		Expect(live()).To(BeNumerically("<", before+connections*size/4))
 	})
 
 	It("finishes its request when the server stops, while idle ones are closed", func() {

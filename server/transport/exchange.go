@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -16,41 +15,44 @@ import (
 type exchange struct {
 	blank   *http.Request // what all requests of the connection share
 	request http.Request
-	body    bytes.Reader
-	closer  io.ReadCloser
+	body    body
 
 	fast     *fasthttp.RequestCtx
 	header   http.Header
 	answered bool
 }
 
-func (e *exchange) init(ctx context.Context, remoteAddr string) {
-	e.blank = (&http.Request{RemoteAddr: remoteAddr, Header: http.Header{}}).WithContext(ctx)
-	e.closer, e.header = io.NopCloser(&e.body), http.Header{}
+func newExchange(ctx context.Context, remoteAddr string) exchange {
+	blank := &http.Request{RemoteAddr: remoteAddr, Header: http.Header{}, Body: http.NoBody}
+	return exchange{blank: blank.WithContext(ctx), header: http.Header{}}
 }
 
-func (e *exchange) begin(fast *fasthttp.RequestCtx) (r *http.Request, err error) {
-	e.fast, e.answered, e.request, r = fast, false, *e.blank, &e.request
-	clear(e.header)
-	clear(r.Header)
-
-	// The target is taken as it was sent: fasthttp's own reading resolves dot segments and double slashes.
-	in := &fast.Request.Header
-	r.Method, r.RequestURI, r.Proto, r.Host = string(in.Method()), string(in.RequestURI()), string(in.Protocol()), string(in.Host())
+func (e *exchange) begin(fast *fasthttp.RequestCtx) (_ *http.Request, err error) {
+	e.fast, e.request = fast, *e.blank
+	r, in := &e.request, &fast.Request.Header
+	r.Method, r.Host = string(in.Method()), string(in.Host())
+	r.Proto = string(in.Protocol())
 	r.ProtoMajor, r.ProtoMinor, _ = http.ParseHTTPVersion(r.Proto)
 	for key, value := range in.All() {
 		name := string(key)
 		r.Header[name] = append(r.Header[name], string(value))
 	}
 	delete(r.Header, "Host")
-
-	r.Body = http.NoBody
-	if body := fast.PostBody(); len(body) > 0 {
-		e.body.Reset(body)
-		r.Body, r.ContentLength = e.closer, int64(len(body))
+	if fast.Request.IsBodyStream() && in.ContentLength() != 0 {
+		e.body = body{stream: fast.RequestBodyStream(), missing: in.ContentLength()}
+		r.Body, r.ContentLength = &e.body, int64(in.ContentLength())
 	}
+	// The target is taken as it was sent: fasthttp's own reading resolves dot segments and double slashes.
+	r.RequestURI = string(in.RequestURI())
 	r.URL, err = url.ParseRequestURI(r.RequestURI)
 	return r, err
+}
+
+// end leaves an idle connection nothing of its last request.
+func (e *exchange) end() {
+	clear(e.blank.Header)
+	clear(e.header)
+	*e = exchange{blank: e.blank, header: e.header}
 }
 
 func (e *exchange) Header() http.Header { return e.header }
@@ -72,3 +74,25 @@ func (e *exchange) Write(p []byte) (int, error) {
 	e.WriteHeader(http.StatusOK)
 	return e.fast.Write(p)
 }
+
+// body is a request's body. fasthttp's stream alone would pass one that was cut short as whole.
+type body struct {
+	stream  io.Reader // nil once it has been read to its end
+	missing int       // of the announced length; negative if there is none
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	if b.stream == nil {
+		return 0, io.EOF
+	}
+	n, err := b.stream.Read(p)
+	if b.missing -= n; err == io.EOF {
+		if b.missing > 0 {
+			return n, io.ErrUnexpectedEOF
+		}
+		b.stream = nil
+	}
+	return n, err
+}
+
+func (*body) Close() error { return nil }

@@ -8,51 +8,52 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
 	"example.com/assent/schemas/settings"
 )
 
-// keptBodyBytes is the largest buffer that a connection keeps for its next request.
-const keptBodyBytes = 64 << 10
-
-func init() { fasthttp.SetBodySizePoolLimit(keptBodyBytes, keptBodyBytes) }
+// A connection would keep the buffer of its largest answer. fasthttp has only this process-wide limit on that.
+func init() { fasthttp.SetBodySizePoolLimit(-1, 64<<10) }
 
 // plain speaks HTTP/1 without TLS.
 type plain struct {
 	listener *listener
 	server   *fasthttp.Server
-	handler  http.Handler
 }
 
-func newPlain(inner net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) *plain {
-	p := &plain{listener: newListener(inner, log), handler: handler}
-	p.server = &fasthttp.Server{
-		Handler:            func(fast *fasthttp.RequestCtx) { p.handle(fast, nil) },
-		ErrorHandler:       p.refuse,
-		ReadBufferSize:     maxHeaderBytes,
-		MaxRequestBodySize: limits.MaxJSONBodyBytes,
-		ReadTimeout:        headerTimeout,
+func newPlain(inner net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) plain {
+	return plain{newListener(inner, log), &fasthttp.Server{
+		Handler:      func(fast *fasthttp.RequestCtx) { handle(fast, handler) },
+		ErrorHandler: refuse,
+
+		// fasthttp sets aside memory for as much of a body as it reads ahead, before that has arrived. So it
+		// reads one byte, and the handler the rest, up to a limit of its own.
+		StreamRequestBody:            true,
+		MaxRequestBodySize:           1,
+		DisablePreParseMultipartForm: true,
+		ReadBufferSize:               maxHeaderBytes,
+
+		ReadTimeout: headerTimeout,
 		HeaderReceived: func(*fasthttp.RequestHeader) fasthttp.RequestConfig {
 			return fasthttp.RequestConfig{ReadTimeout: limits.MaxWait + readTimeout}
 		},
-		WriteTimeout:                 writeTimeout,
-		IdleTimeout:                  idleTimeout,
-		CloseOnShutdown:              true,
-		DisablePreParseMultipartForm: true,
-		LazyRequestTime:              true,
-		NoDefaultContentType:         true,
-		NoDefaultServerHeader:        true,
+		IdleTimeout:     idleTimeout,
+		CloseOnShutdown: true,
+
+		LazyRequestTime:       true,
+		NoDefaultContentType:  true,
+		NoDefaultServerHeader: true,
 		// Its messages quote the request.
 		Logger: slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug),
-	}
-	return p
+	}}
 }
 
-func (p *plain) serve() error { return p.server.Serve(p.listener) }
+func (p plain) serve() error { return p.server.Serve(p.listener) }
 
-func (p *plain) stop(ctx context.Context) {
+func (p plain) stop(ctx context.Context) {
 	ctx, done := context.WithCancel(ctx)
 	defer done()
 	// fasthttp would see only at its next tick that the last connection has ended.
@@ -60,45 +61,50 @@ func (p *plain) stop(ctx context.Context) {
 	p.listener.end(ctx)
 }
 
-// handle passes a request to the handler. If its body was not read, unread says why.
-func (p *plain) handle(fast *fasthttp.RequestCtx, unread error) {
+func handle(fast *fasthttp.RequestCtx, handler http.Handler) {
 	c := fast.Conn().(*conn)
+	defer c.exchange.end()
 	request, err := c.exchange.begin(fast)
 	if err != nil {
-		p.refuse(fast, err)
+		refuse(fast, err)
 		return
 	}
-	if unread != nil {
-		request.ContentLength, request.Body = -1, failing{unread}
-	}
-	// Only a GET waits for long, and watching takes a goroutine.
-	if fast.IsGet() {
+	// Only a poll waits for long, and watching takes a goroutine.
+	if request.Method == http.MethodGet && request.Body == http.NoBody {
 		defer c.watch()()
 	}
-	p.handler.ServeHTTP(&c.exchange, request)
+	defer func() {
+		if recover() != nil { // the handler aborts
+			c.drop()
+		}
+	}()
+	handler.ServeHTTP(&c.exchange, request)
 	c.exchange.WriteHeader(http.StatusOK)
+	if c.exchange.body.stream != nil {
+		closeAfter(fast)
+	}
+	// Set here, a deadline also keeps fasthttp from holding this answer back for a pipelined poll.
+	_ = fast.SetWriteDeadline(time.Now().Add(writeTimeout))
 }
 
-// refuse answers what could not be read, and ends the connection.
-func (p *plain) refuse(fast *fasthttp.RequestCtx, err error) {
-	_, longHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
-	switch {
-	case errors.Is(err, fasthttp.ErrBodyTooLarge):
-		// The API and the console each say this in their own way.
-		p.handle(fast, &http.MaxBytesError{Limit: int64(p.server.MaxRequestBodySize)})
-	case longHeader:
+// refuse answers what is no request.
+func refuse(fast *fasthttp.RequestCtx, err error) {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		// A client that has connected ahead of time would take an answer for that to its first request.
+		fast.Conn().(*conn).drop()
+		return
+	}
+	if _, tooLong := errors.AsType[*fasthttp.ErrSmallBuffer](err); tooLong {
 		fast.Error(fmt.Sprintf("the URL and the headers may have %d bytes\n", maxHeaderBytes), http.StatusRequestHeaderFieldsTooLarge)
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		fast.Error("the request did not arrive in time\n", http.StatusRequestTimeout)
-	default:
+	} else {
 		fast.Error("this is not a whole, well-formed HTTP/1 request\n", http.StatusBadRequest)
 	}
-	fast.SetConnectionClose()
-	fast.Conn().(*conn).unread.Store(true)
+	closeAfter(fast)
+	_ = fast.SetWriteDeadline(time.Now().Add(writeTimeout))
 }
 
-// failing is a body that cannot be read.
-type failing struct{ err error }
-
-func (f failing) Read([]byte) (int, error) { return 0, f.err }
-func (failing) Close() error               { return nil }
+// closeAfter ends the connection of a request that was not read to its end, once that is answered.
+func closeAfter(fast *fasthttp.RequestCtx) {
+	fast.SetConnectionClose()
+	fast.Conn().(*conn).stillSending.Store(true)
+}

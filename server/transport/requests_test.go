@@ -29,8 +29,10 @@ var _ = DescribeTableSubtree("A request", func(secure bool) {
 		Entry("with a form that is not one", post+"Content-Type: multipart/form-data; boundary=x\nContent-Length: 2\n\n{}", "POST example.com / ? [] {}"),
 		Entry("with dot segments and double slashes", "GET //a/../b%2Fc?d=%20 HTTP/1.1\nHost: example.com\n\n", "GET example.com //a/../b/c ?d=%20 [] "),
 		Entry("with a whole URL", "GET http://example.org/a HTTP/1.1\nHost: example.com\n\n", "GET example.org /a ? [] "),
+		Entry("with a body that a GET should not have", "GET / HTTP/1.1\nHost: example.com\nContent-Length: 2\n\n{}", "GET example.com / ? [] {}"),
+		Entry("with an empty body", post+"Content-Length: 0\n\n", "POST example.com / ? [] "),
 		Entry("in HTTP/1.0", "GET / HTTP/1.0\nConnection: keep-alive\n\n", "GET  / ? [] "),
-		Entry("with headers near the limit", post+"Cookie: a="+strings.Repeat("b", 16000)+"\n\n", "POST example.com / ? [] "),
+		Entry("with headers near the limit", post+"Cookie: a="+strings.Repeat("b", 32000)+"\n\n", "POST example.com / ? [] "),
 	)
 
 	DescribeTable("is refused, and ends its connection", func(request string, status int) {
@@ -52,6 +54,17 @@ var _ = DescribeTableSubtree("A request", func(secure bool) {
 		Entry("with too many headers", post+strings.Repeat("X-Note: secret\n", 4000)+"\n", 431),
 		Entry("with too long a body", post+"Content-Length: 2000000\n\n"+strings.Repeat("a", 2000), 413),
 		Entry("with too many chunks", post+"Transfer-Encoding: chunked\n\n"+strings.Repeat("1\na\n", 2000), 413),
+	)
+
+	DescribeTable("whose body is cut short leaves the refusal to the handler", func(rest string) {
+		n.start(echo)
+		l := n.dial().send(post + rest)
+		Expect(l.Conn.(interface{ CloseWrite() error }).CloseWrite()).To(Succeed())
+		Expect(l.answer()).To(And(HaveHTTPStatus(400), HaveHTTPBody(HavePrefix("POST"))))
+	},
+		Entry("before its length", "Content-Length: 3\n\n{}"),
+		Entry("in a chunk", "Transfer-Encoding: chunked\n\n3\n{}"),
+		Entry("between chunks", "Transfer-Encoding: chunked\n\n2\n{}\n"),
 	)
 
 	It("is asked for its body if it waits for that", func() {
@@ -94,10 +107,11 @@ var _ = DescribeTableSubtree("A request", func(secure bool) {
 	It("does not end the server when its handler panics", func() {
 		n.start(func(w http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodPost {
+				_, _ = io.WriteString(w, "half an answer")
 				panic("secret")
 			}
 		})
-		Expect(io.ReadAll(n.dial().send(post + "Connection: close\n\n"))).NotTo(ContainSubstring("200 OK"))
+		Expect(io.ReadAll(n.dial().send(post + "Connection: close\n\n"))).To(BeEmpty())
 		Expect(n.dial().send(get).answer()).To(HaveHTTPStatus(200))
 		Expect(string(n.log.Contents())).To(And(ContainSubstring("panic of type string"), Not(ContainSubstring("secret"))))
 	})

@@ -1,6 +1,6 @@
 // Package transport carries requests from a listener to an [http.Handler]. Plain HTTP is spoken by
 // fasthttp, which leaves more of a decision's time to the decision. HTTPS is spoken by net/http, which
-// brings HTTP/2. Both keep the same limits, and one suite tests both.
+// brings HTTP/2. One suite holds both to the same behaviour.
 package transport
 
 import (
@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	maxHeaderBytes = 16 << 10
+	maxHeaderBytes = 32 << 10
 	headerTimeout  = 10 * time.Second
 	idleTimeout    = 2 * time.Minute
 	// These two count on top of the longest poll.
@@ -34,7 +34,7 @@ type server interface {
 }
 
 // Serve answers on listener until ctx ends, and then gives the requests under way the grace period.
-// A handler must not keep a request, or its body, after it has returned.
+// A handler must bound the body that it reads, and must not keep a request after it has returned.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) error {
 	defer listener.Close()
 	srv, err := newServer(listener, recovering(handler, log), limits, log)
@@ -53,13 +53,13 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, lim
 	return err
 }
 
-// recovering keeps a panic from ending the process, and its value, which could hold a user's text, out of the log.
+// recovering keeps the value of a panic, which could hold a user's text, out of the log, and aborts the answer.
 func recovering(handler http.Handler, log *slog.Logger) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
 			if recovered := recover(); recovered != nil {
 				log.Error("internal error", "error", fmt.Sprintf("panic of type %T\n%s", recovered, debug.Stack()))
-				http.Error(w, "the server failed", http.StatusInternalServerError)
+				panic(http.ErrAbortHandler)
 			}
 		}()
 		handler.ServeHTTP(w, r)

@@ -50,7 +50,6 @@ type node struct {
 
 func newNode(secure bool) *node {
 	n := &node{listener: must(net.Listen("tcp", "127.0.0.1:0")), limits: settings.Default().HTTP, log: gbytes.NewBuffer()}
-	n.limits.MaxJSONBodyBytes = bodyLimit
 	if secure {
 		file := filepath.Join(GinkgoT().TempDir(), "tls.pem")
 		n.tls = must(transporttest.WriteCertificate(file))
