@@ -19,11 +19,10 @@ type nothing = struct{}
 func withBody[In, Out any](handle func(*call, In) (Out, error)) handler {
 	return handler{
 		decode: func(c *call, body []byte) (any, error) {
-			var in In
-			err := c.op.Decode(body, c.server.store.Settings.HTTP.MaxJSONDepth, &in)
-			return in, err
+			in := new(In)
+			return in, c.op.Decode(body, c.server.store.Settings.HTTP.MaxJSONDepth, in)
 		},
-		run: func(c *call, in any) (any, error) { return handle(c, in.(In)) },
+		run: func(c *call, in any) (any, error) { return handle(c, *in.(*In)) },
 	}
 }
 

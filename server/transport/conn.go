@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"net"
 	"os"
 	"sync"
@@ -13,69 +12,8 @@ import (
 	"time"
 )
 
-const (
-	acceptPause = 100 * time.Millisecond
-	// linger is how long a client whose request was refused may go on sending it.
-	linger = time.Second
-)
-
-// listener keeps track of its connections, so that it can end them.
-type listener struct {
-	net.Listener
-	log     *slog.Logger
-	ctx     context.Context // of all connections
-	dropAll context.CancelFunc
-
-	open sync.WaitGroup
-	// accepting keeps a last connection from being counted after the wait for them has begun.
-	accepting sync.Mutex
-}
-
-func newListener(inner net.Listener, log *slog.Logger) *listener {
-	l := &listener{Listener: inner, log: log}
-	l.ctx, l.dropAll = context.WithCancel(context.Background())
-	return l
-}
-
-// Accept fails only once the listener is closed. fasthttp would stop serving when a flood of
-// connections has used up the file descriptors.
-func (l *listener) Accept() (net.Conn, error) {
-	l.accepting.Lock()
-	defer l.accepting.Unlock()
-	for {
-		inner, err := l.Listener.Accept()
-		switch {
-		case err == nil:
-			return l.adopt(inner), nil
-		case errors.Is(err, net.ErrClosed):
-			return nil, io.EOF
-		}
-		l.log.Warn("a connection could not be accepted", "error", err)
-		time.Sleep(acceptPause)
-	}
-}
-
-func (l *listener) adopt(inner net.Conn) *conn {
-	ctx, cancel := context.WithCancel(l.ctx)
-	c := &conn{Conn: inner, exchange: newExchange(ctx, inner.RemoteAddr().String()), cancel: cancel}
-	l.open.Add(1)
-	stopWaiting := context.AfterFunc(l.ctx, c.drop)
-	c.closed = sync.OnceFunc(func() {
-		stopWaiting()
-		cancel()
-		l.open.Done()
-	})
-	return c
-}
-
-// end closes the listener and waits for its connections, which are dropped when ctx ends.
-func (l *listener) end(ctx context.Context) {
-	_ = l.Close()
-	l.accepting.Lock()
-	defer l.accepting.Unlock()
-	defer context.AfterFunc(ctx, l.dropAll)()
-	l.open.Wait()
-}
+// linger is how long a client whose request was refused may go on sending it.
+const linger = time.Second
 
 // conn is a client's connection.
 type conn struct {
@@ -85,6 +23,42 @@ type conn struct {
 	closed       func()             // tells the listener
 	early        bytes.Buffer       // what arrived during a watch
 	stillSending atomic.Bool
+
+	reading, writing deadline
+}
+
+// deadline reaches the socket only when a read or write needs it, and only to the second. fasthttp
+// moves deadlines five times for each request, and each move of a real one takes a timer's locks.
+type deadline struct{ wanted, set time.Time }
+
+func (d *deadline) apply(set func(time.Time) error) {
+	if d.wanted.Sub(d.set).Abs() >= time.Second {
+		d.set = d.wanted
+		_ = set(d.wanted) // it fails on a closed connection, as the read or write then will
+	}
+}
+
+func (c *conn) SetReadDeadline(t time.Time) error {
+	c.reading.wanted = t
+	return nil
+}
+
+func (c *conn) SetWriteDeadline(t time.Time) error {
+	c.writing.wanted = t
+	return nil
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	if c.early.Len() > 0 {
+		return c.early.Read(p)
+	}
+	c.reading.apply(c.Conn.SetReadDeadline)
+	return c.Conn.Read(p)
+}
+
+func (c *conn) Write(p []byte) (int, error) {
+	c.writing.apply(c.Conn.SetWriteDeadline)
+	return c.Conn.Write(p)
 }
 
 // drop ends the connection without an answer. fasthttp still calls Close, when it notices.
@@ -93,31 +67,26 @@ func (c *conn) drop() { _ = c.Conn.Close() }
 // watch notices the client hanging up, so that a long poll does not take an approval for an agent that
 // is gone. That is seen only by reading, so nothing else may read until stop is called.
 func (c *conn) watch() (stop func()) {
-	var reading sync.WaitGroup
-	reading.Go(func() {
+	c.reading.apply(c.Conn.SetReadDeadline)
+	var watching sync.WaitGroup
+	watching.Go(func() {
 		_, err := io.CopyN(&c.early, c.Conn, int64(maxHeaderBytes-c.early.Len()))
 		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			c.cancel()
 		}
 	})
 	return func() {
-		_ = c.SetReadDeadline(time.Unix(1, 0)) // fasthttp sets another for each request
-		reading.Wait()
+		c.reading.wanted = time.Unix(1, 0)
+		c.reading.apply(c.Conn.SetReadDeadline)
+		watching.Wait()
 	}
-}
-
-func (c *conn) Read(p []byte) (int, error) {
-	if c.early.Len() > 0 {
-		return c.early.Read(p)
-	}
-	return c.Conn.Read(p)
 }
 
 // Close lets a client that is still sending finish, as it would otherwise get a reset in place of the answer.
 func (c *conn) Close() error {
 	defer c.closed()
 	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok && c.stillSending.Swap(false) {
-		if half.CloseWrite() == nil && c.SetReadDeadline(time.Now().Add(linger)) == nil {
+		if half.CloseWrite() == nil && c.Conn.SetReadDeadline(time.Now().Add(linger)) == nil {
 			_, _ = io.Copy(io.Discard, c.Conn)
 		}
 	}

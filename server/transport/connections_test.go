@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -115,6 +116,14 @@ var _ = DescribeTableSubtree("A connection", func(secure bool) {
 		close(news)
 		Expect(l.answer()).To(And(says(ContainSubstring("/poll")), HaveField("Close", true)))
 		Eventually(n.stopped).Should(Receive(Succeed()))
+	})
+
+	It("does not wait for ever for a body", func() {
+		n.limits.MaxWait = 500*time.Millisecond - 30*time.Second // which leaves a request half a second
+		n.start(echo)
+		l := n.dial()
+		Expect(l.send(get).answer()).To(HaveHTTPStatus(200))
+		Expect(l.send(post + "Content-Length: 3\n\n{}").answer()).To(HaveHTTPStatus(400))
 	})
 
 	It("is cut off after the grace period", func() {

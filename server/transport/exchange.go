@@ -5,9 +5,13 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/valyala/fasthttp"
 )
+
+const usualHeaders = 8
 
 // exchange shows a connection's current request as an [http.Request], and is the [http.ResponseWriter]
 // for its answer. fasthttp's own adaptor starts a goroutine for each request, and its strings change
@@ -30,12 +34,26 @@ func newExchange(ctx context.Context, remoteAddr string) exchange {
 func (e *exchange) begin(fast *fasthttp.RequestCtx) (_ *http.Request, err error) {
 	e.fast, e.request = fast, *e.blank
 	r, in := &e.request, &fast.Request.Header
-	r.Method, r.Host = string(in.Method()), string(in.Host())
-	r.Proto = string(in.Protocol())
+
+	// All strings of a request share one allocation, and all values of its headers another.
+	var text strings.Builder
+	text.Grow(len(in.RequestURI()) + len(in.RawHeaders()) + len(in.Host()) + len("DELETE HTTP/1.1"))
+	copyOf := func(b []byte) string {
+		text.Write(b)
+		return text.String()[text.Len()-len(b):]
+	}
+	values := make([]string, 0, usualHeaders)
+
+	r.Method, r.Host, r.Proto = copyOf(in.Method()), copyOf(in.Host()), copyOf(in.Protocol())
 	r.ProtoMajor, r.ProtoMinor, _ = http.ParseHTTPVersion(r.Proto)
 	for key, value := range in.All() {
-		name := string(key)
-		r.Header[name] = append(r.Header[name], string(value))
+		name := copyOf(key)
+		if earlier := r.Header[name]; earlier != nil {
+			r.Header[name] = append(earlier, copyOf(value))
+		} else {
+			values = append(values, copyOf(value))
+			r.Header[name] = slices.Clip(values[len(values)-1:])
+		}
 	}
 	delete(r.Header, "Host")
 	if fast.Request.IsBodyStream() && in.ContentLength() != 0 {
@@ -43,7 +61,7 @@ func (e *exchange) begin(fast *fasthttp.RequestCtx) (_ *http.Request, err error)
 		r.Body, r.ContentLength = &e.body, int64(in.ContentLength())
 	}
 	// The target is taken as it was sent: fasthttp's own reading resolves dot segments and double slashes.
-	r.RequestURI = string(in.RequestURI())
+	r.RequestURI = copyOf(in.RequestURI())
 	r.URL, err = url.ParseRequestURI(r.RequestURI)
 	return r, err
 }
