@@ -45,8 +45,28 @@ type limiter struct {
 	retryAt atomic.Pointer[time.Time]
 }
 
-func newLimiter(rdb redis.UniversalClient) *limiter {
-	return &limiter{rates: redis_rate.NewLimiter(rdb)}
+func newLimiter(rdb *redis.Client) (*limiter, error) {
+	pipe, err := rdb.AsyncAutoPipeline() // it ends with the client
+	return &limiter{rates: redis_rate.NewLimiter(pipelined{rdb, pipe})}, err
+}
+
+// pipelined is a client that sends the scripts of simultaneous requests in one round trip.
+type pipelined struct {
+	*redis.Client
+	pipe *redis.AutoPipeliner
+}
+
+// EvalSha keeps to the deadline of ctx, which the pipeliner's own would not.
+func (p pipelined) EvalSha(ctx context.Context, sha string, keys []string, args ...any) *redis.Cmd {
+	words := []any{"evalsha", sha, len(keys)}
+	for _, key := range keys {
+		words = append(words, key)
+	}
+	cmd := redis.NewCmd(ctx, append(words, args...)...)
+	if err := p.pipe.Submit(ctx, cmd).WaitContext(ctx); err != nil {
+		return redis.NewCmdResult(nil, err) // cmd may still be under way
+	}
+	return cmd
 }
 
 // take returns how long the caller must wait, or zero.

@@ -76,6 +76,21 @@ var _ = Describe("Rate limits", func() {
 		Must(other.As("owner").GetMe(ctx))
 	})
 
+	It("are exact for requests that arrive together", func() {
+		site := New(twoRequests)
+		var served [2]atomic.Int32
+		var requests []func()
+		for i, caller := range []*Actor{site.As("alex"), site.As("sam")} {
+			requests = append(requests, slices.Repeat([]func(){func() {
+				if caller.Do("GET", "me", nil).Status == http.StatusOK {
+					served[i].Add(1)
+				}
+			}}, 20)...)
+		}
+		Together(requests...)
+		Expect([]int32{served[0].Load(), served[1].Load()}).To(Equal([]int32{2, 2}))
+	})
+
 	DescribeTable("take a client's address from a proxy only if that is configured",
 		func(proxies []string, prefix string, third int) {
 			site := New(twoRequests, func(s *settings.Settings) { s.HTTP.TrustedProxies = proxies })
