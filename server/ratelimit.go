@@ -1,9 +1,7 @@
 package server
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"math"
 	"net/netip"
 	"strconv"
@@ -24,19 +22,6 @@ const (
 	limiterPause   = time.Second
 )
 
-// NewRedis returns a client as API nodes and workers need it. Whatever Redis fails to do is done
-// again or done without, so the client keeps to deadlines and tries nothing twice.
-func NewRedis(url string) (*redis.Client, error) {
-	options, err := redis.ParseURL(url)
-	if err != nil {
-		return nil, errors.New("redis.url is not a Redis URL")
-	}
-	options.ContextTimeoutEnabled, options.MaxRetries, options.DialerRetries = true, -1, 1
-	// Version 3 costs each command two more system calls, to look for push messages that nothing here uses.
-	options.Protocol = cmp.Or(options.Protocol, 2)
-	return redis.NewClient(options), nil
-}
-
 // limiter counts in Redis. While that fails, one request in each limiterPause tries it, and the
 // others do not wait for it.
 type limiter struct {
@@ -45,28 +30,8 @@ type limiter struct {
 	retryAt atomic.Pointer[time.Time]
 }
 
-func newLimiter(rdb *redis.Client) (*limiter, error) {
-	pipe, err := rdb.AsyncAutoPipeline() // it ends with the client
-	return &limiter{rates: redis_rate.NewLimiter(pipelined{rdb, pipe})}, err
-}
-
-// pipelined is a client that sends the scripts of simultaneous requests in one round trip.
-type pipelined struct {
-	*redis.Client
-	pipe *redis.AutoPipeliner
-}
-
-// EvalSha keeps to the deadline of ctx, which the pipeliner's own would not.
-func (p pipelined) EvalSha(ctx context.Context, sha string, keys []string, args ...any) *redis.Cmd {
-	words := []any{"evalsha", sha, len(keys)}
-	for _, key := range keys {
-		words = append(words, key)
-	}
-	cmd := redis.NewCmd(ctx, append(words, args...)...)
-	if err := p.pipe.Submit(ctx, cmd).WaitContext(ctx); err != nil {
-		return redis.NewCmdResult(nil, err) // cmd may still be under way
-	}
-	return cmd
+func newLimiter(rdb redis.UniversalClient) *limiter {
+	return &limiter{rates: redis_rate.NewLimiter(&pipelined{UniversalClient: rdb})}
 }
 
 // take returns how long the caller must wait, or zero.

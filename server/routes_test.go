@@ -8,7 +8,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/redis/go-redis/v9"
 
 	"example.com/assent/schemas"
 	"example.com/assent/schemas/settings"
@@ -23,17 +22,13 @@ func TestServer(t *testing.T) {
 
 var _ = Describe("Routes", Ordered, func() {
 	var st *store.Store
-	var rdb *redis.Client
 	BeforeAll(func() {
-		config, servers := settings.Default(), localtest.Start(GinkgoTB())
-		config.Database.URL, config.SecretKey = servers.NewDatabase(GinkgoTB()), "a secret key that only the tests use"
+		config := settings.Default()
+		config.Database.URL, config.SecretKey = localtest.Start(GinkgoTB()).NewDatabase(GinkgoTB()), "a secret key that only the tests use"
 		var err error
 		st, err = store.Open(context.Background(), store.Options{Settings: config})
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(st.Close)
-		rdb, err = NewRedis(servers.NewRedis(GinkgoTB()))
-		Expect(err).NotTo(HaveOccurred())
-		DeferCleanup(rdb.Close)
 	})
 	route := func(action string) []*schemas.Operation {
 		return []*schemas.Operation{{ID: "op", Method: http.MethodGet, Path: "/op", Action: action, Public: true, SuccessStatus: http.StatusOK}}
@@ -43,13 +38,13 @@ var _ = Describe("Routes", Ordered, func() {
 	}
 
 	It("keeps the server from starting if one lacks an action or a handler", func() {
-		Expect(newServer(st, rdb, route(""), forgetful())).Error().To(MatchError(ContainSubstring("no action")))
-		Expect(newServer(st, rdb, route("space.read"), nil)).Error().To(MatchError(ContainSubstring("no handler")))
-		Expect(newServer(st, rdb, nil, forgetful())).Error().To(MatchError(ContainSubstring("without an operation")))
+		Expect(newServer(st, nil, route(""), forgetful())).Error().To(MatchError(ContainSubstring("no action")))
+		Expect(newServer(st, nil, route("space.read"), nil)).Error().To(MatchError(ContainSubstring("no handler")))
+		Expect(newServer(st, nil, nil, forgetful())).Error().To(MatchError(ContainSubstring("without an operation")))
 	})
 
 	It("lets no handler answer with success without a decision", func() {
-		s, err := newServer(st, rdb, route("instance.discovery.read"), forgetful())
+		s, err := newServer(st, nil, route("instance.discovery.read"), forgetful())
 		Expect(err).NotTo(HaveOccurred())
 		answer := httptest.NewRecorder()
 		s.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/op", nil))

@@ -33,17 +33,13 @@ type Server struct {
 
 // New returns a node on st that counts rates in rdb. It fails unless every operation of the OpenAPI
 // document has a handler and an action that the rules know.
-func New(st *store.Store, rdb *redis.Client) (*Server, error) {
+func New(st *store.Store, rdb redis.UniversalClient) (*Server, error) {
 	return newServer(st, rdb, schemas.Operations(), handlers())
 }
 
-func newServer(st *store.Store, rdb *redis.Client, operations []*schemas.Operation, unrouted map[string]handler) (*Server, error) {
-	limiter, err := newLimiter(rdb)
-	if err != nil {
-		return nil, err
-	}
+func newServer(st *store.Store, rdb redis.UniversalClient, operations []*schemas.Operation, unrouted map[string]handler) (*Server, error) {
 	gin.SetMode(gin.ReleaseMode)
-	s := &Server{store: st, router: gin.New(), limiter: limiter, draining: make(chan struct{})}
+	s := &Server{store: st, router: gin.New(), limiter: newLimiter(rdb), draining: make(chan struct{})}
 	s.router.HandleMethodNotAllowed = true
 	s.router.RedirectTrailingSlash = false
 	s.router.RemoteIPHeaders = []string{"X-Forwarded-For"}
