@@ -44,9 +44,14 @@ func (b *bench) clicks(ctx context.Context) error {
 	}
 	replayed := &trial{name: "The clicks' SQL, replayed", load: load{connections: 16}}
 	replayedOwn := &trial{name: "Only their own transactions, replayed", load: load{connections: 16}}
-	for round := range b.rounds {
-		log.Printf("clicks: round %d of %d", round+1, b.rounds)
+	// Rounds differ by more than the loads that keep the machine busy do, so those get three times as many.
+	rounds := 3 * b.rounds
+	for round := range rounds {
+		log.Printf("clicks: round %d of %d", round+1, rounds)
 		for _, t := range trials {
+			if t.load.connections < 16 && round%3 != 0 {
+				continue
+			}
 			if err := b.onCopy(ctx, in, func(n *node) error {
 				before := n.cpu()
 				r, err := overCards(cards, t.load.connections, n.click(cards)).run(ctx)
