@@ -46,7 +46,7 @@ func main() {
 	flag.StringVar(&b.only, "only", "", "run only the loads of decisions whose name and connections, as in \"OPA/64\", hold this `TEXT`")
 	flag.StringVar(&b.chart, "chart", "", "draw the rates of decisions in this SVG `FILE`")
 	flag.DurationVar(&b.duration, "duration", time.Second, "how long each load of decisions lasts")
-	flag.IntVar(&b.rounds, "rounds", 5, "how often each load of clicks runs, and a third of how often the others do; the median is reported")
+	flag.IntVar(&b.rounds, "rounds", 5, "how often the light loads of clicks run, and a third of how often the others do; the median is reported")
 	flag.IntVar(&b.cards, "cards", 5000, "how many cards each load of clicks answers")
 	flag.IntVar(&b.scale, "scale", 10, "how many times larger the large world is; 1 leaves it out")
 	flag.Parse()
