@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	// limiterTimeout is all that a Redis which does not answer may cost a request.
+	// limiterTimeout is all that a Redis which does not answer may cost a request. It must last for two
+	// round trips: the one under way, and the request's own.
 	limiterTimeout = 250 * time.Millisecond
 	limiterPause   = time.Second
 )

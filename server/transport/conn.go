@@ -28,7 +28,7 @@ type conn struct {
 }
 
 // deadline reaches the socket only when a read or write needs it, and only to the second. fasthttp
-// moves deadlines five times for each request, and each move of a real one takes a timer's locks.
+// moves deadlines several times for each request, and each move of a real one takes a timer's locks.
 type deadline struct{ wanted, set time.Time }
 
 func (d *deadline) apply(set func(time.Time) error) {
@@ -43,10 +43,8 @@ func (c *conn) SetReadDeadline(t time.Time) error {
 	return nil
 }
 
-func (c *conn) SetWriteDeadline(t time.Time) error {
-	c.writing.wanted = t
-	return nil
-}
+// SetWriteDeadline leaves that to Write, since fasthttp would send 100 Continue without one.
+func (*conn) SetWriteDeadline(time.Time) error { return nil }
 
 func (c *conn) Read(p []byte) (int, error) {
 	if c.early.Len() > 0 {
@@ -57,6 +55,7 @@ func (c *conn) Read(p []byte) (int, error) {
 }
 
 func (c *conn) Write(p []byte) (int, error) {
+	c.writing.wanted = time.Now().Add(writeTimeout)
 	c.writing.apply(c.Conn.SetWriteDeadline)
 	return c.Conn.Write(p)
 }

@@ -1,6 +1,7 @@
 package transport_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -30,6 +31,43 @@ func (e *exhausted) Accept() (conn net.Conn, err error) {
 	}
 	return e.Listener.Accept()
 }
+
+// strict is a listener whose connections refuse a write that could block for ever.
+type strict struct{ net.Listener }
+
+func (s strict) Accept() (net.Conn, error) {
+	conn, err := s.Listener.Accept()
+	return &strictConn{Conn: conn}, err
+}
+
+type strictConn struct {
+	net.Conn
+	deadline time.Time
+}
+
+func (c *strictConn) SetWriteDeadline(t time.Time) error {
+	c.deadline = t
+	return c.Conn.SetWriteDeadline(t)
+}
+
+func (c *strictConn) Write(p []byte) (int, error) {
+	if c.deadline.IsZero() {
+		return 0, errors.New("a write without a deadline")
+	}
+	return c.Conn.Write(p)
+}
+
+var _ = It("writes nothing over HTTP without a deadline", func() {
+	n := newNode(false)
+	n.listener = strict{n.listener}
+	n.start(echo)
+	l := n.dial()
+	for range 2 {
+		Expect(l.send(post + "Expect: 100-continue\nContent-Length: 2\n\n").answer()).To(HaveHTTPStatus(100))
+		Expect(l.send("{}").answer()).To(HaveHTTPStatus(200))
+	}
+	Expect(l.send("no request\n\n").answer()).To(HaveHTTPStatus(400))
+})
 
 var _ = DescribeTableSubtree("A connection", func(secure bool) {
 	var (

@@ -83,8 +83,8 @@ func handle(fast *fasthttp.RequestCtx, handler http.Handler) {
 	if c.exchange.body.stream != nil {
 		closeAfter(fast)
 	}
-	// Set here, a deadline also keeps fasthttp from holding this answer back for a pipelined poll.
-	_ = fast.SetWriteDeadline(time.Now().Add(writeTimeout))
+	// This call has fasthttp send the answer now, and not hold it back for a pipelined poll.
+	_ = fast.SetWriteDeadline(time.Time{})
 }
 
 // refuse answers what is no request.
@@ -100,7 +100,6 @@ func refuse(fast *fasthttp.RequestCtx, err error) {
 		fast.Error("this is not a whole, well-formed HTTP/1 request\n", http.StatusBadRequest)
 	}
 	closeAfter(fast)
-	_ = fast.SetWriteDeadline(time.Now().Add(writeTimeout))
 }
 
 // closeAfter ends the connection of a request that was not read to its end, once that is answered.

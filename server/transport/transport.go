@@ -20,7 +20,7 @@ const (
 	maxHeaderBytes = 32 << 10
 	headerTimeout  = 10 * time.Second
 	idleTimeout    = 2 * time.Minute
-	// These two count on top of the longest poll.
+	// Where these two run while a poll waits, they count on top of the longest one.
 	readTimeout  = 30 * time.Second
 	writeTimeout = time.Minute
 )
