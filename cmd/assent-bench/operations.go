@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
+	"crypto/rsa"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +18,7 @@ import (
 	"time"
 
 	"example.com/assent/schemas"
+	"example.com/assent/server/issuertest"
 )
 
 // timings holds how long each thing took, each time.
@@ -79,12 +82,14 @@ func (b *bench) operations(ctx context.Context) error {
 }
 
 func (b *bench) timeCalls(ctx context.Context, in instance, took timings) error {
-	company, err := startIssuer()
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	if err != nil {
 		return err
 	}
+	company := issuertest.Start(key, "RS256")
 	defer company.Close()
-	n, err := b.serve(ctx, in, slices.Concat(unlimited(), company.settings(), []string{"ASSENT_WEBHOOK_ALLOWED_HOSTS=127.0.0.1"})...)
+	n, err := b.serve(ctx, in, append(unlimited(), "ASSENT_WEBHOOK_ALLOWED_HOSTS=127.0.0.1",
+		"ASSENT_AUTH_OIDC_ISSUER="+company.URL, "ASSENT_AUTH_OIDC_AUDIENCE="+issuertest.Audience)...)
 	if err != nil {
 		return err
 	}

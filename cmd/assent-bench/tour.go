@@ -9,6 +9,7 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
+	"example.com/assent/server/issuertest"
 )
 
 // A script of a hundred calls would drown in checks of errors. Within attempt, must and ok end it at the first.
@@ -44,7 +45,7 @@ func must[T any](value T, err error) T {
 type tour struct {
 	*node
 	ctx     context.Context
-	company *issuer
+	company *issuertest.Issuer
 	round   int
 
 	owner, person, agent      *client.Client
@@ -52,7 +53,7 @@ type tour struct {
 	space, text, forum, group schemas.ID
 }
 
-func newTour(ctx context.Context, n *node, company *issuer, round int) *tour {
+func newTour(ctx context.Context, n *node, company *issuertest.Issuer, round int) *tour {
 	return &tour{node: n, ctx: ctx, company: company, round: round, owner: n.as(n.staff[0].id)}
 }
 
@@ -69,7 +70,7 @@ func (t *tour) signIn() {
 	ctx := t.ctx
 	user := must(t.owner.CreateUser(ctx, schemas.UserCreate{Handle: t.name("alex"), DisplayName: "Alex"}))
 	must(t.owner.SetExternalID(ctx, user.ID, schemas.ExternalIDUpdate{ExternalID: t.name("employee"), Reason: because.Reason}))
-	must(t.api.Exchange(ctx, schemas.ExchangeRequest{IDToken: t.company.token(t.name("employee"))}))
+	must(t.api.Exchange(ctx, schemas.ExchangeRequest{IDToken: t.company.Token(t.name("employee"), time.Now().Add(time.Hour))}))
 	ok(t.owner.ClearExternalID(ctx, user.ID))
 	user = must(t.owner.CreateEnrollmentCode(ctx, user.ID, schemas.EnrollmentCodeCreate(because)))
 	enrolled := must(t.api.Enroll(ctx, schemas.EnrollRequest{Code: user.EnrollmentCode, Password: password}))

@@ -5,12 +5,9 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"net/http"
-	"net/http/httptest"
 	"sync"
 	"time"
 
-	"github.com/coreos/go-oidc/v3/oidc"
-	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 	"github.com/golang-jwt/jwt/v5"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -19,6 +16,7 @@ import (
 	"example.com/assent/schemas/settings"
 	. "example.com/assent/server/apitest"
 	"example.com/assent/server/client"
+	"example.com/assent/server/issuertest"
 	"example.com/assent/store"
 )
 
@@ -36,15 +34,13 @@ type idToken struct {
 var _ = Describe("Exchanging an ID token", func() {
 	var (
 		site   *Site
-		issuer *httptest.Server
+		issuer *issuertest.Issuer
 		person schemas.User
 		token  idToken
 	)
 	BeforeEach(func() {
-		provider := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: issuerKey().Public(), KeyID: "1", Algorithm: oidc.RS256}}}
-		issuer = httptest.NewServer(provider)
+		issuer = issuertest.Start(issuerKey(), "RS256")
 		DeferCleanup(issuer.Close)
-		provider.SetIssuer(issuer.URL)
 		site = New(func(s *settings.Settings) { s.Auth.OIDC = settings.OIDC{Issuer: issuer.URL, Audience: "assent"} })
 		person = Must(site.As("owner").CreateUser(ctx, schemas.UserCreate{Handle: "alex2", DisplayName: "Alex", ExternalID: "employee-7"}))
 		token = idToken{method: jwt.SigningMethodRS256, key: issuerKey(), claims: jwt.MapClaims{
@@ -53,7 +49,7 @@ var _ = Describe("Exchanging an ID token", func() {
 	})
 	exchange := func() (schemas.Session, error) {
 		unsigned := jwt.NewWithClaims(token.method, token.claims)
-		unsigned.Header["kid"] = "1"
+		unsigned.Header["kid"] = issuertest.KeyID
 		return site.With("").Exchange(ctx, schemas.ExchangeRequest{IDToken: Must(unsigned.SignedString(token.key))})
 	}
 	stepUpOf := func(session schemas.Session) error {

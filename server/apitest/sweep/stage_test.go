@@ -4,13 +4,9 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"net/http/httptest"
 	"strconv"
 	"time"
 
-	"github.com/coreos/go-oidc/v3/oidc"
-	"github.com/coreos/go-oidc/v3/oidc/oidctest"
-	"github.com/golang-jwt/jwt/v5"
 	. "github.com/onsi/gomega"
 	"github.com/pquerna/otp/totp"
 
@@ -18,6 +14,7 @@ import (
 	"example.com/assent/schemas/settings"
 	. "example.com/assent/server/apitest"
 	"example.com/assent/server/demo"
+	"example.com/assent/server/issuertest"
 )
 
 // Every text that must stay in its place holds the word canary, and says what kind it is.
@@ -33,23 +30,14 @@ const (
 )
 
 // outside is the company's sign-in. Webhooks name it too, though no worker ever calls them.
-type outside struct {
-	*httptest.Server
-	key *ecdsa.PrivateKey
-}
+type outside struct{ *issuertest.Issuer }
 
 func newOutside() outside {
-	key := Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	provider := &oidctest.Server{
-		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "1", Algorithm: oidc.ES256}}, Algorithms: []string{oidc.ES256},
-	}
-	o := outside{httptest.NewServer(provider), key}
-	provider.SetIssuer(o.URL)
-	return o
+	return outside{issuertest.Start(Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), "ES256")}
 }
 
 func (o outside) configure(s *settings.Settings) {
-	s.Auth.OIDC = settings.OIDC{Issuer: o.URL, Audience: "assent"}
+	s.Auth.OIDC = settings.OIDC{Issuer: o.URL, Audience: issuertest.Audience}
 	s.Webhook.AllowedHosts, s.HTTP.MaxWait = []string{"127.0.0.1"}, time.Millisecond
 }
 
@@ -107,9 +95,7 @@ func (s *stage) enrolled() (schemas.Session, string) {
 }
 
 func (s *stage) idToken() string {
-	token := jwt.NewWithClaims(jwt.SigningMethodES256, jwt.MapClaims{"iss": s.outside.URL, "aud": "assent", "sub": s.user().ExternalID, "exp": s.later().Unix()})
-	token.Header["kid"] = "1"
-	return s.secret(Must(token.SignedString(s.outside.key)))
+	return s.secret(s.outside.Token(s.user().ExternalID, s.later().Time))
 }
 
 func (s *stage) agentBody() schemas.AgentCreate {
