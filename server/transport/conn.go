@@ -24,22 +24,24 @@ type conn struct {
 	early        bytes.Buffer       // what arrived during a watch
 	stillSending atomic.Bool
 
+	// readBy reaches the socket only when a read needs it.
+	readBy           time.Time
 	reading, writing deadline
 }
 
-// deadline reaches the socket only when a read or write needs it, and only to the second. fasthttp
-// moves deadlines several times for each request, and each move of a real one takes a timer's locks.
-type deadline struct{ wanted, set time.Time }
+// deadline is one that the socket has. It follows only to the second, because fasthttp moves deadlines
+// several times for each request, and each move of a real one takes a timer's locks.
+type deadline struct{ at time.Time }
 
-func (d *deadline) apply(set func(time.Time) error) {
-	if d.wanted.Sub(d.set).Abs() >= time.Second {
-		d.set = d.wanted
-		_ = set(d.wanted) // it fails on a closed connection, as the read or write then will
+func (d *deadline) move(to time.Time, set func(time.Time) error) {
+	if to.Sub(d.at).Abs() >= time.Second {
+		d.at = to
+		_ = set(to) // it fails on a closed connection, as the read or write then will
 	}
 }
 
 func (c *conn) SetReadDeadline(t time.Time) error {
-	c.reading.wanted = t
+	c.readBy = t
 	return nil
 }
 
@@ -50,13 +52,12 @@ func (c *conn) Read(p []byte) (int, error) {
 	if c.early.Len() > 0 {
 		return c.early.Read(p)
 	}
-	c.reading.apply(c.Conn.SetReadDeadline)
+	c.reading.move(c.readBy, c.Conn.SetReadDeadline)
 	return c.Conn.Read(p)
 }
 
 func (c *conn) Write(p []byte) (int, error) {
-	c.writing.wanted = time.Now().Add(writeTimeout)
-	c.writing.apply(c.Conn.SetWriteDeadline)
+	c.writing.move(time.Now().Add(writeTimeout), c.Conn.SetWriteDeadline)
 	return c.Conn.Write(p)
 }
 
@@ -66,7 +67,7 @@ func (c *conn) drop() { _ = c.Conn.Close() }
 // watch notices the client hanging up, so that a long poll does not take an approval for an agent that
 // is gone. That is seen only by reading, so nothing else may read until stop is called.
 func (c *conn) watch() (stop func()) {
-	c.reading.apply(c.Conn.SetReadDeadline)
+	c.reading.move(c.readBy, c.Conn.SetReadDeadline)
 	var watching sync.WaitGroup
 	watching.Go(func() {
 		_, err := io.CopyN(&c.early, c.Conn, int64(maxHeaderBytes-c.early.Len()))
@@ -75,8 +76,7 @@ func (c *conn) watch() (stop func()) {
 		}
 	})
 	return func() {
-		c.reading.wanted = time.Unix(1, 0)
-		c.reading.apply(c.Conn.SetReadDeadline)
+		c.reading.move(time.Unix(1, 0), c.Conn.SetReadDeadline)
 		watching.Wait()
 	}
 }
