@@ -8,6 +8,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	. "example.com/assent/server/apitest"
 )
 
 const post = "POST / HTTP/1.1\nHost: example.com\n"
@@ -128,7 +130,7 @@ var _ = It("speaks HTTP/2 over TLS", func() {
 	n.start(echo)
 	client := http.Client{Transport: &http.Transport{TLSClientConfig: n.tls, ForceAttemptHTTP2: true}}
 	defer client.CloseIdleConnections()
-	response := must(client.Get("https://" + n.listener.Addr().String()))
+	response := Must(client.Get("https://" + n.listener.Addr().String()))
 	defer response.Body.Close()
 	Expect(response).To(And(HaveHTTPStatus(200), HaveField("ProtoMajor", 2)))
 })

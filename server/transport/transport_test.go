@@ -20,6 +20,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 
 	"example.com/assent/schemas/settings"
+	. "example.com/assent/server/apitest"
 	"example.com/assent/server/transport"
 	"example.com/assent/server/transport/transporttest"
 )
@@ -28,12 +29,6 @@ func TestTransport(t *testing.T) {
 	RegisterFailHandler(Fail)
 	SetDefaultEventuallyTimeout(10 * time.Second)
 	RunSpecs(t, "transport")
-}
-
-func must[T any](value T, err error) T {
-	GinkgoHelper()
-	Expect(err).NotTo(HaveOccurred())
-	return value
 }
 
 const bodyLimit = 1000
@@ -49,10 +44,10 @@ type node struct {
 }
 
 func newNode(secure bool) *node {
-	n := &node{listener: must(net.Listen("tcp", "127.0.0.1:0")), limits: settings.Default().HTTP, log: gbytes.NewBuffer()}
+	n := &node{listener: Must(net.Listen("tcp", "127.0.0.1:0")), limits: settings.Default().HTTP, log: gbytes.NewBuffer()}
 	if secure {
 		file := filepath.Join(GinkgoT().TempDir(), "tls.pem")
-		n.tls = must(transporttest.WriteCertificate(file))
+		n.tls = Must(transporttest.WriteCertificate(file))
 		n.limits.TLSCertFile, n.limits.TLSKeyFile = file, file
 	}
 	return n
@@ -79,7 +74,7 @@ type line struct {
 }
 
 func (n *node) dial() line {
-	conn := must(net.Dial("tcp", n.listener.Addr().String()))
+	conn := Must(net.Dial("tcp", n.listener.Addr().String()))
 	if n.tls != nil {
 		conn = tls.Client(conn, n.tls)
 	}
@@ -91,15 +86,15 @@ func (n *node) dial() line {
 // send writes text, whose lines get the ends that HTTP asks for.
 func (l line) send(text string) line {
 	GinkgoHelper()
-	must(io.WriteString(l, strings.ReplaceAll(text, "\n", "\r\n")))
+	Must(io.WriteString(l, strings.ReplaceAll(text, "\n", "\r\n")))
 	return l
 }
 
 func (l line) answer() *http.Response {
 	GinkgoHelper()
-	response := must(http.ReadResponse(l.in, nil))
+	response := Must(http.ReadResponse(l.in, nil))
 	defer response.Body.Close()
-	response.Body = io.NopCloser(strings.NewReader(string(must(io.ReadAll(response.Body)))))
+	response.Body = io.NopCloser(strings.NewReader(string(Must(io.ReadAll(response.Body)))))
 	return response
 }
 
