@@ -61,14 +61,21 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = errors.Join(s.openDecisionLog(), s.refreshing.wait(ctx)); err == nil {
-		err = s.ensureSigningKey(ctx)
-	}
-	if err != nil {
+	if err := s.prepareToDecide(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Store) prepareToDecide(ctx context.Context) error {
+	if err := s.openDecisionLog(); err != nil {
+		return err
+	}
+	if err := s.refreshing.wait(ctx); err != nil {
+		return err
+	}
+	return s.ensureSigningKey(ctx)
 }
 
 // Connect migrates the database and starts the background work. The directory stays empty until the first [Store.View].
