@@ -64,7 +64,7 @@ linters:
           list-mode: lax
           files: ["${base-path}/migrations/**"]
           # Its tests need a database to migrate.
-          allow: [example.com/assent/migrations, example.com/assent/store/local/localtest]
+          allow: [example.com/assent/migrations, example.com/assent/internal/local/localtest]
           deny:
             - { pkg: example.com/assent, desc: migrations is a leaf }
         asynq-in-workers:
@@ -73,7 +73,7 @@ linters:
             - { pkg: github.com/hibiken/asynq, desc: only workers knows the queue }
         sql-in-store:
           list-mode: lax
-          files: ["!$test", "!${base-path}/store/**", "!${base-path}/migrations/**", "!${base-path}/cmd/*bench*/**", "!${base-path}/server/apitest/**"]
+          files: ["!$test", "!${base-path}/store/**", "!${base-path}/migrations/**", "!${base-path}/cmd/*bench*/**", "!${base-path}/internal/apitest/**"]
           allow: [github.com/jackc/pgx/v5/pgtype]
           deny:
             - { pkg: github.com/jackc/pgx, desc: all SQL lives in store }
@@ -108,7 +108,7 @@ linters:
                 - github.com/onsi/ginkgo/v2
                 - github.com/onsi/gomega
                 - github.com/onsi/gomega/gstruct
-                - example.com/assent/server/apitest
+                - example.com/assent/internal/apitest
         - name: error-naming
         - name: error-return
         - name: error-strings
@@ -129,7 +129,7 @@ linters:
         - github.com/onsi/ginkgo/v2
         - github.com/onsi/gomega
         - github.com/onsi/gomega/gstruct
-        - example.com/assent/server/apitest
+        - example.com/assent/internal/apitest
   exclusions:
     presets:
       - std-error-handling

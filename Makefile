@@ -55,29 +55,29 @@ CEDAR_WASM_VERSION := 4.13.0
 crosscheck: ## Have Cedar's reference implementation check the built-in rules (needs npm)
 	@tools="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/cedar-wasm-$(CEDAR_WASM_VERSION)"; \
 	[ -d "$$tools/node_modules" ] || npm install --prefix "$$tools" --ignore-scripts @cedar-policy/cedar-wasm@$(CEDAR_WASM_VERSION) || exit; \
-	NODE_PATH="$$tools/node_modules" go test -count=1 -tags crosscheck ./engine/cases -ginkgo.label-filter=crosscheck
+	NODE_PATH="$$tools/node_modules" go test -count=1 -tags crosscheck ./engine/tools/cases -ginkgo.label-filter=crosscheck
 
 .PHONY: test-proofs bench-proofs
 
 test-proofs: ## Check the prover on 10,000 random pairs and on every built-in mutant
-	go test ./engine/proof -timeout 1h -v -ginkgo.focus 'Soundness|mutants of' -pairs 10000 -mutant-stride 1
+	go test ./engine/tools/proof -timeout 1h -v -ginkgo.focus 'Soundness|mutants of' -pairs 10000 -mutant-stride 1
 
 bench-proofs: ## Time diffs, proofs and a replay of a million records
-	go test ./engine/proof -timeout 1h -run '^$$' -bench 'Compare|Prove' -benchtime 3x
-	go test ./engine/proof -timeout 1h -run '^$$' -bench Replay -benchtime 1000000x
+	go test ./engine/tools/proof -timeout 1h -run '^$$' -bench 'Compare|Prove' -benchtime 3x
+	go test ./engine/tools/proof -timeout 1h -run '^$$' -bench Replay -benchtime 1000000x
 
 .PHONY: test-typescript
 test-typescript: ## Approve a card of the demo with a client generated in TypeScript (needs npm)
-	go test -count=1 -tags typescript ./cmd/assent/agenttest -ginkgo.label-filter=typescript
+	go test -count=1 -tags typescript ./internal/agenttest -ginkgo.label-filter=typescript
 
 .PHONY: interop test-fresh bench
 
 interop: ## Run the AuthZEN Todo interop cases over HTTP: make interop DECISIONS=FILE
 	@[ -f "$(DECISIONS)" ] || { echo "DECISIONS must be the path of the interop suite's decisions file" >&2; exit 2; }
-	AUTHZEN_DECISIONS="$$(realpath "$(DECISIONS)")" go test -count=1 ./server/apitest/decisions -v -ginkgo.v -ginkgo.label-filter=interop
+	AUTHZEN_DECISIONS="$$(realpath "$(DECISIONS)")" go test -count=1 ./internal/apitest/decisions -v -ginkgo.v -ginkgo.label-filter=interop
 
 test-fresh: ## Show that a second node is never stale, over 1,000 changes of each kind
-	CHANGES_PER_KIND=1000 go test -count=1 ./server/apitest/decisions -timeout 1h -ginkgo.focus 'another node'
+	CHANGES_PER_KIND=1000 go test -count=1 ./internal/apitest/decisions -timeout 1h -ginkgo.focus 'another node'
 
 OPA_VERSION := v1.22.4
 SPICEDB_VERSION := v1.56.2
@@ -97,7 +97,7 @@ bench: build ## Measure decisions and clicks beside OPA and SpiceDB, then every 
 .PHONY: chaos soak
 
 chaos: ## Answer 5,000 cards while nodes, PostgreSQL and Redis fail; SEED=N repeats a run's choices
-	go test -count=1 ./cmd/assent/chaos -timeout 1h -v -approvals 5000 $(if $(SEED),-ginkgo.seed $(SEED))
+	go test -count=1 ./internal/chaos -timeout 1h -v -approvals 5000 $(if $(SEED),-ginkgo.seed $(SEED))
 
 soak: ## Show flat memory, goroutines and connections over ten minutes of load
-	go test -count=1 -tags soak ./cmd/assent/chaos -timeout 1h -v -ginkgo.label-filter=soak
+	go test -count=1 -tags soak ./internal/chaos -timeout 1h -v -ginkgo.label-filter=soak

@@ -10,8 +10,8 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/pressly/goose/v3"
 
+	"example.com/assent/internal/local/localtest"
 	"example.com/assent/migrations"
-	"example.com/assent/store/local/localtest"
 )
 
 var (

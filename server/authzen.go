@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/explain"
+	"example.com/assent/engine/tools/explain"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/world"

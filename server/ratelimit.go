@@ -11,8 +11,8 @@ import (
 	"github.com/go-redis/redis_rate/v10"
 	"github.com/redis/go-redis/v9"
 
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
-	"example.com/assent/schemas/settings"
 	"example.com/assent/store"
 )
 

@@ -9,10 +9,10 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"example.com/assent/internal/local/localtest"
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
-	"example.com/assent/schemas/settings"
 	"example.com/assent/store"
-	"example.com/assent/store/local/localtest"
 )
 
 func TestServer(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-// The rest of the package is tested through the API, in server/apitest.
+// The rest of the package is tested through the API, in internal/apitest.
 func TestStore(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Store")

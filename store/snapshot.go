@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"example.com/assent/schemas/settings"
+	"example.com/assent/internal/settings"
 	"example.com/assent/store/world"
 )
 

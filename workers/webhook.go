@@ -15,8 +15,8 @@ import (
 	"github.com/go-json-experiment/json"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
-	"example.com/assent/schemas/settings"
 	"example.com/assent/store"
 )
 

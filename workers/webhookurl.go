@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/assent/schemas/settings"
+	"example.com/assent/internal/settings"
 )
 
 // CheckWebhookURL says why nothing may be sent to a URL, without repeating it.

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"example.com/assent/store/local"
+	"example.com/assent/internal/local"
 )
 
 // bench is one run.

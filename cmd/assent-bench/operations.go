@@ -17,8 +17,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/assent/internal/issuertest"
 	"example.com/assent/schemas"
-	"example.com/assent/server/issuertest"
 )
 
 // timings holds how long each thing took, each time.

@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"golang.org/x/sync/errgroup"
 
-	"example.com/assent/store/local/wiretap"
+	"example.com/assent/internal/local/wiretap"
 )
 
 // recording is what a node sent to PostgreSQL for its clicks, byte for byte. So the

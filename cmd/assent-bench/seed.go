@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
-	"example.com/assent/schemas/settings"
 	"example.com/assent/store"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/pquerna/otp/totp"
 
+	"example.com/assent/internal/issuertest"
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
-	"example.com/assent/server/issuertest"
 )
 
 // A script of a hundred calls would drown in checks of errors. Within attempt, must and ok end it at the first.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"testing"
 
-	"example.com/assent/cmd/assent/binarytest"
-	"example.com/assent/server/apitest"
+	"example.com/assent/internal/apitest"
+	"example.com/assent/internal/binarytest"
 )
 
 var ctx = context.Background()

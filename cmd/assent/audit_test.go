@@ -8,8 +8,8 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
-	"example.com/assent/cmd/assent/binarytest"
-	. "example.com/assent/server/apitest"
+	. "example.com/assent/internal/apitest"
+	"example.com/assent/internal/binarytest"
 )
 
 var _ = It("assent audit verify prints the head and names the first bad entry, given the secret key", func() {

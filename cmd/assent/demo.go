@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/assent/internal/demo"
 	"example.com/assent/server/client"
 	"example.com/assent/server/console"
-	"example.com/assent/server/demo"
 )
 
 // newConsoleDemo lets the console sign the example world's people in, for a key that dies with the process.

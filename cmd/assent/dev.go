@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"example.com/assent/internal/local"
 	"example.com/assent/store"
-	"example.com/assent/store/local"
 )
 
 // dev is everything in one process, on servers of its own.

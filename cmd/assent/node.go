@@ -13,7 +13,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/spf13/cobra"
 
-	"example.com/assent/schemas/settings"
+	"example.com/assent/internal/settings"
 	"example.com/assent/server"
 	"example.com/assent/server/console"
 	"example.com/assent/server/monitor"

@@ -16,9 +16,9 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
-	"example.com/assent/cmd/assent/binarytest"
+	. "example.com/assent/internal/apitest"
+	"example.com/assent/internal/binarytest"
 	"example.com/assent/schemas"
-	. "example.com/assent/server/apitest"
 	"example.com/assent/server/client"
 	"example.com/assent/server/transport/transporttest"
 )

@@ -9,7 +9,7 @@ import (
 
 	"example.com/assent/cmd/assent/policycmd"
 	"example.com/assent/engine"
-	"example.com/assent/engine/proof"
+	"example.com/assent/engine/tools/proof"
 	"example.com/assent/server"
 	"example.com/assent/store"
 )

@@ -10,11 +10,11 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
-	"example.com/assent/cmd/assent/binarytest"
 	"example.com/assent/engine"
+	. "example.com/assent/internal/apitest"
+	"example.com/assent/internal/binarytest"
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
-	"example.com/assent/schemas/settings"
-	. "example.com/assent/server/apitest"
 )
 
 var _ = Describe("assent policy, with a database", func() {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/assent/schemas/settings"
+	"example.com/assent/internal/settings"
 	"example.com/assent/store"
 )
 

@@ -14,7 +14,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	. "example.com/assent/server/apitest"
+	. "example.com/assent/internal/apitest"
 )
 
 var screenshots = flag.String("screenshots", "", "save pictures of the pages, light, dark and at phone width, in this `folder`")

@@ -9,7 +9,7 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"example.com/assent/schemas/settings"
+	"example.com/assent/internal/settings"
 )
 
 var (

@@ -9,8 +9,8 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/pquerna/otp/totp"
 
+	. "example.com/assent/internal/apitest"
 	"example.com/assent/schemas"
-	. "example.com/assent/server/apitest"
 	"example.com/assent/server/client"
 )
 

@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	. "example.com/assent/internal/apitest"
 	"example.com/assent/schemas"
-	. "example.com/assent/server/apitest"
 	"example.com/assent/server/client"
 	"example.com/assent/server/console"
 )

@@ -9,9 +9,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	. "example.com/assent/internal/apitest"
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
-	"example.com/assent/schemas/settings"
-	. "example.com/assent/server/apitest"
 	"example.com/assent/server/console"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"example.com/assent/engine/explain"
+	"example.com/assent/engine/tools/explain"
 	"example.com/assent/schemas"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"example.com/assent/schemas/settings"
+	"example.com/assent/internal/settings"
 )
 
 // A connection would keep the buffer of its largest answer. fasthttp has only this process-wide limit on that.

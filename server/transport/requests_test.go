@@ -9,7 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	. "example.com/assent/server/apitest"
+	. "example.com/assent/internal/apitest"
 )
 
 const post = "POST / HTTP/1.1\nHost: example.com\n"

@@ -13,7 +13,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"example.com/assent/schemas/settings"
+	"example.com/assent/internal/settings"
 )
 
 const (

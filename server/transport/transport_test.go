@@ -19,8 +19,8 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
 
-	"example.com/assent/schemas/settings"
-	. "example.com/assent/server/apitest"
+	. "example.com/assent/internal/apitest"
+	"example.com/assent/internal/settings"
 	"example.com/assent/server/transport"
 	"example.com/assent/server/transport/transporttest"
 )

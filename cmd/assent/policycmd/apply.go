@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/cases"
+	"example.com/assent/engine/tools/cases"
 	"example.com/assent/store"
 )
 

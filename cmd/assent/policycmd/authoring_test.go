@@ -17,7 +17,7 @@ import (
 
 	"example.com/assent/cmd/assent/policycmd"
 	"example.com/assent/engine"
-	"example.com/assent/engine/cases"
+	"example.com/assent/engine/tools/cases"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/cases"
+	"example.com/assent/engine/tools/cases"
 )
 
 //go:embed starter

@@ -4,8 +4,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"example.com/assent/engine/cases"
-	"example.com/assent/engine/reference"
+	"example.com/assent/engine/tools/cases"
+	"example.com/assent/engine/tools/reference"
 )
 
 // orBuiltin returns the DIR of a command that describes the built-in rules unless told otherwise.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/proof"
-	"example.com/assent/engine/proof/report"
+	"example.com/assent/engine/tools/proof"
+	"example.com/assent/engine/tools/proof/report"
 )
 
 // Live compares two sets of rules on the facts in the database that cmd is configured for.

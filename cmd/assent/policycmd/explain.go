@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/cases"
-	"example.com/assent/engine/explain"
+	"example.com/assent/engine/tools/cases"
+	"example.com/assent/engine/tools/explain"
 )
 
 // maxCandidates limits the names offered when --case fits several.

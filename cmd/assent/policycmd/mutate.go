@@ -10,7 +10,7 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
-	"example.com/assent/engine/mutate"
+	"example.com/assent/engine/tools/mutate"
 )
 
 func mutateCommand() *cobra.Command {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/cases"
-	"example.com/assent/engine/mutate"
-	"example.com/assent/engine/proof"
-	"example.com/assent/engine/proof/report"
+	"example.com/assent/engine/tools/cases"
+	"example.com/assent/engine/tools/mutate"
+	"example.com/assent/engine/tools/proof"
+	"example.com/assent/engine/tools/proof/report"
 )
 
 func proveCommand() *cobra.Command {

@@ -14,9 +14,9 @@ import (
 
 	"example.com/assent/cmd/assent/policycmd"
 	"example.com/assent/engine"
-	"example.com/assent/engine/cases"
-	"example.com/assent/engine/proof"
-	"example.com/assent/engine/proof/report"
+	"example.com/assent/engine/tools/cases"
+	"example.com/assent/engine/tools/proof"
+	"example.com/assent/engine/tools/proof/report"
 )
 
 const operators = repository + "/examples/host-agent-operators"

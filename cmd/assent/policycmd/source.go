@@ -16,7 +16,7 @@ import (
 	"testing/fstest"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/cases"
+	"example.com/assent/engine/tools/cases"
 )
 
 // Source names a policy folder: a directory, "builtin", or a folder of a git revision as REV:PATH.

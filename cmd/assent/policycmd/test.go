@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/assent/engine/cases"
-	"example.com/assent/engine/coverage"
+	"example.com/assent/engine/tools/cases"
+	"example.com/assent/engine/tools/coverage"
 )
 
 const (

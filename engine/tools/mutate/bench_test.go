@@ -1,0 +1,143 @@
+package mutate_test
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/tools/cases"
+	"example.com/assent/engine/tools/coverage"
+	"example.com/assent/engine/tools/mutate"
+)
+
+var (
+	actionInRule = regexp.MustCompile(`Action::"[^"]+"`)
+	actionInCase = regexp.MustCompile(`action: (\[[^\]]*\]|[\w.:]+)`)
+	nameInList   = regexp.MustCompile(`[\w.:]+`)
+)
+
+// wider returns the built-in folder with its actions, and their rules and cases, n times over. The
+// copies share the entities and the standing rules, as the parts of one large product would.
+func wider(n int) engine.Folder {
+	base, folder := engine.BuiltinFolder(), engine.BuiltinFolder()
+	schema := base["assent.cedarschema"]
+	actions := schema[strings.Index(schema, "// Action groups"):strings.Index(schema, `@doc("What a principal can hold`)]
+	for i := 1; i < n; i++ {
+		space := fmt.Sprintf("Copy%d", i)
+		// Names in a namespace may not shadow those outside of it.
+		prefixed := regexp.MustCompile(`"(\w+\.[\w.]+)"`).ReplaceAllString(actions, `"c.$1"`)
+		groups := regexp.MustCompile(`\b(catalogued|audited|needs_\w+|reads_messages|writes_messages|drives_run|delegates)\b`)
+		folder[space+".cedarschema"] = "namespace " + space + " {\n" + groups.ReplaceAllString(prefixed, "c_$1") + "}"
+		for _, rule := range engine.Builtin().All() {
+			if strings.Contains(rule.Text, "Standing::") || strings.Contains(rule.Text, "Check::") {
+				continue
+			}
+			text := actionInRule.ReplaceAllStringFunc(rule.Text, func(uid string) string {
+				if strings.Contains(uid, ".") {
+					return space + "::" + strings.Replace(uid, `"`, `"c.`, 1)
+				}
+				return space + "::" + strings.Replace(uid, `"`, `"c_`, 1)
+			})
+			folder[space+".cedar"] += strings.Replace(text, `@id("`, `@id("`+space, 1) + "\n"
+		}
+		for _, file := range base.Tests() {
+			if cases.IsWorld(file) {
+				continue
+			}
+			text := actionInCase.ReplaceAllStringFunc(base[file], func(list string) string {
+				return nameInList.ReplaceAllStringFunc(list, func(name string) string {
+					if !strings.Contains(name, ".") {
+						return name
+					}
+					return space + "::c." + name
+				})
+			})
+			folder["tests/"+space+path.Base(file)] = strings.ReplaceAll(text, "name: ", "name: "+space+" ")
+		}
+	}
+	return folder
+}
+
+// deeper returns the built-in folder with every rule and case n times over, on the same actions. Each
+// case then meets n times the rules.
+func deeper(n int) engine.Folder {
+	folder := engine.BuiltinFolder()
+	for file, text := range engine.BuiltinFolder() {
+		for i := 1; i < n && !cases.IsWorld(file); i++ {
+			switch dir, name := path.Split(file); {
+			case dir == "tests/":
+				folder[fmt.Sprint(dir, i, name)] = strings.ReplaceAll(text, "name: ", fmt.Sprintf("name: copy %d ", i))
+			case dir == "" && path.Ext(name) == ".cedar":
+				folder[fmt.Sprint("copy", i, name)] = strings.ReplaceAll(text, `@id("`, fmt.Sprint(`@id("`, i))
+			}
+		}
+	}
+	return folder
+}
+
+// processorTime is what the process has used so far, which other work on the machine hardly changes.
+func processorTime(b *testing.B) time.Duration {
+	b.Helper()
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// BenchmarkTools times what each command does, on the built-in folder and on two of ten times its size.
+func BenchmarkTools(b *testing.B) {
+	for _, size := range []struct {
+		name   string
+		folder engine.Folder
+	}{{"builtin", engine.BuiltinFolder()}, {"wider", wider(10)}, {"deeper", deeper(10)}} {
+		folder := size.folder
+		check := func(b *testing.B) (*engine.Rules, []cases.Case) {
+			rules, err := engine.Load(folder)
+			if err != nil {
+				b.Fatal(err)
+			}
+			list, err := cases.Load(rules)
+			if err != nil {
+				b.Fatal(err)
+			}
+			return rules, list
+		}
+		var (
+			rules *engine.Rules
+			list  []cases.Case
+		)
+		for _, tool := range []struct {
+			name string
+			run  func(b *testing.B) error
+		}{
+			{"check", func(b *testing.B) error { check(b); return nil }},
+			{"test", func(*testing.B) error { return cases.Run(rules, list).Err() }},
+			{"cover", func(*testing.B) error { return coverage.Measure(rules, list).Gaps().Err() }},
+			{"mutate", func(b *testing.B) error { _, err := mutate.Run(b.Context(), rules, list, mutate.Options{}); return err }},
+		} {
+			if size.name == "deeper" && tool.name == "mutate" {
+				continue // Each copy of a rule would hide the faults of the others.
+			}
+			b.Run(size.name+"/"+tool.name, func(b *testing.B) {
+				if rules == nil {
+					rules, list = check(b)
+				}
+				start := processorTime(b)
+				for b.Loop() {
+					if err := tool.run(b); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric((processorTime(b)-start).Seconds()/float64(b.N), "cpu-s/op")
+				b.ReportMetric(float64(len(rules.All())), "rules")
+				b.ReportMetric(float64(len(list)), "cases")
+			})
+		}
+	}
+}

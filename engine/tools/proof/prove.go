@@ -1,0 +1,139 @@
+package proof
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/eval"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/tools/proof/circuit"
+)
+
+// Proof is the answer about one property. A forbid says that what it matches is never allowed, and a
+// permit that it always is. A property that fails to evaluate counts as matching.
+//
+// A forbid with @unless_allowed_without("name") spares a request that would be allowed without that
+// attribute of the context too. So it says that the attribute never widens anything.
+type Proof struct {
+	Property engine.Rule
+	// Counterexample is a minimal request that breaks the property, if there is one.
+	Counterexample *Example
+	Undecided      *Undecided
+}
+
+// Holds reports whether the property is proven.
+func (p Proof) Holds() bool { return p.Counterexample == nil && p.Undecided == nil }
+
+// Prove proves or refutes each of the folder's properties, which for an overlay include the built-in
+// ones that it does not waive.
+func Prove(ctx context.Context, rules *engine.Rules) []Proof {
+	return prove(ctx, rules.Properties(), rules)
+}
+
+// Admit is [Prove] for rules that are about to be served, and they may be only if every proof holds.
+// A folder that stands alone cannot waive, so it is held to all built-in properties too, over all
+// facts that either schema allows.
+func Admit(ctx context.Context, rules *engine.Rules) []Proof {
+	if rules.IsOverlay() {
+		return Prove(ctx, rules)
+	}
+	properties := slices.Clone(engine.Builtin().Properties())
+	for _, own := range unmatched(rules.Properties(), properties) {
+		properties = append(properties, *own)
+	}
+	return prove(ctx, properties, rules, engine.Builtin())
+}
+
+func prove(ctx context.Context, properties []engine.Rule, all ...*engine.Rules) []Proof {
+	s, err := newSpace(ctx, all...)
+	proofs := make([]Proof, len(properties))
+	for i, property := range properties {
+		if err != nil {
+			proofs[i] = Proof{Property: property, Undecided: &Undecided{Cause: err.Error()}}
+		} else {
+			proofs[i] = s.prove(all[0], property)
+		}
+	}
+	return proofs
+}
+
+func (s *space) covers(property *engine.Rule, action types.EntityUID) bool {
+	return slices.ContainsFunc(s.schemas, func(schema *engine.Schema) bool { return schema.Covers(property.Policy, action) })
+}
+
+// concerns returns whether a property speaks of the request.
+func (j *judge) concerns(property *engine.Rule, action types.EntityUID) bit {
+	m := j.afterStanding(action).match(property.Policy, action)
+	return j.Or(m.holds, m.fails)
+}
+
+func (s *space) prove(rules *engine.Rules, property engine.Rule) Proof {
+	proof := Proof{Property: property}
+	for t := range s.requestTypes() {
+		if !s.covers(&property, t.action) {
+			continue
+		}
+		sc := s.scene(t)
+		broken := sc.judge(rules).breaks(&property, t.action)
+		m, err := sc.Solve(broken)
+		if m != nil {
+			var example Example
+			err = sc.confirm(m, []bit{broken}, false, func(m *circuit.Model) bool {
+				example = sc.example(sc.Read(m), rules, t.action)
+				return breaks(rules, &property, example)
+			})
+			if err == nil {
+				return Proof{Property: property, Counterexample: &example}
+			}
+		}
+		if err != nil && proof.Undecided == nil {
+			proof.Undecided = sc.undecided(t.action, broken, err)
+		}
+	}
+	return proof
+}
+
+func (j *judge) breaks(property *engine.Rule, action types.EntityUID) bit {
+	wrong := j.allows(action)
+	if property.Policy.Effect == ast.EffectPermit {
+		wrong = wrong.Not()
+	}
+	if name := property.Baseline(); name != "" {
+		if j.without[name] == nil {
+			given := j.given
+			given.Context = maps.Clone(given.Context)
+			delete(given.Context, name)
+			j.without[name] = newJudge(j.rules, given)
+		}
+		wrong = j.And(wrong, j.without[name].allows(action).Not())
+	}
+	return j.And(j.concerns(property, action), wrong)
+}
+
+// breaks is [judge.breaks] for a real request.
+func breaks(rules *engine.Rules, property *engine.Rule, example Example) bool {
+	request := example.Request
+	if example.Decision.Allowed == (property.Policy.Effect == ast.EffectPermit) {
+		return false
+	}
+	trace := rules.Trace(request)
+	env := eval.Env{Principal: request.Principal, Action: request.Action, Resource: request.Resource, Context: request.Context, Entities: trace.Entities}
+	if i := slices.IndexFunc(trace.Steps, func(s engine.Step) bool { return s.Attribute == nil }); i >= 0 {
+		env.Context = trace.Steps[i].Request.Context
+	}
+	if matches, err := eval.Eval(conditionOf(property.Policy).AsIsNode(), env); err == nil && matches != types.True {
+		return false
+	}
+	name := property.Baseline()
+	if name == "" {
+		return true
+	}
+	context := request.Context.Map()
+	delete(context, name)
+	request.Context = types.NewRecord(context)
+	return !rules.Evaluate(request).Allowed
+}

@@ -1,0 +1,152 @@
+package proof
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/tools/cases"
+	"example.com/assent/engine/tools/proof/symbolic"
+)
+
+// A space is all the requests that can be put to any of some sets of rules.
+type space struct {
+	ctx     context.Context
+	schema  *resolved.Schema
+	schemas []*engine.Schema
+	sources map[*engine.Rules]*symbolic.Source
+	ordered []*symbolic.Source
+	actions []types.EntityUID
+	scenes  []*scene
+	sceneOf map[requestType]*scene
+
+	// An example keeps to the defaults of the cases where it can, so that written as a case it shows
+	// only what matters. They never affect a verdict.
+	usual        symbolic.Usual
+	usualContext map[types.EntityUID]types.Record
+}
+
+// A requestType is an action with the types of its principal and resource.
+type requestType struct {
+	action              types.EntityUID
+	principal, resource types.EntityType
+}
+
+// A scene is one unknown request. Request types that differ only in the action share a scene, and
+// so share its gates and what the solver has learned.
+type scene struct {
+	*symbolic.World
+	space               *space
+	like                requestType
+	principal, resource symbolic.Value
+	context             symbolic.Value
+	judges              map[*engine.Rules]*judge
+}
+
+// newSpace returns the space of the rules. Examples are for the folder of the first.
+func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
+	s := &space{
+		ctx:     ctx,
+		schema:  all[0].Schema().Schema,
+		sources: map[*engine.Rules]*symbolic.Source{},
+		sceneOf: map[requestType]*scene{},
+	}
+	s.usual, s.usualContext = cases.Defaults(all[0])
+	for _, rules := range all {
+		schema := rules.Schema()
+		var err error
+		if s.schema, err = symbolic.MergeSchemas(s.schema, schema.Schema); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(s.schemas, schema) {
+			s.schemas = append(s.schemas, schema)
+		}
+		s.sources[rules] = symbolic.NewSource(schema.Schema, schema.Served(), rules.Entities(), schema.ActionEntities)
+		s.ordered = append(s.ordered, s.sources[rules])
+	}
+	s.actions = slices.SortedFunc(maps.Keys(s.schema.Actions), func(a, b types.EntityUID) int {
+		return compareActions(engine.ActionName(a), engine.ActionName(b))
+	})
+	return s, nil
+}
+
+// compareActions puts the actions without a namespace first, since they make the plainest examples.
+func compareActions(a, b string) int {
+	return cmp.Or(compareBools(strings.Contains(a, "::"), strings.Contains(b, "::")), cmp.Compare(a, b))
+}
+
+func (s *space) requestTypes() iter.Seq[requestType] {
+	return func(yield func(requestType) bool) {
+		for _, action := range s.actions {
+			applies := s.schema.Actions[action].AppliesTo
+			if applies == nil {
+				continue
+			}
+			for _, principal := range applies.Principals {
+				for _, resource := range applies.Resources {
+					if !yield(requestType{action, principal, resource}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (s *space) scene(t requestType) *scene {
+	if s.sceneOf[t] != nil {
+		return s.sceneOf[t]
+	}
+	i := slices.IndexFunc(s.scenes, func(sc *scene) bool {
+		return sc.like.principal == t.principal && sc.like.resource == t.resource && s.sameContext(sc.like.action, t.action)
+	})
+	if i < 0 {
+		w := symbolic.NewWorld(s.ctx, s.schema, s.usual, s.ordered...)
+		i, s.scenes = len(s.scenes), append(s.scenes, &scene{
+			World:     w,
+			space:     s,
+			like:      t,
+			principal: w.Unknown(resolved.EntityType(t.principal), nil),
+			resource:  w.Unknown(resolved.EntityType(t.resource), nil),
+			context:   w.Unknown(s.schema.Actions[t.action].AppliesTo.Context, s.usualContext[t.action]),
+			judges:    map[*engine.Rules]*judge{},
+		})
+	}
+	s.sceneOf[t] = s.scenes[i]
+	return s.scenes[i]
+}
+
+func (s *space) sameContext(a, b types.EntityUID) bool {
+	return !slices.ContainsFunc(s.schemas, func(schema *engine.Schema) bool {
+		return !reflect.DeepEqual(contextOf(schema, a), contextOf(schema, b))
+	})
+}
+
+func contextOf(schema *engine.Schema, action types.EntityUID) resolved.RecordType {
+	if applies := schema.Actions[action].AppliesTo; applies != nil {
+		return applies.Context
+	}
+	return nil
+}
+
+// asked returns the attributes of a context that a request gives, as against the standing stage.
+func asked(context resolved.RecordType) resolved.RecordType {
+	given := resolved.RecordType{}
+	for name, a := range context {
+		if inner, ok := a.Type.(resolved.RecordType); ok {
+			a.Type = asked(inner)
+		}
+		if _, standing := a.Annotations["standing_of"]; !standing {
+			given[name] = a
+		}
+	}
+	return given
+}

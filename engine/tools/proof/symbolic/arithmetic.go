@@ -1,0 +1,94 @@
+package symbolic
+
+import (
+	"slices"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine/tools/proof/circuit"
+)
+
+const day = 86_400_000
+
+// milliseconds gives the size of the unit that each method of a duration counts.
+var milliseconds = map[types.Path]int64{
+	"toMilliseconds": 1, "toSeconds": 1000, "toMinutes": 60_000, "toHours": 3_600_000, "toDays": day,
+}
+
+// less returns a < b, or its opposite if negate is true, for two numbers of one of the units.
+func (w *World) less(a, b Value, negate Bit, units ...unit) Field {
+	x, _ := a.(number)
+	y, _ := b.(number)
+	if x.unit != y.unit || !slices.Contains(units, x.unit) {
+		return absent
+	}
+	return truth(w.Xor(w.Less(x.bits, y.bits), negate))
+}
+
+// compute applies op, which fails on overflow, to numbers of the units left and right.
+func compute(op func(a, b circuit.Word) (circuit.Word, Bit), a, b Value, left, right, result unit) Field {
+	x, _ := a.(number)
+	y, _ := b.(number)
+	if x.unit != left || y.unit != right {
+		return absent
+	}
+	bits, overflow := op(x.bits, y.bits)
+	return Field{overflow.Not(), number{result, bits}}
+}
+
+func (w *World) multiply(n ast.IsNode, a, b Value) Field {
+	return compute(func(x, y circuit.Word) (circuit.Word, Bit) {
+		if factor, ok := x.Const(); ok {
+			return w.Scale(y, factor)
+		}
+		if factor, ok := y.Const(); ok {
+			return w.Scale(x, factor)
+		}
+		product := w.guess(n, "*", resolved.LongType{}, a, b)
+		return product.Value.(number).bits, product.Present.Not()
+	}, a, b, long, long, long)
+}
+
+// call applies a function or method of an extension type.
+func (w *World) call(n ast.NodeTypeExtensionCall, args []Value) Field {
+	if len(args) == 0 {
+		return absent
+	}
+	a, b := args[0], args[len(args)-1]
+	switch n.Name {
+	case "lessThan":
+		return w.less(a, b, no, decimal)
+	case "greaterThan":
+		return w.less(b, a, no, decimal)
+	case "lessThanOrEqual":
+		return w.less(b, a, yes, decimal)
+	case "greaterThanOrEqual":
+		return w.less(a, b, yes, decimal)
+	case "offset":
+		return compute(w.Add, a, b, datetime, duration, datetime)
+	case "durationSince":
+		return compute(w.Sub, a, b, datetime, datetime, duration)
+	case "toTime":
+		return compute(w.timeOfDay, a, a, datetime, datetime, duration)
+	case "toDate":
+		return compute(w.Sub, a, compute(w.timeOfDay, a, a, datetime, datetime, duration).Value, datetime, duration, datetime)
+	}
+	if size, ok := milliseconds[n.Name]; ok {
+		return compute(w.divideTowardZero, a, w.Literal(types.Long(size)), duration, long, long)
+	}
+	return w.callOnAtoms(n, args)
+}
+
+func (w *World) timeOfDay(t, _ circuit.Word) (circuit.Word, Bit) {
+	_, remainder := w.Divide(t, day)
+	return remainder, no
+}
+
+func (w *World) divideTowardZero(a, b circuit.Word) (circuit.Word, Bit) {
+	divisor, _ := b.Const()
+	raised, _ := w.Add(a, w.IfWord(a.Negative(), circuit.ConstWord(divisor-1, 64), circuit.ConstWord(0, 64)))
+	quotient, _ := w.Divide(raised, divisor)
+	return quotient, no
+}

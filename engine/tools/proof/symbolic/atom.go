@@ -1,0 +1,164 @@
+package symbolic
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cedar-policy/cedar-go/types"
+
+	"example.com/assent/engine/tools/proof/circuit"
+)
+
+// An atom is a string, an IP address or an entity: something that matters only by what it equals.
+// Each atom of a sort has a code of its own. A literal always has that code, and an unknown may
+// take any, so there are enough codes for all to differ.
+type atom struct {
+	id      int
+	sort    sort
+	literal types.Value // nil for an unknown
+	code    circuit.Word
+	// given says that the request names this entity, and so brings its attributes.
+	given bool
+}
+
+const codeWidth = 16
+
+// A sort is an entity type or one of the two below, which no entity type can be called.
+type sort string
+
+const (
+	text    sort = "a string"
+	address sort = "an address"
+)
+
+func (s sort) isEntity() bool { return s != text && s != address }
+
+func (w *World) newAtom(s sort, literal types.Value) *atom {
+	code := int64(len(w.atoms[s]))
+	if code >= 1<<codeWidth {
+		w.err = errTooManyNames
+	}
+	w.serial++
+	a := &atom{id: w.serial, sort: s, literal: literal}
+	if literal != nil {
+		a.code = circuit.ConstWord(code, codeWidth)
+	} else {
+		var inputs []Bit
+		a.code, inputs = w.InputWord(code, codeWidth)
+		w.Avoid(avoidAliases, inputs...)
+	}
+	w.atoms[s] = append(w.atoms[s], a)
+	w.settled = false
+	return a
+}
+
+func (w *World) literalAtom(v types.Value) *atom {
+	if w.literals[v] == nil {
+		s := text
+		switch v := v.(type) {
+		case types.EntityUID:
+			s = sort(v.Type)
+		case types.IPAddr:
+			s = address
+		}
+		w.literals[v] = w.newAtom(s, v)
+	}
+	return w.literals[v]
+}
+
+func (w *World) sameAtom(a, b *atom) Bit {
+	if a == b || a.sort != b.sort || a.literal != nil && b.literal != nil {
+		return circuit.Const(a == b)
+	}
+	if a.id > b.id {
+		a, b = b, a
+	}
+	same, ok := w.same[[2]*atom{a, b}]
+	if !ok {
+		same = w.Equal(a.code, b.code)
+		w.same[[2]*atom{a, b}] = same
+	}
+	return same
+}
+
+// A choice is one of several atoms. Exactly one option applies.
+type choice []option
+
+type option struct {
+	when Bit
+	atom *atom
+}
+
+func (a *atom) value() choice { return choice{{yes, a}} }
+
+// any returns whether the chosen atom passes test.
+func (w *World) any(c choice, test func(*atom) Bit) Bit {
+	result := no
+	for _, o := range c {
+		result = w.Or(result, w.And(o.when, test(o.atom)))
+	}
+	return result
+}
+
+// sameChoice returns whether a and b are the same atom. A literal is compared with no other literal,
+// as both may have thousands.
+func (w *World) sameChoice(a, b choice) Bit {
+	literals, unknowns := map[*atom]Bit{}, choice{}
+	for _, o := range b {
+		if o.atom.literal != nil {
+			literals[o.atom] = o.when
+		} else {
+			unknowns = append(unknowns, o)
+		}
+	}
+	return w.any(a, func(x *atom) Bit {
+		others, same := b, no
+		if x.literal != nil {
+			others = unknowns
+		}
+		if when, ok := literals[x]; ok {
+			same = when
+		}
+		return w.Or(same, w.any(others, func(y *atom) Bit { return w.sameAtom(x, y) }))
+	})
+}
+
+// pick returns what get gives for the chosen atom.
+func (w *World) pick(c choice, get func(*atom) Field) Field {
+	result := get(c[0].atom)
+	for _, o := range c[1:] {
+		result = w.ifField(o.when, get(o.atom), result)
+	}
+	return result
+}
+
+func (w *World) ifChoice(cond Bit, a, b choice) choice {
+	var merged choice
+	index := map[*atom]int{}
+	add := func(cond Bit, c choice) {
+		for _, o := range c {
+			o.when = w.And(cond, o.when)
+			if i, ok := index[o.atom]; ok {
+				merged[i].when = w.Or(merged[i].when, o.when)
+			} else {
+				index[o.atom], merged = len(merged), append(merged, o)
+			}
+		}
+	}
+	add(cond, a)
+	add(cond.Not(), b)
+	return merged
+}
+
+func (c choice) writeKey(key *strings.Builder) {
+	key.WriteByte('<')
+	for _, o := range c {
+		writeInts(key, int(o.when), o.atom.id)
+	}
+}
+
+// as returns v if its atoms are all of the wanted kind.
+func as(v Value, wanted func(sort) bool) (choice, bool) {
+	c, ok := v.(choice)
+	return c, ok && !slices.ContainsFunc(c, func(o option) bool { return !wanted(o.atom.sort) })
+}

@@ -1,0 +1,197 @@
+package symbolic
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cedar-policy/cedar-go/types"
+
+	"example.com/assent/engine/tools/proof/circuit"
+)
+
+// hierarchy is what the request's own entities say about who is in whom. It is transitive and has
+// no cycles. Each view adds the parents that its source lists.
+type hierarchy struct {
+	known map[[2]*atom]Bit
+	edges []edge
+	lower []*atom         // each atom that is the child of an edge
+	done  []int           // for each of those, how many edges its axioms cover
+	above map[sort][]sort // the sorts that can be ancestors
+}
+
+// An edge says whether ancestor is strictly above child.
+type edge struct {
+	child, ancestor *atom
+	holds           Bit
+}
+
+func (w *World) sortsAbove(s sort) []sort {
+	above, ok := w.hierarchy.above[s]
+	if ok {
+		return above
+	}
+	for queue := []sort{s}; len(queue) > 0; queue = queue[1:] {
+		for _, parent := range w.schema.Entities[types.EntityType(queue[0])].ParentTypes {
+			if !slices.Contains(above, sort(parent)) {
+				above, queue = append(above, sort(parent)), append(queue, sort(parent))
+			}
+		}
+	}
+	w.hierarchy.above[s] = above
+	return above
+}
+
+// reaches returns whether the parents that the request gives lead from child to ancestor.
+func (w *World) reaches(child, ancestor *atom) Bit {
+	if child == ancestor || !slices.Contains(w.sortsAbove(child.sort), ancestor.sort) {
+		return no
+	}
+	h := &w.hierarchy
+	if holds, ok := h.known[[2]*atom{child, ancestor}]; ok {
+		return holds
+	}
+	holds := w.Or(w.isListed(child), w.sameAtom(child, ancestor)).Not()
+	if holds != no {
+		if child.literal != nil {
+			w.noteInspected(child)
+			holds = w.And(holds, w.absenceOf(child).missing.Not())
+		}
+		holds = w.And(holds, w.flag(avoidAncestors))
+		w.settled = false
+		h.edges = append(h.edges, edge{child, ancestor, holds})
+		if !slices.Contains(h.lower, child) {
+			h.lower, h.done = append(h.lower, child), append(h.done, 0)
+		}
+	}
+	h.known[[2]*atom{child, ancestor}] = holds
+	return holds
+}
+
+// settleHierarchy says that whatever is in the child of an edge is in its ancestor. Since nothing
+// reaches itself, that also rules out cycles.
+func (w *World) settleHierarchy() {
+	h := &w.hierarchy
+	for i, a := range h.lower {
+		for ; h.done[i] < len(h.edges) && !w.exhausted(); h.done[i]++ {
+			e := h.edges[h.done[i]]
+			if via := w.And(w.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
+				w.Assert(w.Implies(via, w.reaches(a, e.ancestor)))
+			}
+		}
+	}
+}
+
+// inspectHierarchy says that edges between the same entities agree, where a model has them differ.
+// Said of all pairs beforehand, that would be most of the circuit.
+func (w *World) inspectHierarchy(m *circuit.Model) {
+	first := map[[2]code]edge{}
+	for _, e := range w.hierarchy.edges {
+		ends := [2]code{codeOf(m, e.child), codeOf(m, e.ancestor)}
+		if twin, ok := first[ends]; !ok {
+			first[ends] = e
+		} else if m.Holds(e.holds) != m.Holds(twin.holds) {
+			w.Assert(w.Ands(w.sameAtom(e.child, twin.child), w.sameAtom(e.ancestor, twin.ancestor), w.Xor(e.holds, twin.holds)).Not())
+		}
+	}
+}
+
+func (w *World) atOrReaches(child, ancestor *atom) Bit {
+	return w.Or(w.sameAtom(child, ancestor), w.reaches(child, ancestor))
+}
+
+// in returns whether an entity is in another, or in any of a set.
+func (v View) in(left, right Value) Field {
+	child, ok := as(left, sort.isEntity)
+	if !ok {
+		return absent
+	}
+	inOne := func(value Value) Bit {
+		ancestor, ok := as(value, sort.isEntity)
+		if !ok && value != nil {
+			v.err = errMixedTypes
+		}
+		return v.any(child, func(a *atom) Bit {
+			return v.any(ancestor, func(b *atom) Bit { return v.within(a, b, nil) })
+		})
+	}
+	var holds, itself Bit
+	if s, ok := right.(set); ok {
+		holds, itself = v.some(s, "above"+v.parentsKey(child)+keyOf(child), inOne), no
+		if v.Refuses(child) != no {
+			itself = v.contains(s, child)
+		}
+	} else if _, ok := as(right, sort.isEntity); ok {
+		holds, itself = inOne(right), v.equal(child, right)
+	} else {
+		return absent
+	}
+	return Field{v.Or(itself, v.Refuses(child).Not()), boolean(holds)}
+}
+
+// within returns whether child is ancestor or below it, by any mix of the request's parents and the
+// source's. path has the entities at which the way so far left the source.
+func (v View) within(child, ancestor *atom, path []*atom) Bit {
+	holds := v.atOrReaches(child, ancestor)
+	through := v.Source.candidates(child)
+	if v.isListed(child) != yes {
+		for _, s := range v.sortsAbove(child.sort) {
+			through = slices.Concat(through, v.Source.bySort[s])
+		}
+	}
+	for _, listed := range through {
+		above := no
+		for _, uid := range v.Source.ancestors(listed) {
+			a := v.literalAtom(uid)
+			above = v.Or(above, v.sameAtom(a, ancestor))
+			if len(v.sortsAbove(a.sort)) > 0 && v.isListed(a) == no && !slices.Contains(path, a) {
+				above = v.Or(above, v.within(a, ancestor, append(slices.Clip(path), a)))
+			}
+		}
+		if above != no {
+			holds = v.Or(holds, v.And(v.atOrReaches(child, v.literalAtom(listed.UID)), above))
+		}
+		if v.exhausted() {
+			break
+		}
+	}
+	return holds
+}
+
+// ancestors returns what the source's own parents lead to.
+func (s *Source) ancestors(entity types.Entity) []types.EntityUID {
+	var found []types.EntityUID
+	seen := map[types.EntityUID]bool{}
+	for queue := []types.EntityUID{entity.UID}; len(queue) > 0; queue = queue[1:] {
+		for _, parent := range slices.SortedFunc(s.listed[queue[0]].Parents.All(), byID) {
+			if !seen[parent] {
+				seen[parent], found, queue = true, append(found, parent), append(queue, parent)
+			}
+		}
+	}
+	return found
+}
+
+// parentsKey returns a text that views share if they give child the same ancestors. Those then share
+// their searches, and with them the gates of all unchanged rules.
+func (v View) parentsKey(child choice) string {
+	var key strings.Builder
+	for _, o := range child {
+		for _, s := range append([]sort{o.atom.sort}, v.sortsAbove(o.atom.sort)...) {
+			key.WriteString(v.Source.digestOfParents(s))
+		}
+	}
+	return key.String()
+}
+
+func (s *Source) digestOfParents(of sort) string {
+	if s.digests[of] == "" {
+		digest := sha256.New()
+		for _, entity := range s.bySort[of] {
+			digest.Write(fmt.Appendln(nil, entity.UID, s.ancestors(entity)))
+		}
+		s.digests[of] = string(digest.Sum(nil))
+	}
+	return s.digests[of]
+}
