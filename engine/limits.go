@@ -5,12 +5,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v3"
+
+	"example.com/assent/internal/yamldoc"
 )
 
-// The limits of a policy folder. The parsers recurse without any of their own, and a stack overflow
-// cannot be recovered from, so these are checked before a parser sees a file.
+// The limits of a policy folder. Cedar's parsers have no depth limit, and Go cannot recover from a
+// stack overflow, so these are checked before a file is parsed.
 const (
 	MaxFileBytes   = 4 << 20
 	MaxFolderBytes = 32 << 20
@@ -45,7 +46,10 @@ func (f Folder) checkFile(name string) Findings {
 	case misplacedFile:
 		return Findings{{File: name, Message: "would not be read: *.cedar, *.cedarschema and policy.yaml belong at the top of the folder, and properties in properties/"}}
 	case manifestFile, testFile:
-		if at := tooDeepInYAML(text); at != nil {
+		// Other faults are left to whoever reads the file.
+		if root, err := yamldoc.Parse(text); err != nil && strings.Contains(err.Message, "exceeded max depth") {
+			return Findings{f.Finding(name, err.Line, err.Column, tooDeep)}
+		} else if at := deeperThan(root, MaxNesting); at != nil {
 			return Findings{f.Finding(name, at.Line, at.Column, tooDeep)}
 		}
 	case schemaFile, ruleFile, propertyFile, entitiesFile:
@@ -98,34 +102,14 @@ func checkNesting(text string, kind fileKind) (offset int, problem string) {
 	return 0, ""
 }
 
-// tooDeepInYAML returns where text passes [MaxNesting], or nil.
-func tooDeepInYAML(text string) *token.Position {
-	var blocks []int // the columns of the open blocks
-	flow, prefixes := 0, 0
-	for _, t := range lexer.Tokenize(text) {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			flow++
-		case token.SequenceEndType, token.MappingEndType:
-			flow = max(0, flow-1)
-		case token.TagType, token.AnchorType, token.AliasType:
-			prefixes++ // Each wraps the node that follows.
-		case token.CollectEntryType:
-			prefixes = 0
-		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
-			column := t.Position.Column
-			if t.Type == token.MappingValueType && t.Prev != nil {
-				column = t.Prev.Position.Column
-			}
-			for len(blocks) > 0 && blocks[len(blocks)-1] >= column {
-				blocks, prefixes = blocks[:len(blocks)-1], 0
-			}
-			if flow == 0 {
-				blocks = append(blocks, column)
-			}
-		}
-		if flow+prefixes+len(blocks) > MaxNesting {
-			return t.Position
+// deeperThan returns the first node that lies within more than depth others, or nil.
+func deeperThan(node *yaml.Node, depth int) *yaml.Node {
+	if node == nil || depth < 0 {
+		return node
+	}
+	for _, child := range node.Content {
+		if found := deeperThan(child, depth-1); found != nil {
+			return found
 		}
 	}
 	return nil

@@ -1,14 +1,13 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
+	"go.yaml.in/yaml/v3"
+
+	"example.com/assent/internal/yamldoc"
 )
 
 // Waiver is a built-in rule that an overlay disables, or a built-in property that it waives.
@@ -24,26 +23,14 @@ type manifest struct {
 }
 
 func (l *loader) readManifest() (m manifest) {
-	file, err := parser.ParseBytes([]byte(l.folder[ManifestFile]), 0)
+	root, err := yamldoc.Parse(l.folder[ManifestFile])
 	if err != nil {
-		finding := Finding{File: ManifestFile, Message: err.Error()}
-		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-			at := syntax.GetToken().Position
-			finding = l.folder.Finding(ManifestFile, at.Line, at.Column, syntax.GetMessage())
-		}
-		l.findings = append(l.findings, finding)
+		l.findings = append(l.findings, l.folder.Finding(ManifestFile, err.Line, err.Column, err.Message))
+	}
+	if root == nil {
 		return m
 	}
-	var keys map[string]ast.Node
-	for _, doc := range file.Docs {
-		switch {
-		case doc.Body == nil || doc.Body.Type() == ast.DirectiveType:
-		case keys != nil:
-			l.reportNode(doc.Body, "only one YAML document is allowed")
-		default:
-			keys = l.mapping(doc.Body, "extends", "disable", "waive")
-		}
-	}
+	keys := l.mapping(root, "extends", "disable", "waive")
 	if base := keys["extends"]; base != nil {
 		if m.overlay = true; scalar(base) != "builtin" {
 			l.reportNode(base, `a folder can only extend "builtin"`)
@@ -62,12 +49,11 @@ func (l *loader) readManifest() (m manifest) {
 	return m
 }
 
-func (l *loader) waivers(node ast.Node, noun string, known []Rule) (waivers []Waiver) {
-	if node == nil || node.Type() == ast.NullType {
+func (l *loader) waivers(node *yaml.Node, noun string, known []Rule) (waivers []Waiver) {
+	if node == nil || node.Tag == "!!null" {
 		return nil
 	}
-	list, ok := node.(*ast.SequenceNode)
-	if !ok {
+	if node.Kind != yaml.SequenceNode {
 		l.reportNode(node, "expected a list, with an id and a reason in each entry")
 		return nil
 	}
@@ -75,7 +61,7 @@ func (l *loader) waivers(node ast.Node, noun string, known []Rule) (waivers []Wa
 	for _, rule := range known {
 		ids = append(ids, rule.ID)
 	}
-	for _, entry := range list.Values {
+	for _, entry := range node.Content {
 		before := len(l.findings)
 		keys := l.mapping(entry, "id", "reason")
 		waiver := Waiver{ID: scalar(keys["id"]), Reason: scalar(keys["reason"])}
@@ -85,7 +71,7 @@ func (l *loader) waivers(node ast.Node, noun string, known []Rule) (waivers []Wa
 			l.reportNode(entry, "each entry needs an id and a reason, as text")
 		case !slices.Contains(ids, waiver.ID):
 			l.reportNode(keys["id"], fmt.Sprintf("no built-in %s has the ID %q%s", noun, waiver.ID, Hint(waiver.ID, slices.Values(ids))))
-		case names(waivers, waiver.ID):
+		case listed(waivers, waiver.ID):
 			l.reportNode(keys["id"], fmt.Sprintf("%q is listed twice", waiver.ID))
 		default:
 			waivers = append(waivers, waiver)
@@ -95,47 +81,44 @@ func (l *loader) waivers(node ast.Node, noun string, known []Rule) (waivers []Wa
 }
 
 // mapping returns the values of a mapping that may have only the valid keys.
-func (l *loader) mapping(node ast.Node, valid ...string) map[string]ast.Node {
-	values := map[string]ast.Node{}
-	pairs, ok := node.(*ast.MappingNode)
-	if !ok {
+func (l *loader) mapping(node *yaml.Node, valid ...string) map[string]*yaml.Node {
+	values := map[string]*yaml.Node{}
+	if node.Kind != yaml.MappingNode {
 		l.reportNode(node, "expected the keys "+strings.Join(valid, ", "))
 		return values
 	}
-	for _, pair := range pairs.Values {
-		key := pair.Key.GetToken().Value
-		if !slices.Contains(valid, key) {
-			l.reportNode(pair.Key, fmt.Sprintf("unknown key %q%s", key, hintOrList(key, valid)))
+	for pair := range slices.Chunk(node.Content, 2) {
+		switch key := pair[0].Value; {
+		case !slices.Contains(valid, key):
+			l.reportNode(pair[0], fmt.Sprintf("unknown key %q%s", key, hintOrList(key, valid)))
+		case values[key] != nil:
+			l.reportNode(pair[0], fmt.Sprintf("%q is already defined", key))
+		default:
+			values[key] = pair[1]
 		}
-		values[key] = pair.Value
 	}
 	return values
 }
 
-func scalar(node ast.Node) string {
-	switch node := node.(type) {
-	case *ast.StringNode:
-		return strings.TrimSpace(node.Value)
-	case *ast.LiteralNode:
-		return scalar(node.Value)
+// scalar returns the text of a node, or "" if it is missing or anything else.
+func scalar(node *yaml.Node) string {
+	if node == nil || node.Tag != "!!str" && node.Tag != "!!timestamp" {
+		return ""
 	}
-	return ""
+	return strings.TrimSpace(node.Value)
 }
 
-func (l *loader) reportNode(node ast.Node, message string) {
-	if pairs, ok := node.(*ast.MappingNode); ok && len(pairs.Values) > 0 {
-		node = pairs.Values[0].Key
-	}
-	if at := node.GetToken().Position; !l.findings.full() {
-		l.findings = append(l.findings, l.folder.Finding(ManifestFile, at.Line, at.Column, message))
+func (l *loader) reportNode(node *yaml.Node, message string) {
+	if !l.findings.full() {
+		l.findings = append(l.findings, l.folder.Finding(ManifestFile, node.Line, node.Column, message))
 	}
 }
 
-func names(waivers []Waiver, id string) bool {
+func listed(waivers []Waiver, id string) bool {
 	return slices.ContainsFunc(waivers, func(w Waiver) bool { return w.ID == id })
 }
 
 // without returns the rules that no waiver names.
 func without(rules []Rule, waivers []Waiver) []Rule {
-	return slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return names(waivers, rule.ID) })
+	return slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return listed(waivers, rule.ID) })
 }

@@ -1,17 +1,17 @@
 package settings
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
+
+	"example.com/assent/internal/yamldoc"
 )
 
 // Default returns the settings of a process that is given none.
@@ -33,13 +33,19 @@ func Load(configPath string, environ []string) (Settings, error) {
 	fields := s.fields()
 	var errs []error
 	if configPath != "" {
-		document, err := readDocument(configPath)
+		data, err := os.ReadFile(configPath)
 		if err != nil {
-			return Settings{}, err
+			return Settings{}, fmt.Errorf("read settings: %w", err)
 		}
-		for _, err := range applySection(fields, "", document, map[string]bool{}) {
-			errs = append(errs, fmt.Errorf("%s: %w", configPath, err))
+		root, fault := yamldoc.Parse(strings.TrimLeft(string(data), "\uFEFF"))
+		if fault != nil {
+			return Settings{}, fmt.Errorf("%s:%d: %s", configPath, fault.Line, fault.Message)
 		}
+		file := file{path: configPath, fields: fields, seen: map[string]bool{}}
+		if root != nil {
+			file.apply("", root)
+		}
+		errs = file.errs
 	}
 
 	variables := map[string]string{}
@@ -61,84 +67,72 @@ func Load(configPath string, environ []string) (Settings, error) {
 	return s, nil
 }
 
-// quoted finds where a message of the YAML parser repeats the file, which may hold secrets.
-var quoted = regexp.MustCompile(` ?".*"`)
-
-func readDocument(path string) (map[string]any, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("read settings: %w", err)
-	}
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
-
-	var document, second map[string]any
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
-		if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-			cause := quoted.ReplaceAllString(located.GetMessage(), "")
-			return nil, fmt.Errorf("%s:%d: %s", path, located.GetToken().Position.Line, cause)
-		}
-		return nil, fmt.Errorf("%s: is not a YAML mapping", path)
-	}
-	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: holds more than one YAML document", path)
-	}
-	return document, nil
+// file applies a settings file to the fields.
+type file struct {
+	path   string
+	fields []field
+	seen   map[string]bool // Keys may be nested or dotted, so one setting has several spellings.
+	errs   []error
 }
 
-// applySection sets the fields that a mapping names. Keys may be nested or dotted, so two
-// spellings can meet; seen catches that.
-func applySection(fields []field, prefix string, section map[string]any, seen map[string]bool) []error {
-	var errs []error
+func (f *file) report(at *yaml.Node, format string, args ...any) {
+	f.errs = append(f.errs, fmt.Errorf("%s:%d: %s", f.path, at.Line, fmt.Sprintf(format, args...)))
+}
+
+// apply sets the fields that a mapping names. Their keys start with prefix.
+func (f *file) apply(prefix string, mapping *yaml.Node) {
+	names := map[string]bool{}
+	for i := 0; mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
+		if names[mapping.Content[i].Value] {
+			f.report(mapping.Content[i], "mapping key already defined")
+			return
+		}
+		names[mapping.Content[i].Value] = true
+	}
+	var section map[string]yaml.Node // Decoding applies merge keys.
+	if mapping.Decode(&section) != nil {
+		f.report(mapping, "%s must be a mapping of settings", cmp.Or(strings.TrimSuffix(prefix, "."), "the file"))
+	}
 	for _, name := range slices.Sorted(maps.Keys(section)) {
-		key, value := prefix+name, section[name]
-		at := slices.IndexFunc(fields, func(f field) bool { return f.key == key })
-		isSection := slices.ContainsFunc(fields, func(f field) bool { return strings.HasPrefix(f.key, key+".") })
-		inner, isMapping := value.(map[string]any)
-		switch {
-		case isSection && (isMapping || value == nil):
-			errs = append(errs, applySection(fields, key+".", inner, seen)...)
-		case isSection:
-			errs = append(errs, fmt.Errorf("%s must be a mapping of settings", key))
+		key, value := prefix+name, new(section[name])
+		switch at := slices.IndexFunc(f.fields, func(f field) bool { return f.key == key }); {
+		case slices.ContainsFunc(f.fields, func(f field) bool { return strings.HasPrefix(f.key, key+".") }):
+			f.apply(key+".", value)
 		case at < 0:
-			errs = append(errs, fmt.Errorf("%q is not a setting", key))
-		case seen[key]:
-			errs = append(errs, fmt.Errorf("%s is set twice", key))
+			f.report(value, "%q is not a setting", key)
+		case f.seen[key]:
+			f.report(value, "%s is set twice", key)
 		default:
-			seen[key] = true
-			if err := fields[at].setYAML(value); err != nil {
-				errs = append(errs, fmt.Errorf("%s %w", key, err))
+			f.seen[key] = true
+			if err := f.fields[at].setYAML(cmp.Or(value.Alias, value)); err != nil {
+				f.report(value, "%s %v", key, err)
 			}
 		}
 	}
-	return errs
 }
 
-// setYAML sets the field from a decoded YAML value.
-func (f field) setYAML(value any) error {
+// setYAML sets the field from a value as it is written, since YAML would read 010 as eight.
+func (f field) setYAML(value *yaml.Node) error {
 	_, wantsText := f.target.(*string)
 	_, wantsList := f.target.(*[]string)
-	switch value := value.(type) {
-	case nil:
+	switch {
+	case value.Tag == "!!null":
 		return f.set("")
-	case string:
-		return f.set(value)
-	case []any:
-		if !wantsList {
-			return errors.New("must be one value, not a list")
-		}
-		items := make([]string, len(value))
-		for i, item := range value {
-			var ok bool
-			if items[i], ok = item.(string); !ok {
+	case value.Kind == yaml.SequenceNode && wantsList:
+		items := make([]string, len(value.Content))
+		for i, item := range value.Content {
+			if item.ShortTag() != "!!str" {
 				return fmt.Errorf("entry %d must be text: put it in quotes", i+1)
 			}
+			items[i] = cmp.Or(item.Alias, item).Value
 		}
 		return f.set(strings.Join(items, ","))
-	}
-	if wantsText || wantsList {
-		// YAML has already rewritten it, as 007 to 7, and a changed secret must not pass.
+	case value.Kind == yaml.SequenceNode:
+		return errors.New("must be one value, not a list")
+	case value.Tag != "!!str" && (wantsText || wantsList):
 		return errors.New("must be text: put it in quotes")
+	case value.Tag == "!!int":
+		return f.set(strings.ReplaceAll(value.Value, "_", ""))
 	}
-	return f.set(fmt.Sprint(value))
+	return f.set(value.Value)
 }

@@ -114,7 +114,7 @@ ratelimit:
 		Entry("broken YAML", "secret_key: \"canary\nlisten: x", "assent.yaml:1: "),
 		Entry("secret read as an alias", "secret_key: *canary", "assent.yaml:1: "),
 		Entry("no mapping", "secret_key=canary", "assent.yaml:1: "),
-		Entry("second document", "log.level: info\n---\nsecret_key: canary", "more than one YAML document"),
+		Entry("second document", "log.level: info\n---\nsecret_key: canary", "only one YAML document"),
 		Entry("negative duration", "agent.ack_timeout: -1s", "agent.ack_timeout must be a positive duration"),
 		Entry("duration without unit", "agent.ack_timeout: 30", "agent.ack_timeout must be a positive duration"),
 		Entry("zero limit", "http.max_json_depth: 0", "http.max_json_depth must be a positive whole number"),

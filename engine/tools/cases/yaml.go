@@ -1,18 +1,15 @@
 package cases
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
 
-	goyaml "github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/parser"
 	"go.yaml.in/yaml/v3"
 
 	"example.com/assent/engine"
+	"example.com/assent/internal/yamldoc"
 )
 
 // maxFaults is where reading stops, so that a file that is wrong throughout is refused quickly. A
@@ -66,43 +63,16 @@ func hint[S ~string](name S, valid iter.Seq[S]) string {
 	return "; expected one of " + strings.Join(names, ", ")
 }
 
-// locate finds a syntax error. The decoder is fast, but names only the line where the surrounding
-// block began, so the parser that reads policy.yaml is asked for the place.
-func locate(text string, err error) (*yaml.Node, string) {
-	_, second := parser.ParseBytes([]byte(text), 0)
-	if syntax, ok := errors.AsType[goyaml.Error](second); ok && syntax.GetToken() != nil {
-		at := syntax.GetToken().Position
-		return &yaml.Node{Line: at.Line, Column: at.Column}, syntax.GetMessage()
-	}
-	return &yaml.Node{}, strings.NewReplacer("yaml: line", "near line", "yaml: ", "").Replace(err.Error())
-}
-
 // parse returns the one document of a file, or the zero node if it is empty or broken.
-func (r *reader) parse(folder engine.Folder, file string) (root node) {
-	decoder := yaml.NewDecoder(strings.NewReader(folder[file]))
-	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			return root
-		}
-		if err != nil {
-			at, message := locate(folder[file], err)
-			r.report(node{at, folder, file}, "not valid YAML: %s", message)
-			return node{}
-		}
-		switch n := (node{document.Content[0], folder, file}); {
-		case n.Tag == "!!null":
-		case root.given():
-			r.report(n, "only one YAML document is allowed")
-			return node{}
-		default:
-			root = n
-		}
+func (r *reader) parse(folder engine.Folder, file string) node {
+	root, err := yamldoc.Parse(folder[file])
+	if err != nil {
+		r.report(node{&yaml.Node{Line: err.Line, Column: err.Column}, folder, file}, "%s", err.Message)
 	}
+	return node{root, folder, file}
 }
 
-// is reports a node of another kind. Aliases are never followed: groups do their job.
+// is checks the kind of a node, and reports a fault if it is another. Aliases are refused.
 func (r *reader) is(n node, kind yaml.Kind, what string) bool {
 	switch {
 	case r.faults >= maxFaults:
