@@ -52,7 +52,7 @@ func kindOf(name string) fileKind {
 	case top == "tests" && (ext == ".yaml" || ext == ".yml"):
 		return testFile
 	case name == "policy.yml" || strings.EqualFold(ext, ".cedar") || strings.EqualFold(ext, ".cedarschema"):
-		// Passing over it would leave its author believing that a forbid is in force.
+		// If it were skipped, its author would believe that a forbid is in force.
 		return misplacedFile
 	}
 	return otherFile
@@ -71,7 +71,7 @@ func ReadFolder(fsys fs.FS) (Folder, error) {
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if !hidden && hidesFolder(fsys, name, entry) {
+		if !hidden && linksToFolder(fsys, name, entry) {
 			return Findings{{File: name, Message: "would not be read: links to folders are not followed"}}
 		}
 		if hidden || entry.IsDir() || kindOf(name) == otherFile {
@@ -89,9 +89,9 @@ func ReadFolder(fsys fs.FS) (Folder, error) {
 	return folder.clean()
 }
 
-// hidesFolder reports a link behind which properties or cases could lie unseen. Where a link in git
-// leads is not known, so there the name has to tell.
-func hidesFolder(fsys fs.FS, name string, entry fs.DirEntry) bool {
+// linksToFolder reports whether an entry is a symbolic link to a folder. Links in a git revision cannot
+// be resolved, so there a name without an extension counts as a folder's.
+func linksToFolder(fsys fs.FS, name string, entry fs.DirEntry) bool {
 	if entry.IsDir() || entry.Type().IsRegular() {
 		return false
 	}
@@ -115,7 +115,7 @@ func readFile(fsys fs.FS, name string) (string, error) {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// clean returns a copy that any parser may be given.
+// clean returns a copy without byte order marks and CRs, or the files that are past a limit.
 func (f Folder) clean() (Folder, error) {
 	cleaned, size := make(Folder, len(f)), 0
 	var findings Findings
@@ -138,7 +138,7 @@ func BuiltinFolder() Folder {
 	return must(ReadFolder(policies.Builtin))
 }
 
-// must is for the built-in folder, which the tests hold to be sound.
+// must is for the built-in folder, which the tests validate.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic("engine: the built-in policies are broken:\n" + err.Error())
@@ -153,7 +153,7 @@ func (f Folder) files(kind fileKind) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(name string) bool { return kindOf(name) != kind })
 }
 
-// digest covers everything but the cases, and the digest of the rules that the folder lies over.
+// digest covers everything but the cases, and the digest of the rules that the folder extends.
 func (f Folder) digest(base string) string {
 	hash := sha256.New()
 	hash.Write([]byte(base))

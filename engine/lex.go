@@ -8,7 +8,7 @@ import (
 )
 
 // Lexeme is a word, a quoted string or an operator of Cedar text. cedar-go keeps no positions within
-// a policy, so whoever needs one finds it among these.
+// a policy, so findings take theirs from these.
 type Lexeme struct {
 	Text   string // as written, with a string's quotes
 	Offset int    // in bytes

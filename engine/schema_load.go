@@ -95,8 +95,8 @@ func join[M ~map[K]V, K ~string, V any](into *M, added M) {
 	maps.Copy(*into, added)
 }
 
-// expander hands the annotations of common types to the attributes that use them, which cedar-go
-// drops, and measures what cedar-go will write out: a few lines can double it again and again.
+// expander copies the annotations of common types, which cedar-go drops, to the attributes that use
+// them. It also measures the schema with common types inlined, which can grow exponentially.
 type expander struct {
 	declarations
 	done map[[2]string]expansion
@@ -134,7 +134,7 @@ func (e expander) walk(path types.Path, t ast.IsType) (result expansion) {
 	case ast.RecordType:
 		for name, attribute := range t {
 			inner := e.walk(path, attribute.Type)
-			attribute.Annotations = overlaid(inner.annotations, attribute.Annotations)
+			attribute.Annotations = merged(inner.annotations, attribute.Annotations)
 			t[name] = attribute
 			result.size += inner.size
 		}
@@ -161,18 +161,18 @@ func (e expander) common(path types.Path, name string) expansion {
 	if _, seen := e.done[key]; found && !seen {
 		e.done[key] = expansion{} // A cycle ends here, and cedar-go reports it.
 		inner := e.walk(path, declared.Type)
-		e.done[key] = expansion{inner.size, overlaid(inner.annotations, declared.Annotations)}
+		e.done[key] = expansion{inner.size, merged(inner.annotations, declared.Annotations)}
 	}
 	return e.done[key]
 }
 
-func overlaid(under, over ast.Annotations) ast.Annotations {
+func merged(under, over ast.Annotations) ast.Annotations {
 	if len(under) == 0 {
 		return over
 	}
-	merged := maps.Clone(under)
-	maps.Copy(merged, over)
-	return merged
+	all := maps.Clone(under)
+	maps.Copy(all, over)
+	return all
 }
 
 var (
@@ -180,7 +180,7 @@ var (
 	primitiveTypes = strings.Fields("String Long Bool Set datetime duration decimal ipaddr")
 )
 
-// reportUnresolved places one of cedar-go's errors, which quote last the name that is at fault.
+// reportUnresolved finds the line of one of cedar-go's errors, by the last name that it quotes.
 func (l *loader) reportUnresolved(all declarations, err error) {
 	message := err.Error()
 	found := quoted.FindAllStringSubmatch(message, -1)

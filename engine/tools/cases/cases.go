@@ -15,7 +15,7 @@ import (
 // MaxCases limits the cases of a folder, with every list written out.
 const MaxCases = 100_000
 
-// Case is one question with its expected answer.
+// Case is one request with its expected answer.
 type Case struct {
 	// Name joins the names of its groups and its own, then what it took from each list.
 	Name    string         `json:"name"`
@@ -73,7 +73,7 @@ func IsWorld(file string) bool {
 // Load reads the cases of the folder that the rules came from. Its error is [engine.Findings].
 func Load(rules *engine.Rules) ([]Case, error) {
 	r, shared := newReader(rules)
-	// A fault in the world would come back in every case.
+	// A fault in the shared world would be reported again for every case.
 	if len(r.findings) == 0 {
 		for _, file := range slices.DeleteFunc(rules.Folder().Tests(), IsWorld) {
 			r.readFile(rules.Folder(), file, shared)
@@ -101,14 +101,14 @@ type reader struct {
 	schema  *engine.Schema
 	actions map[string]types.EntityUID
 
-	root            *world // what the schema and entities.json declare
+	root            *scope // what the schema and entities.json declare
 	named           []types.EntityUID
 	entityDefaults  map[types.EntityType]types.Record
 	contextDefaults map[types.EntityUID]types.Record
 
 	cases    []Case
-	asked    int // also counts the cases that had faults
-	lines    map[string]node
+	count    int // also counts the cases that had faults
+	byName   map[string]node
 	findings engine.Findings
 	faults   int // also counts the repeats that findings leaves out
 	reported map[fault]bool
@@ -118,9 +118,9 @@ type reader struct {
 func newReader(rules *engine.Rules) (*reader, group) {
 	r := &reader{
 		rules: rules, schema: rules.Schema(), actions: map[string]types.EntityUID{},
-		root: rootWorld(rules), named: namedEntities(rules),
+		root: rootScope(rules), named: namedEntities(rules),
 		entityDefaults: map[types.EntityType]types.Record{}, contextDefaults: map[types.EntityUID]types.Record{},
-		lines: map[string]node{}, reported: map[fault]bool{},
+		byName: map[string]node{}, reported: map[fault]bool{},
 	}
 	for _, action := range r.schema.Leaves {
 		r.actions[engine.ActionName(action)] = action
@@ -129,7 +129,7 @@ func newReader(rules *engine.Rules) (*reader, group) {
 	if rules.IsOverlay() {
 		folders = []engine.Folder{engine.Builtin().Folder(), rules.Folder()}
 	}
-	shared := group{world: r.root}
+	shared := group{scope: r.root}
 	var worlds, defaults []node
 	for _, folder := range folders {
 		for _, file := range folder.Tests() {
@@ -140,10 +140,10 @@ func newReader(rules *engine.Rules) (*reader, group) {
 			}
 		}
 	}
-	shared.world = r.declare(r.root, worlds...)
+	shared.scope = r.declare(r.root, worlds...)
 	for _, n := range defaults {
-		r.readDefaults(shared.world, n)
+		r.readDefaults(shared.scope, n)
 	}
-	r.describe(shared.world)
+	r.readDeclared(shared.scope)
 	return r, shared
 }

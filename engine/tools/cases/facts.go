@@ -11,9 +11,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// assignment is one "path: value" of a file, with the world that its names refer to.
+// assignment is one "path: value" of a file, with the scope in which its names are looked up.
 type assignment struct {
-	world      *world
+	scope      *scope
 	key, value node
 }
 
@@ -23,20 +23,20 @@ func derived(attribute resolved.Attribute) bool {
 	return ok
 }
 
-// assign returns record with a value at a dotted path. A mapping is laid over what is there, so the
-// record may lack required facts until [reader.complete]. Messages call the record owner.
+// assign returns record with a value at a dotted path. A mapping is merged into what is there, so the
+// record may lack required facts until [reader.complete]. owner names the record in messages.
 func (r *reader) assign(record types.Record, shape resolved.RecordType, owner, path string, a assignment) types.Record {
 	if path != "" {
 		return r.assignOne(record, shape, owner, path, a)
 	}
 	for key, value := range r.pairs(a.value) {
-		record = r.assignOne(record, shape, owner, key.Value, assignment{a.world, key, value})
+		record = r.assignOne(record, shape, owner, key.Value, assignment{a.scope, key, value})
 	}
 	return record
 }
 
-// step splits off the first name of a path. An attribute may have dots in its own name.
-func step(shape resolved.RecordType, path string) (name types.String, rest string) {
+// splitPath splits off the first name of a path. An attribute may have dots in its own name.
+func splitPath(shape resolved.RecordType, path string) (name types.String, rest string) {
 	if _, whole := shape[types.String(path)]; whole {
 		return types.String(path), ""
 	}
@@ -45,7 +45,7 @@ func step(shape resolved.RecordType, path string) (name types.String, rest strin
 }
 
 func (r *reader) assignOne(record types.Record, shape resolved.RecordType, owner, path string, a assignment) types.Record {
-	name, rest := step(shape, path)
+	name, rest := splitPath(shape, path)
 	attribute, known := shape[name]
 	inner, isRecord := attribute.Type.(resolved.RecordType)
 	_, isEntity := attribute.Type.(resolved.EntityType)
@@ -69,27 +69,27 @@ func (r *reader) assignOne(record types.Record, shape resolved.RecordType, owner
 	case rest != "":
 		r.report(a.key, "%s has no parts", full)
 	default:
-		facts[name] = r.value(a.world, a.value, attribute.Type, r.schema.Values(attribute))
+		facts[name] = r.value(a.scope, a.value, attribute.Type, r.schema.Values(attribute))
 	}
 	return types.NewRecord(facts)
 }
 
 // value reads a whole value. After a fault it returns a placeholder.
-func (r *reader) value(w *world, n node, kind resolved.IsType, allowed []string) types.Value {
+func (r *reader) value(s *scope, n node, kind resolved.IsType, allowed []string) types.Value {
 	switch kind := kind.(type) {
 	case resolved.BoolType:
 		return types.Boolean(r.flag(n))
 	case resolved.SetType:
 		var elements []types.Value
 		for _, item := range r.list(n, "a list, such as [a, b] or []") {
-			elements = append(elements, r.value(w, item, kind.Element, allowed))
+			elements = append(elements, r.value(s, item, kind.Element, allowed))
 		}
 		return types.NewSet(elements...)
 	case resolved.RecordType:
-		return r.complete(n, r.assign(types.Record{}, kind, "this record", "", assignment{w, n, n}), kind, types.Record{}, "this record")
+		return r.complete(n, r.assign(types.Record{}, kind, "this record", "", assignment{s, n, n}), kind, types.Record{}, "this record")
 	case resolved.EntityType:
 		if r.is(n, yaml.ScalarNode, "the name of a "+string(kind)) {
-			return r.resolve(w, n, types.EntityType(kind))
+			return r.resolve(s, n, types.EntityType(kind))
 		}
 	case resolved.LongType:
 		// YAML would read 010 as eight.
@@ -158,13 +158,13 @@ func (r *reader) complete(at node, record types.Record, shape resolved.RecordTyp
 	return types.NewRecord(facts)
 }
 
-func (r *reader) readDefaults(w *world, n node) {
+func (r *reader) readDefaults(s *scope, n node) {
 	for kind, facts := range r.pairs(n) {
 		if kind.Value != "context" && !r.isEntityType(kind) {
 			continue
 		}
 		for key, value := range r.pairs(facts) {
-			a, faults := assignment{w, key, value}, r.faults
+			a, faults := assignment{s, key, value}, r.faults
 			var used bool
 			if kind.Value == "context" {
 				used = r.readContextDefault(a)
@@ -184,7 +184,7 @@ func (r *reader) readContextDefault(a assignment) (used bool) {
 	known := false
 	for _, action := range r.schema.Leaves {
 		shape := r.schema.Actions[action].AppliesTo.Context
-		if name, _ := step(shape, a.key.Value); shape[name].Type != nil {
+		if name, _ := splitPath(shape, a.key.Value); shape[name].Type != nil {
 			defaults, usable := r.assignDefault(r.contextDefaults[action], shape, "context", a)
 			r.contextDefaults[action], known, used = defaults, true, used || usable
 		}
@@ -194,7 +194,7 @@ func (r *reader) readContextDefault(a assignment) (used bool) {
 		for _, action := range r.schema.Leaves {
 			maps.Copy(all, r.schema.Actions[action].AppliesTo.Context)
 		}
-		name, _ := step(all, a.key.Value)
+		name, _ := splitPath(all, a.key.Value)
 		r.report(a.key, "no context has a fact %q%s", string(name), hint(name, maps.Keys(all)))
 	}
 	return used

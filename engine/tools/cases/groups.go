@@ -12,12 +12,12 @@ import (
 	"example.com/assent/engine"
 )
 
-// group is what a case takes over from the groups and the file around it.
+// group is what a case inherits from the groups and the file around it.
 type group struct {
 	name                  string
 	who, action, resource []node
 	facts                 []node // outermost first
-	world                 *world
+	scope                 *scope
 }
 
 func (r *reader) readFile(folder engine.Folder, file string, shared group) {
@@ -72,10 +72,10 @@ func (r *reader) refuse(keys map[string]node, why string, names ...string) {
 	}
 }
 
-// enter lays the keys of a file, a group or a case over the group around it.
+// enter returns g as overridden by the keys of a file, a group or a case.
 func (r *reader) enter(g group, keys map[string]node) group {
 	if n := keys["isolated"]; n.given() && r.flag(n) {
-		g = group{world: r.root}
+		g = group{scope: r.root}
 	}
 	for key, list := range map[string]*[]node{"who": &g.who, "action": &g.action, "resource": &g.resource} {
 		if n := keys[key]; n.given() {
@@ -83,15 +83,15 @@ func (r *reader) enter(g group, keys map[string]node) group {
 		}
 	}
 	if n := keys["world"]; n.given() {
-		g.world = r.declare(g.world, n)
-		r.describe(g.world)
+		g.scope = r.declare(g.scope, n)
+		r.readDeclared(g.scope)
 	}
 	g.facts = append(slices.Clip(g.facts), keys["facts"])
 	return g
 }
 
-// question is an action with what is expected of it.
-type question struct {
+// check is an action with what is expected of it.
+type check struct {
 	action types.EntityUID
 	want   Expectation
 }
@@ -99,38 +99,38 @@ type question struct {
 // readCase adds a case for each combination of who, action and resource.
 func (r *reader) readCase(n node, g group, keys map[string]node) {
 	faults := r.faults
-	questions := r.questions(n, g, keys)
+	checks := r.checks(n, g, keys)
 	if len(g.who) == 0 || len(g.resource) == 0 {
 		r.report(n, "a case needs who and resource, of its own or from a group around it")
 	}
-	if first, taken := r.lines[g.name]; taken {
+	if first, taken := r.byName[g.name]; taken {
 		r.report(keys["name"], "the case at %s:%d has the same name", first.file, first.Line)
 	}
-	r.lines[g.name] = n
-	before := r.asked
-	if r.asked += len(g.who) * len(questions) * len(g.resource); before <= MaxCases && r.asked > MaxCases {
+	r.byName[g.name] = n
+	before := r.count
+	if r.count += len(g.who) * len(checks) * len(g.resource); before <= MaxCases && r.count > MaxCases {
 		r.report(n, "more than %d cases in one folder, with every list written out", MaxCases)
 	}
-	if r.faults > faults || r.asked > MaxCases {
+	if r.faults > faults || r.count > MaxCases {
 		return
 	}
 	for _, who := range g.who {
-		for _, q := range questions {
+		for _, c := range checks {
 			for _, resource := range g.resource {
-				request := r.request(n, g, who, q.action, resource)
+				request := r.request(n, g, who, c.action, resource)
 				if r.faults > faults {
 					return
 				}
 				name := g.name + suffix(
-					[]string{who.Value, engine.ActionName(q.action), resource.Value},
-					[]int{len(g.who), len(questions), len(g.resource)})
-				r.cases = append(r.cases, Case{name, n.file, n.Line, q.want, request})
+					[]string{who.Value, engine.ActionName(c.action), resource.Value},
+					[]int{len(g.who), len(checks), len(g.resource)})
+				r.cases = append(r.cases, Case{name, n.file, n.Line, c.want, request})
 			}
 		}
 	}
 }
 
-// suffix names the choices that had alternatives.
+// suffix tells apart the cases of one list, as " [alex, message.read]".
 func suffix(choices []string, alternatives []int) string {
 	var named []string
 	for i, choice := range choices {
@@ -144,10 +144,10 @@ func suffix(choices []string, alternatives []int) string {
 	return " [" + strings.Join(named, ", ") + "]"
 }
 
-func (r *reader) questions(n node, g group, keys map[string]node) (questions []question) {
+func (r *reader) checks(n node, g group, keys map[string]node) (checks []check) {
 	if holds := keys["holds"]; holds.given() {
 		r.refuse(keys, "does not go with holds, which asks every standing action", "action", "expect", "reason", "audit")
-		return r.standing(holds)
+		return r.standingChecks(holds)
 	}
 	if len(g.action) == 0 || !keys["expect"].given() {
 		r.report(n, "a case needs an action and expect, or else holds")
@@ -159,12 +159,12 @@ func (r *reader) questions(n node, g group, keys map[string]node) (questions []q
 		if !ok {
 			r.report(name, "unknown action %q%s", name.Value, hint(name.Value, maps.Keys(r.actions)))
 		}
-		questions = append(questions, question{action, want})
+		checks = append(checks, check{action, want})
 	}
-	return questions
+	return checks
 }
 
-func (r *reader) standing(holds node) (questions []question) {
+func (r *reader) standingChecks(holds node) (checks []check) {
 	if len(r.schema.Standing) == 0 {
 		r.report(holds, "holds needs a schema with @standing actions")
 	}
@@ -179,9 +179,9 @@ func (r *reader) standing(holds node) (questions []question) {
 		held[name.Value] = Allowed
 	}
 	for _, action := range r.schema.Standing {
-		questions = append(questions, question{action, Expectation{Outcome: cmp.Or(held[string(action.ID)], Denied)}})
+		checks = append(checks, check{action, Expectation{Outcome: cmp.Or(held[string(action.ID)], Denied)}})
 	}
-	return questions
+	return checks
 }
 
 func (r *reader) expectation(keys map[string]node) (want Expectation) {
@@ -209,18 +209,18 @@ func (r *reader) expectation(keys map[string]node) (want Expectation) {
 func (r *reader) request(n node, g group, who node, action types.EntityUID, resource node) engine.Request {
 	faults, applies := r.faults, r.schema.Actions[action].AppliesTo
 	request := engine.Request{
-		Principal: r.resolve(g.world, who, applies.Principals...),
+		Principal: r.resolve(g.scope, who, applies.Principals...),
 		Action:    action,
-		Resource:  r.resolve(g.world, resource, applies.Resources...),
+		Resource:  r.resolve(g.scope, resource, applies.Resources...),
 	}
 	if r.faults > faults {
 		return request
 	}
-	w := &world{outer: g.world, entities: types.EntityMap{}}
+	s := &scope{outer: g.scope, entities: types.EntityMap{}}
 	for _, facts := range g.facts {
 		for key, value := range r.pairs(facts) {
 			subject, path, _ := strings.Cut(key.Value, ".")
-			change := assignment{w, key, value}
+			change := assignment{s, key, value}
 			switch subject {
 			case "context":
 				request.Context = r.assign(request.Context, applies.Context, "context", path, change)
@@ -229,7 +229,7 @@ func (r *reader) request(n node, g group, who node, action types.EntityUID, reso
 			case "resource":
 				r.change(request.Resource, path, change)
 			default:
-				if uid, ok := r.subject(w, key, subject, applies.Context); ok {
+				if uid, ok := r.subject(s, key, subject, applies.Context); ok {
 					r.change(uid, path, change)
 				}
 			}
@@ -239,9 +239,9 @@ func (r *reader) request(n node, g group, who node, action types.EntityUID, reso
 		return request
 	}
 	request.Context = r.complete(n, request.Context, applies.Context, r.contextDefaults[action], "context")
-	for uid := range w.entities {
-		r.completeEntity(n, w, uid)
+	for uid := range s.entities {
+		r.completeEntity(n, s, uid)
 	}
-	request.Entities, _ = reachable(request, r.named, w)
+	request.Entities, _ = reachable(request, r.named, s)
 	return request
 }

@@ -41,7 +41,7 @@ func oneOrMore(doc string, item *schema) *schema {
 }
 
 // JSONSchema describes the files under tests/ to an editor, with the folder's own actions, facts,
-// reasons and names. It is looser than [Load], which has the last word.
+// reasons and names. It is looser than [Load], which decides what is valid.
 func JSONSchema(rules *engine.Rules) ([]byte, error) {
 	r, shared := newReader(rules)
 	var expectable, held []string
@@ -66,7 +66,7 @@ func JSONSchema(rules *engine.Rules) ([]byte, error) {
 		world[string(kind)] = &schema{Type: "object", Others: defaults[string(kind)]}
 	}
 
-	name := &schema{Examples: slices.Compact(slices.Sorted(shared.world.known()))}
+	name := &schema{Examples: slices.Compact(slices.Sorted(shared.scope.known()))}
 	definitions := properties{
 		"who":      oneOrMore("The principal, or several to try.", name),
 		"action":   oneOrMore("The action, or several to try.", &schema{Enum: slices.Sorted(maps.Keys(r.actions))}),

@@ -22,10 +22,10 @@ import (
 func Render(rules *engine.Rules, name string, request engine.Request, decision engine.Decision) (string, error) {
 	r, shared := newReader(rules)
 	if len(r.findings) > 0 {
-		// Without defaults the case is longer, and right however the world gets mended.
+		// The defaults cannot be trusted, so the case spells out every fact.
 		r.findings, r.entityDefaults, r.contextDefaults = nil, nil, nil
 	}
-	given := &world{outer: r.root, entities: request.Entities}
+	given := &scope{outer: r.root, entities: request.Entities}
 	entities, missing := reachable(request, r.named, given)
 	w := renderer{r, map[types.String]int{}}
 	for _, uid := range slices.AppendSeq(slices.Collect(maps.Keys(entities)), maps.Keys(missing)) {

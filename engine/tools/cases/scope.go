@@ -20,9 +20,10 @@ const (
 	tagsKey    = "$tags"
 )
 
-// world is the entities that a case can name: its own, and those of the worlds around it.
-type world struct {
-	outer    *world
+// scope holds the entities that one "world:" key declares. As with Go's scopes, a name that is not
+// found here is looked up in the outer one.
+type scope struct {
+	outer    *scope
 	names    map[string][]types.EntityUID
 	entities types.EntityMap // without those that are declared absent
 	declared []declaration
@@ -33,22 +34,22 @@ type declaration struct {
 	key, facts node
 }
 
-func rootWorld(rules *engine.Rules) *world {
-	w := &world{names: map[string][]types.EntityUID{}, entities: rules.Entities()}
-	uids := slices.Collect(maps.Keys(w.entities))
+func rootScope(rules *engine.Rules) *scope {
+	s := &scope{names: map[string][]types.EntityUID{}, entities: rules.Entities()}
+	uids := slices.Collect(maps.Keys(s.entities))
 	for _, enum := range rules.Schema().Enums {
 		uids = append(uids, enum.Values...)
 	}
 	for _, uid := range uids {
-		w.names[string(uid.ID)] = append(w.names[string(uid.ID)], uid)
+		s.names[string(uid.ID)] = append(s.names[string(uid.ID)], uid)
 	}
-	return w
+	return s
 }
 
 // Get implements [types.EntityGetter].
-func (w *world) Get(uid types.EntityUID) (types.Entity, bool) {
-	for ; w != nil; w = w.outer {
-		if entity, ok := w.entities[uid]; ok {
+func (s *scope) Get(uid types.EntityUID) (types.Entity, bool) {
+	for ; s != nil; s = s.outer {
+		if entity, ok := s.entities[uid]; ok {
 			return entity, true
 		}
 	}
@@ -56,13 +57,13 @@ func (w *world) Get(uid types.EntityUID) (types.Entity, bool) {
 }
 
 // lookup returns the entities with a name, which may also be written as Type::"name".
-func (w *world) lookup(name string) (uids []types.EntityUID) {
+func (s *scope) lookup(name string) (uids []types.EntityUID) {
 	var exact types.EntityUID
 	if strings.HasSuffix(name, `"`) && exact.UnmarshalCedar([]byte(name)) == nil {
 		name = string(exact.ID)
 	}
-	for ; w != nil; w = w.outer {
-		for _, uid := range w.names[name] {
+	for ; s != nil; s = s.outer {
+		for _, uid := range s.names[name] {
 			if (exact.IsZero() || uid == exact) && !slices.Contains(uids, uid) {
 				uids = append(uids, uid)
 			}
@@ -72,10 +73,10 @@ func (w *world) lookup(name string) (uids []types.EntityUID) {
 }
 
 // known yields the names of the entities of these types, or of all if none is given.
-func (w *world) known(kinds ...types.EntityType) iter.Seq[string] {
+func (s *scope) known(kinds ...types.EntityType) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for w := w; w != nil; w = w.outer {
-			for name, uids := range w.names {
+		for s := s; s != nil; s = s.outer {
+			for name, uids := range s.names {
 				fits := slices.ContainsFunc(uids, func(uid types.EntityUID) bool { return slices.Contains(kinds, uid.Type) })
 				if (fits || kinds == nil) && !yield(name) {
 					return
@@ -86,8 +87,8 @@ func (w *world) known(kinds ...types.EntityType) iter.Seq[string] {
 }
 
 // resolve returns the entity of one of these types that a node names.
-func (r *reader) resolve(w *world, n node, kinds ...types.EntityType) types.EntityUID {
-	all := w.lookup(n.Value)
+func (r *reader) resolve(s *scope, n node, kinds ...types.EntityType) types.EntityUID {
+	all := s.lookup(n.Value)
 	fitting := slices.DeleteFunc(slices.Clone(all), func(uid types.EntityUID) bool { return !slices.Contains(kinds, uid.Type) })
 	switch {
 	case len(fitting) == 1:
@@ -97,14 +98,14 @@ func (r *reader) resolve(w *world, n node, kinds ...types.EntityType) types.Enti
 	case len(all) > 0:
 		r.report(n, "%q has the type %s, and this needs one of %v", n.Value, all[0].Type, kinds)
 	default:
-		r.report(n, "nothing in the world is named %q%s", n.Value, hint(n.Value, w.known(kinds...)))
+		r.report(n, "nothing in the world is named %q%s", n.Value, hint(n.Value, s.known(kinds...)))
 	}
 	return types.EntityUID{}
 }
 
 // subject returns the entity that the path of a fact starts with.
-func (r *reader) subject(w *world, key node, name string, context resolved.RecordType) (types.EntityUID, bool) {
-	uids := w.lookup(name)
+func (r *reader) subject(s *scope, key node, name string, context resolved.RecordType) (types.EntityUID, bool) {
+	uids := s.lookup(name)
 	_, inContext := context[types.String(name)]
 	switch {
 	case len(uids) == 1:
@@ -114,16 +115,16 @@ func (r *reader) subject(w *world, key node, name string, context resolved.Recor
 	case inContext:
 		r.report(key, "nothing in the world is named %q; did you mean %q?", name, "context."+key.Value)
 	default:
-		valid := slices.AppendSeq([]string{"context", "principal", "resource"}, w.known())
+		valid := slices.AppendSeq([]string{"context", "principal", "resource"}, s.known())
 		r.report(key, "a fact starts with context, principal, resource or a name from the world, not %q%s", name, engine.Hint(name, slices.Values(valid)))
 	}
 	return types.EntityUID{}, false
 }
 
-// declare returns a world with the names that the nodes add. They may refer to each other in any
-// order, so their facts wait for [reader.describe].
-func (r *reader) declare(outer *world, nodes ...node) *world {
-	w := &world{outer: outer, names: map[string][]types.EntityUID{}, entities: types.EntityMap{}}
+// declare returns a scope with the names that the nodes add. They may refer to each other in any
+// order, so their facts wait for [reader.readDeclared].
+func (r *reader) declare(outer *scope, nodes ...node) *scope {
+	s := &scope{outer: outer, names: map[string][]types.EntityUID{}, entities: types.EntityMap{}}
 	for _, n := range nodes {
 		for kind, entities := range r.pairs(n) {
 			if !r.isEntityType(kind) {
@@ -131,16 +132,16 @@ func (r *reader) declare(outer *world, nodes ...node) *world {
 			}
 			for key, facts := range r.pairs(entities) {
 				uid := types.NewEntityUID(types.EntityType(kind.Value), types.String(key.Value))
-				if slices.Contains(w.lookup(key.Value), uid) && !slices.Contains(r.root.names[key.Value], uid) {
+				if slices.Contains(s.lookup(key.Value), uid) && !slices.Contains(r.root.names[key.Value], uid) {
 					r.report(key, "%s is already in the world; change it under facts", uid)
 					continue
 				}
-				w.names[key.Value] = append(w.names[key.Value], uid)
-				w.declared = append(w.declared, declaration{uid, key, facts})
+				s.names[key.Value] = append(s.names[key.Value], uid)
+				s.declared = append(s.declared, declaration{uid, key, facts})
 			}
 		}
 	}
-	return w
+	return s
 }
 
 func (r *reader) isEntityType(n node) bool {
@@ -152,15 +153,15 @@ func (r *reader) isEntityType(n node) bool {
 	return ok
 }
 
-func (r *reader) describe(w *world) {
-	for _, d := range w.declared {
+func (r *reader) readDeclared(s *scope) {
+	for _, d := range s.declared {
 		if d.facts.isAbsent() {
 			continue
 		}
 		faults := r.faults
-		w.entities[d.uid] = types.Entity{UID: d.uid}
-		if r.change(d.uid, "", assignment{w, d.key, d.facts}); r.faults == faults {
-			r.completeEntity(d.key, w, d.uid)
+		s.entities[d.uid] = types.Entity{UID: d.uid}
+		if r.change(d.uid, "", assignment{s, d.key, d.facts}); r.faults == faults {
+			r.completeEntity(d.key, s, d.uid)
 		}
 	}
 }
@@ -169,7 +170,7 @@ func (r *reader) describe(w *world) {
 func (r *reader) change(uid types.EntityUID, path string, a assignment) {
 	if path == "" {
 		for key, value := range r.pairs(a.value) {
-			r.changeOne(uid, key.Value, assignment{a.world, key, value})
+			r.changeOne(uid, key.Value, assignment{a.scope, key, value})
 		}
 		return
 	}
@@ -177,7 +178,7 @@ func (r *reader) change(uid types.EntityUID, path string, a assignment) {
 }
 
 func (r *reader) changeOne(uid types.EntityUID, path string, a assignment) {
-	entity, ok := a.world.Get(uid)
+	entity, ok := a.scope.Get(uid)
 	if !ok {
 		r.report(a.key, "%s has no facts to change", uid)
 		return
@@ -186,25 +187,25 @@ func (r *reader) changeOne(uid types.EntityUID, path string, a assignment) {
 	case path == parentsKey && len(declared.ParentTypes) > 0:
 		var parents []types.EntityUID
 		for _, name := range r.names(a.value) {
-			parents = append(parents, r.resolve(a.world, name, declared.ParentTypes...))
+			parents = append(parents, r.resolve(a.scope, name, declared.ParentTypes...))
 		}
 		entity.Parents = types.NewEntityUIDSet(parents...)
 	case path == tagsKey && declared.Tags != nil:
 		tags := types.RecordMap{}
 		for key, value := range r.pairs(a.value) {
-			tags[types.String(key.Value)] = r.value(a.world, value, declared.Tags, nil)
+			tags[types.String(key.Value)] = r.value(a.scope, value, declared.Tags, nil)
 		}
 		entity.Tags = types.NewRecord(tags)
 	default:
 		entity.Attributes = r.assignOne(entity.Attributes, declared.Shape, string(uid.ID), path, a)
 	}
-	a.world.entities[uid] = entity
+	a.scope.entities[uid] = entity
 }
 
-func (r *reader) completeEntity(at node, w *world, uid types.EntityUID) {
-	entity := w.entities[uid]
+func (r *reader) completeEntity(at node, s *scope, uid types.EntityUID) {
+	entity := s.entities[uid]
 	entity.Attributes = r.complete(at, entity.Attributes, r.schema.Entities[uid.Type].Shape, r.entityDefaults[uid.Type], string(uid.ID))
-	w.entities[uid] = entity
+	s.entities[uid] = entity
 }
 
 // namedEntities returns the entities, other than actions, that rules mention.
@@ -224,7 +225,7 @@ func namedEntities(rules *engine.Rules) []types.EntityUID {
 	})
 }
 
-// reachable returns the entities that rules could come upon in a request, and the missing ones that
+// reachable returns the entities that rules could read in a request, and the missing ones that
 // its facts refer to.
 func reachable(request engine.Request, named []types.EntityUID, all types.EntityGetter) (types.EntityMap, map[types.EntityUID]bool) {
 	found, missing := types.EntityMap{}, map[types.EntityUID]bool{}
