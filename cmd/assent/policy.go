@@ -33,7 +33,7 @@ func policyCommand() *cobra.Command {
 // liveSamples is how many principals and channels are named for each kind of change.
 const liveSamples = 200
 
-func compareLive(cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally, error) {
+func compareLive(cmd *cobra.Command, before, after *engine.Rules) (*proof.Impact, error) {
 	ctx := cmd.Context()
 	s, err := loadSettings(cmd)
 	if err != nil {
@@ -51,8 +51,8 @@ func compareLive(cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally,
 	}
 	actions := slices.Concat(server.ChannelActions(before), server.ChannelActions(after))
 	slices.Sort(actions)
-	var tally proof.Tally
-	for change := range view.CompareRules(ctx, before, after, slices.Compact(actions), &tally.Asked) {
+	var impact proof.Impact
+	for change := range view.CompareRules(ctx, before, after, slices.Compact(actions), &impact.Compared) {
 		samples := func(yield func(proof.Sample) bool) {
 			space := view.Space(change.Channel.SpaceID)
 			for id := range change.Principals {
@@ -61,7 +61,7 @@ func compareLive(cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally,
 				}
 			}
 		}
-		tally.AddMany(change.Action, change.Before, change.After, change.Count, samples, liveSamples)
+		impact.AddMany(change.Action, change.Before, change.After, change.Count, samples, liveSamples)
 	}
-	return &tally, ctx.Err()
+	return &impact, ctx.Err()
 }

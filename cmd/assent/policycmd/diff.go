@@ -14,7 +14,7 @@ import (
 )
 
 // Live compares two sets of rules on the facts in the database that cmd is configured for.
-type Live func(cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally, error)
+type Live func(cmd *cobra.Command, before, after *engine.Rules) (*proof.Impact, error)
 
 func diffCommand(live Live) *cobra.Command {
 	cmd := &cobra.Command{
@@ -51,19 +51,19 @@ func diffCommand(live Live) *cobra.Command {
 		if !*useLive {
 			source, observe = *replay, replayOf(*replay)
 		}
-		tally, err := observe(cmd, oldRules, newRules)
+		impact, err := observe(cmd, oldRules, newRules)
 		if ctx.Err() != nil {
 			return undecided("%w", context.Cause(ctx))
 		}
 		if err != nil {
 			return err
 		}
-		return printDiff(out, report.OfTally(before, after, source, tally), *failOn)
+		return printDiff(out, report.OfImpact(before, after, source, impact), *failOn)
 	}, "markdown")
 }
 
 func replayOf(name string) Live {
-	return func(cmd *cobra.Command, before, after *engine.Rules) (*proof.Tally, error) {
+	return func(cmd *cobra.Command, before, after *engine.Rules) (*proof.Impact, error) {
 		log := cmd.InOrStdin()
 		if name != "-" {
 			file, err := os.Open(name)
@@ -73,11 +73,11 @@ func replayOf(name string) Live {
 			defer file.Close()
 			log = file
 		}
-		tally, err := proof.Replay(cmd.Context(), before, after, log)
+		impact, err := proof.Replay(cmd.Context(), before, after, log)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		return tally, nil
+		return impact, nil
 	}
 }
 

@@ -19,14 +19,14 @@ func mutateCommand() *cobra.Command {
 		Short: "Break the rules in many small ways, and list the faults that no case notices",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	judge := mutantJudge(cmd)
+	prover := mutantProver(cmd)
 	return WithOutput(cmd, func(cmd *cobra.Command, out *Output, args []string) error {
 		source := sourceOf(args)
 		rules, list, err := source.LoadCases(cmd.Context())
 		if err != nil {
 			return err
 		}
-		options := mutate.Options{Judge: judge(rules), Progress: progress(cmd.ErrOrStderr())}
+		options := mutate.Options{Prove: prover(rules), Progress: progress(cmd.ErrOrStderr())}
 		results, err := mutate.Run(cmd.Context(), rules, list, options)
 		if cmd.Context().Err() != nil {
 			return undecided("%w", cmd.Context().Err())

@@ -35,10 +35,10 @@ func proveCommand() *cobra.Command {
 	})
 }
 
-// admit proves what rules must keep to before they are served; see [proof.Admit]. Unless all of it
+// admit proves what rules must keep to before they are served; see [proof.ProveRequired]. Unless all of it
 // holds, it prints the report with the counterexamples and returns an error with the exit status.
 func admit(ctx context.Context, out *Output, source Source, rules *engine.Rules) error {
-	r := report.OfProofs(report.Folder{Name: string(source), Rules: rules}, proof.Admit(ctx, rules), nil)
+	r := report.OfProofs(report.Folder{Name: string(source), Rules: rules}, proof.ProveRequired(ctx, rules), nil)
 	if verdict := verdictOn(r); verdict != nil {
 		return errors.Join(out.Print(r, r.Text()), verdict)
 	}
@@ -65,8 +65,8 @@ func timeLimit(cmd *cobra.Command, of string) func(context.Context) (context.Con
 	}
 }
 
-// mutantJudge adds the flags for proofs about mutants, and returns what makes the judge of a run.
-func mutantJudge(cmd *cobra.Command) func(*engine.Rules) func(context.Context, mutate.Mutant) mutate.Verdict {
+// mutantProver adds the flags for proofs about mutants, and returns a constructor of [mutate.Options.Prove].
+func mutantProver(cmd *cobra.Command) func(*engine.Rules) func(context.Context, mutate.Mutant) mutate.Verdict {
 	suggest := cmd.Flags().Bool("suggest", false, "print a case that would notice each fault")
 	limit := timeLimit(cmd, "the proof about each mutant")
 	return func(rules *engine.Rules) func(context.Context, mutate.Mutant) mutate.Verdict {

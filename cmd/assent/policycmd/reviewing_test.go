@@ -117,10 +117,10 @@ var _ = Describe("A reviewer", func() {
 
 	It("gets the same report from a live comparison", func() {
 		var out bytes.Buffer
-		cmd := policycmd.New(func(*cobra.Command, *engine.Rules, *engine.Rules) (*proof.Tally, error) {
-			tally := &proof.Tally{Asked: 9}
-			tally.Add("agent.invoke", engine.Decision{Reason: "no_grant", Outcome: engine.NotFound}, engine.Decision{Allowed: true}, proof.Sample{Label: "robin in Tools"}, 1)
-			return tally, nil
+		cmd := policycmd.New(func(*cobra.Command, *engine.Rules, *engine.Rules) (*proof.Impact, error) {
+			impact := &proof.Impact{Compared: 9}
+			impact.Add("agent.invoke", engine.Decision{Reason: "no_grant", Outcome: engine.NotFound}, engine.Decision{Allowed: true}, proof.Sample{Label: "robin in Tools"}, 1)
+			return impact, nil
 		})
 		cmd.SetArgs([]string{"diff", "builtin", dir, "--live", "--format", "markdown"})
 		cmd.SetOut(&out)

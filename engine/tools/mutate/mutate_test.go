@@ -94,10 +94,10 @@ var _ = Describe("A mutation run", func() {
 		))
 	})
 
-	It("asks the judge about survivors only, and reports progress", func(ctx context.Context) {
+	It("asks the prover about survivors only, and reports progress", func(ctx context.Context) {
 		var steps []int
 		lines := run(ctx, shop, mutate.Options{
-			Judge:    func(context.Context, mutate.Mutant) mutate.Verdict { return mutate.Verdict{Status: mutate.Undecided} },
+			Prove:    func(context.Context, mutate.Mutant) mutate.Verdict { return mutate.Verdict{Status: mutate.Undecided} },
 			Progress: func(done, total int) { steps = append(steps, total-done) },
 		})
 		Expect(lines).To(HaveEach(MatchRegexp("^(killed|undecided) ")))

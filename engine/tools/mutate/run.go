@@ -20,10 +20,10 @@ const (
 	Killed     Status = "killed"     // a case notices it
 	Equivalent Status = "equivalent" // proven to decide every request alike
 	Survived   Status = "survived"   // no case notices it
-	Undecided  Status = "undecided"  // no case notices it, and the judge could not tell if any could
+	Undecided  Status = "undecided"  // no case notices it, and the prover could not tell if any could
 )
 
-// Verdict is the end of a mutant.
+// Verdict is a mutant's status with its evidence.
 type Verdict struct {
 	Status     Status `json:"status"`
 	KilledBy   string `json:"killed_by,omitzero"`  // the name of a case
@@ -39,9 +39,9 @@ type Result struct {
 
 // Options are the optional parts of a run.
 type Options struct {
-	// Judge is asked about each mutant that no case notices, from several goroutines at once.
+	// Prove is asked about each mutant that no case notices, from several goroutines at once.
 	// Without it they all count as survivors.
-	Judge func(ctx context.Context, mutant Mutant) Verdict
+	Prove func(ctx context.Context, mutant Mutant) Verdict
 	// Progress is called after each mutant, from one goroutine at a time.
 	Progress func(done, total int)
 }
@@ -52,7 +52,7 @@ func Run(ctx context.Context, rules *engine.Rules, list []cases.Case, options Op
 	if err := cases.Run(rules, list).Err(); err != nil {
 		return nil, err
 	}
-	t := newTrial(rules, list)
+	r := newRunner(rules, list)
 	mutants := slices.Collect(All(rules))
 	results := make([]Result, len(mutants))
 	var (
@@ -66,9 +66,9 @@ func Run(ctx context.Context, rules *engine.Rules, list []cases.Case, options Op
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			results[i] = Result{m, t.try(m)}
-			if results[i].Status == Survived && options.Judge != nil {
-				results[i].Verdict = options.Judge(ctx, m)
+			results[i] = Result{m, r.try(m)}
+			if results[i].Status == Survived && options.Prove != nil {
+				results[i].Verdict = options.Prove(ctx, m)
 			}
 			progress.Lock()
 			defer progress.Unlock()

@@ -66,8 +66,8 @@ func BenchmarkReplay(b *testing.B) {
 	rules := slices.DeleteFunc(slices.Clone(engine.Builtin().All()), func(r engine.Rule) bool { return r.ID == "needs-write" })
 	log := &endlessLog{lines: lines, total: max(b.N, len(lines))}
 	b.ResetTimer()
-	tally, err := proof.Replay(b.Context(), engine.Builtin(), engine.Builtin().WithRules(rules), log)
-	if err != nil || !tally.Widens() {
+	impact, err := proof.Replay(b.Context(), engine.Builtin(), engine.Builtin().WithRules(rules), log)
+	if err != nil || !impact.Widens() {
 		b.Fatalf("the replay found no widening: %v", err)
 	}
 	b.ReportMetric(float64(log.heaps[0])/(1<<20), "early-heap-MiB")

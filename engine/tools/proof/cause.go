@@ -26,8 +26,8 @@ func (c Cause) Rule() *engine.Rule {
 	return c.Old
 }
 
-// meaning returns a text that policies share if they differ only in layout and annotations.
-func meaning(rule *engine.Rule) string {
+// canonicalText returns a text that policies share if they differ only in layout and annotations.
+func canonicalText(rule *engine.Rule) string {
 	effect := "forbid "
 	if rule.Policy.Effect == ast.EffectPermit {
 		effect = "permit "
@@ -58,16 +58,16 @@ func editedRules(before, after *engine.Rules) []Cause {
 	return edited
 }
 
-// unmatched returns those of rules that have no twin among others.
+// unmatched returns those of rules that have no equal among others.
 func unmatched(rules, others []engine.Rule) (lone []*engine.Rule) {
 	twins := map[string][]*engine.Rule{}
 	for i := range others {
-		key := meaning(&others[i])
+		key := canonicalText(&others[i])
 		twins[key] = append(twins[key], &others[i])
 	}
 	for i := range rules {
 		rule := &rules[i]
-		if !slices.ContainsFunc(twins[meaning(rule)], func(twin *engine.Rule) bool {
+		if !slices.ContainsFunc(twins[canonicalText(rule)], func(twin *engine.Rule) bool {
 			return sameEffect(rule, twin) && rule.Baseline() == twin.Baseline()
 		}) {
 			lone = append(lone, rule)
@@ -76,39 +76,39 @@ func unmatched(rules, others []engine.Rule) (lone []*engine.Rule) {
 	return lone
 }
 
-// acts returns, for each edited rule, a wire that says whether the edit shows in any step.
-func (k *contrast) acts(edited []Cause) []bit {
-	acts := make([]bit, len(edited))
+// editMatters returns, for each edited rule, whether it matches differently than before in any step.
+func (tc *typeComparison) editMatters(edited []Cause) []bit {
+	editMatters := make([]bit, len(edited))
 	for i, cause := range edited {
 		alike := cause.Old != nil && cause.New != nil && sameEffect(cause.Old, cause.New)
-		before, after := trailsOf(k.old, cause.Old), trailsOf(k.new, cause.New)
+		before, after := matchesOf(tc.old, cause.Old), matchesOf(tc.new, cause.New)
 		shows := no
-		for _, pair := range [][2][]trail{{before, after}, {after, before}} {
+		for _, pair := range [][2][]ruleMatch{{before, after}, {after, before}} {
 			for _, t := range pair[0] {
 				other := match{no, no}
-				if at := slices.IndexFunc(pair[1], func(o trail) bool { return o.step == t.step }); at >= 0 && alike {
+				if at := slices.IndexFunc(pair[1], func(o ruleMatch) bool { return o.step == t.step }); at >= 0 && alike {
 					other = pair[1][at].match
 				}
-				shows = k.Ors(shows, k.And(t.holds, other.holds.Not()), k.And(t.fails, other.fails.Not()))
+				shows = tc.Ors(shows, tc.And(t.holds, other.holds.Not()), tc.And(t.fails, other.fails.Not()))
 			}
 		}
-		acts[i] = shows
+		editMatters[i] = shows
 	}
-	return acts
+	return editMatters
 }
 
-func trailsOf(v *verdict, rule *engine.Rule) (trails []trail) {
-	for _, t := range v.trails {
+func matchesOf(v *decision, rule *engine.Rule) (ruleMatches []ruleMatch) {
+	for _, t := range v.ruleMatches {
 		if t.rule == rule {
-			trails = append(trails, t)
+			ruleMatches = append(ruleMatches, t)
 		}
 	}
-	return trails
+	return ruleMatches
 }
 
-// deciders returns the rules that decided an example: on each side the one that named the reason,
+// decidingRules returns the rules that decided an example: on each side the one that named the reason,
 // or else the permits that the other side does not have.
-func (c *comparison) deciders(d Difference, edited []Cause) (causes []Cause) {
+func (c *comparison) decidingRules(d Difference, edited []Cause) (causes []Cause) {
 	for _, pair := range [][2]engine.Decision{{d.Old.Decision, d.New.Decision}, {d.New.Decision, d.Old.Decision}} {
 		ids := pair[0].PolicyIDs
 		switch {

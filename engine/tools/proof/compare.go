@@ -16,8 +16,8 @@ import (
 type comparison struct {
 	*space
 	before, after *engine.Rules
-	// sameGround says that the two differ in nothing but their rules.
-	sameGround bool
+	// onlyRulesDiffer says that the schema and entities.json are the same.
+	onlyRulesDiffer bool
 }
 
 func (s *space) compare(before, after *engine.Rules) *comparison {
@@ -27,7 +27,7 @@ func (s *space) compare(before, after *engine.Rules) *comparison {
 
 // untouched reports whether the very same rules decide the action on both sides, in every stage.
 func (c *comparison) untouched(action types.EntityUID) bool {
-	if !c.sameGround {
+	if !c.onlyRulesDiffer {
 		return false
 	}
 	wiring := c.after.Wiring(action)
@@ -46,22 +46,22 @@ func sameEffect(a, b *engine.Rule) bool {
 	return a.Policy.Effect == b.Policy.Effect && a.Reason == b.Reason && a.Outcome == b.Outcome && a.Audit == b.Audit
 }
 
-// A contrast is a comparison for one request type.
-type contrast struct {
+// A typeComparison is a comparison for one request type.
+type typeComparison struct {
 	*comparison
-	*scene
+	*unknownRequest
 	action   types.EntityUID
-	old, new *verdict
+	old, new *decision
 }
 
-func (c *comparison) contrast(t requestType) *contrast {
-	sc := c.scene(t)
-	return &contrast{c, sc, t.action, sc.judge(c.before).decide(t.action), sc.judge(c.after).decide(t.action)}
+func (c *comparison) forType(t requestType) *typeComparison {
+	req := c.request(t)
+	return &typeComparison{c, req, t.action, req.encoder(c.before).decide(t.action), req.encoder(c.after).decide(t.action)}
 }
 
 // results returns the two results in a model.
-func (k *contrast) results(m *circuit.Model) (before, after Result) {
-	in := func(v *verdict) (found Result) {
+func (tc *typeComparison) results(m *circuit.Model) (before, after Result) {
+	in := func(v *decision) (found Result) {
 		for result, when := range v.results {
 			if m.Holds(when) {
 				found = result
@@ -69,19 +69,19 @@ func (k *contrast) results(m *circuit.Model) (before, after Result) {
 		}
 		return found
 	}
-	return in(k.old), in(k.new)
+	return in(tc.old), in(tc.new)
 }
 
 // Difference is a request that two sets of rules decide differently. Each side has the request as
 // its own schema and entities.json shape it.
 type Difference struct{ Old, New Example }
 
-// show confirms that the goals, of which m is a model, are met by a real request.
-func (k *contrast) show(m *circuit.Model, goals []bit, anyWillDo bool) (d Difference, err error) {
-	err = k.confirm(m, goals, anyWillDo, func(m *circuit.Model) bool {
-		r := k.Read(m)
-		d.New, d.Old = k.example(r, k.after, k.action), k.example(r, k.before, k.action)
-		before, after := k.results(m)
+// confirmDifference returns a real request that meets the goals, of which m is a model.
+func (tc *typeComparison) confirmDifference(m *circuit.Model, goals []bit, skipMinimize bool) (d Difference, err error) {
+	err = tc.confirm(m, goals, skipMinimize, func(m *circuit.Model) bool {
+		r := tc.Read(m)
+		d.New, d.Old = tc.example(r, tc.after, tc.action), tc.example(r, tc.before, tc.action)
+		before, after := tc.results(m)
 		return ResultOf(d.Old.Decision) == before && ResultOf(d.New.Decision) == after
 	})
 	return d, err
@@ -95,43 +95,43 @@ func Distinguish(ctx context.Context, a, b *engine.Rules) (*Difference, error) {
 		return nil, &Undecided{Cause: err.Error()}
 	}
 	c := s.compare(a, b)
-	if d, _ := c.distinguish((*contrast).flips, false); d != nil {
+	if d, _ := c.distinguish((*typeComparison).flips, false); d != nil {
 		return d, nil
 	}
-	return c.distinguish((*contrast).changes, false)
+	return c.distinguish((*typeComparison).changes, false)
 }
 
 // changes returns whether the results differ.
-func (k *contrast) changes() bit {
+func (tc *typeComparison) changes() bit {
 	differs := no
-	for _, result := range k.old.possible() {
-		differs = k.Or(differs, k.And(k.old.is(result), k.new.is(result).Not()))
+	for _, result := range tc.old.possible() {
+		differs = tc.Or(differs, tc.And(tc.old.is(result), tc.new.is(result).Not()))
 	}
 	return differs
 }
 
 // flips returns whether only one side allows.
-func (k *contrast) flips() bit {
-	return k.Xor(k.judge(k.before).allows(k.action), k.judge(k.after).allows(k.action))
+func (tc *typeComparison) flips() bit {
+	return tc.Xor(tc.encoder(tc.before).allows(tc.action), tc.encoder(tc.after).allows(tc.action))
 }
 
-func (c *comparison) distinguish(by func(*contrast) bit, anyWillDo bool) (*Difference, error) {
+func (c *comparison) distinguish(by func(*typeComparison) bit, skipMinimize bool) (*Difference, error) {
 	var open error
 	for t := range c.requestTypes() {
 		if c.untouched(t.action) {
 			continue
 		}
-		k := c.contrast(t)
-		differs := by(k)
-		m, err := k.Solve(differs)
+		tc := c.forType(t)
+		differs := by(tc)
+		m, err := tc.Solve(differs)
 		if m != nil {
 			var d Difference
-			if d, err = k.show(m, []bit{differs}, anyWillDo); err == nil {
+			if d, err = tc.confirmDifference(m, []bit{differs}, skipMinimize); err == nil {
 				return &d, nil
 			}
 		}
 		if err != nil && open == nil {
-			open = k.undecided(t.action, differs, err)
+			open = tc.undecided(t.action, differs, err)
 		}
 	}
 	return nil, open
@@ -153,13 +153,13 @@ func IdleRules(ctx context.Context, rules *engine.Rules) []Idle {
 			continue
 		}
 		without := rules.WithRules(slices.Delete(slices.Clone(rules.All()), i, i+1))
-		s.sources[without] = s.sources[rules]
-		if d, err := s.compare(rules, without).distinguish((*contrast).changes, true); d == nil {
+		s.stores[without] = s.stores[rules]
+		if d, err := s.compare(rules, without).distinguish((*typeComparison).changes, true); d == nil {
 			undecided, _ := errors.AsType[*Undecided](err)
 			idle = append(idle, Idle{rule, undecided})
 		}
-		for _, sc := range s.scenes {
-			delete(sc.judges, without)
+		for _, req := range s.requests {
+			delete(req.encoders, without)
 		}
 	}
 	return idle

@@ -21,7 +21,7 @@ type Diff struct {
 
 // Change is one way in which results change, for one cause, with all the actions that change alike.
 type Change struct {
-	Shift
+	Transition
 	Actions []string
 	// Rules are those responsible.
 	Rules []Cause
@@ -48,7 +48,7 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 		c, causes := s.compare(before, after), editedRules(before, after)
 		for t := range s.requestTypes() {
 			if !c.untouched(t.action) {
-				d.explore(c.contrast(t), causes)
+				d.findChanges(c.forType(t), causes)
 			}
 		}
 	}
@@ -58,57 +58,57 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 		return cmp.Or(
 			cmp.Compare(a.Direction.rank(), b.Direction.rank()),
 			compareBools(strings.Contains(a.Actions[0], "::"), strings.Contains(b.Actions[0], "::")),
-			compareShifts(a.Shift, b.Shift),
+			compareTransitions(a.Transition, b.Transition),
 		)
 	})
 	slices.SortStableFunc(d.Edits, func(a, b Edit) int { return cmp.Compare(a.Direction.rank(), b.Direction.rank()) })
 	return d
 }
 
-// explore finds every pair of results that a request type can change between. It looks on until it
-// has named each edited rule that can bring a pair about, so that one edit cannot hide behind another.
-func (d *Diff) explore(k *contrast, edited []Cause) {
-	var acts []bit // for each edited rule, whether its edit shows in the request
-	for open := k.changes(); ; {
-		m, err := k.Solve(open)
+// findChanges finds every pair of old and new result for a request type. It goes on until it has named
+// each edited rule that can cause a pair, so that one edit cannot hide another.
+func (d *Diff) findChanges(tc *typeComparison, edited []Cause) {
+	var editMatters []bit // for each edited rule, whether it matches differently than before
+	for open := tc.changes(); ; {
+		m, err := tc.Solve(open)
 		if m == nil {
 			if err != nil {
-				d.leaveOpen(k.undecided(k.action, open, err))
+				d.addUndecided(tc.undecided(tc.action, open, err))
 			}
 			return
 		}
-		if acts == nil {
-			acts = k.acts(edited)
+		if editMatters == nil {
+			editMatters = tc.editMatters(edited)
 		}
-		before, after := k.results(m)
-		pair := k.And(k.old.is(before), k.new.is(after))
-		m, goals := k.Without(k.ctx, m, []bit{open, pair}, acts)
+		before, after := tc.results(m)
+		pair := tc.And(tc.old.is(before), tc.new.is(after))
+		m, goals := tc.Falsify(tc.ctx, m, []bit{open, pair}, editMatters)
 
 		var causes []Cause
 		explained := no
 		for i, cause := range edited {
-			if m.Holds(acts[i]) {
-				causes, explained = append(causes, cause), k.Or(explained, acts[i])
+			if m.Holds(editMatters[i]) {
+				causes, explained = append(causes, cause), tc.Or(explained, editMatters[i])
 			}
 		}
 		if len(causes) == 0 {
-			// The order of the rules, a group or an entity is the cause. Edits may be one too.
-			explained = k.Ors(acts...).Not()
+			// The order of the rules, a group or an entity causes this pair. An edit may cause it too.
+			explained = tc.Ors(editMatters...).Not()
 		}
-		open = k.And(open, k.And(pair, explained).Not())
+		open = tc.And(open, tc.And(pair, explained).Not())
 
-		name := engine.ActionName(k.action)
-		change := &Change{Shift: ShiftOf(name, before, after), Rules: causes}
+		name := engine.ActionName(tc.action)
+		change := &Change{Transition: TransitionOf(name, before, after), Rules: causes}
 		known := d.find(change)
 		if known != nil && slices.Contains(known.Actions, name) {
 			continue
 		}
-		if change.Example, err = k.show(m, goals, known != nil); err != nil {
-			d.leaveOpen(k.undecided(k.action, pair, err))
+		if change.Example, err = tc.confirmDifference(m, goals, known != nil); err != nil {
+			d.addUndecided(tc.undecided(tc.action, pair, err))
 			continue
 		}
 		if len(causes) == 0 {
-			change.Rules = k.deciders(change.Example, edited)
+			change.Rules = tc.decidingRules(change.Example, edited)
 			known = d.find(change)
 		}
 		if known == nil {
@@ -124,7 +124,9 @@ func (d *Diff) explore(k *contrast, edited []Cause) {
 func (d *Diff) mergeReasons() {
 	var kept []*Change
 	for _, c := range d.Changes {
-		i := slices.IndexFunc(kept, func(other *Change) bool { return other.Shift == c.Shift && slices.Equal(other.Actions, c.Actions) })
+		i := slices.IndexFunc(kept, func(other *Change) bool {
+			return other.Transition == c.Transition && slices.Equal(other.Actions, c.Actions)
+		})
 		if i < 0 || c.Direction != ChangesReason {
 			kept = append(kept, c)
 			continue
@@ -137,14 +139,14 @@ func (d *Diff) mergeReasons() {
 // find returns the change that is like c but for its actions.
 func (d *Diff) find(c *Change) *Change {
 	for _, other := range d.Changes {
-		if other.Shift == c.Shift && slices.Equal(other.Rules, c.Rules) {
+		if other.Transition == c.Transition && slices.Equal(other.Rules, c.Rules) {
 			return other
 		}
 	}
 	return nil
 }
 
-func (d *Diff) leaveOpen(u *Undecided) {
+func (d *Diff) addUndecided(u *Undecided) {
 	for _, other := range d.Undecided {
 		if other.Cause == u.Cause && slices.Equal(other.Expressions, u.Expressions) {
 			other.Actions = append(other.Actions, u.Actions...)

@@ -168,7 +168,7 @@ func folderEdits(before, after *engine.Rules) (edits []Edit) {
 	all := maps.Clone(old)
 	maps.Copy(all, current)
 	for t := range all {
-		// That a thing is added or removed says enough about its context, which can be long.
+		// The context of an added or removed action is not listed, as it can be long.
 		whole := topic{t.part, t.subject, ""}
 		implied := (old[whole] == "" || current[whole] == "") && strings.HasPrefix(t.aspect, "context.")
 		if old[t] != current[t] && !implied {

@@ -17,42 +17,42 @@ type Example struct {
 }
 
 // example returns the request that a model stands for, as the rules get it, and decides it.
-func (sc *scene) example(r *symbolic.Reader, rules *engine.Rules, action types.EntityUID) Example {
-	j := sc.judge(rules)
+func (req *unknownRequest) example(r *symbolic.Reader, rules *engine.Rules, action types.EntityUID) Example {
+	e := req.encoder(rules)
 	request := engine.Request{
-		Principal: r.Value(sc.principal).(types.EntityUID),
+		Principal: r.Value(req.principal).(types.EntityUID),
 		Action:    action,
-		Resource:  r.Value(sc.resource).(types.EntityUID),
-		Context:   r.Value(j.given.Context).(types.Record),
+		Resource:  r.Value(req.resource).(types.EntityUID),
+		Context:   r.Value(e.given.Context).(types.Record),
 	}
-	request.Entities = r.Entities(j.Source)
+	request.Entities = r.Entities(e.Store)
 	return Example{request, rules.Evaluate(request)}
 }
 
 var errUnconfirmed = errors.New("the solver's example did not hold up when it was run")
 
-// confirm looks for a model of the goals that holdsUp accepts, starting from m. It tries the
-// simplest first, unless any will do.
-func (sc *scene) confirm(m *circuit.Model, goals []bit, anyWillDo bool, holdsUp func(*circuit.Model) bool) error {
-	if anyWillDo && holdsUp(m) || holdsUp(sc.Simplest(sc.space.ctx, m, goals...)) {
+// confirm looks for a model of the goals that passes check, starting from m. It minimizes m first,
+// unless skipMinimize is set.
+func (req *unknownRequest) confirm(m *circuit.Model, goals []bit, skipMinimize bool, check func(*circuit.Model) bool) error {
+	if skipMinimize && check(m) || check(req.Minimize(req.space.ctx, m, goals...)) {
 		return nil
 	}
-	goals = append([]bit{sc.Tested()}, goals...)
-	m, err := sc.Solve(goals...)
+	goals = append([]bit{req.OnlyLiterals()}, goals...)
+	m, err := req.Solve(goals...)
 	if err != nil {
 		return err
 	}
-	if m != nil && holdsUp(sc.Simplest(sc.space.ctx, m, goals...)) {
+	if m != nil && check(req.Minimize(req.space.ctx, m, goals...)) {
 		return nil
 	}
 	return errUnconfirmed
 }
 
-// undecided says why goal was not settled for an action.
-func (sc *scene) undecided(action types.EntityUID, goal bit, cause error) *Undecided {
+// undecided says why the solver gave no answer about goal for an action.
+func (req *unknownRequest) undecided(action types.EntityUID, goal bit, cause error) *Undecided {
 	u := &Undecided{Actions: []string{engine.ActionName(action)}, Cause: cause.Error()}
 	if errors.Is(cause, errUnconfirmed) {
-		u.Expressions = sc.Unknowns(goal)
+		u.Expressions = req.Approximations(goal)
 	}
 	return u
 }

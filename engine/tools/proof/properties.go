@@ -9,16 +9,16 @@ import (
 	"example.com/assent/engine"
 )
 
-// compareProperties lists the properties that say something which the other side's do not. Without
-// a space, any rewritten property is taken to be lost.
+// compareProperties lists the properties that cover requests which the other side's do not. If s is
+// nil, because the schemas conflict, every rewritten property counts as lost.
 func (d *Diff) compareProperties(s *space, before, after *engine.Rules) {
-	saysMore := func(property *engine.Rule, other *engine.Rules) bool {
+	coversMore := func(property *engine.Rule, other *engine.Rules) bool {
 		if s == nil {
 			return true
 		}
-		more, undecided := s.saysMore(property, other)
+		more, undecided := s.coversMore(property, other)
 		if undecided != nil {
-			d.leaveOpen(undecided)
+			d.addUndecided(undecided)
 		}
 		return more
 	}
@@ -32,13 +32,13 @@ func (d *Diff) compareProperties(s *space, before, after *engine.Rules) {
 			continue // which is an edit of its own
 		}
 		if testsShrunkGroup(before, after, property) ||
-			(slices.Contains(rewritten, property) || leavesOut(before, after, property)) && saysMore(property, after) {
+			(slices.Contains(rewritten, property) || leavesOut(before, after, property)) && coversMore(property, after) {
 			add(Widens, property.ID)
 			lost[property.ID] = true
 		}
 	}
 	for _, property := range unmatched(after.Properties(), before.Properties()) {
-		if !lost[property.ID] && saysMore(property, before) {
+		if !lost[property.ID] && coversMore(property, before) {
 			add(Narrows, property.ID)
 		}
 	}
@@ -85,22 +85,23 @@ func waives(rules *engine.Rules, id string) bool {
 	return slices.ContainsFunc(rules.Waivers(), func(w engine.Waiver) bool { return w.ID == id })
 }
 
-// saysMore reports whether property may speak of a request that no like property of the rules does.
-func (s *space) saysMore(property *engine.Rule, rules *engine.Rules) (bool, *Undecided) {
+// coversMore reports whether property matches a request that none of the rules' properties with the
+// same effect matches.
+func (s *space) coversMore(property *engine.Rule, rules *engine.Rules) (bool, *Undecided) {
 	for t := range s.requestTypes() {
 		if !s.covers(property, t.action) {
 			continue
 		}
-		sc := s.scene(t)
-		j := sc.judge(rules)
-		only := j.concerns(property, t.action)
+		req := s.request(t)
+		e := req.encoder(rules)
+		only := e.matchesProperty(property, t.action)
 		for _, other := range rules.Properties() {
 			if other.Policy.Effect == property.Policy.Effect && other.Baseline() == property.Baseline() && rules.Schema().Covers(other.Policy, t.action) {
-				only = sc.And(only, j.concerns(&other, t.action).Not())
+				only = req.And(only, e.matchesProperty(&other, t.action).Not())
 			}
 		}
-		if m, err := sc.Solve(only); err != nil {
-			return false, sc.undecided(t.action, only, err)
+		if m, err := req.Solve(only); err != nil {
+			return false, req.undecided(t.action, only, err)
 		} else if m != nil {
 			return true, nil
 		}

@@ -34,10 +34,9 @@ func Prove(ctx context.Context, rules *engine.Rules) []Proof {
 	return prove(ctx, rules.Properties(), rules)
 }
 
-// Admit is [Prove] for rules that are about to be served, and they may be only if every proof holds.
-// A folder that stands alone cannot waive, so it is held to all built-in properties too, over all
-// facts that either schema allows.
-func Admit(ctx context.Context, rules *engine.Rules) []Proof {
+// ProveRequired is [Prove] for rules that are about to be served. A folder that is no overlay cannot
+// waive, so it is held to all built-in properties too, over all facts that either schema allows.
+func ProveRequired(ctx context.Context, rules *engine.Rules) []Proof {
 	if rules.IsOverlay() {
 		return Prove(ctx, rules)
 	}
@@ -65,10 +64,10 @@ func (s *space) covers(property *engine.Rule, action types.EntityUID) bool {
 	return slices.ContainsFunc(s.schemas, func(schema *engine.Schema) bool { return schema.Covers(property.Policy, action) })
 }
 
-// concerns returns whether a property speaks of the request.
-func (j *judge) concerns(property *engine.Rule, action types.EntityUID) bit {
-	m := j.afterStanding(action).match(property.Policy, action)
-	return j.Or(m.holds, m.fails)
+// matchesProperty returns whether a property matches the request, or fails on it.
+func (e *encoder) matchesProperty(property *engine.Rule, action types.EntityUID) bit {
+	m := e.afterStanding(action).match(property.Policy, action)
+	return e.Or(m.holds, m.fails)
 }
 
 func (s *space) prove(rules *engine.Rules, property engine.Rule) Proof {
@@ -77,13 +76,13 @@ func (s *space) prove(rules *engine.Rules, property engine.Rule) Proof {
 		if !s.covers(&property, t.action) {
 			continue
 		}
-		sc := s.scene(t)
-		broken := sc.judge(rules).breaks(&property, t.action)
-		m, err := sc.Solve(broken)
+		req := s.request(t)
+		broken := req.encoder(rules).breaks(&property, t.action)
+		m, err := req.Solve(broken)
 		if m != nil {
 			var example Example
-			err = sc.confirm(m, []bit{broken}, false, func(m *circuit.Model) bool {
-				example = sc.example(sc.Read(m), rules, t.action)
+			err = req.confirm(m, []bit{broken}, false, func(m *circuit.Model) bool {
+				example = req.example(req.Read(m), rules, t.action)
 				return breaks(rules, &property, example)
 			})
 			if err == nil {
@@ -91,30 +90,30 @@ func (s *space) prove(rules *engine.Rules, property engine.Rule) Proof {
 			}
 		}
 		if err != nil && proof.Undecided == nil {
-			proof.Undecided = sc.undecided(t.action, broken, err)
+			proof.Undecided = req.undecided(t.action, broken, err)
 		}
 	}
 	return proof
 }
 
-func (j *judge) breaks(property *engine.Rule, action types.EntityUID) bit {
-	wrong := j.allows(action)
+func (e *encoder) breaks(property *engine.Rule, action types.EntityUID) bit {
+	wrong := e.allows(action)
 	if property.Policy.Effect == ast.EffectPermit {
 		wrong = wrong.Not()
 	}
 	if name := property.Baseline(); name != "" {
-		if j.without[name] == nil {
-			given := j.given
+		if e.without[name] == nil {
+			given := e.given
 			given.Context = maps.Clone(given.Context)
 			delete(given.Context, name)
-			j.without[name] = newJudge(j.rules, given)
+			e.without[name] = newEncoder(e.rules, given)
 		}
-		wrong = j.And(wrong, j.without[name].allows(action).Not())
+		wrong = e.And(wrong, e.without[name].allows(action).Not())
 	}
-	return j.And(j.concerns(property, action), wrong)
+	return e.And(e.matchesProperty(property, action), wrong)
 }
 
-// breaks is [judge.breaks] for a real request.
+// breaks is [encoder.breaks] for a real request.
 func breaks(rules *engine.Rules, property *engine.Rule, example Example) bool {
 	request := example.Request
 	if example.Decision.Allowed == (property.Policy.Effect == ast.EffectPermit) {

@@ -57,7 +57,7 @@ var breaches = []breach{
 
 var _ = Describe("The built-in properties", func() {
 	It("hold, and every built-in rule decides something", func(ctx SpecContext) {
-		Expect(broken(proof.Admit(ctx, engine.Builtin()))).To(BeEmpty())
+		Expect(broken(proof.ProveRequired(ctx, engine.Builtin()))).To(BeEmpty())
 		Expect(proof.IdleRules(ctx, engine.Builtin())).To(BeEmpty())
 	})
 
@@ -71,7 +71,7 @@ var _ = Describe("The built-in properties", func() {
 	for _, b := range breaches {
 		It("refuse a breach of "+b.property+" that shows "+b.shows, func(ctx SpecContext) {
 			rules := overlay(b.rules, b.disabled...)
-			examples := broken(proof.Admit(ctx, rules))
+			examples := broken(proof.ProveRequired(ctx, rules))
 			Expect(examples).To(HaveKey(b.property))
 			Expect(rules.Evaluate(examples[b.property].Request).Allowed).To(BeTrue())
 			Expect(expectCase(rules, examples[b.property])).To(ContainSubstring(b.shows))
@@ -80,7 +80,7 @@ var _ = Describe("The built-in properties", func() {
 
 	It("let a site give standing that cannot be passed on", func(ctx SpecContext) {
 		rules := overlay(gives("trigger", `resource.labels.contains("open") && !(resource in principal.grants.manage)`))
-		Expect(broken(proof.Admit(ctx, rules))).To(BeEmpty())
+		Expect(broken(proof.ProveRequired(ctx, rules))).To(BeEmpty())
 	})
 
 	It("bind a folder that stands alone, even if it drops them and narrows the schema", func(ctx SpecContext) {
@@ -88,7 +88,7 @@ var _ = Describe("The built-in properties", func() {
 		maps.DeleteFunc(folder, func(name, _ string) bool { return strings.HasPrefix(name, "properties/") })
 		rules := load(folder)
 		Expect(proof.Prove(ctx, rules)).To(BeEmpty())
-		Expect(broken(proof.Admit(ctx, rules))).To(HaveKey("host-agents-work-only-for-owners"))
+		Expect(broken(proof.ProveRequired(ctx, rules))).To(HaveKey("host-agents-work-only-for-owners"))
 	})
 })
 

@@ -73,12 +73,12 @@ var _ = Describe("A replay", Ordered, func() {
 
 	It("counts what changes, keeps a few samples, and holds no more memory at the end than early on", func(ctx SpecContext) {
 		log := &endlessLog{lines: lines, total: 500 * len(lines)}
-		tally, err := proof.Replay(ctx, engine.Builtin(), after, log)
+		impact, err := proof.Replay(ctx, engine.Builtin(), after, log)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(tally.Asked).To(Equal(log.total))
-		Expect(tally.Widens()).To(BeTrue())
+		Expect(impact.Compared).To(Equal(log.total))
+		Expect(impact.Widens()).To(BeTrue())
 		refused := bytes.Count(bytes.Join(lines, nil), []byte("subject_kind_not_allowed"))
-		Expect(tally.Counts).To(HaveExactElements(And(
+		Expect(impact.Counts).To(HaveExactElements(And(
 			HaveField("Action", "user.read"), HaveField("New.Allowed", true), HaveField("Count", 500*refused), HaveField("Samples", HaveLen(3)),
 		)))
 		Expect(log.heaps[4]).To(BeNumerically("<", log.heaps[0]+256<<10))
@@ -86,7 +86,7 @@ var _ = Describe("A replay", Ordered, func() {
 
 	It("reads a log with a byte order mark, CRLF and blank lines", func(ctx SpecContext) {
 		log := "\uFEFF" + strings.ReplaceAll(string(bytes.Join(lines, nil)), "\n", "\r\n\r\n")
-		Expect(proof.Replay(ctx, after, after, strings.NewReader(log))).To(Equal(&proof.Tally{Asked: len(lines)}))
+		Expect(proof.Replay(ctx, after, after, strings.NewReader(log))).To(Equal(&proof.Impact{Compared: len(lines)}))
 	})
 
 	It("does not pass an empty log as no change", func(ctx SpecContext) {

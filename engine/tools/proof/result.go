@@ -70,46 +70,46 @@ func (d Direction) rank() int {
 	return 2
 }
 
-// Shift is a change from one result to another.
-type Shift struct {
+// Transition is a change from one result to another.
+type Transition struct {
 	Direction Direction `json:"direction"`
 	Old       Result    `json:"old"`
 	New       Result    `json:"new"`
 }
 
-// ShiftOf classifies two different results of the named action.
-func ShiftOf(action string, before, after Result) Shift {
+// TransitionOf classifies two different results of the named action.
+func TransitionOf(action string, before, after Result) Transition {
 	direction := ChangesReason
 	if by := after.openness(action) - before.openness(action); by > 0 {
 		direction = Widens
 	} else if by < 0 {
 		direction = Narrows
 	}
-	return Shift{direction, before, after}
+	return Transition{direction, before, after}
 }
 
-// openness grows with what a caller gets away with: learning that a thing exists, using it, and
-// using it without a record.
+// openness ranks a result by what it gives the caller: nothing, the knowledge that a thing exists,
+// its audited use, or its use without an audit entry.
 func (r Result) openness(action string) int {
-	// The server heeds the denial of one of its own checks only if it has that check's outcome.
-	heeded := engine.NotFound
+	// The server enforces the denial of one of its own checks only if it has that check's outcome.
+	enforced := engine.NotFound
 	if action == engine.CheckCredential || action == engine.CheckEnrollment {
-		heeded = engine.Unauthenticated
+		enforced = engine.Unauthenticated
 	} else if strings.HasPrefix(action, "Check::") {
-		heeded = engine.Conflict
+		enforced = engine.Conflict
 	}
 	switch {
 	case r.Audit:
 		return 2
 	case r.Allowed:
 		return 3
-	case r.Outcome == heeded:
+	case r.Outcome == enforced:
 		return 0
 	}
 	return 1
 }
 
-func compareShifts(a, b Shift) int {
+func compareTransitions(a, b Transition) int {
 	return cmp.Or(
 		cmp.Compare(a.Direction.rank(), b.Direction.rank()),
 		-compareBools(a.Old.Allowed != a.New.Allowed, b.Old.Allowed != b.New.Allowed),

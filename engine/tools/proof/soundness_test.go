@@ -47,7 +47,7 @@ func variant(base *engine.Rules, drafts []draft) *engine.Rules {
 	return base.WithRules(rules)
 }
 
-type shift struct {
+type transition struct {
 	action        string
 	before, after proof.Result
 }
@@ -86,7 +86,7 @@ var _ = Describe("Soundness", func() {
 			limited, cancel := context.WithTimeout(ctx, time.Second)
 			diff := proof.Compare(limited, base.WithRules(nil), variant(base, []draft{permit}))
 			cancel()
-			Expect(diff.Widens() || leftOpen(diff, "read")).To(BeTrue(), "seed %d: %s\nallows %v", seed, permit, request)
+			Expect(diff.Widens() || isUndecided(diff, "read")).To(BeTrue(), "seed %d: %s\nallows %v", seed, permit, request)
 		}
 	})
 
@@ -115,12 +115,12 @@ var _ = Describe("Soundness", func() {
 				Expect(breaks(after, property, claim.Counterexample.Request)).To(BeTrue(), story)
 			}
 
-			reported := map[shift]bool{}
+			reported := map[transition]bool{}
 			for _, c := range diff.Changes {
 				Expect(proof.ResultOf(before.Evaluate(c.Example.Old.Request))).To(Equal(c.Old), story)
 				Expect(proof.ResultOf(after.Evaluate(c.Example.New.Request))).To(Equal(c.New), story)
 				for _, action := range c.Actions {
-					reported[shift{action, c.Old, c.New}] = true
+					reported[transition{action, c.Old, c.New}] = true
 				}
 			}
 			listed := after.Entities()
@@ -133,8 +133,8 @@ var _ = Describe("Soundness", func() {
 						facts := request.Context.Map()
 						request.Context = types.NewRecord(types.RecordMap{"mode": facts["mode"], "n": facts["n"]})
 					}
-					s := shift{engine.ActionName(request.Action), proof.ResultOf(before.Evaluate(request)), proof.ResultOf(after.Evaluate(request))}
-					if requests++; s.before != s.after && !reported[s] && !leftOpen(diff, s.action) {
+					s := transition{engine.ActionName(request.Action), proof.ResultOf(before.Evaluate(request)), proof.ResultOf(after.Evaluate(request))}
+					if requests++; s.before != s.after && !reported[s] && !isUndecided(diff, s.action) {
 						Fail(fmt.Sprintf("%s\nmissed %v on %v", story, s, request))
 					}
 					if claim.Holds() && breaks(after, property, request) {
@@ -171,7 +171,7 @@ func breaks(rules *engine.Rules, property engine.Rule, request engine.Request) b
 	return err != nil || matches == types.True
 }
 
-func leftOpen(diff *proof.Diff, action string) bool {
+func isUndecided(diff *proof.Diff, action string) bool {
 	return slices.ContainsFunc(diff.Undecided, func(u *proof.Undecided) bool { return slices.Contains(u.Actions, action) })
 }
 

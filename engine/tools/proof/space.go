@@ -19,19 +19,19 @@ import (
 
 // A space is all the requests that can be put to any of some sets of rules.
 type space struct {
-	ctx     context.Context
-	schema  *resolved.Schema
-	schemas []*engine.Schema
-	sources map[*engine.Rules]*symbolic.Source
-	ordered []*symbolic.Source
-	actions []types.EntityUID
-	scenes  []*scene
-	sceneOf map[requestType]*scene
+	ctx       context.Context
+	schema    *resolved.Schema
+	schemas   []*engine.Schema
+	stores    map[*engine.Rules]*symbolic.Store
+	ordered   []*symbolic.Store
+	actions   []types.EntityUID
+	requests  []*unknownRequest
+	requestOf map[requestType]*unknownRequest
 
 	// An example keeps to the defaults of the cases where it can, so that written as a case it shows
-	// only what matters. They never affect a verdict.
-	usual        symbolic.Usual
-	usualContext map[types.EntityUID]types.Record
+	// only what matters. They never affect a proof.
+	defaults       symbolic.Defaults
+	defaultContext map[types.EntityUID]types.Record
 }
 
 // A requestType is an action with the types of its principal and resource.
@@ -40,26 +40,26 @@ type requestType struct {
 	principal, resource types.EntityType
 }
 
-// A scene is one unknown request. Request types that differ only in the action share a scene, and
-// so share its gates and what the solver has learned.
-type scene struct {
-	*symbolic.World
+// An unknownRequest stands for all requests of a type. Types that differ only in the action share one,
+// and so share its gates and what the solver has learned.
+type unknownRequest struct {
+	*symbolic.State
 	space               *space
-	like                requestType
+	first               requestType
 	principal, resource symbolic.Value
 	context             symbolic.Value
-	judges              map[*engine.Rules]*judge
+	encoders            map[*engine.Rules]*encoder
 }
 
 // newSpace returns the space of the rules. Examples are for the folder of the first.
 func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 	s := &space{
-		ctx:     ctx,
-		schema:  all[0].Schema().Schema,
-		sources: map[*engine.Rules]*symbolic.Source{},
-		sceneOf: map[requestType]*scene{},
+		ctx:       ctx,
+		schema:    all[0].Schema().Schema,
+		stores:    map[*engine.Rules]*symbolic.Store{},
+		requestOf: map[requestType]*unknownRequest{},
 	}
-	s.usual, s.usualContext = cases.Defaults(all[0])
+	s.defaults, s.defaultContext = cases.Defaults(all[0])
 	for _, rules := range all {
 		schema := rules.Schema()
 		var err error
@@ -69,8 +69,8 @@ func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 		if !slices.Contains(s.schemas, schema) {
 			s.schemas = append(s.schemas, schema)
 		}
-		s.sources[rules] = symbolic.NewSource(schema.Schema, schema.Served(), rules.Entities(), schema.ActionEntities)
-		s.ordered = append(s.ordered, s.sources[rules])
+		s.stores[rules] = symbolic.NewStore(schema.Schema, schema.Served(), rules.Entities(), schema.ActionEntities)
+		s.ordered = append(s.ordered, s.stores[rules])
 	}
 	s.actions = slices.SortedFunc(maps.Keys(s.schema.Actions), func(a, b types.EntityUID) int {
 		return compareActions(engine.ActionName(a), engine.ActionName(b))
@@ -101,27 +101,27 @@ func (s *space) requestTypes() iter.Seq[requestType] {
 	}
 }
 
-func (s *space) scene(t requestType) *scene {
-	if s.sceneOf[t] != nil {
-		return s.sceneOf[t]
+func (s *space) request(t requestType) *unknownRequest {
+	if s.requestOf[t] != nil {
+		return s.requestOf[t]
 	}
-	i := slices.IndexFunc(s.scenes, func(sc *scene) bool {
-		return sc.like.principal == t.principal && sc.like.resource == t.resource && s.sameContext(sc.like.action, t.action)
+	i := slices.IndexFunc(s.requests, func(req *unknownRequest) bool {
+		return req.first.principal == t.principal && req.first.resource == t.resource && s.sameContext(req.first.action, t.action)
 	})
 	if i < 0 {
-		w := symbolic.NewWorld(s.ctx, s.schema, s.usual, s.ordered...)
-		i, s.scenes = len(s.scenes), append(s.scenes, &scene{
-			World:     w,
+		w := symbolic.NewState(s.ctx, s.schema, s.defaults, s.ordered...)
+		i, s.requests = len(s.requests), append(s.requests, &unknownRequest{
+			State:     w,
 			space:     s,
-			like:      t,
+			first:     t,
 			principal: w.Unknown(resolved.EntityType(t.principal), nil),
 			resource:  w.Unknown(resolved.EntityType(t.resource), nil),
-			context:   w.Unknown(s.schema.Actions[t.action].AppliesTo.Context, s.usualContext[t.action]),
-			judges:    map[*engine.Rules]*judge{},
+			context:   w.Unknown(s.schema.Actions[t.action].AppliesTo.Context, s.defaultContext[t.action]),
+			encoders:  map[*engine.Rules]*encoder{},
 		})
 	}
-	s.sceneOf[t] = s.scenes[i]
-	return s.scenes[i]
+	s.requestOf[t] = s.requests[i]
+	return s.requests[i]
 }
 
 func (s *space) sameContext(a, b types.EntityUID) bool {
@@ -137,12 +137,12 @@ func contextOf(schema *engine.Schema, action types.EntityUID) resolved.RecordTyp
 	return nil
 }
 
-// asked returns the attributes of a context that a request gives, as against the standing stage.
-func asked(context resolved.RecordType) resolved.RecordType {
+// withoutStanding returns a context's type without the attributes that the standing stage fills.
+func withoutStanding(context resolved.RecordType) resolved.RecordType {
 	given := resolved.RecordType{}
 	for name, a := range context {
 		if inner, ok := a.Type.(resolved.RecordType); ok {
-			a.Type = asked(inner)
+			a.Type = withoutStanding(inner)
 		}
 		if _, standing := a.Annotations["standing_of"]; !standing {
 			given[name] = a

@@ -34,18 +34,18 @@ func Const(b bool) Bit {
 // Circuit is a growing circuit with its solver. It is not safe for concurrent use.
 type Circuit struct {
 	*logic.C
-	solver *gini.Gini
-	loaded []z.Lit // by wire, its name in the solver, which gets only what a question depends on
-	axioms []Bit
-	stated int // how many of the axioms the solver has
-	wishes []wish
-	digits []Bit // of all numbers, most significant first
+	solver      *gini.Gini
+	loaded      []z.Lit // by wire, its name in the solver, which gets only what a question depends on
+	axioms      []Bit
+	stated      int // how many of the axioms the solver has
+	preferences []preference
+	digits      []Bit // of all numbers, most significant first
 	// recent are the latest models. Similar questions follow each other, and often one answers both.
 	recent []*Model
 
-	// Inspect, if set, sees each model first, and may reject it by asserting an axiom that it breaks.
+	// Refine, if set, sees each model first, and may reject it by asserting an axiom that it breaks.
 	// That is for axioms which are too many to state and seldom needed.
-	Inspect func(*Model)
+	Refine func(*Model)
 }
 
 // New returns an empty circuit.
@@ -98,8 +98,8 @@ func (c *Circuit) remember(m *Model) {
 
 // accepts reports whether m fits the axioms, some of which may be younger than it is.
 func (c *Circuit) accepts(m *Model) bool {
-	if c.Inspect != nil {
-		c.Inspect(m)
+	if c.Refine != nil {
+		c.Refine(m)
 	}
 	return m.satisfies(c.axioms[m.axioms:])
 }

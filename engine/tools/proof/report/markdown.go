@@ -140,12 +140,12 @@ func (m *markdown) change(c Change) {
 	if len(labels) > 0 {
 		lines = append(lines, "- Among them: "+codes(labels)+".")
 	}
-	if m.item(titleOf(c.Shift), strings.Join(lines, "\n")) && len(c.Examples) > 0 {
+	if m.item(titleOf(c.Transition), strings.Join(lines, "\n")) && len(c.Examples) > 0 {
 		m.details("An example: who asks what, and the facts that matter. It can be pasted into the tests.", "yaml", c.Examples[0].Case, c.Direction == proof.Widens && c.New.Allowed)
 	}
 }
 
-func titleOf(s proof.Shift) string {
+func titleOf(s proof.Transition) string {
 	switch {
 	case s.Old.Allowed && s.New.Audit:
 		return "Now audited"

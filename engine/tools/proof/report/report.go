@@ -64,7 +64,7 @@ type Observed struct {
 
 // Change is one way in which results change.
 type Change struct {
-	proof.Shift
+	proof.Transition
 	Actions  []string  `json:"actions"`
 	Count    int       `json:"count,omitzero"` // of observed decisions
 	Rules    []Rule    `json:"rules,omitempty"`
@@ -95,8 +95,8 @@ func OfDiff(before, after Folder, d *proof.Diff) *Diff {
 		Changed: d.Changed(), Widens: d.Widens(), Edits: d.Edits, Undecided: d.Undecided,
 	}
 	for i, c := range d.Changes {
-		change := Change{Shift: c.Shift, Actions: c.Actions}
-		change.Examples = []Example{{Case: after.render(caseName(fmt.Sprint("change ", i+1), c.Actions[0], c.Shift), c.Example.New)}}
+		change := Change{Transition: c.Transition, Actions: c.Actions}
+		change.Examples = []Example{{Case: after.render(caseName(fmt.Sprint("change ", i+1), c.Actions[0], c.Transition), c.Example.New)}}
 		for _, cause := range c.Rules {
 			change.Rules = append(change.Rules, ruleOf(cause, before, after))
 		}
@@ -106,7 +106,7 @@ func OfDiff(before, after Folder, d *proof.Diff) *Diff {
 }
 
 // caseName starts with a label, since no two cases of a folder may have the same name.
-func caseName(label, action string, s proof.Shift) string {
+func caseName(label, action string, s proof.Transition) string {
 	return fmt.Sprintf("%s, %s was %s", label, action, s.Old)
 }
 
@@ -127,18 +127,18 @@ func ruleOf(cause proof.Cause, before, after Folder) Rule {
 	return rule
 }
 
-// OfTally reports on the decisions of a source, such as a log or the database.
-func OfTally(before, after Folder, source string, t *proof.Tally) *Diff {
+// OfImpact reports on the decisions of a source, such as a log or the database.
+func OfImpact(before, after Folder, source string, t *proof.Impact) *Diff {
 	r := &Diff{
 		Old: before.Name, New: after.Name, Builtin: assumedBuiltin(before, after),
-		Observed: &Observed{source, t.Asked}, Changed: t.Changed(), Widens: t.Widens(),
+		Observed: &Observed{source, t.Compared}, Changed: t.Changed(), Widens: t.Widens(),
 	}
 	for _, c := range t.Counts {
-		change := Change{Shift: c.Shift, Actions: []string{c.Action}, Count: c.Count}
+		change := Change{Transition: c.Transition, Actions: []string{c.Action}, Count: c.Count}
 		for _, sample := range c.Samples {
 			example := Example{Label: sample.Label}
 			if sample.Example != nil {
-				example.Case = after.render(caseName(sample.Label, c.Action, c.Shift), *sample.Example)
+				example.Case = after.render(caseName(sample.Label, c.Action, c.Transition), *sample.Example)
 			}
 			change.Examples = append(change.Examples, example)
 		}

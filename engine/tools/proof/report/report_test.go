@@ -92,9 +92,9 @@ var _ = Describe("A report", func() {
 		r := &report.Diff{Changed: true, Widens: true}
 		for range 1000 {
 			r.Changes = append(r.Changes, report.Change{
-				Shift:    proof.Shift{Direction: proof.Widens, New: proof.Result{Allowed: true}},
-				Actions:  []string{"read"},
-				Examples: []report.Example{{Case: strings.Repeat("fact: true\n", 100)}},
+				Transition: proof.Transition{Direction: proof.Widens, New: proof.Result{Allowed: true}},
+				Actions:    []string{"read"},
+				Examples:   []report.Example{{Case: strings.Repeat("fact: true\n", 100)}},
 			})
 		}
 		Expect(len(r.Markdown())).To(BeNumerically("<", 65_536))

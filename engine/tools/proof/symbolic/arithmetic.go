@@ -18,13 +18,13 @@ var milliseconds = map[types.Path]int64{
 }
 
 // less returns a < b, or its opposite if negate is true, for two numbers of one of the units.
-func (w *World) less(a, b Value, negate Bit, units ...unit) Field {
+func (st *State) less(a, b Value, negate Bit, units ...unit) Field {
 	x, _ := a.(number)
 	y, _ := b.(number)
 	if x.unit != y.unit || !slices.Contains(units, x.unit) {
 		return absent
 	}
-	return truth(w.Xor(w.Less(x.bits, y.bits), negate))
+	return truth(st.Xor(st.Less(x.bits, y.bits), negate))
 }
 
 // compute applies op, which fails on overflow, to numbers of the units left and right.
@@ -38,57 +38,57 @@ func compute(op func(a, b circuit.Word) (circuit.Word, Bit), a, b Value, left, r
 	return Field{overflow.Not(), number{result, bits}}
 }
 
-func (w *World) multiply(n ast.IsNode, a, b Value) Field {
+func (st *State) multiply(n ast.IsNode, a, b Value) Field {
 	return compute(func(x, y circuit.Word) (circuit.Word, Bit) {
 		if factor, ok := x.Const(); ok {
-			return w.Scale(y, factor)
+			return st.Scale(y, factor)
 		}
 		if factor, ok := y.Const(); ok {
-			return w.Scale(x, factor)
+			return st.Scale(x, factor)
 		}
-		product := w.guess(n, "*", resolved.LongType{}, a, b)
+		product := st.uninterpreted(n, "*", resolved.LongType{}, a, b)
 		return product.Value.(number).bits, product.Present.Not()
 	}, a, b, long, long, long)
 }
 
 // call applies a function or method of an extension type.
-func (w *World) call(n ast.NodeTypeExtensionCall, args []Value) Field {
+func (st *State) call(n ast.NodeTypeExtensionCall, args []Value) Field {
 	if len(args) == 0 {
 		return absent
 	}
 	a, b := args[0], args[len(args)-1]
 	switch n.Name {
 	case "lessThan":
-		return w.less(a, b, no, decimal)
+		return st.less(a, b, no, decimal)
 	case "greaterThan":
-		return w.less(b, a, no, decimal)
+		return st.less(b, a, no, decimal)
 	case "lessThanOrEqual":
-		return w.less(b, a, yes, decimal)
+		return st.less(b, a, yes, decimal)
 	case "greaterThanOrEqual":
-		return w.less(a, b, yes, decimal)
+		return st.less(a, b, yes, decimal)
 	case "offset":
-		return compute(w.Add, a, b, datetime, duration, datetime)
+		return compute(st.Add, a, b, datetime, duration, datetime)
 	case "durationSince":
-		return compute(w.Sub, a, b, datetime, datetime, duration)
+		return compute(st.Sub, a, b, datetime, datetime, duration)
 	case "toTime":
-		return compute(w.timeOfDay, a, a, datetime, datetime, duration)
+		return compute(st.timeOfDay, a, a, datetime, datetime, duration)
 	case "toDate":
-		return compute(w.Sub, a, compute(w.timeOfDay, a, a, datetime, datetime, duration).Value, datetime, duration, datetime)
+		return compute(st.Sub, a, compute(st.timeOfDay, a, a, datetime, datetime, duration).Value, datetime, duration, datetime)
 	}
 	if size, ok := milliseconds[n.Name]; ok {
-		return compute(w.divideTowardZero, a, w.Literal(types.Long(size)), duration, long, long)
+		return compute(st.divideTowardZero, a, st.Literal(types.Long(size)), duration, long, long)
 	}
-	return w.callOnAtoms(n, args)
+	return st.callOnAtoms(n, args)
 }
 
-func (w *World) timeOfDay(t, _ circuit.Word) (circuit.Word, Bit) {
-	_, remainder := w.Divide(t, day)
+func (st *State) timeOfDay(t, _ circuit.Word) (circuit.Word, Bit) {
+	_, remainder := st.Divide(t, day)
 	return remainder, no
 }
 
-func (w *World) divideTowardZero(a, b circuit.Word) (circuit.Word, Bit) {
+func (st *State) divideTowardZero(a, b circuit.Word) (circuit.Word, Bit) {
 	divisor, _ := b.Const()
-	raised, _ := w.Add(a, w.IfWord(a.Negative(), circuit.ConstWord(divisor-1, 64), circuit.ConstWord(0, 64)))
-	quotient, _ := w.Divide(raised, divisor)
+	raised, _ := st.Add(a, st.IfWord(a.Negative(), circuit.ConstWord(divisor-1, 64), circuit.ConstWord(0, 64)))
+	quotient, _ := st.Divide(raised, divisor)
 	return quotient, no
 }

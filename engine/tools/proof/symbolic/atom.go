@@ -33,27 +33,27 @@ const (
 
 func (s sort) isEntity() bool { return s != text && s != address }
 
-func (w *World) newAtom(s sort, literal types.Value) *atom {
-	code := int64(len(w.atoms[s]))
+func (st *State) newAtom(s sort, literal types.Value) *atom {
+	code := int64(len(st.atoms[s]))
 	if code >= 1<<codeWidth {
-		w.err = errTooManyNames
+		st.err = errTooManyNames
 	}
-	w.serial++
-	a := &atom{id: w.serial, sort: s, literal: literal}
+	st.serial++
+	a := &atom{id: st.serial, sort: s, literal: literal}
 	if literal != nil {
 		a.code = circuit.ConstWord(code, codeWidth)
 	} else {
 		var inputs []Bit
-		a.code, inputs = w.InputWord(code, codeWidth)
-		w.Avoid(avoidAliases, inputs...)
+		a.code, inputs = st.InputWord(code, codeWidth)
+		st.PreferFalse(avoidAliases, inputs...)
 	}
-	w.atoms[s] = append(w.atoms[s], a)
-	w.settled = false
+	st.atoms[s] = append(st.atoms[s], a)
+	st.axiomsDone = false
 	return a
 }
 
-func (w *World) literalAtom(v types.Value) *atom {
-	if w.literals[v] == nil {
+func (st *State) literalAtom(v types.Value) *atom {
+	if st.literals[v] == nil {
 		s := text
 		switch v := v.(type) {
 		case types.EntityUID:
@@ -61,22 +61,22 @@ func (w *World) literalAtom(v types.Value) *atom {
 		case types.IPAddr:
 			s = address
 		}
-		w.literals[v] = w.newAtom(s, v)
+		st.literals[v] = st.newAtom(s, v)
 	}
-	return w.literals[v]
+	return st.literals[v]
 }
 
-func (w *World) sameAtom(a, b *atom) Bit {
+func (st *State) sameAtom(a, b *atom) Bit {
 	if a == b || a.sort != b.sort || a.literal != nil && b.literal != nil {
 		return circuit.Const(a == b)
 	}
 	if a.id > b.id {
 		a, b = b, a
 	}
-	same, ok := w.same[[2]*atom{a, b}]
+	same, ok := st.same[[2]*atom{a, b}]
 	if !ok {
-		same = w.Equal(a.code, b.code)
-		w.same[[2]*atom{a, b}] = same
+		same = st.Equal(a.code, b.code)
+		st.same[[2]*atom{a, b}] = same
 	}
 	return same
 }
@@ -92,17 +92,17 @@ type option struct {
 func (a *atom) value() choice { return choice{{yes, a}} }
 
 // any returns whether the chosen atom passes test.
-func (w *World) any(c choice, test func(*atom) Bit) Bit {
+func (st *State) any(c choice, test func(*atom) Bit) Bit {
 	result := no
 	for _, o := range c {
-		result = w.Or(result, w.And(o.when, test(o.atom)))
+		result = st.Or(result, st.And(o.when, test(o.atom)))
 	}
 	return result
 }
 
 // sameChoice returns whether a and b are the same atom. A literal is compared with no other literal,
 // as both may have thousands.
-func (w *World) sameChoice(a, b choice) Bit {
+func (st *State) sameChoice(a, b choice) Bit {
 	literals, unknowns := map[*atom]Bit{}, choice{}
 	for _, o := range b {
 		if o.atom.literal != nil {
@@ -111,7 +111,7 @@ func (w *World) sameChoice(a, b choice) Bit {
 			unknowns = append(unknowns, o)
 		}
 	}
-	return w.any(a, func(x *atom) Bit {
+	return st.any(a, func(x *atom) Bit {
 		others, same := b, no
 		if x.literal != nil {
 			others = unknowns
@@ -119,27 +119,27 @@ func (w *World) sameChoice(a, b choice) Bit {
 		if when, ok := literals[x]; ok {
 			same = when
 		}
-		return w.Or(same, w.any(others, func(y *atom) Bit { return w.sameAtom(x, y) }))
+		return st.Or(same, st.any(others, func(y *atom) Bit { return st.sameAtom(x, y) }))
 	})
 }
 
 // pick returns what get gives for the chosen atom.
-func (w *World) pick(c choice, get func(*atom) Field) Field {
+func (st *State) pick(c choice, get func(*atom) Field) Field {
 	result := get(c[0].atom)
 	for _, o := range c[1:] {
-		result = w.ifField(o.when, get(o.atom), result)
+		result = st.ifField(o.when, get(o.atom), result)
 	}
 	return result
 }
 
-func (w *World) ifChoice(cond Bit, a, b choice) choice {
+func (st *State) ifChoice(cond Bit, a, b choice) choice {
 	var merged choice
 	index := map[*atom]int{}
 	add := func(cond Bit, c choice) {
 		for _, o := range c {
-			o.when = w.And(cond, o.when)
+			o.when = st.And(cond, o.when)
 			if i, ok := index[o.atom]; ok {
-				merged[i].when = w.Or(merged[i].when, o.when)
+				merged[i].when = st.Or(merged[i].when, o.when)
 			} else {
 				index[o.atom], merged = len(merged), append(merged, o)
 			}

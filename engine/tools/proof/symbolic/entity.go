@@ -9,9 +9,9 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 )
 
-// Source is what one set of rules knows of entities before any request. A request may add optional
+// Store is what one set of rules knows of entities before any request. A request may add optional
 // attributes to a listed entity, but is taken not to contradict it, nor to give it parents.
-type Source struct {
+type Store struct {
 	schema  *resolved.Schema
 	listed  types.EntityMap
 	bySort  map[sort][]types.Entity
@@ -19,10 +19,10 @@ type Source struct {
 	digests map[sort]string
 }
 
-// NewSource returns the source with this schema and these entities. strict says that asking about
+// NewStore returns the store with this schema and these entities. strict says that asking about
 // an entity that is missing may be an error, where plain Cedar answers false.
-func NewSource(schema *resolved.Schema, strict bool, entities ...types.EntityMap) *Source {
-	s := &Source{schema: schema, listed: types.EntityMap{}, bySort: map[sort][]types.Entity{}, strict: strict, digests: map[sort]string{}}
+func NewStore(schema *resolved.Schema, strict bool, entities ...types.EntityMap) *Store {
+	s := &Store{schema: schema, listed: types.EntityMap{}, bySort: map[sort][]types.Entity{}, strict: strict, digests: map[sort]string{}}
 	for _, m := range entities {
 		maps.Copy(s.listed, m)
 	}
@@ -40,7 +40,7 @@ func byID(a, b types.EntityUID) int {
 }
 
 // candidates returns the listed entities that a may be.
-func (s *Source) candidates(a *atom) []types.Entity {
+func (s *Store) candidates(a *atom) []types.Entity {
 	uid, isLiteral := a.literal.(types.EntityUID)
 	if !isLiteral {
 		return s.bySort[a.sort]
@@ -51,25 +51,25 @@ func (s *Source) candidates(a *atom) []types.Entity {
 	return nil
 }
 
-// View is a world as seen with one of its sources.
+// View is a state as seen with one of its stores.
 type View struct {
-	*World
-	Source *Source
+	*State
+	Store *Store
 }
 
-func (w *World) is(a *atom, uid types.EntityUID) Bit { return w.sameAtom(a, w.literalAtom(uid)) }
+func (st *State) is(a *atom, uid types.EntityUID) Bit { return st.sameAtom(a, st.literalAtom(uid)) }
 
-// isListed returns whether any source lists a.
-func (w *World) isListed(a *atom) Bit {
+// isListed returns whether any store lists a.
+func (st *State) isListed(a *atom) Bit {
 	listed := no
-	for _, source := range w.sources {
-		listed = w.Or(listed, w.isAmong(a, source.candidates(a)))
+	for _, store := range st.stores {
+		listed = st.Or(listed, st.isAmong(a, store.candidates(a)))
 	}
 	return listed
 }
 
-func (w *World) isAmong(a *atom, candidates []types.Entity) Bit {
-	return w.stored(a, candidates, func(types.Entity) Field { return Field{Present: yes} }).Present
+func (st *State) isAmong(a *atom, candidates []types.Entity) Bit {
+	return st.stored(a, candidates, func(types.Entity) Field { return Field{Present: yes} }).Present
 }
 
 type attribute struct {
@@ -88,16 +88,16 @@ func (v View) Select(owner Value, name types.String) (Field, bool) {
 	}
 	return v.pick(entity, func(a *atom) Field {
 		t := types.EntityType(a.sort)
-		declared, ok := v.Source.schema.Entities[t].Shape[name]
+		declared, ok := v.Store.schema.Entities[t].Shape[name]
 		if !ok {
 			return absent
 		}
 		f := v.lookup(tableFor(v.attributes, attribute{a.sort, name}), func() Field {
-			usual, _ := v.usual[t].Get(name)
-			return v.fresh(v.schema.Entities[t].Shape[name], usual, true)
+			preferred, _ := v.defaults[t].Get(name)
+			return v.fresh(v.schema.Entities[t].Shape[name], preferred, true)
 		}, a.value())
-		f = Field{v.And(f.Present, v.isMissing(a).Not()), Narrow(f.Value, declared.Type)}
-		stored := v.stored(a, v.Source.candidates(a), func(listed types.Entity) Field {
+		f = Field{v.And(f.Present, v.isMissing(a).Not()), Project(f.Value, declared.Type)}
+		stored := v.stored(a, v.Store.candidates(a), func(listed types.Entity) Field {
 			if value, ok := listed.Attributes.Get(name); ok {
 				return Field{yes, v.Literal(value)}
 			}
@@ -109,17 +109,17 @@ func (v View) Select(owner Value, name types.String) (Field, bool) {
 
 // stored returns what get gives for the candidate that a is, and is absent if a is none. It halves
 // the candidates, since adding them one by one would take gates for each pair.
-func (w *World) stored(a *atom, candidates []types.Entity, get func(types.Entity) Field) Field {
+func (st *State) stored(a *atom, candidates []types.Entity, get func(types.Entity) Field) Field {
 	switch len(candidates) {
 	case 0:
 		return absent
 	case 1:
 		f := get(candidates[0])
-		return Field{w.And(w.is(a, candidates[0].UID), f.Present), f.Value}
+		return Field{st.And(st.is(a, candidates[0].UID), f.Present), f.Value}
 	}
 	half := len(candidates) / 2
-	left, right := w.stored(a, candidates[:half], get), w.stored(a, candidates[half:], get)
-	return Field{w.Or(left.Present, right.Present), w.ifValue(left.Present, left.Value, right.Value)}
+	left, right := st.stored(a, candidates[:half], get), st.stored(a, candidates[half:], get)
+	return Field{st.Or(left.Present, right.Present), st.ifValue(left.Present, left.Value, right.Value)}
 }
 
 // tag returns an entity's tag. It reports false unless given an entity and a string.
@@ -130,14 +130,14 @@ func (v View) tag(owner, key Value) (Field, bool) {
 	}
 	return v.pick(entity, func(a *atom) Field {
 		t := types.EntityType(a.sort)
-		if v.Source.schema.Entities[t].Tags == nil {
+		if v.Store.schema.Entities[t].Tags == nil {
 			return absent
 		}
 		f := v.lookup(tableFor(v.tags, a.sort), func() Field {
 			return v.fresh(resolved.Attribute{Type: v.schema.Entities[t].Tags, Optional: true}, nil, true)
 		}, a.value(), key)
-		f = Field{v.And(f.Present, v.isMissing(a).Not()), Narrow(f.Value, v.Source.schema.Entities[t].Tags)}
-		candidates := v.Source.candidates(a)
+		f = Field{v.And(f.Present, v.isMissing(a).Not()), Project(f.Value, v.Store.schema.Entities[t].Tags)}
+		candidates := v.Store.candidates(a)
 		stored := v.stored(a, candidates, func(listed types.Entity) Field {
 			tag := absent
 			for _, name := range sorted(listed.Tags.Map()) {
@@ -150,41 +150,40 @@ func (v View) tag(owner, key Value) (Field, bool) {
 	}), true
 }
 
-// An absence is about an entity that a rule or another source names, and that a request therefore
-// need not bring.
+// An absence says whether the request lacks an entity that only a rule or another store names.
 type absence struct {
-	entity  *atom
-	missing Bit
-	excused Bit // whether a strict source lets that pass, as it does for the parent of another entity
-	settled int // atoms of the entity's sort
+	entity    *atom
+	missing   Bit
+	tolerated Bit // whether a strict store lets that pass, as it does for the parent of another entity
+	covered   int // atoms of the entity's sort
 }
 
-func (w *World) absenceOf(entity *atom) *absence {
-	for _, a := range w.absences {
+func (st *State) absenceOf(entity *atom) *absence {
+	for _, a := range st.absences {
 		if a.entity == entity {
 			return a
 		}
 	}
-	a := &absence{entity: entity, missing: w.flag(avoidMissing), excused: no}
-	for _, declared := range w.schema.Entities {
-		if a.excused == no && slices.Contains(declared.ParentTypes, types.EntityType(entity.sort)) {
-			a.excused = w.flag(avoidGuesses)
+	a := &absence{entity: entity, missing: st.flag(avoidMissing), tolerated: no}
+	for _, declared := range st.schema.Entities {
+		if a.tolerated == no && slices.Contains(declared.ParentTypes, types.EntityType(entity.sort)) {
+			a.tolerated = st.flag(avoidInexact)
 		}
 	}
-	w.absences, w.settled = append(w.absences, a), false
+	st.absences, st.axiomsDone = append(st.absences, a), false
 	return a
 }
 
-// settleAbsences says that an entity which the request itself names is there, unless a source is
+// assertPresence says that an entity which the request itself names is there, unless a store is
 // supposed to have it.
-func (w *World) settleAbsences() {
-	for _, a := range w.absences {
-		if w.isListed(a.entity) == yes {
+func (st *State) assertPresence() {
+	for _, a := range st.absences {
+		if st.isListed(a.entity) == yes {
 			continue
 		}
-		for atoms := w.atoms[a.entity.sort]; a.settled < len(atoms); a.settled++ {
-			if other := atoms[a.settled]; other.given {
-				w.Assert(w.And(a.missing, w.sameAtom(a.entity, other)).Not())
+		for atoms := st.atoms[a.entity.sort]; a.covered < len(atoms); a.covered++ {
+			if other := atoms[a.covered]; other.given {
+				st.Assert(st.And(a.missing, st.sameAtom(a.entity, other)).Not())
 			}
 		}
 	}
@@ -197,9 +196,9 @@ func (v View) whenAbsent(a *atom, test func(*absence) Bit) Bit {
 		return test(v.absenceOf(a))
 	}
 	result := no
-	for _, source := range v.sources {
-		for _, entity := range source.candidates(a) {
-			if _, here := v.Source.listed[entity.UID]; !here {
+	for _, store := range v.stores {
+		for _, entity := range store.candidates(a) {
+			if _, here := v.Store.listed[entity.UID]; !here {
 				result = v.Or(result, v.And(v.is(a, entity.UID), test(v.absenceOf(v.literalAtom(entity.UID)))))
 			}
 		}
@@ -207,9 +206,9 @@ func (v View) whenAbsent(a *atom, test func(*absence) Bit) Bit {
 	return result
 }
 
-func (w *World) noteInspected(a *atom) {
-	if a.literal != nil && !slices.Contains(w.inspected, a) {
-		w.inspected = append(w.inspected, a)
+func (st *State) noteInspected(a *atom) {
+	if a.literal != nil && !slices.Contains(st.inspected, a) {
+		st.inspected = append(st.inspected, a)
 	}
 }
 
@@ -217,17 +216,17 @@ func (v View) isMissing(a *atom) Bit {
 	return v.whenAbsent(a, func(x *absence) Bit { return x.missing })
 }
 
-// Refuses returns whether merely looking at owner is an error, because it is a missing entity.
-func (v View) Refuses(owner Value) Bit {
+// FailsOn returns whether any use of owner is an error, because it is a missing entity.
+func (v View) FailsOn(owner Value) Bit {
 	entity, ok := as(owner, sort.isEntity)
-	if !ok || !v.Source.strict {
+	if !ok || !v.Store.strict {
 		return no
 	}
 	return v.any(entity, func(a *atom) Bit {
-		if len(v.Source.schema.Entities[types.EntityType(a.sort)].Shape) == 0 {
+		if len(v.Store.schema.Entities[types.EntityType(a.sort)].Shape) == 0 {
 			return no
 		}
-		return v.whenAbsent(a, func(x *absence) Bit { return v.And(x.missing, x.excused.Not()) })
+		return v.whenAbsent(a, func(x *absence) Bit { return v.And(x.missing, x.tolerated.Not()) })
 	})
 }
 

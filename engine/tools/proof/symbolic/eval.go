@@ -165,14 +165,14 @@ func (e *Env) apply(n ast.IsNode, args []Value) Field {
 		return f
 	case ast.NodeTypeHas:
 		if f, ok := e.Select(args[0], n.Value); ok {
-			return Field{e.Refuses(args[0]).Not(), boolean(f.Present)}
+			return Field{e.FailsOn(args[0]).Not(), boolean(f.Present)}
 		}
 	case ast.NodeTypeGetTag:
 		f, _ := e.tag(args[0], args[1])
 		return f
 	case ast.NodeTypeHasTag:
 		if f, ok := e.tag(args[0], args[1]); ok {
-			return Field{e.Refuses(args[0]).Not(), boolean(f.Present)}
+			return Field{e.FailsOn(args[0]).Not(), boolean(f.Present)}
 		}
 	case ast.NodeTypeIs:
 		if c, ok := as(args[0], sort.isEntity); ok {

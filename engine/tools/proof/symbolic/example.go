@@ -14,7 +14,7 @@ import (
 
 // Reader turns a model into plain Cedar values and entities.
 type Reader struct {
-	world *World
+	state *State
 	model *circuit.Model
 	names map[code]types.Value
 	taken map[types.Value]bool
@@ -27,9 +27,9 @@ type code struct {
 }
 
 // Read returns a reader of m.
-func (w *World) Read(m *circuit.Model) *Reader {
-	r := &Reader{world: w, model: m, names: map[code]types.Value{}, taken: map[types.Value]bool{}}
-	for literal, a := range w.literals {
+func (st *State) Read(m *circuit.Model) *Reader {
+	r := &Reader{state: st, model: m, names: map[code]types.Value{}, taken: map[types.Value]bool{}}
+	for literal, a := range st.literals {
 		r.names[codeOf(r.model, a)], r.taken[literal] = literal, true
 	}
 	return r
@@ -104,7 +104,7 @@ func (r *Reader) invent(s sort) (v types.Value) {
 		default:
 			noun := strings.ToLower(string(s[strings.LastIndex(string(s), ":")+1:]))
 			uid := types.NewEntityUID(types.EntityType(s), types.String(fmt.Sprintf("%s-%d", noun, n)))
-			r.taken[uid] = r.taken[uid] || slices.ContainsFunc(r.world.sources, func(s *Source) bool { return s.listed[uid].UID == uid })
+			r.taken[uid] = r.taken[uid] || slices.ContainsFunc(r.state.stores, func(s *Store) bool { return s.listed[uid].UID == uid })
 			v = uid
 		}
 	}
@@ -117,13 +117,13 @@ func (r *Reader) is(v Value, uid types.EntityUID) bool {
 	return r.names[codeOf(r.model, v.(choice)[0].atom)] == uid
 }
 
-// Entities returns what a request brings to rules with this source, for the values read so far.
-func (r *Reader) Entities(source *Source) types.EntityMap {
+// Entities returns what a request brings to rules with this store, for the values read so far.
+func (r *Reader) Entities(store *Store) types.EntityMap {
 	missing := map[types.Value]bool{}
-	for _, a := range r.world.absences {
+	for _, a := range r.state.absences {
 		missing[a.entity.literal] = r.model.Holds(a.missing)
 	}
-	for _, entity := range r.world.inspected {
+	for _, entity := range r.state.inspected {
 		r.atom(entity)
 	}
 	entities := types.EntityMap{}
@@ -131,8 +131,8 @@ func (r *Reader) Entities(source *Source) types.EntityMap {
 	for read := 0; read < len(r.named); { // Reading an entity can name more.
 		uid := r.named[read]
 		read++
-		declared, known := source.schema.Entities[uid.Type]
-		listed, isListed := source.listed[uid]
+		declared, known := store.schema.Entities[uid.Type]
+		listed, isListed := store.listed[uid]
 		switch {
 		case !known:
 		case isListed:
@@ -156,24 +156,24 @@ func (r *Reader) Entities(source *Source) types.EntityMap {
 func (r *Reader) attributes(uid types.EntityUID, shape resolved.RecordType, fixed types.Record) types.Record {
 	attributes := types.RecordMap{}
 	for _, name := range sorted(shape) {
-		rows := tableFor(r.world.attributes, attribute{sort(uid.Type), name}).rows
+		rows := tableFor(r.state.attributes, attribute{sort(uid.Type), name}).rows
 		i := slices.IndexFunc(rows, func(row row) bool { return r.is(row.args[0], uid) })
 		value, isFixed := fixed.Get(name)
 		switch {
 		case isFixed:
 			attributes[name] = value
 		case i >= 0 && r.model.Holds(rows[i].result.Present):
-			attributes[name] = r.Value(Narrow(rows[i].result.Value, shape[name].Type))
+			attributes[name] = r.Value(Project(rows[i].result.Value, shape[name].Type))
 		case i < 0 && !shape[name].Optional:
-			usual, _ := r.world.usual[uid.Type].Get(name)
-			attributes[name] = r.filler(shape[name], usual)
+			preferred, _ := r.state.defaults[uid.Type].Get(name)
+			attributes[name] = r.defaultValue(shape[name], preferred)
 		}
 	}
 	return types.NewRecord(attributes)
 }
 
-// filler returns a value for an attribute that no rule reads.
-func (r *Reader) filler(a resolved.Attribute, usual types.Value) types.Value {
+// defaultValue returns a value for an attribute that no rule reads.
+func (r *Reader) defaultValue(a resolved.Attribute, preferred types.Value) types.Value {
 	switch t := a.Type.(type) {
 	case resolved.EntityType:
 		// Any entity of the type will do, and a new one each time would never end.
@@ -181,36 +181,36 @@ func (r *Reader) filler(a resolved.Attribute, usual types.Value) types.Value {
 			return r.named[i]
 		}
 	case resolved.RecordType:
-		usual, _ := usual.(types.Record)
+		preferred, _ := preferred.(types.Record)
 		attributes := types.RecordMap{}
 		for _, name := range sorted(t) {
-			if value, _ := usual.Get(name); !t[name].Optional {
-				attributes[name] = r.filler(t[name], value)
+			if value, _ := preferred.Get(name); !t[name].Optional {
+				attributes[name] = r.defaultValue(t[name], value)
 			}
 		}
 		return types.NewRecord(attributes)
 	case resolved.StringType:
 		if values := valuesOf(a); len(values) > 0 {
-			return values[max(slices.Index(values, usual), 0)]
+			return values[max(slices.Index(values, preferred), 0)]
 		}
-		s, _ := usual.(types.String)
+		s, _ := preferred.(types.String)
 		return s
 	case resolved.BoolType:
-		return types.Boolean(usual == types.True)
+		return types.Boolean(preferred == types.True)
 	case resolved.SetType:
 		return types.NewSet()
 	case resolved.LongType:
-		_, size := measure(usual)
+		_, size := measure(preferred)
 		return long.of(size)
 	case resolved.ExtensionType:
 		if t != "ipaddr" {
-			_, size := measure(usual)
+			_, size := measure(preferred)
 			return unit(t).of(size)
 		}
 		return r.invent(address)
 	}
 	t := a.Type.(resolved.EntityType)
-	if values := r.world.schema.Enums[types.EntityType(t)].Values; len(values) > 0 {
+	if values := r.state.schema.Enums[types.EntityType(t)].Values; len(values) > 0 {
 		return values[0]
 	}
 	return r.mention(r.invent(sort(t)))
@@ -218,9 +218,9 @@ func (r *Reader) filler(a resolved.Attribute, usual types.Value) types.Value {
 
 func (r *Reader) tags(uid types.EntityUID, t resolved.IsType) types.Record {
 	tags := types.RecordMap{}
-	for _, row := range tableFor(r.world.tags, sort(uid.Type)).rows {
+	for _, row := range tableFor(r.state.tags, sort(uid.Type)).rows {
 		if t != nil && r.is(row.args[0], uid) && r.model.Holds(row.result.Present) {
-			tags[r.Value(row.args[1]).(types.String)] = r.Value(Narrow(row.result.Value, t))
+			tags[r.Value(row.args[1]).(types.String)] = r.Value(Project(row.result.Value, t))
 		}
 	}
 	return types.NewRecord(tags)
@@ -233,7 +233,7 @@ func (r *Reader) parents(uid types.EntityUID, bridges map[types.EntityUID]types.
 	if far, ok := bridges[uid]; ok {
 		ancestors = append(ancestors, far)
 	}
-	direct := r.world.schema.Entities[uid.Type].ParentTypes
+	direct := r.state.schema.Entities[uid.Type].ParentTypes
 	var parents, indirect []types.EntityUID
 	for _, ancestor := range ancestors {
 		indirect = append(indirect, r.ancestors(ancestor)...)
@@ -242,7 +242,7 @@ func (r *Reader) parents(uid types.EntityUID, bridges map[types.EntityUID]types.
 		if slices.Contains(indirect, ancestor) {
 			continue
 		}
-		if step := r.world.stepToward(direct, ancestor.Type); step != ancestor.Type {
+		if step := r.state.stepToward(direct, ancestor.Type); step != ancestor.Type {
 			bridge := r.mention(r.invent(sort(step))).(types.EntityUID)
 			bridges[bridge], ancestor = ancestor, bridge
 		}
@@ -252,7 +252,7 @@ func (r *Reader) parents(uid types.EntityUID, bridges map[types.EntityUID]types.
 }
 
 func (r *Reader) ancestors(uid types.EntityUID) (found []types.EntityUID) {
-	for _, e := range r.world.hierarchy.edges {
+	for _, e := range r.state.hierarchy.edges {
 		if r.model.Holds(e.holds) && r.is(e.child.value(), uid) {
 			found = append(found, r.atom(e.ancestor).(types.EntityUID))
 		}
@@ -261,7 +261,7 @@ func (r *Reader) ancestors(uid types.EntityUID) (found []types.EntityUID) {
 }
 
 // stepToward returns the one of first from which the fewest parents lead to goal. One of them must.
-func (w *World) stepToward(first []types.EntityType, goal types.EntityType) types.EntityType {
+func (st *State) stepToward(first []types.EntityType, goal types.EntityType) types.EntityType {
 	type way struct{ first, last types.EntityType }
 	var queue []way
 	for _, t := range first {
@@ -271,7 +271,7 @@ func (w *World) stepToward(first []types.EntityType, goal types.EntityType) type
 		if queue[i].last == goal {
 			return queue[i].first
 		}
-		for _, parent := range w.schema.Entities[queue[i].last].ParentTypes {
+		for _, parent := range st.schema.Entities[queue[i].last].ParentTypes {
 			if next := (way{queue[i].first, parent}); !slices.Contains(queue, next) {
 				queue = append(queue, next)
 			}

@@ -10,10 +10,10 @@ import (
 	"example.com/assent/engine/tools/proof/circuit"
 )
 
-// Unknown returns a value that can be anything of type t. In examples it is usual, where that is
-// not nil and the example needs nothing else.
-func (w *World) Unknown(t resolved.IsType, usual types.Value) Value {
-	return w.fresh(resolved.Attribute{Type: t}, usual, true).Value
+// Unknown returns a value that can be anything of type t. Examples give it the preferred value,
+// if that is not nil, where they can.
+func (st *State) Unknown(t resolved.IsType, preferred types.Value) Value {
+	return st.fresh(resolved.Attribute{Type: t}, preferred, true).Value
 }
 
 // valuesOf returns the strings that @values allows, and none if any will do.
@@ -27,91 +27,91 @@ func valuesOf(a resolved.Attribute) []types.Value {
 
 // fresh returns an unknown for an attribute. given says whether its entities come with attributes,
 // which the members of a set need not.
-func (w *World) fresh(a resolved.Attribute, usual types.Value, given bool) Field {
+func (st *State) fresh(a resolved.Attribute, preferred types.Value, given bool) Field {
 	f := Field{Present: yes}
 	if a.Optional {
-		f.Present = w.flag(avoidOptional)
+		f.Present = st.flag(avoidOptional)
 	}
 	switch t := a.Type.(type) {
 	case resolved.BoolType:
-		f.Value = boolean(w.Xor(w.flag(avoidFlags), circuit.Const(usual == types.True)))
+		f.Value = boolean(st.Xor(st.flag(avoidFlags), circuit.Const(preferred == types.True)))
 	case resolved.LongType:
-		f.Value = w.freshNumber(long, usual)
+		f.Value = st.freshNumber(long, preferred)
 	case resolved.StringType:
-		f.Value = w.freshAtom(text, valuesOf(a), usual, false)
+		f.Value = st.freshAtom(text, valuesOf(a), preferred, false)
 	case resolved.EntityType:
 		var values []types.Value
-		for _, uid := range w.schema.Enums[types.EntityType(t)].Values {
+		for _, uid := range st.schema.Enums[types.EntityType(t)].Values {
 			values = append(values, uid)
 		}
-		f.Value = w.freshAtom(sort(t), values, usual, given)
+		f.Value = st.freshAtom(sort(t), values, preferred, given)
 	case resolved.ExtensionType:
 		if t == "ipaddr" {
-			f.Value = w.freshAtom(address, nil, nil, false)
+			f.Value = st.freshAtom(address, nil, nil, false)
 		} else {
-			f.Value = w.freshNumber(unit(t), usual)
+			f.Value = st.freshNumber(unit(t), preferred)
 		}
 	case resolved.RecordType:
-		usual, _ := usual.(types.Record)
+		preferred, _ := preferred.(types.Record)
 		r := Record{}
 		for _, name := range sorted(t) {
-			value, _ := usual.Get(name)
-			r[name] = w.fresh(t[name], value, given)
+			value, _ := preferred.Get(name)
+			r[name] = st.fresh(t[name], value, given)
 		}
 		f.Value = r
 	case resolved.SetType:
-		f.Value = w.freshSet(resolved.Attribute{Type: t.Element, Annotations: a.Annotations})
+		f.Value = st.freshSet(resolved.Attribute{Type: t.Element, Annotations: a.Annotations})
 	}
 	return f
 }
 
-func (w *World) freshNumber(u unit, usual types.Value) number {
-	_, size := measure(usual)
-	bits, inputs := w.InputWord(size, 64)
+func (st *State) freshNumber(u unit, preferred types.Value) number {
+	_, size := measure(preferred)
+	bits, inputs := st.InputWord(size, 64)
 	// The last input flips all bits, so that the simplest negative number is -1 and not the least.
 	for i := range 63 {
-		bits[i] = w.Xor(bits[i], inputs[63])
+		bits[i] = st.Xor(bits[i], inputs[63])
 	}
-	w.Avoid(avoidExtremes, inputs[44:63]...) // As a time, some centuries away.
-	w.AvoidNumber(avoidNumbers, inputs)
+	st.PreferFalse(avoidExtremes, inputs[44:63]...) // As a time, some centuries away.
+	st.PreferSmall(avoidNumbers, inputs)
 	return number{u, bits}
 }
 
-func (w *World) freshAtom(s sort, values []types.Value, usual types.Value, given bool) Value {
+func (st *State) freshAtom(s sort, values []types.Value, preferred types.Value, given bool) Value {
 	if len(values) == 0 {
-		a := w.newAtom(s, nil)
+		a := st.newAtom(s, nil)
 		a.given = given
 		return a.value()
 	}
-	first := max(slices.Index(values, usual), 0)
-	chosen := w.Literal(values[first])
+	first := max(slices.Index(values, preferred), 0)
+	chosen := st.Literal(values[first])
 	flags := make([]Bit, 0, len(values))
 	for i, value := range values {
 		if i != first {
-			flags = append(flags, w.Input())
-			chosen = w.ifValue(flags[len(flags)-1], w.Literal(value), chosen)
+			flags = append(flags, st.Input())
+			chosen = st.ifValue(flags[len(flags)-1], st.Literal(value), chosen)
 		}
 	}
 	for _, flag := range slices.Backward(flags) {
-		w.Avoid(avoidFlags, flag)
+		st.PreferFalse(avoidFlags, flag)
 	}
 	return chosen
 }
 
-func (w *World) freshSet(element resolved.Attribute) set {
+func (st *State) freshSet(element resolved.Attribute) set {
 	var s set
 	if values := valuesOf(element); len(values) > 0 && element.Type == (resolved.StringType{}) {
 		for _, value := range values {
-			s.items = append(s.items, Field{w.flag(avoidMembers), w.Literal(value)})
+			s.items = append(s.items, Field{st.flag(avoidMembers), st.Literal(value)})
 		}
 		return s
 	}
-	w.serial++
+	st.serial++
 	return set{parts: []part{{yes, &unknownSet{
-		id:       w.serial,
-		sort:     sortOf(element.Type),
-		element:  func() Value { return w.fresh(element, nil, false).Value },
-		searches: map[string]Bit{},
+		id:           st.serial,
+		sort:         sortOf(element.Type),
+		element:      func() Value { return st.fresh(element, nil, false).Value },
+		existentials: map[string]Bit{},
 	}}}}
 }
 
@@ -130,8 +130,8 @@ func sortOf(t resolved.IsType) sort {
 	return ""
 }
 
-// Narrow returns v without the attributes that t does not declare.
-func Narrow(v Value, t resolved.IsType) Value {
+// Project returns v without the attributes that t does not declare.
+func Project(v Value, t resolved.IsType) Value {
 	r, isRecord := v.(Record)
 	declared, ok := t.(resolved.RecordType)
 	if !isRecord || !ok {
@@ -140,7 +140,7 @@ func Narrow(v Value, t resolved.IsType) Value {
 	narrow := Record{}
 	for name, a := range declared {
 		if f, ok := r[name]; ok {
-			narrow[name] = Field{f.Present, Narrow(f.Value, a.Type)}
+			narrow[name] = Field{f.Present, Project(f.Value, a.Type)}
 		}
 	}
 	return narrow

@@ -12,7 +12,7 @@ import (
 )
 
 // hierarchy is what the request's own entities say about who is in whom. It is transitive and has
-// no cycles. Each view adds the parents that its source lists.
+// no cycles. Each view adds the parents that its store lists.
 type hierarchy struct {
 	known map[[2]*atom]Bit
 	edges []edge
@@ -27,39 +27,39 @@ type edge struct {
 	holds           Bit
 }
 
-func (w *World) sortsAbove(s sort) []sort {
-	above, ok := w.hierarchy.above[s]
+func (st *State) sortsAbove(s sort) []sort {
+	above, ok := st.hierarchy.above[s]
 	if ok {
 		return above
 	}
 	for queue := []sort{s}; len(queue) > 0; queue = queue[1:] {
-		for _, parent := range w.schema.Entities[types.EntityType(queue[0])].ParentTypes {
+		for _, parent := range st.schema.Entities[types.EntityType(queue[0])].ParentTypes {
 			if !slices.Contains(above, sort(parent)) {
 				above, queue = append(above, sort(parent)), append(queue, sort(parent))
 			}
 		}
 	}
-	w.hierarchy.above[s] = above
+	st.hierarchy.above[s] = above
 	return above
 }
 
 // reaches returns whether the parents that the request gives lead from child to ancestor.
-func (w *World) reaches(child, ancestor *atom) Bit {
-	if child == ancestor || !slices.Contains(w.sortsAbove(child.sort), ancestor.sort) {
+func (st *State) reaches(child, ancestor *atom) Bit {
+	if child == ancestor || !slices.Contains(st.sortsAbove(child.sort), ancestor.sort) {
 		return no
 	}
-	h := &w.hierarchy
+	h := &st.hierarchy
 	if holds, ok := h.known[[2]*atom{child, ancestor}]; ok {
 		return holds
 	}
-	holds := w.Or(w.isListed(child), w.sameAtom(child, ancestor)).Not()
+	holds := st.Or(st.isListed(child), st.sameAtom(child, ancestor)).Not()
 	if holds != no {
 		if child.literal != nil {
-			w.noteInspected(child)
-			holds = w.And(holds, w.absenceOf(child).missing.Not())
+			st.noteInspected(child)
+			holds = st.And(holds, st.absenceOf(child).missing.Not())
 		}
-		holds = w.And(holds, w.flag(avoidAncestors))
-		w.settled = false
+		holds = st.And(holds, st.flag(avoidAncestors))
+		st.axiomsDone = false
 		h.edges = append(h.edges, edge{child, ancestor, holds})
 		if !slices.Contains(h.lower, child) {
 			h.lower, h.done = append(h.lower, child), append(h.done, 0)
@@ -69,36 +69,36 @@ func (w *World) reaches(child, ancestor *atom) Bit {
 	return holds
 }
 
-// settleHierarchy says that whatever is in the child of an edge is in its ancestor. Since nothing
+// assertTransitivity says that whatever is in the child of an edge is in its ancestor. Since nothing
 // reaches itself, that also rules out cycles.
-func (w *World) settleHierarchy() {
-	h := &w.hierarchy
+func (st *State) assertTransitivity() {
+	h := &st.hierarchy
 	for i, a := range h.lower {
-		for ; h.done[i] < len(h.edges) && !w.exhausted(); h.done[i]++ {
+		for ; h.done[i] < len(h.edges) && !st.exhausted(); h.done[i]++ {
 			e := h.edges[h.done[i]]
-			if via := w.And(w.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
-				w.Assert(w.Implies(via, w.reaches(a, e.ancestor)))
+			if via := st.And(st.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
+				st.Assert(st.Implies(via, st.reaches(a, e.ancestor)))
 			}
 		}
 	}
 }
 
-// inspectHierarchy says that edges between the same entities agree, where a model has them differ.
-// Said of all pairs beforehand, that would be most of the circuit.
-func (w *World) inspectHierarchy(m *circuit.Model) {
+// refineHierarchy asserts that edges between the same entities agree, where a model has them differ.
+// Asserted for all pairs beforehand, that would be most of the circuit.
+func (st *State) refineHierarchy(m *circuit.Model) {
 	first := map[[2]code]edge{}
-	for _, e := range w.hierarchy.edges {
+	for _, e := range st.hierarchy.edges {
 		ends := [2]code{codeOf(m, e.child), codeOf(m, e.ancestor)}
 		if twin, ok := first[ends]; !ok {
 			first[ends] = e
 		} else if m.Holds(e.holds) != m.Holds(twin.holds) {
-			w.Assert(w.Ands(w.sameAtom(e.child, twin.child), w.sameAtom(e.ancestor, twin.ancestor), w.Xor(e.holds, twin.holds)).Not())
+			st.Assert(st.Ands(st.sameAtom(e.child, twin.child), st.sameAtom(e.ancestor, twin.ancestor), st.Xor(e.holds, twin.holds)).Not())
 		}
 	}
 }
 
-func (w *World) atOrReaches(child, ancestor *atom) Bit {
-	return w.Or(w.sameAtom(child, ancestor), w.reaches(child, ancestor))
+func (st *State) atOrReaches(child, ancestor *atom) Bit {
+	return st.Or(st.sameAtom(child, ancestor), st.reaches(child, ancestor))
 }
 
 // in returns whether an entity is in another, or in any of a set.
@@ -118,8 +118,8 @@ func (v View) in(left, right Value) Field {
 	}
 	var holds, itself Bit
 	if s, ok := right.(set); ok {
-		holds, itself = v.some(s, "above"+v.parentsKey(child)+keyOf(child), inOne), no
-		if v.Refuses(child) != no {
+		holds, itself = v.exists(s, "above"+v.parentsKey(child)+keyOf(child), inOne), no
+		if v.FailsOn(child) != no {
 			itself = v.contains(s, child)
 		}
 	} else if _, ok := as(right, sort.isEntity); ok {
@@ -127,22 +127,22 @@ func (v View) in(left, right Value) Field {
 	} else {
 		return absent
 	}
-	return Field{v.Or(itself, v.Refuses(child).Not()), boolean(holds)}
+	return Field{v.Or(itself, v.FailsOn(child).Not()), boolean(holds)}
 }
 
 // within returns whether child is ancestor or below it, by any mix of the request's parents and the
-// source's. path has the entities at which the way so far left the source.
+// store's. path has the entities at which the way so far left the store.
 func (v View) within(child, ancestor *atom, path []*atom) Bit {
 	holds := v.atOrReaches(child, ancestor)
-	through := v.Source.candidates(child)
+	through := v.Store.candidates(child)
 	if v.isListed(child) != yes {
 		for _, s := range v.sortsAbove(child.sort) {
-			through = slices.Concat(through, v.Source.bySort[s])
+			through = slices.Concat(through, v.Store.bySort[s])
 		}
 	}
 	for _, listed := range through {
 		above := no
-		for _, uid := range v.Source.ancestors(listed) {
+		for _, uid := range v.Store.ancestors(listed) {
 			a := v.literalAtom(uid)
 			above = v.Or(above, v.sameAtom(a, ancestor))
 			if len(v.sortsAbove(a.sort)) > 0 && v.isListed(a) == no && !slices.Contains(path, a) {
@@ -159,8 +159,8 @@ func (v View) within(child, ancestor *atom, path []*atom) Bit {
 	return holds
 }
 
-// ancestors returns what the source's own parents lead to.
-func (s *Source) ancestors(entity types.Entity) []types.EntityUID {
+// ancestors returns what the store's own parents lead to.
+func (s *Store) ancestors(entity types.Entity) []types.EntityUID {
 	var found []types.EntityUID
 	seen := map[types.EntityUID]bool{}
 	for queue := []types.EntityUID{entity.UID}; len(queue) > 0; queue = queue[1:] {
@@ -174,18 +174,18 @@ func (s *Source) ancestors(entity types.Entity) []types.EntityUID {
 }
 
 // parentsKey returns a text that views share if they give child the same ancestors. Those then share
-// their searches, and with them the gates of all unchanged rules.
+// their existentials, and with them the gates of all unchanged rules.
 func (v View) parentsKey(child choice) string {
 	var key strings.Builder
 	for _, o := range child {
 		for _, s := range append([]sort{o.atom.sort}, v.sortsAbove(o.atom.sort)...) {
-			key.WriteString(v.Source.digestOfParents(s))
+			key.WriteString(v.Store.digestOfParents(s))
 		}
 	}
 	return key.String()
 }
 
-func (s *Source) digestOfParents(of sort) string {
+func (s *Store) digestOfParents(of sort) string {
 	if s.digests[of] == "" {
 		digest := sha256.New()
 		for _, entity := range s.bySort[of] {

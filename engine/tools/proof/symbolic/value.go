@@ -65,7 +65,7 @@ func namesOf(a, b Record) []types.String {
 }
 
 // Literal returns the value that is always v.
-func (w *World) Literal(v types.Value) Value {
+func (st *State) Literal(v types.Value) Value {
 	switch v := v.(type) {
 	case types.Boolean:
 		return boolean(circuit.Const(bool(v)))
@@ -73,20 +73,20 @@ func (w *World) Literal(v types.Value) Value {
 		r := Record{}
 		for _, name := range sorted(v.Map()) {
 			value, _ := v.Get(name)
-			r[name] = Field{yes, w.Literal(value)}
+			r[name] = Field{yes, st.Literal(value)}
 		}
 		return r
 	case types.Set:
 		var s set
 		for _, element := range slices.SortedFunc(v.All(), byText) {
-			s.items = append(s.items, Field{yes, w.Literal(element)})
+			s.items = append(s.items, Field{yes, st.Literal(element)})
 		}
 		return s
 	}
 	if u, n := measure(v); u != "" {
 		return number{u, circuit.ConstWord(n, 64)}
 	}
-	return w.literalAtom(v).value()
+	return st.literalAtom(v).value()
 }
 
 func byText(a, b types.Value) int { return strings.Compare(a.String(), b.String()) }
@@ -123,30 +123,30 @@ func (u unit) of(n int64) types.Value {
 }
 
 // equal returns whether a == b. As in Cedar, values of different types are unequal.
-func (w *World) equal(a, b Value) Bit {
+func (st *State) equal(a, b Value) Bit {
 	switch a := a.(type) {
 	case boolean:
 		if b, ok := b.(boolean); ok {
-			return w.Xor(Bit(a), Bit(b)).Not()
+			return st.Xor(Bit(a), Bit(b)).Not()
 		}
 	case number:
 		if b, ok := b.(number); ok && a.unit == b.unit {
-			return w.Equal(a.bits, b.bits)
+			return st.Equal(a.bits, b.bits)
 		}
 	case choice:
 		if b, ok := b.(choice); ok {
-			return w.sameChoice(a, b)
+			return st.sameChoice(a, b)
 		}
 	case set:
 		if b, ok := b.(set); ok {
-			return w.And(w.subset(a, b), w.subset(b, a))
+			return st.And(st.subset(a, b), st.subset(b, a))
 		}
 	case Record:
 		if b, ok := b.(Record); ok {
 			equal := yes
 			for _, name := range namesOf(a, b) {
 				x, y := a.Get(name), b.Get(name)
-				equal = w.And(equal, w.If(x.Present, w.And(y.Present, w.equal(x.Value, y.Value)), y.Present.Not()))
+				equal = st.And(equal, st.If(x.Present, st.And(y.Present, st.equal(x.Value, y.Value)), y.Present.Not()))
 			}
 			return equal
 		}
@@ -155,7 +155,7 @@ func (w *World) equal(a, b Value) Bit {
 }
 
 // ifValue returns a when cond is true, and otherwise b.
-func (w *World) ifValue(cond Bit, a, b Value) Value {
+func (st *State) ifValue(cond Bit, a, b Value) Value {
 	if cond == yes || b == nil {
 		return a
 	}
@@ -165,35 +165,35 @@ func (w *World) ifValue(cond Bit, a, b Value) Value {
 	switch a := a.(type) {
 	case boolean:
 		if b, ok := b.(boolean); ok {
-			return boolean(w.If(cond, Bit(a), Bit(b)))
+			return boolean(st.If(cond, Bit(a), Bit(b)))
 		}
 	case number:
 		if b, ok := b.(number); ok && a.unit == b.unit {
-			return number{a.unit, w.IfWord(cond, a.bits, b.bits)}
+			return number{a.unit, st.IfWord(cond, a.bits, b.bits)}
 		}
 	case choice:
 		if b, ok := b.(choice); ok {
-			return w.ifChoice(cond, a, b)
+			return st.ifChoice(cond, a, b)
 		}
 	case set:
 		if b, ok := b.(set); ok {
-			return w.ifSet(cond, a, b)
+			return st.ifSet(cond, a, b)
 		}
 	case Record:
 		if b, ok := b.(Record); ok {
 			r := Record{}
 			for _, name := range namesOf(a, b) {
-				r[name] = w.ifField(cond, a.Get(name), b.Get(name))
+				r[name] = st.ifField(cond, a.Get(name), b.Get(name))
 			}
 			return r
 		}
 	}
-	w.err = errMixedTypes
+	st.err = errMixedTypes
 	return a
 }
 
-func (w *World) ifField(cond Bit, a, b Field) Field {
-	return Field{w.If(cond, a.Present, b.Present), w.ifValue(cond, a.Value, b.Value)}
+func (st *State) ifField(cond Bit, a, b Field) Field {
+	return Field{st.If(cond, a.Present, b.Present), st.ifValue(cond, a.Value, b.Value)}
 }
 
 func keyOf(values ...Value) string {

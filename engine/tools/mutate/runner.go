@@ -13,68 +13,68 @@ import (
 	"example.com/assent/engine/tools/conditions"
 )
 
-// trial knows which requests each case makes of the original rules. A mutant that answers all of
-// those alike cannot change that case.
-type trial struct {
-	rules  *engine.Rules
-	cases  []cases.Case
-	visits map[types.EntityUID][]visit // by action
+// A runner runs cases on mutants. It knows which requests each case makes of the original rules, and
+// skips the case if a mutant answers all of those alike.
+type runner struct {
+	rules    *engine.Rules
+	cases    []cases.Case
+	requests map[types.EntityUID][]caseRequest // by action
 
-	spokenOf map[*engine.Rule][]types.EntityUID    // the leaves that each rule speaks of
-	within   map[types.EntityUID][]types.EntityUID // the leaves that each action is or contains
-	isGroup  map[types.EntityUID]bool
+	actionsOf map[*engine.Rule][]types.EntityUID    // the leaves that each rule applies to
+	leavesOf  map[types.EntityUID][]types.EntityUID // the leaves that each action is or contains
+	isGroup   map[types.EntityUID]bool
 }
 
-type visit struct {
+type caseRequest struct {
 	index  int  // of the case
 	direct bool // whether the case asks it itself, and not for a standing attribute
 	env    eval.Env
 }
 
-func newTrial(rules *engine.Rules, list []cases.Case) trial {
-	t := trial{rules: rules, cases: list, visits: map[types.EntityUID][]visit{}}
-	t.spokenOf, t.within = map[*engine.Rule][]types.EntityUID{}, map[types.EntityUID][]types.EntityUID{}
+func newRunner(rules *engine.Rules, list []cases.Case) runner {
+	r := runner{rules: rules, cases: list, requests: map[types.EntityUID][]caseRequest{}}
+	r.actionsOf, r.leavesOf = map[*engine.Rule][]types.EntityUID{}, map[types.EntityUID][]types.EntityUID{}
 	for i, c := range list {
 		trace := rules.Trace(c.Request)
 		for _, step := range trace.Steps {
 			action := step.Request.Action
-			t.visits[action] = append(t.visits[action], visit{i, step.Attribute == nil, conditions.Env(trace, step)})
+			r.requests[action] = append(r.requests[action], caseRequest{i, step.Attribute == nil, conditions.Env(trace, step)})
 		}
 	}
 	for _, action := range rules.Schema().Leaves {
 		for _, rule := range rules.For(action) {
-			t.spokenOf[rule] = append(t.spokenOf[rule], action)
+			r.actionsOf[rule] = append(r.actionsOf[rule], action)
 		}
-		t.within[action] = append(t.within[action], action)
+		r.leavesOf[action] = append(r.leavesOf[action], action)
 		for group := range rules.Schema().ActionEntities[action].Parents.All() {
-			t.within[group] = append(t.within[group], action)
+			r.leavesOf[group] = append(r.leavesOf[group], action)
 		}
 	}
-	t.isGroup = map[types.EntityUID]bool{}
+	r.isGroup = map[types.EntityUID]bool{}
 	for _, action := range rules.Schema().Actions {
 		for group := range action.Entity.Parents.All() {
-			t.isGroup[group] = true
+			r.isGroup[group] = true
 		}
 	}
-	return t
+	return r
 }
 
-func (t trial) try(m Mutant) Verdict {
-	mutated, tried := sync.OnceValue(func() evaluate { return t.evaluator(m) }), map[int]bool{}
-	actions := t.within[m.member]
+func (r runner) try(m Mutant) Verdict {
+	mutated, tried := sync.OnceValue(func() evaluate { return r.evaluator(m) }), map[int]bool{}
+	actions := r.leavesOf[m.member]
 	if m.Rule != "" {
-		actions = t.spokenOf[&t.rules.All()[m.index]]
+		actions = r.actionsOf[&r.rules.All()[m.index]]
 	}
-	// Direct visits come first because they kill sooner.
+	// Direct requests come first because they kill sooner.
 	for _, direct := range []bool{true, false} {
 		for _, action := range actions {
 			differs := m.differs(action)
-			for _, v := range t.visits[action] {
-				if v.direct != direct || tried[v.index] || !differs(v.env) {
+			for _, request := range r.requests[action] {
+				if request.direct != direct || tried[request.index] || !differs(request.env) {
 					continue
 				}
-				tried[v.index] = true
-				if c := t.cases[v.index]; !c.Want.MetBy(mutated()(c.Request)) {
+				tried[request.index] = true
+				if c := r.cases[request.index]; !c.Want.MetBy(mutated()(c.Request)) {
 					return Verdict{Status: Killed, KilledBy: c.Name}
 				}
 			}
@@ -86,14 +86,14 @@ func (t trial) try(m Mutant) Verdict {
 type evaluate func(engine.Request) engine.Decision
 
 // evaluator builds all of a mutant's rules only if its fault reaches beyond one rule or action.
-func (t trial) evaluator(m Mutant) evaluate {
+func (r runner) evaluator(m Mutant) evaluate {
 	switch {
 	case m.Rule != "":
-		return t.rules.Replacing(m.index, m.changedRule()).Evaluate
-	case t.isGroup[m.member] || slices.Contains(t.rules.Schema().Standing, m.member):
+		return r.rules.Replacing(m.index, m.changedRule()).Evaluate
+	case r.isGroup[m.member] || slices.Contains(r.rules.Schema().Standing, m.member):
 		return m.Rules().Evaluate
 	}
-	return t.rules.Leaving(m.member, m.group).Evaluate
+	return r.rules.Leaving(m.member, m.group).Evaluate
 }
 
 // differs returns a test of whether the changed rule answers a request for an action differently.

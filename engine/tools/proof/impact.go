@@ -12,17 +12,17 @@ import (
 	"example.com/assent/engine"
 )
 
-// Tally counts how real decisions would change, where a [Diff] says how any could.
-type Tally struct {
-	// Asked is the number of decisions compared.
-	Asked int
+// Impact counts the real decisions that would change. A [Diff] covers all possible ones.
+type Impact struct {
+	// Compared is the number of decisions compared.
+	Compared int
 	// Counts has one entry for each action and pair of results, widenings first.
 	Counts []*Count
 }
 
 // Count is how often an action's result changes in one way.
 type Count struct {
-	Shift
+	Transition
 	Action  string
 	Count   int
 	Samples []Sample
@@ -36,22 +36,21 @@ type Sample struct {
 	Example *Example
 }
 
-// Add counts a changed decision, and keeps its sample unless the count has keep of them.
-func (t *Tally) Add(action string, before, after engine.Decision, sample Sample, keep int) {
-	t.AddMany(action, before, after, 1, slices.Values([]Sample{sample}), keep)
+// Add is [Impact.AddMany] for one decision.
+func (im *Impact) Add(action string, before, after engine.Decision, sample Sample, keep int) {
+	im.AddMany(action, before, after, 1, slices.Values([]Sample{sample}), keep)
 }
 
-// AddMany counts n decisions that change alike. It draws on their samples only while the count has
-// fewer than keep.
-func (t *Tally) AddMany(action string, before, after engine.Decision, n int, samples iter.Seq[Sample], keep int) {
-	count := &Count{Shift: ShiftOf(action, ResultOf(before), ResultOf(after)), Action: action}
-	i, found := slices.BinarySearchFunc(t.Counts, count, func(a, b *Count) int {
-		return cmp.Or(cmp.Compare(a.Direction.rank(), b.Direction.rank()), compareActions(a.Action, b.Action), compareShifts(a.Shift, b.Shift))
+// AddMany counts n decisions that change alike, and takes samples until the count has keep of them.
+func (im *Impact) AddMany(action string, before, after engine.Decision, n int, samples iter.Seq[Sample], keep int) {
+	count := &Count{Transition: TransitionOf(action, ResultOf(before), ResultOf(after)), Action: action}
+	i, found := slices.BinarySearchFunc(im.Counts, count, func(a, b *Count) int {
+		return cmp.Or(cmp.Compare(a.Direction.rank(), b.Direction.rank()), compareActions(a.Action, b.Action), compareTransitions(a.Transition, b.Transition))
 	})
 	if !found {
-		t.Counts = slices.Insert(t.Counts, i, count)
+		im.Counts = slices.Insert(im.Counts, i, count)
 	}
-	count = t.Counts[i]
+	count = im.Counts[i]
 	if count.Count += n; len(count.Samples) >= keep {
 		return
 	}
@@ -63,20 +62,20 @@ func (t *Tally) AddMany(action string, before, after engine.Decision, n int, sam
 }
 
 // Changed reports whether any decision changes.
-func (t *Tally) Changed() bool { return len(t.Counts) > 0 }
+func (im *Impact) Changed() bool { return len(im.Counts) > 0 }
 
 // Widens reports whether any decision widens.
-func (t *Tally) Widens() bool { return t.Changed() && t.Counts[0].Direction == Widens }
+func (im *Impact) Widens() bool { return im.Changed() && im.Counts[0].Direction == Widens }
 
 const replaySamples = 3
 
 // Replay decides each [engine.Record] of a decision log by both sets of rules. It holds one line at
 // a time, and stops at the first that is no record. An empty log is an error, as it shows nothing.
-func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Tally, error) {
+func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Impact, error) {
 	var (
-		log   = engine.NewDecisionLog(in)
-		tally Tally
-		err   error
+		log    = engine.NewDecisionLog(in)
+		impact Impact
+		err    error
 	)
 	requests := func(yield func(engine.Request) bool) {
 		for log.Next() {
@@ -84,7 +83,7 @@ func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Ta
 			if record, err = log.Record(); err == nil {
 				err = context.Cause(ctx)
 			}
-			if tally.Asked++; err != nil || !yield(record.Request) {
+			if impact.Compared++; err != nil || !yield(record.Request) {
 				return
 			}
 		}
@@ -92,13 +91,13 @@ func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Ta
 	}
 	for change := range engine.Compare(requests, before.Evaluate, after.Evaluate) {
 		sample := Sample{fmt.Sprint("line ", log.Line()), &Example{change.Question, change.After}}
-		tally.Add(engine.ActionName(change.Question.Action), change.Before, change.After, sample, replaySamples)
+		impact.Add(engine.ActionName(change.Question.Action), change.Before, change.After, sample, replaySamples)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if tally.Asked == 0 {
+	if impact.Compared == 0 {
 		return nil, errors.New("it holds no decision, so nothing was compared")
 	}
-	return &tally, nil
+	return &impact, nil
 }

@@ -1,0 +1,266 @@
+package proof
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/eval"
+
+	"example.com/assent/engine"
+	"example.com/assent/engine/tools/proof/circuit"
+	"example.com/assent/engine/tools/proof/symbolic"
+)
+
+type bit = circuit.Bit
+
+const (
+	yes = circuit.True
+	no  = circuit.False
+)
+
+// An encoder builds the circuit for one set of rules. It mirrors [engine.Rules.Evaluate] step by step.
+type encoder struct {
+	symbolic.View
+	rules *engine.Rules
+	given symbolic.Env // the request before the standing stage
+
+	main            *stage // the request after it
+	standingFails   bit
+	standingMatches []ruleMatch
+	decisions       map[types.EntityUID]*decision
+	without         map[types.String]*encoder // of the same request without an attribute of its context
+}
+
+// A stage is a plain Cedar request that lacks only its action.
+type stage struct {
+	symbolic.Env
+	name    string // the standing attribute that it fills, if any
+	matches map[*ast.Policy]match
+}
+
+type match struct{ holds, fails bit }
+
+// A decision has a wire for each result that a request can have. Exactly one is true.
+type decision struct {
+	results     map[Result]bit
+	ruleMatches []ruleMatch
+}
+
+// A ruleMatch says whether one rule matches, or fails, in one step.
+type ruleMatch struct {
+	rule *engine.Rule
+	step step
+	match
+}
+
+type step struct {
+	stage  string
+	action types.EntityUID
+}
+
+func (req *unknownRequest) encoder(rules *engine.Rules) *encoder {
+	if req.encoders[rules] == nil {
+		view := symbolic.View{State: req.State, Store: req.space.stores[rules]}
+		context := symbolic.Project(req.context, withoutStanding(contextOf(rules.Schema(), req.first.action))).(symbolic.Record)
+		req.encoders[rules] = newEncoder(rules, symbolic.Env{View: view, Principal: req.principal, Resource: req.resource, Context: context})
+	}
+	return req.encoders[rules]
+}
+
+func newEncoder(rules *engine.Rules, given symbolic.Env) *encoder {
+	return &encoder{View: given.View, rules: rules, given: given, standingFails: no, decisions: map[types.EntityUID]*decision{}, without: map[types.String]*encoder{}}
+}
+
+func (e *encoder) decide(action types.EntityUID) *decision {
+	if e.decisions[action] == nil {
+		e.decisions[action] = e.newDecision(action)
+	}
+	return e.decisions[action]
+}
+
+func (e *encoder) newDecision(action types.EntityUID) *decision {
+	if !e.applies(e.given, action) {
+		return &decision{results: map[Result]bit{denied(engine.ReasonUnknownAction): yes}}
+	}
+	main := e.afterStanding(action)
+	d := &decision{results: map[Result]bit{}, ruleMatches: slices.Clip(e.standingMatches)}
+	e.add(d, denied(engine.ReasonEvaluationError), e.standingFails)
+	allowed, audit := e.authorize(d, main, action, e.standingFails.Not())
+	if also := e.rules.Wiring(action).Also; !also.IsZero() {
+		var alsoAudit bit
+		allowed, alsoAudit = e.authorize(d, main, also, allowed)
+		audit = e.Or(audit, alsoAudit)
+	}
+	e.add(d, Result{Allowed: true, Audit: true}, e.And(allowed, audit))
+	e.add(d, Result{Allowed: true}, e.And(allowed, audit.Not()))
+	return d
+}
+
+func (e *encoder) add(d *decision, result Result, when bit) {
+	if when != no {
+		d.results[result] = e.Or(d.is(result), when)
+	}
+}
+
+func (d *decision) is(result Result) bit {
+	if when, ok := d.results[result]; ok {
+		return when
+	}
+	return no
+}
+
+func (d *decision) possible() []Result {
+	return slices.SortedFunc(maps.Keys(d.results), compareResults)
+}
+
+func (e *encoder) allows(action types.EntityUID) bit {
+	d := e.decide(action)
+	return e.Or(d.is(Result{Allowed: true}), d.is(Result{Allowed: true, Audit: true}))
+}
+
+func (e *encoder) applies(env symbolic.Env, action types.EntityUID) bool {
+	principal, _ := symbolic.TypeOf(env.Principal)
+	resource, _ := symbolic.TypeOf(env.Resource)
+	return e.rules.Schema().Applies(action, principal, resource)
+}
+
+// authorize decides one plain Cedar request, which is asked only when reached is true. It adds the
+// denials to d.
+func (e *encoder) authorize(d *decision, st *stage, action types.EntityUID, reached bit) (allowed, audit bit) {
+	if !e.applies(st.Env, action) {
+		e.add(d, denied(engine.ReasonUnknownAction), reached)
+		return no, no
+	}
+	rules := e.rules.For(action)
+	matches := make([]match, len(rules))
+	fails := no
+	for i, rule := range rules {
+		matches[i] = st.match(rule.Policy, action)
+		fails = e.Or(fails, matches[i].fails)
+		d.ruleMatches = append(d.ruleMatches, ruleMatch{rule, step{st.name, action}, matches[i]})
+	}
+	e.add(d, denied(engine.ReasonEvaluationError), e.And(reached, fails))
+
+	open, permitted := e.And(reached, fails.Not()), no
+	audit = no
+	for i, rule := range rules {
+		switch holds := matches[i].holds; {
+		case rule.Policy.Effect == ast.EffectForbid:
+			e.add(d, Result{Reason: rule.Reason, Outcome: rule.Outcome}, e.And(open, holds))
+			open = e.And(open, holds.Not())
+		case rule.Audit:
+			audit = e.Or(audit, holds)
+			fallthrough
+		default:
+			permitted = e.Or(permitted, holds)
+		}
+	}
+	e.add(d, denied(engine.ReasonNotPermitted), e.And(open, permitted.Not()))
+	return e.And(open, permitted), audit
+}
+
+// match evaluates a policy whose action scope covers the action.
+func (st *stage) match(policy *ast.Policy, action types.EntityUID) match {
+	m, known := st.matches[policy]
+	if known {
+		return m
+	}
+	env, condition := st.Env, conditionOf(policy)
+	env.Action = env.Literal(action)
+	m.holds, m.fails = env.Test(condition.AsIsNode())
+	if !readsAction(condition) {
+		st.matches[policy] = m
+	}
+	return m
+}
+
+// conditionOf returns all that a policy asks apart from its action scope.
+func conditionOf(policy *ast.Policy) ast.Node {
+	rest := *policy
+	rest.Action = ast.ScopeTypeAll{}
+	return eval.PolicyToNode(&rest)
+}
+
+func readsAction(condition ast.Node) (reads bool) {
+	ast.Inspect(condition, func(n ast.IsNode) bool {
+		variable, _ := n.(ast.NodeTypeVariable)
+		reads = reads || variable.Name == "action"
+		return !reads
+	})
+	return reads
+}
+
+func newStage(name string, env symbolic.Env) *stage {
+	return &stage{Env: env, name: name, matches: map[*ast.Policy]match{}}
+}
+
+// afterStanding returns the request with its standing attributes. Actions that share an unknown
+// request have the same context, and therefore the same such attributes.
+func (e *encoder) afterStanding(action types.EntityUID) *stage {
+	if e.main == nil {
+		e.main = newStage("", e.given)
+		for _, attribute := range e.rules.Wiring(action).Standing {
+			e.main.Context = replace(e.main.Context, attribute.Path, e.standing(attribute))
+		}
+	}
+	return e.main
+}
+
+func (e *encoder) standing(attribute engine.StandingAttribute) symbolic.Field {
+	record := ast.Context()
+	for _, name := range attribute.Path[:len(attribute.Path)-1] {
+		record = record.Access(name)
+	}
+	present := e.follow(record.AsIsNode(), yes).Present
+	of, at := e.follow(attribute.Of, present), e.follow(attribute.At, present)
+	present = e.Ands(present, of.Present, at.Present)
+
+	env := symbolic.Env{View: e.View, Principal: of.Value, Resource: at.Value, Context: symbolic.Record{}}
+	for name := range e.rules.Schema().StandingContext {
+		env.Context[name] = e.given.Context.Get(name)
+	}
+	maps.Copy(env.Context, e.Literal(attribute.With).(symbolic.Record))
+
+	st, d := newStage(fmt.Sprint(attribute.Path), env), &decision{results: map[Result]bit{}}
+	holds := map[types.String]bit{}
+	for _, action := range e.rules.Schema().Standing {
+		allowed, _ := e.authorize(d, st, action, yes)
+		if other, twice := holds[action.ID]; twice {
+			allowed = e.Or(allowed, other)
+		}
+		holds[action.ID] = allowed
+	}
+	for _, t := range d.ruleMatches {
+		t.holds, t.fails = e.And(present, t.holds), e.And(present, t.fails)
+		e.standingMatches, e.standingFails = append(e.standingMatches, t), e.Or(e.standingFails, t.fails)
+	}
+	return symbolic.Field{Present: present, Value: e.Names(holds)}
+}
+
+// follow returns the value of a path, which is followed only when reached is true.
+func (e *encoder) follow(path ast.IsNode, reached bit) symbolic.Field {
+	access, ok := path.(ast.NodeTypeAccess)
+	if !ok {
+		v, _ := e.given.Eval(path)
+		return symbolic.Field{Present: yes, Value: v}
+	}
+	owner := e.follow(access.Arg, reached)
+	e.standingFails = e.Or(e.standingFails, e.Ands(reached, owner.Present, e.FailsOn(owner.Value)))
+	f, _ := e.Select(owner.Value, access.Value)
+	return symbolic.Field{Present: e.And(owner.Present, f.Present), Value: f.Value}
+}
+
+func replace(record symbolic.Record, path []types.String, f symbolic.Field) symbolic.Record {
+	if len(path) > 1 {
+		old := record.Get(path[0])
+		inner, _ := old.Value.(symbolic.Record)
+		f = symbolic.Field{Present: old.Present, Value: replace(inner, path[1:], f)}
+	}
+	replaced := symbolic.Record{}
+	maps.Copy(replaced, record)
+	replaced[path[0]] = f
+	return replaced
+}

@@ -1,0 +1,187 @@
+package symbolic
+
+import (
+	"slices"
+	"strings"
+
+	cedarast "github.com/cedar-policy/cedar-go/ast"
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/eval"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+)
+
+// An approximation is an expression whose result the solver is free to choose. Proofs stay sound, but
+// an example may not be real.
+type approximation struct {
+	expression ast.IsNode
+	wire       Bit
+}
+
+// Approximations returns the expressions behind goal that are not modelled exactly.
+func (st *State) Approximations(goal Bit) []string {
+	seen := map[Bit]bool{}
+	var visit func(Bit)
+	visit = func(b Bit) {
+		if b = b.Var().Pos(); b != 0 && !seen[b] {
+			seen[b] = true
+			left, right := st.Ins(b)
+			visit(left)
+			visit(right)
+		}
+	}
+	visit(goal)
+	var texts []string
+	for _, u := range st.approximations {
+		if seen[u.wire.Var().Pos()] {
+			texts = append(texts, Text(u.expression))
+		}
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
+
+// Text returns an expression as Cedar source.
+func Text(n ast.IsNode) string {
+	policy := (*cedarast.Policy)(ast.Permit().When(ast.NewNode(n)))
+	_, body, _ := strings.Cut(string(policy.MarshalCedar()), "when { ")
+	return strings.TrimSuffix(body, " };")
+}
+
+// uninterpreted returns an unknown result of type t, which may also be a failure, for the operation op.
+func (st *State) uninterpreted(n ast.IsNode, op string, t resolved.IsType, args ...Value) Field {
+	result := st.lookup(tableFor(st.functions, op), func() Field {
+		return Field{st.flag(avoidInexact).Not(), st.fresh(resolved.Attribute{Type: t}, nil, false).Value}
+	}, args...)
+	st.approximations = append(st.approximations, approximation{n, result.Present})
+	return result
+}
+
+// A predicate is a test of one unknown atom, such as a pattern. cedar-go evaluates it for every
+// literal, and its result for any other string or address is unknown.
+type predicate struct {
+	subject *atom
+	passes  Bit
+	run     func(types.Value) Field
+	covered int // atoms of the subject's sort
+}
+
+// predicate applies the operation that build makes. Examples pass it by being one of the samples.
+func (st *State) predicate(n ast.IsNode, subject *atom, build func(ast.Node) ast.Node, samples ...types.Value) Field {
+	run := func(v types.Value) Field { return st.run(build(ast.Value(v)).AsIsNode()) }
+	if subject.literal != nil {
+		return run(subject.literal)
+	}
+	answers := tableFor(st.functions, Text(build(ast.Context()).AsIsNode()))
+	asked := len(answers.rows)
+	passes := st.lookupBit(answers, avoidMembers, subject.value())
+	if len(answers.rows) > asked {
+		for _, sample := range samples {
+			st.literalAtom(sample)
+		}
+		st.predicates = append(st.predicates, &predicate{subject: subject, passes: passes, run: run})
+		st.approximations = append(st.approximations, approximation{n, passes})
+		st.PreferFalse(avoidInexact, st.And(passes, st.isLiteral(subject).Not()))
+	}
+	return truth(passes)
+}
+
+func (st *State) isLiteral(subject *atom) Bit {
+	is := no
+	for _, a := range st.atoms[subject.sort] {
+		if a.literal != nil {
+			is = st.Or(is, st.sameAtom(subject, a))
+		}
+	}
+	return is
+}
+
+// OnlyLiterals returns whether every string and address under a predicate is a literal. Such a model
+// is more likely to be a real example, and less likely to be a simple one.
+func (st *State) OnlyLiterals() Bit {
+	all := yes
+	for _, p := range st.predicates {
+		all = st.And(all, st.isLiteral(p.subject))
+	}
+	return all
+}
+
+func (st *State) assertPredicates() {
+	for _, p := range st.predicates {
+		for atoms := st.atoms[p.subject.sort]; p.covered < len(atoms); p.covered++ {
+			if a := atoms[p.covered]; a.literal != nil {
+				st.Assert(st.Implies(st.sameAtom(p.subject, a), st.equal(boolean(p.passes), p.run(a.literal).Value)))
+			}
+		}
+	}
+}
+
+// run has cedar-go evaluate an expression over literals.
+func (st *State) run(n ast.IsNode) Field {
+	v, err := eval.Eval(n, eval.Env{})
+	if err != nil {
+		return absent
+	}
+	return Field{yes, st.Literal(v)}
+}
+
+func (st *State) like(n ast.NodeTypeLike, arg Value) Field {
+	subject, ok := as(arg, func(s sort) bool { return s == text })
+	if !ok {
+		return absent
+	}
+	// The pattern's source, with something put for each wildcard, is a string that it matches.
+	var samples []types.Value
+	for _, defaultValue := range []string{"", "x"} {
+		source := strings.NewReplacer(`\\`, `\\`, `\*`, "*", "*", defaultValue).Replace(string(n.Value.MarshalCedar()))
+		var p cedarast.Policy
+		if p.UnmarshalCedar([]byte("permit(principal,action,resource)when{"+source+"};")) == nil {
+			samples = append(samples, p.Conditions[0].Body.(ast.NodeValue).Value)
+		}
+	}
+	return st.pick(subject, func(a *atom) Field {
+		if a.literal == nil && len(samples) > 0 && samples[0] == samples[1] {
+			return truth(st.sameAtom(a, st.literalAtom(samples[0])))
+		}
+		return st.predicate(n, a, func(s ast.Node) ast.Node { return s.Like(n.Value) }, append(samples, types.String(""))...)
+	})
+}
+
+var sampleAddresses = func() (samples []types.Value) {
+	for _, s := range []string{"192.0.2.1", "127.0.0.1", "224.0.0.1", "2001:db8::1", "::1", "ff00::1"} {
+		ip, _ := types.ParseIPAddr(s)
+		samples = append(samples, ip)
+	}
+	return samples
+}()
+
+// callOnAtoms applies a constructor, or a method of IP addresses.
+func (st *State) callOnAtoms(n ast.NodeTypeExtensionCall, args []Value) Field {
+	wanted, result := address, resolved.IsType(resolved.BoolType{})
+	switch n.Name {
+	case "ip":
+		wanted, result = text, resolved.ExtensionType("ipaddr")
+	case "datetime", "duration", "decimal":
+		wanted, result = text, resolved.ExtensionType(n.Name)
+	}
+	isWanted := func(s sort) bool { return s == wanted }
+	subject, ok := as(args[0], isWanted)
+	last, lastOK := as(args[len(args)-1], isWanted)
+	if !ok || !lastOK {
+		return absent
+	}
+	return st.pick(subject, func(a *atom) Field {
+		if wanted == text && a.literal == nil {
+			return st.uninterpreted(n, string(n.Name), result, a.value())
+		}
+		if len(args) == 1 {
+			return st.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewExtensionCall(n.Name, s) }, sampleAddresses...)
+		}
+		return st.pick(last, func(b *atom) Field {
+			if b.literal == nil {
+				return st.uninterpreted(n, string(n.Name), result, a.value(), b.value())
+			}
+			return st.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewMethodCall(s, n.Name, ast.Value(b.literal)) }, sampleAddresses...)
+		})
+	})
+}
