@@ -29,10 +29,10 @@ func BenchmarkDecide(b *testing.B) {
 			}
 		})
 	}
-	run("remembered", func(facts *engine.Facts) bool { return builtin.Decide(facts).Allowed })
-	run("remembered with a site rule", func(facts *engine.Facts) bool { return site.Decide(facts).Allowed })
-	run("remembered standing", func(facts *engine.Facts) bool { return len(builtin.Standing(facts).Holds) > 0 })
-	run("afresh", func(facts *engine.Facts) bool { return afresh(builtin, facts).Allowed })
+	run("cached", func(facts *engine.Facts) bool { return builtin.Decide(facts).Allowed })
+	run("cached with a site rule", func(facts *engine.Facts) bool { return site.Decide(facts).Allowed })
+	run("cached standing", func(facts *engine.Facts) bool { return len(builtin.Standing(facts).Holds) > 0 })
+	run("uncached", func(facts *engine.Facts) bool { return uncached(builtin, facts).Allowed })
 }
 
 func BenchmarkLoad(b *testing.B) {

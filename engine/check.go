@@ -12,7 +12,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 )
 
-// The annotations that mean something to Assent. Others are a site's own, unless they look like slips.
+// The annotations that mean something to Assent. Others are a site's own, unless they look like typos.
 var (
 	ruleAnnotations   = []string{"id", "reason", "outcome", "audit", "doc", string(baselineAnnotation)}
 	schemaAnnotations = []string{"doc", "values", "standing", "standing_of", "standing_at", "standing_with", "also"}
@@ -123,7 +123,7 @@ func mistypedAnnotations(text string, known []string) map[int]string {
 	return messages
 }
 
-// checkAnnotations holds a rule that is served, unlike a property, to having an ID and a reason.
+// checkAnnotations requires an ID and a reason of each served rule, but not of a property.
 func (c *ruleCheck) checkAnnotations(isRule bool) {
 	if outcome, ok := c.rule.annotation("outcome"); ok && !slices.Contains(Outcomes(), Outcome(outcome)) {
 		c.report(locate(c.rule.Text, outcome), fmt.Sprintf("unknown outcome %q%s", outcome, hintOrList(Outcome(outcome), Outcomes())))
@@ -149,8 +149,8 @@ func (c *ruleCheck) checkAnnotations(isRule bool) {
 	}
 }
 
-// checkBaseline refuses an @unless_allowed_without that takes nothing away from a request. It would
-// spare every request, and the property would hold whatever the rules say.
+// checkBaseline refuses an @unless_allowed_without that removes nothing from a request. It would
+// exempt every request, and the property would hold whatever the rules say.
 func (c *ruleCheck) checkBaseline(isRule bool) {
 	name, ok := c.rule.annotation(baselineAnnotation)
 	if !ok {

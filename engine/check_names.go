@@ -11,9 +11,9 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 )
 
-// checkNames finds the slips that valid Cedar can hold. A mistyped name after `has` or `is`, or a
-// mistyped string, makes a condition false for good, and so a forbid that never matches, or a
-// property that always holds. Only the rules of a plain Cedar project may ask for what nothing has.
+// checkNames finds the typos that still leave valid Cedar. A mistyped name after `has` or `is`, or a
+// mistyped string, makes a condition always false, and so a forbid that never matches, or a
+// property that always holds. Only the rules of a plain Cedar project may test for an attribute that no type has.
 func (c *ruleCheck) checkNames(invalid, isRule bool) {
 	for _, uid := range namedIn(c.rule.Policy) {
 		c.checkEnum(uid)

@@ -22,7 +22,7 @@ type ruleCheck struct {
 	validator *validate.Validator
 
 	findings Findings
-	reported map[string]bool // the faults so far, each by the name or place that it concerns
+	reported map[string]bool // the faults so far, by name or position
 }
 
 func (c *ruleCheck) run(isRule bool) Findings {
@@ -30,9 +30,9 @@ func (c *ruleCheck) run(isRule bool) Findings {
 	c.checkAnnotations(isRule)
 	messages := validationErrors(c.validator, c.rule.Policy)
 	c.checkNames(len(messages) > 0, isRule)
-	misnamed := slices.ContainsFunc(messages, unrecognized.MatchString)
+	unknownName := slices.ContainsFunc(messages, unrecognized.MatchString)
 	for _, message := range messages {
-		if (!misnamed || !isNotApplicable(message)) && !c.findings.full() {
+		if (!unknownName || !isNotApplicable(message)) && !c.findings.full() {
 			c.explain(message)
 		}
 	}

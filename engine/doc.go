@@ -2,5 +2,5 @@
 //
 // The generic layer works from the schema, on any Cedar project: [ReadFolder] and [Load] give
 // [Rules], which [Rules.Evaluate] a [Request]. The typed layer serves Assent's own world:
-// [Rules.Decide] takes [Facts], and remembers its answers by what the rules can read of them.
+// [Rules.Decide] takes [Facts], and caches its decisions by what the rules can read of them.
 package engine

@@ -24,7 +24,7 @@ func (r Request) plain() types.Request {
 	return types.Request{Principal: r.Principal, Action: r.Action, Resource: r.Resource, Context: r.Context}
 }
 
-// Trace is a decision with the way to it.
+// Trace is a decision with the steps that led to it.
 type Trace struct {
 	Decision Decision
 	// Steps has one entry for each standing attribute and standing action, then one for the action,
@@ -43,7 +43,7 @@ type Step struct {
 	Diagnostic types.Diagnostic // cedar-go's own words, which may quote facts
 }
 
-// Evaluate decides a request, without remembering anything. Any error denies.
+// Evaluate decides a request, without the cache. Any error denies.
 func (r *Rules) Evaluate(request Request) Decision {
 	e := evaluation{rules: r, given: request.Entities}
 	return e.decide(request.plain())
@@ -63,11 +63,11 @@ type evaluation struct {
 	rules   *Rules
 	given   types.EntityMap
 	trace   *Trace
-	fault   *Fault
+	mutant  *Mutant
 	missing error
 }
 
-// layers are entities of which the earlier hide the later.
+// layers are sets of entities. A lookup takes the first set that has the UID.
 type layers [3]types.EntityMap
 
 // Get implements [types.EntityGetter].
@@ -86,8 +86,8 @@ func (e *evaluation) entities() layers {
 
 // Get implements [types.EntityGetter].
 func (e *evaluation) Get(uid types.EntityUID) (types.Entity, bool) {
-	if e.fault != nil {
-		if action, ok := e.fault.moved[uid]; ok {
+	if e.mutant != nil {
+		if action, ok := e.mutant.moved[uid]; ok {
 			return action, true
 		}
 	}
@@ -214,8 +214,8 @@ func (e *evaluation) authorize(request types.Request, path []types.String) Decis
 		return denial(ReasonUnknownAction)
 	}
 	list := ruleList(e.rules.For(request.Action))
-	if e.fault != nil {
-		list = e.fault.apply(list, request.Action)
+	if e.mutant != nil {
+		list = e.mutant.apply(list, request.Action)
 	}
 	allowed, diagnostic := cedar.Authorize(list, e, request)
 	decision := list.decision(allowed, diagnostic)

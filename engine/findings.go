@@ -90,7 +90,7 @@ func advance(line, column int, text string) (int, int) {
 	return line, column + utf8.RuneCountInString(text)
 }
 
-// Nearest returns the valid name that name most likely is a slip for, or "" if none is close.
+// Nearest returns the valid name that was most likely meant, or "" if none is close.
 func Nearest[S ~string](name S, valid iter.Seq[S]) S {
 	typed := []rune(strings.ToLower(string(name)))
 	var best S

@@ -9,6 +9,8 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"example.com/assent/engine/internal/cache"
 )
 
 // Question asks about a foreign action, in the terms of the AuthZEN API.
@@ -36,7 +38,7 @@ var ErrUnknown = errors.New("unknown")
 // IsForeign reports whether an action has a site's own types or context attributes, so that it is
 // asked through [Rules.Request] and not [Rules.Decide].
 func (r *Rules) IsForeign(name string) bool {
-	a := r.world().actions[name]
+	a := r.typed().actions[name]
 	return a != nil && a.foreign
 }
 
@@ -45,7 +47,7 @@ func (r *Rules) IsForeign(name string) bool {
 // in any letter case and with or without its namespace. For an action on a site's types alone, a name
 // that is none of the site's means the only type that the action has in that position.
 func (r *Rules) SiteTypes(action, subject, resource string) (subjectType, resourceType types.EntityType) {
-	a := r.world().actions[action]
+	a := r.typed().actions[action]
 	if a == nil || !a.foreign {
 		return "", ""
 	}
@@ -81,26 +83,26 @@ func (r *Rules) EntityIDs(entity types.EntityType) (ids []string) {
 // those that it does not declare, and never replace a stored fact. An error that is not [ErrUnknown]
 // names what does not fit, without its value.
 func (r *Rules) Request(q *Question) (request Request, err error) {
-	w := r.world()
-	a := w.actions[q.Action]
+	t := r.typed()
+	a := t.actions[q.Action]
 	if a == nil {
 		return Request{}, fmt.Errorf("%w action", ErrUnknown)
 	}
-	b := newBuilder(0)
-	request = Request{Action: a.uid, Entities: b.entities}
+	b := cache.NewBuilder()
+	request = Request{Action: a.uid, Entities: b.Entities()}
 	subjectType, resourceType := r.SiteTypes(q.Action, q.Subject.Type, q.Resource.Type)
 	if subjectType != "" {
-		request.Principal, err = r.siteEntity(b.entities, subjectType, q.Subject)
+		request.Principal, err = r.siteEntity(b.Entities(), subjectType, q.Subject)
 	} else if i := principalIndex(q.Facts.Principal); i >= 0 {
-		request.Principal, err = b.stored(w.layouts.entities[principalTypes[i]], address(q.Facts.Principal))
+		request.Principal, err = t.mapping.Entity(b, &q.Facts, "Principal", principalTypes[i])
 	}
 	if err != nil {
 		return Request{}, fmt.Errorf("subject: %w", err)
 	}
 	if resourceType != "" {
-		request.Resource, err = r.siteEntity(b.entities, resourceType, q.Resource)
+		request.Resource, err = r.siteEntity(b.Entities(), resourceType, q.Resource)
 	} else if q.Facts.Resource != nil {
-		request.Resource, err = b.stored(w.layouts.entities[placeType], address(q.Facts.Resource))
+		request.Resource, err = t.mapping.Entity(b, &q.Facts, "Resource", placeType)
 	}
 	if err != nil {
 		return Request{}, fmt.Errorf("resource: %w", err)
@@ -111,15 +113,7 @@ func (r *Rules) Request(q *Question) (request Request, err error) {
 	if request.Context, err = r.questionContext(b, a, q); err != nil {
 		return Request{}, fmt.Errorf("context: %w", err)
 	}
-	return request, b.err
-}
-
-// stored checks and builds an entity of a built-in type.
-func (b *builder) stored(l *layout, at address) (types.EntityUID, error) {
-	if err := l.check(at, 0, 0); err != nil {
-		return types.EntityUID{}, err
-	}
-	return b.entity(&field{kind: entityKind, layout: l}, at), nil
+	return request, b.Err()
 }
 
 // siteEntity adds the party to entities, with its stored attributes and then its properties.
@@ -146,14 +140,14 @@ func (r *Rules) siteEntity(entities types.EntityMap, t types.EntityType, party P
 	return uid, nil
 }
 
-func (r *Rules) questionContext(b *builder, a *action, q *Question) (types.Record, error) {
-	if len(q.Facts.ActingFor) > 1 && a.context.field("acting_for") != nil {
+func (r *Rules) questionContext(b *cache.Builder, a *action, q *Question) (types.Record, error) {
+	if len(q.Facts.ActingFor) > 1 && a.context.Has("acting_for") {
 		return types.Record{}, errors.New("acting_for: ask once for each person")
 	}
-	if err := a.context.check(address(&q.Facts.Context), 0, 0); err != nil {
+	attributes, err := a.context.Attributes(b, &q.Facts)
+	if err != nil {
 		return types.Record{}, err
 	}
-	attributes := b.attributes(a.context.layout, address(&q.Facts.Context))
 	for _, properties := range []jsontext.Value{q.ActionProperties, q.Context} {
 		if err := r.schema.addProperties(attributes, a.supplied, properties); err != nil {
 			return types.Record{}, err

@@ -9,6 +9,8 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine/internal/expr"
 )
 
 // Mentions returns, sorted, the names of the labels and groups that the rules test for.
@@ -47,7 +49,7 @@ func inspect(policy *ast.Policy, visit func(ast.IsNode)) {
 func namedIn(policy *ast.Policy) (uids []types.EntityUID) {
 	ast.Inspect(eval.PolicyToNode(policy), func(node ast.IsNode) bool {
 		if literal, ok := node.(ast.NodeValue); ok {
-			for _, value := range elementsOf(literal.Value) {
+			for _, value := range expr.Elements(literal.Value) {
 				if uid, ok := value.(types.EntityUID); ok {
 					uids = append(uids, uid)
 				}
@@ -84,7 +86,7 @@ func comparedStrings(node ast.IsNode) iter.Seq2[ast.NodeTypeAccess, string] {
 			}
 			other = operands.Left
 		}
-		for _, value := range elementsOf(constant(other)) {
+		for _, value := range expr.Elements(expr.Constant(other)) {
 			if literal, ok := value.(types.String); ok && !yield(fact, string(literal)) {
 				return
 			}

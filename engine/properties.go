@@ -104,7 +104,7 @@ func (s *Schema) reference(t types.EntityType, id string) (types.Value, error) {
 	}
 	// In capitals it would be the same entity to the database, and another to the rules.
 	parsed, err := schemas.ParseID(id)
-	return (&layout{entity: t}).uid(parsed), err
+	return entityUID(t, parsed), err
 }
 
 func extension(t resolved.ExtensionType, text string) (value types.Value, err error) {

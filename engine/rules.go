@@ -48,7 +48,7 @@ type Rules struct {
 	contents
 	byAction []atomic.Pointer[[]*Rule] // in the order of the schema's leaves
 
-	world         func() *world
+	typed         func() *typedRules
 	actionNames   func() []string
 	boundByGrants func() bool
 }
@@ -68,7 +68,7 @@ type contents struct {
 // newRules indexes on first use, so that a variant costs only what is asked of it.
 func newRules(c contents) *Rules {
 	r := &Rules{contents: c, byAction: make([]atomic.Pointer[[]*Rule], len(c.schema.Leaves))}
-	r.world = sync.OnceValue(func() *world { return newWorld(r) })
+	r.typed = sync.OnceValue(func() *typedRules { return newTypedRules(r) })
 	r.actionNames = sync.OnceValue(r.listActions)
 	r.boundByGrants = sync.OnceValue(r.narrowsBuiltin)
 	return r
@@ -108,7 +108,7 @@ func (r *Rules) Wiring(action types.EntityUID) Wiring { return r.wiring[action] 
 // Entities returns the contents of entities.json.
 func (r *Rules) Entities() types.EntityMap { return r.entities }
 
-// Folder returns the files that the rules were loaded from, without those that they lie over.
+// Folder returns the files that the rules were loaded from, without the built-in ones that they extend.
 func (r *Rules) Folder() Folder { return r.folder }
 
 // IsOverlay reports whether the folder extends the built-in rules.

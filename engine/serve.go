@@ -19,21 +19,21 @@ func (s *Schema) Served() bool {
 		slices.ContainsFunc(s.Standing, func(action types.EntityUID) bool { return action.Type == "Standing::Action" })
 }
 
-// Servable returns why the server could not decide by these rules, or nil. [Load] has already held
-// such rules to having @id and @reason.
+// Servable returns why the server could not decide by these rules, or nil. [Load] has already
+// checked that each has its @id and @reason.
 func (r *Rules) Servable() error {
 	if !r.schema.Served() {
 		return errors.New(`these are not rules for Assent: the folder needs "extends: builtin" in policy.yaml, or the built-in schema`)
 	}
-	w := r.world()
-	if w.err != nil {
-		return w.err
+	t := r.typed()
+	if t.err != nil {
+		return t.err
 	}
-	if len(w.actions) < len(r.schema.Leaves) {
+	if len(t.actions) < len(r.schema.Leaves) {
 		return errors.New(`two actions go by one name, since the name of one contains "::"`)
 	}
 	for _, uid := range Builtin().schema.Leaves {
-		switch a := w.actions[ActionName(uid)]; {
+		switch a := t.actions[ActionName(uid)]; {
 		case a == nil || a.uid != uid:
 			return fmt.Errorf("the schema lacks the action %s, which the server asks", uid)
 		case len(a.supplied) > 0:
@@ -42,12 +42,12 @@ func (r *Rules) Servable() error {
 			return fmt.Errorf("the built-in action %s must apply to built-in types only", uid)
 		}
 	}
-	return r.misnamed().Err()
+	return r.invalidIDs().Err()
 }
 
-// misnamed reports the names of stored entities that no server has. Cases can make such a rule seem
-// to work, since they call entities what they like.
-func (r *Rules) misnamed() (findings Findings) {
+// invalidIDs reports entity IDs in the rules that no server can have. Cases can make such a rule seem
+// to work, since they choose their own IDs.
+func (r *Rules) invalidIDs() (findings Findings) {
 	for _, rule := range slices.Concat(r.rules, r.properties) {
 		for _, uid := range namedIn(rule.Policy) {
 			if factTypes[uid.Type] == nil || uid.Type == anonymousType || uid == types.NewEntityUID(placeType, "instance") || findings.full() {
@@ -83,18 +83,18 @@ func (r *Rules) askable(leaf types.EntityUID) bool {
 
 // Has reports whether name is one of [Rules.Actions].
 func (r *Rules) Has(name string) bool {
-	a := r.world().actions[name]
+	a := r.typed().actions[name]
 	return a != nil && a.askable
 }
 
 // IsInvocation reports whether an action sets an agent to work: its context has a stage.
 func (r *Rules) IsInvocation(name string) bool {
-	a := r.world().actions[name]
+	a := r.typed().actions[name]
 	return a != nil && a.invocation
 }
 
 // BoundByGrants reports whether nobody can see or hold anything that the built-in rules would not
-// give, so that a search may pass over the places where those give nothing.
+// give, so that a search may skip the places where those give nothing.
 func (r *Rules) BoundByGrants() bool { return r.boundByGrants() }
 
 func (r *Rules) narrowsBuiltin() bool {
@@ -140,10 +140,10 @@ func (r *Rules) opens(action types.EntityUID, added []*ast.Policy) bool {
 	})
 }
 
-// DecidesAlike reports whether all that bears on an action is written the same in both sets of rules,
-// so that comparing their decisions on it would find nothing.
+// DecidesAlike reports whether both sets have the same schema, entities and rules for an action, so
+// that their decisions on it cannot differ.
 func (r *Rules) DecidesAlike(other *Rules, name string) bool {
-	a := r.world().actions[name]
+	a := r.typed().actions[name]
 	if a == nil || !reflect.DeepEqual(r.schema.Schema, other.schema.Schema) || !reflect.DeepEqual(r.entities, other.entities) {
 		return false
 	}

@@ -10,8 +10,9 @@ import (
 	"github.com/cedar-policy/cedar-go"
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine/internal/expr"
 )
 
 // Wiring is what the schema's annotations add to the decision of an action.
@@ -89,7 +90,7 @@ func parseStanding(notes resolved.Annotations) (StandingAttribute, error) {
 		return attribute, nil
 	}
 	if literal, ok := parseExpression(with).(ast.NodeTypeRecord); ok {
-		if attribute.With, ok = constant(literal).(types.Record); ok {
+		if attribute.With, ok = expr.Constant(literal).(types.Record); ok {
 			return attribute, nil
 		}
 	}
@@ -107,26 +108,6 @@ func parseExpression(text types.String) ast.IsNode {
 		return nil
 	}
 	return list[0].AST().Conditions[0].Body
-}
-
-// constant returns the value of an expression that depends on no request or entity, or else nil.
-func constant(node ast.IsNode) types.Value {
-	fixed := true
-	ast.Inspect(ast.NewNode(node), func(n ast.IsNode) bool {
-		switch n.(type) {
-		case ast.NodeTypeVariable, ast.NodeTypeAccess, ast.NodeTypeHas, ast.NodeTypeIn, ast.NodeTypeIsIn, ast.NodeTypeHasTag, ast.NodeTypeGetTag:
-			fixed = false
-		}
-		return fixed
-	})
-	if !fixed {
-		return nil
-	}
-	value, err := eval.Eval(node, eval.Env{})
-	if err != nil {
-		return nil
-	}
-	return value
 }
 
 func (s *Schema) checkStanding(applies *resolved.AppliesTo, declared resolved.Attribute, attribute StandingAttribute) error {

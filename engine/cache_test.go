@@ -14,8 +14,8 @@ import (
 	"example.com/assent/engine"
 )
 
-// afresh decides without the memory.
-func afresh(rules *engine.Rules, facts *engine.Facts) engine.Decision {
+// uncached decides without the cache.
+func uncached(rules *engine.Rules, facts *engine.Facts) engine.Decision {
 	requests, err := rules.Requests(facts)
 	if err != nil {
 		return engine.Decision{Reason: engine.ReasonEvaluationError, Outcome: engine.Forbidden}
@@ -44,9 +44,9 @@ func walk(rules *engine.Rules, steps int, actions ...string) map[string]int {
 	named := map[string]int{}
 	for step := range steps {
 		facts := d.facts(actions)
-		got, want := rules.Decide(facts), afresh(rules, facts)
+		got, want := rules.Decide(facts), uncached(rules, facts)
 		if !got.Equal(want) || !slices.Equal(got.PolicyIDs, want.PolicyIDs) {
-			Fail(fmt.Sprintf("step %d, %s: remembered %+v, but afresh %+v", step, facts.Action, got, want))
+			Fail(fmt.Sprintf("step %d, %s: cached %+v, but uncached %+v", step, facts.Action, got, want))
 		}
 		for _, id := range got.PolicyIDs {
 			named[id]++
@@ -62,7 +62,7 @@ const (
 	channelUID = `Place::"00000000-0000-0000-0000-00000000000b"`
 )
 
-var _ = Describe("The memory", func() {
+var _ = Describe("The cache", func() {
 	It("agrees with evaluation on every built-in action", func() {
 		actions := append(engine.Builtin().Actions(),
 			engine.CheckAccess, engine.CheckCredential, engine.CheckEnrollment, engine.CheckOwnership, engine.CheckRun, "no.such")
@@ -130,7 +130,7 @@ var _ = Describe("The memory", func() {
 		Entry(nil, `context has through && context.through has person_holds`),
 	)
 
-	It("gives the standing that a new memory gives", func() {
+	It("gives the standing that an empty cache gives", func() {
 		rules := load(overlay(`@id("oncall") permit (principal, action == Standing::Action::"manage", resource)
 			when { principal.groups.contains("oncall") && context.time.hour > 11 };`))
 		d := &dice{random: rand.New(rand.NewPCG(2, 2))}
@@ -140,7 +140,7 @@ var _ = Describe("The memory", func() {
 			Expect(standing.Err).NotTo(HaveOccurred())
 			var want []string
 			for _, action := range rules.Schema().Standing {
-				if facts.Action = engine.ActionName(action); afresh(rules, facts).Allowed {
+				if facts.Action = engine.ActionName(action); uncached(rules, facts).Allowed {
 					want = append(want, string(action.ID))
 				}
 			}

@@ -1,11 +1,10 @@
-package engine
+package cache
 
 import (
-	"slices"
-
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
+	"example.com/assent/engine/internal/expr"
 	"example.com/assent/schemas"
 )
 
@@ -29,44 +28,44 @@ type testID struct {
 }
 
 // test adds a test, unless the plan has it already or it is of literals alone.
-func (r *reader) test(op operator, left, right term, holds func(left, right address) bool) {
+func (p *Planner) test(op operator, left, right term, holds func(left, right address) bool) {
 	id := testID{operator: op, slots: [2]int{left.slot, right.slot}}
 	for i, t := range []term{left, right} {
 		if t.literal != nil {
 			id.literals[i] = string(t.literal.MarshalCedar())
 		}
 	}
-	if !r.seen[id] && id.slots != [2]int{} {
-		r.seen[id], r.plan.tests = true, append(r.plan.tests, test{left.slot, right.slot, holds})
+	if !p.seen[id] && id.slots != [2]int{} {
+		p.seen[id], p.plan.tests = true, append(p.plan.tests, test{left.slot, right.slot, holds})
 	}
 }
 
 // compare adds the outcome of a comparison to the key, or failing that its operands. Where the types
 // do not suit the operator, Cedar's result is the same for all facts, so any test will do.
-func (r *reader) compare(op operator, leftNode, rightNode ast.IsNode) {
-	left, right := r.read(leftNode), r.read(rightNode)
+func (p *Planner) compare(op operator, leftNode, rightNode ast.IsNode) {
+	left, right := p.read(leftNode), p.read(rightNode)
 	if left.absent || right.absent {
 		return
 	}
-	fact := r.field(left)
+	fact := p.field(left)
 	if left.slot == 0 {
-		fact = r.field(right)
+		fact = p.field(right)
 	}
 	var holds func(left, right address) bool
 	switch isSet := fact.kind == stringsKind || fact.kind == idsKind; {
 	case op == equalOp && isSet:
 	case fact.kind == stringKind || fact.kind == stringsKind:
-		holds = setTest(op, r.strings(left), r.strings(right))
+		holds = setTest(op, p.strings(left), p.strings(right))
 	case fact.kind == entityKind || fact.kind == idsKind:
-		holds = setTest(op, r.ids(left, fact.layout), r.ids(right, fact.layout))
+		holds = setTest(op, p.ids(left, fact.layout), p.ids(right, fact.layout))
 	default:
-		holds = numberTest(op, r.number(left), r.number(right))
+		holds = numberTest(op, p.number(left), p.number(right))
 	}
 	if holds == nil {
-		r.settle(left, right)
+		p.include(left, right)
 		return
 	}
-	r.test(op, left, right, holds)
+	p.test(op, left, right, holds)
 }
 
 // setTest takes one string or entity as a set of one, which makes equality an overlap.
@@ -92,21 +91,21 @@ func numberTest(op operator, left, right func(address) int64) func(a, b address)
 	return nil
 }
 
-func (r *reader) in(member, groups term) {
-	if uid, ok := member.literal.(types.EntityUID); ok && r.rules.schema.ActionEntities[uid].UID == uid {
-		r.settle(groups)
+func (p *Planner) in(member, groups term) {
+	if uid, ok := member.literal.(types.EntityUID); ok && p.actions[uid].Entity.UID == uid {
+		p.include(groups)
 		return
 	}
 	if member.absent || groups.absent && member.slot != 0 {
 		return
 	}
-	f := r.field(member)
-	if f.kind != entityKind || r.ids(groups, f.layout) == nil {
-		r.lost = true
+	f := p.field(member)
+	if f.kind != entityKind || p.ids(groups, f.layout) == nil {
+		p.uncacheable = true
 		return
 	}
-	ids := r.ids(groups, f.layout)
-	r.test(inOp, member, groups, func(at, groupsAt address) bool {
+	ids := p.ids(groups, f.layout)
+	p.test(inOp, member, groups, func(at, groupsAt address) bool {
 		among := ids(groupsAt)
 		for len(among) > 0 && at != nil {
 			if overlap(f.ids(at), among) {
@@ -121,17 +120,17 @@ func (r *reader) in(member, groups term) {
 	})
 }
 
-func (r *reader) like(text term, pattern types.Pattern) {
-	if f := r.field(text); f.kind == stringKind {
-		r.test(likeOp, text, term{literal: types.String(pattern.MarshalCedar())}, func(at, _ address) bool {
+func (p *Planner) like(text term, pattern types.Pattern) {
+	if f := p.field(text); f.kind == stringKind {
+		p.test(likeOp, text, term{literal: types.String(pattern.MarshalCedar())}, func(at, _ address) bool {
 			return pattern.Match(types.String(f.strings(at)[0]))
 		})
 	}
 }
 
 // strings returns a way to read an operand as strings, or nil. So do ids and number, for their types.
-func (r *reader) strings(t term) func(address) []string {
-	if f := r.field(t); f.kind == stringKind || f.kind == stringsKind {
+func (p *Planner) strings(t term) func(address) []string {
+	if f := p.field(t); f.kind == stringKind || f.kind == stringsKind {
 		return f.strings
 	}
 	return literalSet(t.literal, func(value types.Value) (string, bool) {
@@ -141,8 +140,8 @@ func (r *reader) strings(t term) func(address) []string {
 }
 
 // ids leaves out the literals that no entity of the layout's type can be.
-func (r *reader) ids(t term, of *layout) func(address) []schemas.ID {
-	if f := r.field(t); f.kind == entityKind || f.kind == idsKind {
+func (p *Planner) ids(t term, of *layout) func(address) []schemas.ID {
+	if f := p.field(t); f.kind == entityKind || f.kind == idsKind {
 		return f.ids
 	}
 	return literalSet(t.literal, func(value types.Value) (schemas.ID, bool) {
@@ -152,7 +151,7 @@ func (r *reader) ids(t term, of *layout) func(address) []schemas.ID {
 	})
 }
 
-func (r *reader) number(t term) func(address) int64 {
+func (p *Planner) number(t term) func(address) int64 {
 	var n int64
 	switch literal := t.literal.(type) {
 	case types.Long:
@@ -162,7 +161,7 @@ func (r *reader) number(t term) func(address) int64 {
 	case types.Datetime:
 		n = literal.Milliseconds()
 	default:
-		if f := r.field(t); f.kind == longKind || f.kind == durationKind || f.kind == timeKind {
+		if f := p.field(t); f.kind == longKind || f.kind == durationKind || f.kind == timeKind {
 			return f.number
 		}
 		return nil
@@ -175,18 +174,10 @@ func literalSet[T any](literal types.Value, convert func(types.Value) (T, bool))
 		return nil
 	}
 	var elements []T
-	for _, value := range elementsOf(literal) {
+	for _, value := range expr.Elements(literal) {
 		if element, ok := convert(value); ok {
 			elements = append(elements, element)
 		}
 	}
 	return func(address) []T { return elements }
-}
-
-// elementsOf returns the elements of a set, or any other value as the only one.
-func elementsOf(value types.Value) []types.Value {
-	if set, ok := value.(types.Set); ok {
-		return slices.Collect(set.All())
-	}
-	return []types.Value{value}
 }

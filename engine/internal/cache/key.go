@@ -1,13 +1,13 @@
-package engine
+package cache
 
 import (
 	"encoding/binary"
 	"slices"
 )
 
-// keyPlan says what some rules can read of [Facts]. Facts with equal keys get equal answers.
+// keyPlan says what some rules can read of the facts. Facts with equal keys get equal results.
 type keyPlan struct {
-	slots []slot // the facts that are read, each after the one that holds it; the first is Facts itself
+	slots []slot // the facts that are read, each after the one that holds it; the first is the root struct
 	tests []test // the comparisons made of them
 	whole []int  // the slots that are read in some other way, and so count with their whole value
 }
@@ -24,12 +24,12 @@ type test struct {
 }
 
 // appendKey appends which optional facts are present, how each test comes out, and the whole values.
-func (p *keyPlan) appendKey(key []byte, facts *Facts, person int) []byte {
+func (p *keyPlan) appendKey(key []byte, facts address, element int) []byte {
 	var room [96]address
-	at := append(room[:0], address(facts))
+	at := append(room[:0], facts)
 	bits := bitWriter{bytes: key}
 	for _, s := range p.slots[1:] {
-		fact := s.in(at[s.owner], person)
+		fact := s.in(at[s.owner], element)
 		if at = append(at, fact); s.optional {
 			bits = bits.write(fact != nil)
 		}
@@ -82,10 +82,19 @@ func (w bitWriter) write(bit bool) bitWriter {
 }
 
 func overlap[T comparable](a, b []T) bool {
-	for _, element := range a {
-		if slices.Contains(b, element) {
+	for _, member := range a {
+		if slices.Contains(b, member) {
 			return true
 		}
 	}
 	return false
+}
+
+func subset[T comparable](part, whole []T) bool {
+	for _, member := range part {
+		if !slices.Contains(whole, member) {
+			return false
+		}
+	}
+	return true
 }
