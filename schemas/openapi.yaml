@@ -1390,6 +1390,7 @@ paths:
       requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Heartbeat'}}}}
       responses:
         '204': {description: Done}
+        '409': {$ref: '#/components/responses/Refusal'}
         '422': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
 
@@ -2768,6 +2769,13 @@ components:
         state: {type: string, enum: [completed, failed, cancelled], x-go-type: RunState}
         reason: {type: string, format: plain-line, maxLength: 500}
         summary: {type: string, maxLength: 16384}
+        requeue_followups:
+          description: Opens a new run for the follow-ups that this one did not serve, unless it was asked to cancel.
+          type: boolean
+        served_message_ids:
+          description: The follow-ups that `requeue_followups` leaves out.
+          type: array
+          items: {type: string, format: uuid}
     Heartbeat:
       description: An agent's sign of life.
       type: object
@@ -2776,6 +2784,18 @@ components:
         run_ids: {type: array, items: {type: string, format: uuid}, maxItems: 1000}
         reported_tool_class: {$ref: '#/components/schemas/ToolClass'}
         project_readiness: {type: array, items: {$ref: '#/components/schemas/ProjectReadiness'}, maxItems: 1000}
+        lease: {$ref: '#/components/schemas/AgentLease', x-go-type-skip-optional-pointer: false}
+    AgentLease:
+      description: >-
+        Makes one process the only one that serves the agent. While another holds the lease, the heartbeat gets 409 with
+        the reason `lease_held`. Taking it over ends the agent's started runs.
+      type: object
+      additionalProperties: false
+      required: [process_id, seconds]
+      properties:
+        process_id: {type: string, format: uuid, description: Chosen at random when the process starts.}
+        seconds: {type: integer, minimum: 0, maximum: 3600, description: How long the lease lasts from now. 0 gives it up.}
+        keep_waiting_runs: {type: boolean, description: A takeover leaves the runs that wait for input.}
     ProjectReadiness:
       description: Whether a bound forum's workspace is ready. Forums that the agent does not operate are ignored.
       type: object

@@ -937,6 +937,18 @@ type AgentCreate struct {
 	ToolClass ToolClass `json:"tool_class"`
 }
 
+// AgentLease Makes one process the only one that serves the agent. While another holds the lease, the heartbeat gets 409 with the reason `lease_held`. Taking it over ends the agent's started runs.
+type AgentLease struct {
+	// KeepWaitingRuns A takeover leaves the runs that wait for input.
+	KeepWaitingRuns bool `json:"keep_waiting_runs,omitzero"`
+
+	// ProcessID Chosen at random when the process starts.
+	ProcessID ID `json:"process_id"`
+
+	// Seconds How long the lease lasts from now. 0 gives it up.
+	Seconds int `json:"seconds"`
+}
+
 // AgentList A page of Agent items.
 type AgentList = Page[Agent]
 
@@ -1580,6 +1592,8 @@ type Health struct {
 
 // Heartbeat An agent's sign of life.
 type Heartbeat struct {
+	// Lease Makes one process the only one that serves the agent. While another holds the lease, the heartbeat gets 409 with the reason `lease_held`. Taking it over ends the agent's started runs.
+	Lease            *AgentLease        `json:"lease,omitzero"`
 	ProjectReadiness []ProjectReadiness `json:"project_readiness,omitzero"`
 
 	// ReportedToolClass How far an agent's tools reach, in ascending order.
@@ -2068,9 +2082,15 @@ type RunCancel = struct{}
 
 // RunFinish How a run ended.
 type RunFinish struct {
-	Reason  string   `json:"reason,omitzero"`
-	State   RunState `json:"state"`
-	Summary string   `json:"summary,omitzero"`
+	Reason string `json:"reason,omitzero"`
+
+	// RequeueFollowups Opens a new run for the follow-ups that this one did not serve, unless it was asked to cancel.
+	RequeueFollowups bool `json:"requeue_followups,omitzero"`
+
+	// ServedMessageIDs The follow-ups that `requeue_followups` leaves out.
+	ServedMessageIDs []ID     `json:"served_message_ids,omitzero"`
+	State            RunState `json:"state"`
+	Summary          string   `json:"summary,omitzero"`
 }
 
 // RunList A page of Run items.

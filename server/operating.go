@@ -24,6 +24,11 @@ func heartbeat(c *call, in schemas.Heartbeat) (nothing, error) {
 			return nothing{}, err
 		}
 	}
+	if in.Lease != nil {
+		if err := c.RenewLease(c.caller.ID, *in.Lease); err != nil {
+			return nothing{}, err
+		}
+	}
 	c.KeepAlive(c.caller.ID, in.RunIDs)
 	return nothing{}, nil
 }

@@ -72,6 +72,11 @@ func (c *call) limitRate() error {
 	if c.op.Public || c.op.RateClass == "rl.public_auth" {
 		who = network(c.gin.ClientIP())
 	}
+	// What an agent does for a run in that run's thread is counted by itself, so that runs do not hold
+	// each other up. Only people start runs, at their own rates.
+	if run := c.caller.ActingFor; run != nil && run.Thread.ID == c.id() {
+		who += ":" + run.Thread.ID.String()
+	}
 	if wait := c.server.limiter.take(c.ctx, c.server.store, c.op.RateClass+":"+who, limits.Class(c.op.RateClass)); wait > 0 {
 		return c.tooMany(wait)
 	}

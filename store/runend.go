@@ -19,6 +19,9 @@ func (tx *Tx) FinishRun(s *Scene, in schemas.RunFinish) error {
 	if in.Reason == "" && in.State == schemas.RunCancelled {
 		in.Reason = r.StateReason
 	}
+	if in.RequeueFollowups && r.goesOn() {
+		return tx.endAndRequeue(s, in)
+	}
 	return tx.EndRun(s, in.State, in.Reason)
 }
 
@@ -104,6 +107,11 @@ func (tx *Tx) TimeOutRun(id schemas.ID) error {
 	var deadline schemas.Time
 	if s.Run != nil {
 		deadline, _, _ = tx.timeout(s.Run)
+	}
+	if deadline.Reached(tx.Now) && s.Run.State == schemas.RunRunning && s.Run.goesOn() {
+		if deadline, err = tx.allowForOutage(deadline); err != nil {
+			return err
+		}
 	}
 	if deadline.Reached(tx.Now) {
 		_, err := tx.EndIfOverdue(s)

@@ -142,7 +142,11 @@ func (tx *Tx) AwaitInput(s *Scene, in schemas.RunAwait) error {
 	if r.Waits() && (in.MessageID.IsZero() || in.MessageID == r.WaitingOnMessageID) {
 		return nil
 	}
-	if r.State != schemas.RunRunning || !r.goesOn() {
+	if r.Waits() {
+		if err := tx.giveUpWaiting(r); err != nil {
+			return err
+		}
+	} else if r.State != schemas.RunRunning || !r.goesOn() {
 		return badTransition("only a running run that was not asked to cancel can wait for input")
 	}
 	if !in.MessageID.IsZero() && in.MessageID != r.NewestCardID {
@@ -167,6 +171,22 @@ func (tx *Tx) AwaitInput(s *Scene, in schemas.RunAwait) error {
 		r.ID, r.WaitingOnMessageID, tx.Now)
 	tx.nudge(r.AgentID, r.ThreadID)
 	return tx.closeInputIfUnanswerable(s, r.WaitingOnMessageID, "card_closed")
+}
+
+// giveUpWaiting lets a waiting run ask anew, if nothing on its card can be clicked any more. No
+// answer to the old question counts for the new one.
+func (tx *Tx) giveUpWaiting(r *Run) error {
+	open, err := one[bool](tx, `SELECT to_json(EXISTS (SELECT FROM components WHERE message_id = $1 AND state = 'active' AND expires_at > $2))`,
+		r.WaitingOnMessageID, tx.Now)
+	if err != nil {
+		return err
+	}
+	if open {
+		return badTransition("the run waits for another card, which is still open")
+	}
+	tx.closeAnswers(r)
+	r.InputClosed = false
+	return nil
 }
 
 // closeInputIfUnanswerable tells the agent, once, if its run waits for a card that nobody can answer

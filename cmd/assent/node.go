@@ -77,6 +77,7 @@ func (n *node) serve(ctx context.Context, listener net.Listener) error {
 	}
 	tuneScheduler()
 	defer context.AfterFunc(ctx, api.Drain)()
+	go n.store.TrackUptime(ctx)
 	n.store.Log.InfoContext(ctx, "serving", "address", listener.Addr().String(), "version", version)
 	return transport.Serve(ctx, listener, console.Mount(api, &n.store.Settings, n.consoleDemo), n.store.Settings.HTTP, n.store.Log)
 }

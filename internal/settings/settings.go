@@ -106,7 +106,9 @@ type Agent struct {
 type Run struct {
 	QueuedMaxAge  time.Duration `key:"queued_max_age" default:"1h" doc:"How long a run waits for its agent to start it before it fails."`
 	WaitingMaxAge time.Duration `key:"waiting_max_age" default:"48h" doc:"How long a run waits for a person's answer before it fails."`
-	OrphanTimeout time.Duration `key:"orphan_timeout" default:"15m" doc:"How long a running run may go without a call or heartbeat before it fails."`
+	OrphanTimeout time.Duration `key:"orphan_timeout" default:"15m" doc:"How long a running run may go without a call or heartbeat, while the API is up, before it fails."`
+
+	MaxRequeuedMessages int `key:"max_requeued_messages" default:"20" doc:"Most unserved follow-ups that pass from a finished run to the next. Later ones fail."`
 }
 
 // Component holds the limits of cards.

@@ -1,0 +1,58 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"example.com/assent/schemas"
+)
+
+// uptimeInterval is how often an API node records that it is up. Three intervals without a record
+// are an outage, so one that goes unnoticed is shorter than half of run.orphan_timeout.
+func (s *Store) uptimeInterval() time.Duration {
+	return min(5*time.Second, s.Settings.Run.OrphanTimeout/6)
+}
+
+// TrackUptime records that this node serves the API, until ctx ends.
+func (s *Store) TrackUptime(ctx context.Context) {
+	for ctx.Err() == nil {
+		if err := s.RecordUptime(ctx); err != nil {
+			s.Log.DebugContext(ctx, "uptime was not recorded", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(s.uptimeInterval()):
+		}
+	}
+}
+
+// RecordUptime records that an agent could reach the API now.
+func (s *Store) RecordUptime(ctx context.Context) error {
+	return s.Transact(ctx, Origin{}, func(tx *Tx) error {
+		tx.exec(`
+			INSERT INTO api_uptime AS u VALUES (true, $1, $1) ON CONFLICT (singleton) DO UPDATE
+			SET up_since = CASE WHEN u.seen_at < $2 THEN $1 ELSE u.up_since END, seen_at = greatest(u.seen_at, $1)`,
+			tx.Now, tx.Now.Plus(-3*s.uptimeInterval()))
+		return nil
+	})
+}
+
+// allowForOutage puts off the time at which a silent run is stale. An agent cannot report while no
+// node answers, so the API must have been up for all of run.orphan_timeout.
+func (tx *Tx) allowForOutage(staleAt schemas.Time) (schemas.Time, error) {
+	type uptime struct {
+		Since  schemas.Time `json:"up_since"`
+		SeenAt schemas.Time `json:"seen_at"`
+	}
+	up, err := one[*uptime](tx, `SELECT to_json(u) FROM api_uptime u`)
+	if up == nil {
+		return staleAt, err
+	}
+	if earliest := up.Since.Plus(tx.Settings().Run.OrphanTimeout); staleAt.Reached(earliest) {
+		staleAt = earliest
+	}
+	if staleAt.Reached(tx.Now) && !staleAt.Reached(up.SeenAt) {
+		return tx.Now.Plus(tx.store.uptimeInterval()), nil
+	}
+	return staleAt, nil
+}
