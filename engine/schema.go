@@ -97,7 +97,8 @@ func (s *Schema) In(action, group types.EntityUID) bool {
 	return action == group || s.ActionEntities[action].Parents.Contains(group)
 }
 
-// Covers reports whether the action scope of a policy matches the action.
+// Covers reports whether the action scope of a policy matches the action. A forbid without an action
+// scope reaches one of the server's checks only if it is meant for checks.
 func (s *Schema) Covers(policy *ast.Policy, action types.EntityUID) bool {
 	switch scope := policy.Action.(type) {
 	case ast.ScopeTypeEq:
@@ -107,7 +108,7 @@ func (s *Schema) Covers(policy *ast.Policy, action types.EntityUID) bool {
 	case ast.ScopeTypeInSet:
 		return slices.ContainsFunc(scope.Entities, func(group types.EntityUID) bool { return s.In(action, group) })
 	}
-	return true
+	return action.Type != checkType || policy.Effect == ast.EffectPermit || meantForCheck(policy, action)
 }
 
 // Applies reports whether the action may be asked with a principal and a resource of these types.

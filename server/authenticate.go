@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"strings"
 
 	"example.com/assent/engine"
@@ -14,13 +13,27 @@ import (
 // anonymous is the caller of a public operation, and of a request without a live credential.
 var anonymous = world.Caller{Via: engine.ViaToken, Credential: engine.NoCredential}
 
-// authenticate catches up with the database, and finds out who is calling.
+// authenticate catches up with the database, and finds out who is calling. From then on, each lock
+// that the request takes in any transaction is followed by the same check.
 func (c *call) authenticate() error {
+	c.ctx, c.caller = c.gin.Request.Context(), anonymous
 	view, err := c.server.store.View(c.ctx)
-	c.caller = anonymous
 	if err != nil || c.op.Public {
 		return err
 	}
+	if decision := c.identify(view); !decision.Allowed {
+		return c.aside(func(tx *store.Tx) error { return c.refuseCredential(tx, decision) })
+	}
+	c.ctx = store.WithRecheck(c.ctx, c.recheckCredential)
+	if token := c.gin.GetHeader("Invocation-Token"); token != "" {
+		return c.aside(func(tx *store.Tx) error { return c.actFor(tx, token) })
+	}
+	return nil
+}
+
+// identify sets the caller from the request's credential as view has it, and has the rules judge it.
+func (c *call) identify(view world.View) engine.Decision {
+	c.caller = anonymous
 	if scheme, bearer, _ := strings.Cut(c.gin.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		if credential := store.Authenticate(view, strings.TrimSpace(bearer)); credential != nil {
 			c.session, c.origin.ActorID = credential.ID, credential.PrincipalID
@@ -29,15 +42,27 @@ func (c *call) authenticate() error {
 		}
 	}
 	decision := view.Decide(world.Question{Caller: c.caller, Action: engine.CheckCredential})
-	// A site can switch off any rule, but there is still nobody to serve.
-	if decision.Outcome == engine.Unauthenticated || decision.Err != nil || c.caller.ID.IsZero() {
-		decision.Allowed, decision.Outcome, decision.Reason = false, engine.Unauthenticated, cmp.Or(decision.Reason, "unauthenticated")
-		return c.aside(func(tx *store.Tx) error { return tx.Deny(c.question(world.Question{}), decision) })
+	if decision.Allowed && c.caller.ID.IsZero() {
+		return wrongCredential // a site can switch off any rule, but there is still nobody to serve
 	}
-	if token := c.gin.GetHeader("Invocation-Token"); token != "" {
-		return c.aside(func(tx *store.Tx) error { return c.actFor(tx, token) })
+	return decision
+}
+
+// recheckCredential refuses a request whose credential ended while it waited for a lock.
+func (c *call) recheckCredential(tx *store.Tx) error {
+	actingFor := c.caller.ActingFor
+	if decision := c.identify(tx.View); !decision.Allowed {
+		tx.Resource = schemas.AuditResource{Kind: kindInstance}
+		return c.refuseCredential(tx, decision)
 	}
+	c.caller.ActingFor = actingFor
 	return nil
+}
+
+// refuseCredential answers 401 whatever outcome the rule names, so that no cause can be told from another.
+func (c *call) refuseCredential(tx *store.Tx, decision engine.Decision) error {
+	decision.Outcome = engine.Unauthenticated
+	return tx.Deny(c.question(world.Question{}), decision)
 }
 
 func callerOf(principal schemas.ID, via engine.Via, steppedUpAt, now schemas.Time) world.Caller {

@@ -69,7 +69,7 @@ func (c *call) limitRate() error {
 		return nil
 	}
 	who := c.caller.ID.String()
-	if c.op.Public || c.op.RateClass == "rl.public_auth" {
+	if c.op.Public {
 		who = network(c.gin.ClientIP())
 	}
 	// What an agent does for a run in that run's thread is counted by itself, so that runs do not hold

@@ -50,9 +50,13 @@ func enroll(c *call, in schemas.EnrollRequest) (none schemas.Session, err error)
 	return session, nil
 }
 
+// login bounds guessing without letting a stranger lock anyone out. Only attempts that have one of
+// the two factors right can lock the account, and a stranger has neither. The answer to a failure
+// depends on the count of all attempts alone, or it would tell that a factor was right.
 func login(c *call, in schemas.LoginRequest) (none schemas.Session, err error) {
-	account := "login " + in.Handle
-	if err := c.countGuess(account); err != nil {
+	attempts, informed := "login "+in.Handle, "informed login "+in.Handle
+	wait, err := c.server.store.CountGuesses(c.ctx, attempts, 1)
+	if err != nil {
 		return none, err
 	}
 	user, err := c.FindUser(store.PrincipalFilter{Handle: in.Handle})
@@ -60,24 +64,42 @@ func login(c *call, in schemas.LoginRequest) (none schemas.Session, err error) {
 		return none, err
 	}
 	c.concerns(kindUser, user)
-	stored, err := c.Login(user)
-	if err != nil {
+	right, err := c.proveFactors(user, in, informed)
+	switch {
+	case err != nil:
 		return none, err
-	}
-	right, err := c.passwordMatches(in.Password, stored.PasswordHash)
-	if right {
-		right, err = c.spendCode(stored, in.TOTPCode, account)
-	}
-	if err != nil {
-		return none, err
-	}
-	if !right {
+	case !right && wait > 0:
+		return none, c.tooMany(wait)
+	case !right:
 		return none, c.refuseSignIn()
 	}
 	if err := c.signInAs(user, c.Now, "password"); err != nil {
 		return none, err
 	}
+	c.ForgiveGuess(attempts)
 	return c.OpenSession(user, c.Now, schemas.Time{}), nil
+}
+
+// proveFactors reports whether the password and the code are both right, and the account is not
+// locked. An attempt with either of them right is counted against the account.
+func (c *call) proveFactors(user schemas.ID, in schemas.LoginRequest, account string) (bool, error) {
+	stored, err := c.Login(user)
+	if err != nil {
+		return false, err
+	}
+	rightPassword, err := c.passwordMatches(in.Password, stored.PasswordHash)
+	if err != nil {
+		return false, err
+	}
+	guesses := 0
+	if _, rightCode := totpStep(stored.TOTPSecret, in.TOTPCode, c.Now); rightPassword || rightCode {
+		guesses = 1
+	}
+	lockedFor, err := c.server.store.CountGuesses(c.ctx, account, guesses)
+	if err != nil || lockedFor > 0 || !rightPassword {
+		return false, err
+	}
+	return c.spendCode(stored, in.TOTPCode, account)
 }
 
 func stepUp(c *call, in schemas.StepUpRequest) (none schemas.StepUp, err error) {
@@ -87,8 +109,11 @@ func stepUp(c *call, in schemas.StepUpRequest) (none schemas.StepUp, err error) 
 	}
 	// Counted apart from logins, or a stranger's guesses could keep a signed-in owner from acting.
 	account := "step-up " + c.caller.ID.String()
-	if err := c.countGuess(account); err != nil {
+	switch wait, err := c.server.store.CountGuesses(c.ctx, account, 1); {
+	case err != nil:
 		return none, err
+	case wait > 0:
+		return none, c.tooMany(wait)
 	}
 	stored, err := c.Login(c.caller.ID)
 	if err != nil {
@@ -119,14 +144,6 @@ func getMe(c *call) (schemas.Me, error) {
 	return schemas.Me{ID: me.ID, Kind: me.Kind, Handle: me.Handle, DisplayName: me.DisplayName, Owner: !me.OwnerSince.IsZero()}, c.authorizeAtInstance()
 }
 
-func (c *call) countGuess(account string) error {
-	wait, err := c.server.store.CountGuess(c.ctx, account)
-	if err == nil && wait > 0 {
-		return c.tooMany(wait)
-	}
-	return err
-}
-
 // spendCode reports whether code is right and unused. If so, the directory is locked.
 func (c *call) spendCode(stored store.Login, code, account string) (bool, error) {
 	step, found := totpStep(stored.TOTPSecret, code, c.Now)
@@ -146,8 +163,8 @@ func (c *call) checkIssuer(issuer, user schemas.ID) error {
 		return nil
 	}
 	check := c.Decide(world.Question{Caller: world.ServerCheck(issuer), Action: engine.CheckEnrollment, About: user})
-	if check.Outcome == engine.Unauthenticated || check.Err != nil {
-		return c.Deny(c.question(world.Question{}), check)
+	if !check.Allowed {
+		return c.refuseCredential(c.Tx, check)
 	}
 	return nil
 }

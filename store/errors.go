@@ -19,6 +19,9 @@ var ErrUnavailable = errors.New("unavailable")
 // errCollision marks a transaction that lost a race, and would not if it ran again.
 var errCollision = fmt.Errorf("%w: transactions collided", ErrUnavailable)
 
+// errReadOnly marks a server that was the primary when the connection was made, and is no longer.
+var errReadOnly = fmt.Errorf("%w: PostgreSQL has become read-only", ErrUnavailable)
+
 // taken says what a caller's request ran into, by unique index.
 var taken = map[string]string{
 	"principals_handle_key":              "the handle is taken",
@@ -41,12 +44,14 @@ func classify(err error) error {
 		}
 		return err
 	}
-	const uniqueViolation = "23505"
+	const uniqueViolation, readOnlyTransaction = "23505", "25006"
 	switch class := pg.Code[:2]; {
 	case pg.Code == uniqueViolation && taken[pg.ConstraintName] != "":
 		return schemas.NewProblem(schemas.CodeConflict, taken[pg.ConstraintName])
 	case class == "40", pg.Code == uniqueViolation && strings.HasSuffix(pg.ConstraintName, "_client_id_key"):
 		return errCollision
+	case pg.Code == readOnlyTransaction:
+		return errReadOnly
 	case class == "08", class == "25", class == "53", class == "55", class == "57", class == "58":
 		return fmt.Errorf("%w: SQLSTATE %s", ErrUnavailable, pg.Code)
 	case class == "42":

@@ -15,7 +15,9 @@ import (
 const headTimeout = 3 * time.Second
 
 const (
-	selectHead = `SELECT version, changed_at::text FROM fact_changes ORDER BY version DESC LIMIT 1`
+	selectHead = `
+		SELECT version, changed_at::text, current_setting('transaction_read_only')::boolean
+		FROM fact_changes ORDER BY version DESC LIMIT 1`
 
 	// Facts and their version are read by one statement, and so from one snapshot.
 	selectVersion = `
@@ -35,17 +37,35 @@ const (
 		WHERE EXISTS (SELECT FROM fact_changes WHERE version = (SELECT $1) AND changed_at::text = $2)`
 )
 
+// head is the end of the log of changes, as one server has it.
+type head struct {
+	version world.Version
+	// readOnly is set on a standby and on a demoted primary. Either may lack the latest changes.
+	readOnly bool
+}
+
+func (h *head) scan(row pgx.Row) error {
+	return row.Scan(&h.version.Number, &h.version.Stamp, &h.readOnly)
+}
+
+func (h *head) is(v world.Version) bool {
+	return h.version.Number == v.Number && h.version.Stamp == v.Stamp
+}
+
 // refresh brings the process's world up to date. Only it publishes one, so what a transaction
 // has not committed is never seen outside it.
 func (s *Store) refresh(ctx context.Context) error {
-	current := s.world.Load()
-	var head world.Version
+	var head head
 	quick, cancel := context.WithTimeout(ctx, headTimeout)
 	defer cancel()
-	if err := s.upkeep.QueryRow(quick, selectHead).Scan(&head.Number, &head.Stamp); err != nil {
+	if err := head.scan(s.upkeep.QueryRow(quick, selectHead)); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	if head.Number == current.Version.Number && head.Stamp == current.Version.Stamp {
+	if head.readOnly {
+		s.reconnect()
+		return errReadOnly
+	}
+	if head.is(s.world.Load().Version) {
 		return nil
 	}
 	return s.transact(ctx, s.upkeep, Origin{}, func(tx *Tx) error {
@@ -83,18 +103,33 @@ func (tx *Tx) readFacts(draft *world.Draft, sql string, args ...any) (changed ma
 	return draft.Changed, true, nil
 }
 
+type recheckKey struct{}
+
+// WithRecheck returns a context whose transactions call recheck after every lock, with the world as
+// it is by then. Its error is that of the lock. So what a request was let in on, such as its
+// credential, cannot end unnoticed while it waits.
+func WithRecheck(ctx context.Context, recheck func(*Tx) error) context.Context {
+	return context.WithValue(ctx, recheckKey{}, recheck)
+}
+
 // acquire sends the queued locks and reads. The wait for a lock may have been long, so it then
 // takes the time and the world anew.
 func (tx *Tx) acquire() error {
-	var head world.Version
-	tx.queue(selectHead).QueryRow(func(row pgx.Row) error { return row.Scan(&head.Number, &head.Stamp) })
+	var head head
+	tx.queue(selectHead).QueryRow(head.scan)
 	if err := tx.flush(); err != nil {
 		return err
 	}
-	tx.View = tx.store.lastView()
-	if head.Number == tx.Version.Number && head.Stamp == tx.Version.Stamp {
-		return nil
+	if head.readOnly {
+		return errReadOnly
 	}
-	_, err := tx.catchUp()
-	return err
+	if tx.View = tx.store.lastView(); !head.is(tx.Version) {
+		if _, err := tx.catchUp(); err != nil {
+			return err
+		}
+	}
+	if recheck, ok := tx.ctx.Value(recheckKey{}).(func(*Tx) error); ok {
+		return recheck(tx)
+	}
+	return nil
 }

@@ -82,9 +82,15 @@ func (tx *Tx) SetReportedToolClass(agent schemas.ID, class schemas.ToolClass) er
 	return tx.settle()
 }
 
-// SetStatus disables or enables a principal.
+// SetStatus disables or enables a principal. A person who is disabled loses their sessions, tokens
+// and codes for good. An agent keeps its tokens, which owners issue, list and revoke one by one.
 func (tx *Tx) SetStatus(id schemas.ID, status schemas.PrincipalStatus) error {
-	tx.exec(`UPDATE principals SET status = $2 WHERE id = $1`, id, status)
+	var disabledAt schemas.Time
+	if status == schemas.StatusDisabled && tx.Is(id, schemas.PrincipalUser) {
+		disabledAt = tx.Now
+		tx.revokeIssued(id)
+	}
+	tx.exec(`UPDATE principals SET status = $2, disabled_at = coalesce($3, disabled_at) WHERE id = $1 AND status <> $2`, id, status, disabledAt)
 	return tx.settle()
 }
 

@@ -91,7 +91,7 @@ func (tx *Tx) recheckRuns(principals, places []schemas.ID, everywhere bool) erro
 	reasons := map[schemas.ID]string{}
 	for _, scene := range scenes {
 		q := scene.Question(world.ServerCheck(scene.Run.TriggeredBy), engine.CheckRun)
-		if decision := tx.Decide(q); world.Objects(decision) {
+		if decision := tx.Decide(q); !decision.Allowed {
 			reasons[scene.Run.ID] = decision.Reason
 		}
 	}

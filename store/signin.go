@@ -38,19 +38,20 @@ func (tx *Tx) UseTOTPStep(login Login, step int64) (bool, error) {
 		RETURNING to_json(true)`, login.UserID, login.PasswordHash, step)
 }
 
-// CountGuess counts an attempt on an account before it is checked, so that attempts in parallel
-// cannot overrun the limit. Past the limit it returns how long to wait.
-func (s *Store) CountGuess(ctx context.Context, account string) (wait time.Duration, err error) {
+// CountGuesses adds n attempts to an account before their result is acted on, so that attempts in
+// parallel cannot overrun the limit. Past the limit it returns how long to wait. Adding none takes
+// as long as adding one.
+func (s *Store) CountGuesses(ctx context.Context, account string, n int) (wait time.Duration, err error) {
 	err = s.Transact(ctx, Origin{}, func(tx *Tx) error {
 		counted, err := one[struct {
 			Count    int          `json:"count"`
 			ResetsAt schemas.Time `json:"resets_at"`
 		}](tx, `
-			INSERT INTO guesses AS g VALUES ($1, 1, $3)
+			INSERT INTO guesses AS g VALUES ($1, $4, $3)
 			ON CONFLICT (account) DO UPDATE SET
-				count = CASE WHEN g.resets_at <= $2 THEN 1 ELSE g.count + 1 END,
+				count = CASE WHEN g.resets_at <= $2 THEN $4 ELSE g.count + $4 END,
 				resets_at = CASE WHEN g.resets_at <= $2 THEN $3 ELSE g.resets_at END
-			RETURNING to_json(g)`, s.accountKey(account), tx.Now, tx.Now.Plus(s.Settings.Auth.FailedAttemptWindow))
+			RETURNING to_json(g)`, s.accountKey(account), tx.Now, tx.Now.Plus(s.Settings.Auth.FailedAttemptWindow), n)
 		if counted.Count > s.Settings.Auth.MaxFailedAttempts {
 			wait = counted.ResetsAt.Sub(tx.Now.Time)
 		}
@@ -75,9 +76,11 @@ type EnrollmentCode struct {
 	IssuerID schemas.ID `json:"issuer_id"`
 }
 
-// IssueEnrollmentCode returns a new code for a person, in the name of the transaction's actor.
+// IssueEnrollmentCode returns a new code for a person, in the name of the transaction's actor. It
+// replaces their earlier one, which may have gone astray.
 func (tx *Tx) IssueEnrollmentCode(user schemas.ID) string {
 	code := rand.Text()
+	tx.exec(`DELETE FROM enrollment_codes WHERE user_id = $1`, user)
 	tx.exec(`INSERT INTO enrollment_codes VALUES ($1, $2, $3, $4)`,
 		Digest(code), user, tx.ActorID, tx.Now.Plus(tx.Settings().Auth.EnrollmentCodeTTL))
 	return code
@@ -116,9 +119,16 @@ func (tx *Tx) UseExternalID(user schemas.ID) error {
 	return tx.settle()
 }
 
+// endAccess ends a person's password, and all that was issued before.
 func (tx *Tx) endAccess(user schemas.ID) {
-	tx.exec(`DELETE FROM enrollment_codes WHERE user_id = $1`, user)
 	tx.exec(`DELETE FROM logins WHERE user_id = $1`, user)
+	tx.revokeIssued(user)
+}
+
+// revokeIssued ends a person's sessions, tokens and enrollment codes. The codes that they gave out
+// end too, since whoever had one of the sessions may have kept those.
+func (tx *Tx) revokeIssued(user schemas.ID) {
+	tx.exec(`DELETE FROM enrollment_codes WHERE $1 IN (user_id, issuer_id)`, user)
 	tx.exec(`UPDATE credentials SET revoked_at = $2 WHERE principal_id = $1 AND revoked_at IS NULL`, user, tx.Now)
 }
 

@@ -4,7 +4,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -43,6 +42,8 @@ type Store struct {
 	refreshing, numbering, chaining, auditing *shared
 	refusals                                  refusals
 	topics                                    topics
+	// stopListening ends the connection that waits for notifications, which is then made anew.
+	stopListening atomic.Pointer[context.CancelFunc]
 
 	decisionLog *os.File
 
@@ -50,10 +51,7 @@ type Store struct {
 	background sync.WaitGroup
 }
 
-const (
-	upkeepConnections = 3
-	connectTimeout    = 3 * time.Second
-)
+const upkeepConnections = 3
 
 // Open is [Connect] for a process that decides: it also reads the directory, and opens the decision log.
 func Open(ctx context.Context, opts Options) (*Store, error) {
@@ -104,25 +102,6 @@ func Connect(ctx context.Context, opts Options) (_ *Store, err error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-func newPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		return nil, errors.New("database.url is not a PostgreSQL URL")
-	}
-	config.MaxConns = int32(size)
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
-	}
-	params := config.ConnConfig.RuntimeParams
-	params["timezone"] = "UTC"
-	// Each statement must see what committed while it waited for a lock.
-	params["default_transaction_isolation"] = "read committed"
-	// A node that hangs in a transaction must not hold its locks for ever.
-	params["idle_in_transaction_session_timeout"] = "60s"
-	params["jit"] = "off"
-	return pgxpool.NewWithConfig(ctx, config)
 }
 
 func (s *Store) start(ctx context.Context) {

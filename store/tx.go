@@ -61,7 +61,11 @@ func (s *Store) transact(ctx context.Context, pool *pgxpool.Pool, origin Origin,
 			origin.CorrelationID = schemas.NewID().String()
 		}
 		tx := &Tx{View: s.lastView(), Origin: origin, store: s, ctx: ctx, pool: pool}
-		if err := tx.run(work); !errors.Is(err, errCollision) || attempt == s.Settings.Database.TxRetryMax {
+		err := tx.run(work)
+		if errors.Is(err, errReadOnly) {
+			s.reconnect()
+		}
+		if !errors.Is(err, errCollision) || attempt == s.Settings.Database.TxRetryMax {
 			return err
 		}
 	}

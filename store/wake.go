@@ -78,6 +78,9 @@ func (s *Store) listen(ctx context.Context) {
 }
 
 func (s *Store) relayNotifications(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s.stopListening.Store(&stop)
 	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
 	if err != nil {
 		return err
@@ -90,11 +93,7 @@ func (s *Store) relayNotifications(ctx context.Context) error {
 	for {
 		notification, err := conn.WaitForNotification(ctx)
 		if err != nil {
-			// The pools' connections have most likely died with this one.
-			s.pool.Reset()
-			s.upkeep.Reset()
-			// What answers next may be a restored backup, whose audit chain does not have this link.
-			s.auditHead.Store(nil)
+			s.reconnect() // the pools' connections have most likely died with this one
 			return err
 		}
 		s.topics.signal(Topic(notification.Payload))

@@ -27,12 +27,10 @@ func (v View) WithGrant(grant *Grant) Delta {
 // Violation returns the decision by which the change breaks an invariant that held before it.
 // One that was broken already does not count, or nothing could be revoked to mend it.
 func (d Delta) Violation() (engine.Decision, bool) {
-	if after := d.After.checkOwnership(); Objects(after) && !Objects(d.Before.checkOwnership()) {
-		return after, true
+	if denial, found := d.newDenial(d.Before.checkOwnership(), d.After.checkOwnership()); found {
+		return denial, true
 	}
-	builtinOnly := sync.OnceValue(func() bool {
-		return !slices.ContainsFunc(d.After.Rules.All(), func(rule engine.Rule) bool { return !rule.Builtin && rule.Outcome == engine.Conflict })
-	})
+	builtinOnly := sync.OnceValue(func() bool { return !d.After.Rules.SiteDecides(engine.CheckAccess) })
 	for place, people := range d.suspects {
 		if builtinOnly() && d.After.anyoneMayHoldAll(place) {
 			continue
@@ -46,17 +44,35 @@ func (d Delta) Violation() (engine.Decision, bool) {
 			}
 			q := Question{Caller: ServerCheck(person), Action: engine.CheckAccess, Place: place}
 			after := d.After.Decide(q)
-			if Objects(after) && (d.Before.Principal(person) == nil || !Objects(d.Before.Decide(q))) {
+			if after.Allowed {
+				continue
+			}
+			if d.Before.Principal(person) == nil {
 				return after, true
+			}
+			if denial, found := d.newDenial(d.Before.Decide(q), after); found {
+				return denial, true
 			}
 		}
 	}
 	return engine.Decision{}, false
 }
 
-// Objects reports whether the answer to a check on a change of rights is an objection. An error is one.
-func Objects(decision engine.Decision) bool {
-	return decision.Outcome == engine.Conflict || decision.Err != nil
+// newDenial returns the denial by the first rule that denies after the change and did not before it.
+// So a rule that denies throughout does not hide the others.
+func (d Delta) newDenial(before, after engine.Decision) (engine.Decision, bool) {
+	if after.Allowed || before.Allowed {
+		return after, !after.Allowed
+	}
+	for _, rule := range d.After.Rules.All() {
+		if slices.Contains(after.PolicyIDs, rule.ID) && !slices.Contains(before.PolicyIDs, rule.ID) {
+			if after.Err == nil {
+				after.Reason, after.Outcome = rule.Reason, rule.Outcome
+			}
+			return after, true
+		}
+	}
+	return engine.Decision{}, false
 }
 
 func (v View) checkOwnership() engine.Decision {

@@ -50,6 +50,7 @@ type Principal struct {
 	Labels             []string                `json:"labels"`
 	OwnerSince         schemas.Time            `json:"owner_since"`
 	Enrolled           bool                    `json:"enrolled"`
+	DisabledAt         schemas.Time            `json:"disabled_at"` // of a person; it stays when they are enabled
 	LinkedBy           schemas.ID              `json:"linked_by"`
 	BillingMode        schemas.BillingMode     `json:"billing_mode"`
 	CredentialHolderID schemas.ID              `json:"credential_holder_id"`

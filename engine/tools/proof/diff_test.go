@@ -219,9 +219,9 @@ waive: [{id: only-participants-read-a-dm, reason: None yet.}]`})
 		Expect(d.Undecided).To(BeEmpty())
 	})
 
-	It("counts a check that loses its outcome as a widening", func(ctx SpecContext) {
+	It("does not count a check that loses its outcome as a widening, since it still denies", func(ctx SpecContext) {
 		after := overlay(`@id("soft") @reason("last_owner") forbid (principal, action == Check::Action::"ownership", resource) when { context.active_owners < 1 };`, "an-owner-remains")
-		Expect(proof.Compare(ctx, engine.Builtin(), after).Changes).To(HaveExactElements(HaveField("Direction", proof.Widens)))
+		Expect(proof.Compare(ctx, engine.Builtin(), after).Changes).To(HaveExactElements(HaveField("Direction", proof.ChangesReason)))
 	})
 
 	It("sees that a rule fails on an entity which the request does not bring", func(ctx SpecContext) {

@@ -91,19 +91,12 @@ func TransitionOf(action string, before, after Result) Transition {
 // openness ranks a result by what it gives the caller: nothing, the knowledge that a thing exists,
 // its audited use, or its use without an audit entry.
 func (r Result) openness(action string) int {
-	// The server enforces the denial of one of its own checks only if it has that check's outcome.
-	enforced := engine.NotFound
-	if action == engine.CheckCredential || action == engine.CheckEnrollment {
-		enforced = engine.Unauthenticated
-	} else if strings.HasPrefix(action, "Check::") {
-		enforced = engine.Conflict
-	}
 	switch {
 	case r.Audit:
 		return 2
 	case r.Allowed:
 		return 3
-	case r.Outcome == enforced:
+	case r.Outcome == engine.NotFound, strings.HasPrefix(action, "Check::"): // every denial of a check counts alike
 		return 0
 	}
 	return 1
