@@ -27,15 +27,17 @@ forbid (
 )
 unless { principal.active };
 
+// It names no group, so that it also holds for the actions that a site declares outside all groups.
 @id("principal-must-be-active")
 @reason("principal_inactive")
 @outcome("unauthenticated")
-forbid (
-  principal,
-  action in Action::"catalogued",
-  resource
-)
-unless { principal.active || principal is Anonymous };
+forbid (principal, action, resource)
+when
+{
+  (principal is User || principal is Agent || principal is App) &&
+  !principal.active
+}
+unless { action in Standing::Action::"any" || action in Check::Action::"any" };
 
 @id("session-revoked")
 @reason("session_revoked")

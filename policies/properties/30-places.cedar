@@ -28,5 +28,17 @@ unless { principal is User && resource.participants.contains(principal) };
 
 @id("disabled-principals-do-nothing")
 forbid (principal, action, resource)
-when { action in Action::"catalogued" || action in Standing::Action::"any" }
-unless { principal.active || principal is Anonymous };
+when
+{
+  (principal is User || principal is Agent || principal is App) &&
+  !principal.active
+}
+unless { action in Check::Action::"any" };
+
+@id("ended-credentials-never-pass")
+forbid (
+  principal,
+  action == Check::Action::"credential",
+  resource
+)
+when { context.revoked || !principal.active };
