@@ -83,7 +83,7 @@ type Auth struct {
 	SessionMaxAge       time.Duration `key:"session_max_age" default:"720h" doc:"Lifetime of a session."`
 	ClockLeeway         time.Duration `key:"clock_leeway" default:"10s" zero:"ok" doc:"Clock difference tolerated when a token's times are checked."`
 	EnrollmentCodeTTL   time.Duration `key:"enrollment_code_ttl" default:"72h" doc:"Lifetime of an enrollment code."`
-	MaxFailedAttempts   int           `key:"max_failed_attempts" default:"10" doc:"Most wrong passwords or TOTP codes per account within the window."`
+	MaxFailedAttempts   int           `key:"max_failed_attempts" default:"10" doc:"Most guesses at the password or the TOTP code of an account within the window."`
 	FailedAttemptWindow time.Duration `key:"failed_attempt_window" default:"15m" doc:"Window in which failed attempts are counted."`
 	PasswordMaxWait     time.Duration `key:"password_max_wait" default:"3s" doc:"How long a sign-in waits for its turn to hash a password before it gets 503."`
 	OIDC                OIDC          `key:"oidc"`
@@ -91,8 +91,9 @@ type Auth struct {
 
 // OIDC names the provider whose ID tokens can be exchanged for sessions.
 type OIDC struct {
-	Issuer   string `key:"issuer" check:"issuer_url" doc:"OpenID Connect issuer whose ID tokens can be exchanged for sessions. Empty means off."`
-	Audience string `key:"audience" doc:"Audience that those ID tokens must name."`
+	Issuer           string   `key:"issuer" check:"issuer_url" doc:"OpenID Connect issuer whose ID tokens can be exchanged for sessions. Empty means off."`
+	Audience         string   `key:"audience" doc:"Client ID that those ID tokens must be issued to."`
+	TrustedAudiences []string `key:"trusted_audiences" doc:"Further audiences that those ID tokens may name. A token with any other is refused."`
 }
 
 // Agent holds the time limits of a hand-over to an agent.
