@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing/fstest"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -85,6 +86,9 @@ func standAlone(rules *engine.Rules) engine.Folder {
 		folder[file] = text
 	}
 	delete(folder, engine.ManifestFile)
+	if zone := rules.Timezone(); zone != time.UTC {
+		folder[engine.ManifestFile] = fmt.Sprintf("timezone: %s\n", zone)
+	}
 	return folder
 }
 

@@ -84,6 +84,29 @@ cases:
 		Expect(request.Entities[request.Resource].Attributes.Map()).To(HaveKeyWithValue(types.String("archived"), types.True))
 	})
 
+	DescribeTable("takes the hour and weekday from the time", func(zone, defaults, outer, facts string, hour int, weekday string) {
+		folder := overlay("facts: {" + outer + "}\ncases:\n" + reading + "  facts: {" + facts + "}")
+		folder["policy.yaml"] += "\ntimezone: " + zone
+		folder["tests/world.yaml"] = "defaults: {context: {" + defaults + "}}"
+		rules := load(folder)
+		request := read(rules)[0].Request
+		Expect(request.Context.Map()["time"].(types.Record).Map()).To(And(
+			HaveKeyWithValue(types.String("hour"), types.Long(hour)), HaveKeyWithValue(types.String("weekday"), types.String(weekday))))
+
+		var err error
+		folder["tests/a.yaml"], err = cases.Render(rules, "x", request, rules.Evaluate(request))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(read(load(folder))[0].Request.Context).To(Equal(request.Context))
+	},
+		Entry("on a Saturday night", "UTC", "", "", "context.time.now: 2030-01-05T23:00:00Z", 23, "saturday"),
+		Entry("in winter", "Europe/Berlin", "", "", "context.time: {now: 2030-01-05T23:00:00Z}", 0, "sunday"),
+		Entry("in summer", "Europe/Berlin", "", "", "context: {time.now: 2030-07-06T23:00:00Z}", 1, "sunday"),
+		Entry("of the defaults", "UTC", "time.now: 2030-01-05T23:00:00Z", "", "", 23, "saturday"),
+		Entry("over a group's hour", "UTC", "", "context.time.hour: 3", "context.time.now: 2030-01-05T23:00:00Z", 23, "saturday"),
+		Entry("but for an hour beside it", "UTC", "", "", "context.time.hour: 12, context.time.now: 2030-01-05T23:00:00Z", 12, "saturday"),
+		Entry("or within it", "UTC", "", "context.time.now: 2030-01-05T23:00:00Z", "context.time.hour: 3", 3, "saturday"),
+	)
+
 	It("tells absent from the text \"absent\"", func() {
 		context := func(value string) types.RecordMap {
 			return read(load(overlay(reading + "  facts: {context.group: " + value + "}")))[0].Request.Context.Map()

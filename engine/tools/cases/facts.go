@@ -163,11 +163,12 @@ func (r *reader) readDefaults(s *scope, n node) {
 		if kind.Value != "context" && !r.isEntityType(kind) {
 			continue
 		}
+		given := map[types.EntityUID]types.Record{}
 		for key, value := range r.pairs(facts) {
 			a, faults := assignment{s, key, value}, r.faults
 			var used bool
 			if kind.Value == "context" {
-				used = r.readContextDefault(a)
+				used = r.readContextDefault(a, given)
 			} else {
 				name := types.EntityType(kind.Value)
 				r.entityDefaults[name], used = r.assignDefault(r.entityDefaults[name], r.schema.Entities[name].Shape, kind.Value, a)
@@ -176,17 +177,24 @@ func (r *reader) readDefaults(s *scope, n node) {
 				r.report(key, "a default never makes an optional fact present; give it under facts")
 			}
 		}
+		for action, context := range given {
+			r.contextDefaults[action] = r.followNow(r.contextDefaults[action], context)
+		}
 	}
 }
 
-// readContextDefault gives a default to every action whose context has that fact.
-func (r *reader) readContextDefault(a assignment) (used bool) {
+// readContextDefault gives a default to every action whose context has that fact. It adds one
+// about the time to given as well.
+func (r *reader) readContextDefault(a assignment, given map[types.EntityUID]types.Record) (used bool) {
 	known := false
 	for _, action := range r.schema.Leaves {
 		shape := r.schema.Actions[action].AppliesTo.Context
 		if name, _ := splitPath(shape, a.key.Value); shape[name].Type != nil {
 			defaults, usable := r.assignDefault(r.contextDefaults[action], shape, "context", a)
 			r.contextDefaults[action], known, used = defaults, true, used || usable
+			if name == "time" {
+				given[action] = r.assignOne(given[action], shape, "context", a.key.Value, a)
+			}
 		}
 	}
 	if !known {

@@ -218,12 +218,16 @@ func (r *reader) request(n node, g group, who node, action types.EntityUID, reso
 	}
 	s := &scope{outer: g.scope, entities: types.EntityMap{}}
 	for _, facts := range g.facts {
+		var given types.Record
 		for key, value := range r.pairs(facts) {
 			subject, path, _ := strings.Cut(key.Value, ".")
 			change := assignment{s, key, value}
 			switch subject {
 			case "context":
 				request.Context = r.assign(request.Context, applies.Context, "context", path, change)
+				if path == "" || strings.HasPrefix(path, "time") {
+					given = r.assign(given, applies.Context, "context", path, change)
+				}
 			case "principal":
 				r.change(request.Principal, path, change)
 			case "resource":
@@ -234,6 +238,7 @@ func (r *reader) request(n node, g group, who node, action types.EntityUID, reso
 				}
 			}
 		}
+		request.Context = r.followNow(request.Context, given)
 	}
 	if r.faults > faults {
 		return request

@@ -42,7 +42,7 @@ func Render(rules *engine.Rules, name string, request engine.Request, decision e
 		put(c, "world", world)
 	}
 	if applies := r.schema.Actions[request.Action].AppliesTo; applies != nil {
-		if context := w.record(request.Context, applies.Context, r.contextDefaults[request.Action]); len(context.Content) > 0 {
+		if context := w.record(request.Context, applies.Context, r.timeDefaults(r.contextDefaults[request.Action], request.Context)); len(context.Content) > 0 {
 			facts := &yaml.Node{Kind: yaml.MappingNode}
 			put(facts, "context", context)
 			put(c, "facts", facts)
