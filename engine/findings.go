@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/assent/internal/typo"
 )
 
 // Finding is one fault in a policy folder. Line and Column count from 1, and are 0 when the fault
@@ -62,12 +64,14 @@ func (fs Findings) Err() error {
 // maxSourceLine keeps a file that is one long line from being repeated in every finding.
 const maxSourceLine = 400
 
-// Finding returns a finding at a line and column of one of the folder's files.
+// Finding returns a finding at a line and column of one of the folder's files. If that line has a
+// character that its author cannot see, the message names it.
 func (f Folder) Finding(file string, line, column int, message string) Finding {
 	finding := Finding{File: file, Line: line, Column: column, Message: message}
 	for source := range strings.Lines(f[file]) {
 		if line--; line == 0 {
 			if len(source) <= maxSourceLine {
+				finding.Message += typo.Hint(source)
 				finding.Source = strings.TrimSuffix(source, "\n")
 			}
 			break
@@ -100,7 +104,7 @@ func Nearest[S ~string](name S, valid iter.Seq[S]) S {
 		if gap := len(meant) - len(typed); gap > least || -gap > least {
 			continue
 		}
-		if d := edits(typed, meant); d < least || d == least && candidate < best {
+		if d := typo.Distance(typed, meant); d < least || d == least && candidate < best {
 			best, least = candidate, d
 		}
 	}
@@ -126,25 +130,4 @@ func hintOrList[S ~string](name S, valid []S) string {
 		list[i] = string(candidate)
 	}
 	return "; expected one of " + strings.Join(list, ", ")
-}
-
-// edits counts the insertions, deletions, replacements and swaps of neighbours that turn a into b.
-func edits(a, b []rune) int {
-	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range last {
-		last[j] = j
-	}
-	for i := range a {
-		row[0] = i + 1
-		for j := range b {
-			row[j+1] = min(last[j], last[j+1], row[j]) + 1
-			if a[i] == b[j] {
-				row[j+1] = last[j]
-			} else if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], older[j-1]+1)
-			}
-		}
-		older, last, row = last, row, older
-	}
-	return last[len(b)]
 }

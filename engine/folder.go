@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -56,61 +54,6 @@ func kindOf(name string) fileKind {
 		return misplacedFile
 	}
 	return otherFile
-}
-
-// ReadFolder reads the policy folder at the root of fsys, without hidden files and files of other
-// kinds. It drops byte order marks and ends all lines with "\n". Files past the limits of size and
-// nesting are [Findings].
-func ReadFolder(fsys fs.FS) (Folder, error) {
-	folder, size := Folder{}, 0
-	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return err
-		}
-		hidden := strings.HasPrefix(entry.Name(), ".")
-		if hidden && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if !hidden && linksToFolder(fsys, name, entry) {
-			return Findings{{File: name, Message: "would not be read: links to folders are not followed"}}
-		}
-		if hidden || entry.IsDir() || kindOf(name) == otherFile {
-			return nil
-		}
-		if folder[name], err = readFile(fsys, name); err != nil {
-			return err
-		}
-		size += len(folder[name])
-		return checkFolderSize(len(folder), size).Err()
-	})
-	if err != nil {
-		return nil, err
-	}
-	return folder.clean()
-}
-
-// linksToFolder reports whether an entry is a symbolic link to a folder. Links in a git revision cannot
-// be resolved, so there a name without an extension counts as a folder's.
-func linksToFolder(fsys fs.FS, name string, entry fs.DirEntry) bool {
-	if entry.IsDir() || entry.Type().IsRegular() {
-		return false
-	}
-	info, err := fs.Stat(fsys, name)
-	return err == nil && (info.IsDir() || !info.Mode().IsRegular() && path.Ext(name) == "")
-}
-
-// readFile reads just enough of an oversized file to tell that it is one.
-func readFile(fsys fs.FS, name string) (string, error) {
-	if info, err := fs.Stat(fsys, name); err == nil && !info.Mode().IsRegular() {
-		return "", Findings{{File: name, Message: "not a regular file"}}
-	}
-	file, err := fsys.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
-	return string(data), err
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

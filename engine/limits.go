@@ -16,6 +16,7 @@ const (
 	MaxFileBytes   = 4 << 20
 	MaxFolderBytes = 32 << 20
 	MaxFiles       = 2000
+	MaxFolderLinks = 32      // symbolic links to folders
 	MaxNesting     = 64      // of brackets, and of YAML blocks
 	MaxOperators   = 2000    // in one rule, since a chain of them nests as brackets do
 	MaxSchemaSize  = 500_000 // attributes and kinds of request, with common types written out

@@ -3,6 +3,8 @@ package engine_test
 import (
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing/fstest"
 
@@ -40,13 +42,87 @@ var _ = Describe("Reading a folder", func() {
 		Expect(clean.Tests()).To(ConsistOf("tests/a.yaml"))
 	})
 
-	It("refuses a link to a folder, whose properties would go unproven", func() {
-		_, err := engine.ReadFolder(fstest.MapFS{
-			"properties":      {Mode: fs.ModeSymlink, Data: []byte(".shared")},
-			".shared/a.cedar": {},
-		})
-		Expect(err).To(MatchError(HavePrefix("properties: would not be read")))
+	link := func(target string) *fstest.MapFile {
+		return &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte(target)}
+	}
+
+	It("reads a Kubernetes volume, in which everything is a link", func() {
+		Expect(engine.ReadFolder(fstest.MapFS{
+			"..2030_01_07/a.cedar": {Data: []byte("// a")}, "..2030_01_07/tests/a.yaml": {Data: []byte("[]")},
+			"..data": link("..2030_01_07"), "a.cedar": link("..data/a.cedar"), "tests": link("..data/tests"),
+		})).To(Equal(engine.Folder{"a.cedar": "// a", "tests/a.yaml": "[]"}))
 	})
+
+	DescribeTable("refuses a link to a folder, whose properties would go unproven", func(target, message string) {
+		dir := GinkgoT().TempDir()
+		Expect(os.Symlink(target, filepath.Join(dir, "properties"))).To(Succeed())
+		Expect(engine.ReadFolder(os.DirFS(dir))).Error().To(MatchError(MatchRegexp("properties: " + message)))
+	},
+		Entry("outside", "..", "would not be read"),
+		Entry("that is gone", "gone", "no such file"),
+		Entry("in a circle", ".", "too many links"),
+	)
+
+	const (
+		aRule = "// Later.\n@id(\"a\")\nforbid (principal, action, resource);"
+		aCase = "---\n# Later.\n- name: x\n  who: alex\n  expect: denied"
+	)
+	DescribeTable("passes over nothing that looks like part of the folder", func(name, text, message string) {
+		Expect(read(map[string]string{name: text})).Error().To(MatchError(And(HavePrefix(name+": would not be read"), ContainSubstring(message))))
+	},
+		EntryDescription("%[1]q"),
+		Entry(nil, "more.cedar.txt", aRule, "holds a rule"),
+		Entry(nil, "more.ceder", "\uFEFF"+aRule, "holds a rule"),
+		Entry(nil, "more.cedar.bak", aRule, "holds a rule"),
+		Entry(nil, "more.cedar\u200b", aRule, "U+200B"),
+		Entry(nil, ".more.cedar", aRule, "starts with a dot"),
+		Entry(nil, "utf16.txt", "\xff\xfe"+strings.Join(strings.Split(aRule, ""), "\x00"), "holds a rule"),
+		Entry(nil, "more.cedar.rtf", `{\rtf1`, "as plain text"),
+		Entry(nil, "rules.json", `{"effect": "forbid", "principal": {"op": "All"}}`, "rules as JSON"),
+		Entry(nil, "schema", "namespace A { entity B; }", "holds a schema"),
+		Entry(nil, "test/a.yaml", aCase, "holds cases"),
+		Entry(nil, "tests/a.YAML", aCase, "holds cases"),
+		Entry(nil, "tests/a.json", `[{"name": "x", "expect": "denied"}]`, "holds cases"),
+		Entry(nil, "world.yaml", "world:\n  User: {}", "their world"),
+		Entry(nil, "policies.yaml", "extends: builtin", "policy.yaml"),
+		Entry(nil, "Policy.yaml", "", "policy.yaml"),
+		Entry(nil, "data/people.json", `[{"uid": {"type": "A", "id": "a"}}]`, "holds entities"),
+	)
+
+	It("passes over backups, prose, programs and hidden folders", func() {
+		Expect(read(map[string]string{
+			"a.cedar": aRule, "a.cedar~": aRule, "a.cedar.orig": aRule, "#a.cedar#": aRule, "._a.cedar": "\x00\x05", ".drafts/b.cedar": aRule,
+			"README.md": "# Rules\n\n```\n" + aRule + "\n```", "ci.yaml": "name: CI\non: push", "a.ts": "type A = string;",
+		})).To(Equal(engine.Folder{"a.cedar": aRule}))
+	})
+
+	DescribeTable("refuses a rule that is not what it looks like, unless it was applied before", func(rule, message string) {
+		Expect(read(overlay(rule))).Error().To(MatchError(ContainSubstring(message)))
+		load(overlay(rule))
+	},
+		Entry("in a string", forbidding(invoking, "resource.labels.contains(\"production\u200b\")"), `write \u{200b}`),
+		Entry("in a comment", "// Nobody.\u2028"+forbidding(invoking, "true"), "U+2028"),
+	)
+
+	DescribeTable("names the character that a refusal comes from", func(folder engine.Folder, message string) {
+		Expect(findings(folder)).To(MatchError(ContainSubstring(message)))
+	},
+		Entry(nil, overlay("", "policy.yaml", "extends: builtin\u200b"), "character 17 is invisible: U+200B"),
+		Entry(nil, overlay("", "policy.yaml", "extends:\u00a0builtin"), "U+00A0"),
+		Entry(nil, overlay("\n\uFEFF"+aRule), "U+FEFF"),
+		Entry(nil, overlay(forbidding(invoking, "principal.handle == \u201csam\u201d")), "typographic quote"),
+	)
+
+	DescribeTable("loses nothing of a policy.yaml", func(text string) {
+		Expect(load(overlay("", "policy.yaml", text)).Disabled()).To(ConsistOf(engine.Waiver{ID: "project-owner-only", Reason: "Why not?"}))
+	},
+		Entry("after an empty document", "---\n# Ours.\n---\nextends: builtin\ndisable: [{id: project-owner-only, reason: Why not?}]"),
+		Entry("with tabs", "extends:\tbuiltin\n\t\ndisable:\n\t# One.\n- id: project-owner-only\n  reason: Why not?\t\n"),
+	)
+
+	DescribeTable("refuses a time zone that is none, or differs by machine", func(zone string) {
+		Expect(findings(overlay("", "policy.yaml", "extends: builtin\ntimezone: "+zone))).To(MatchError(ContainSubstring("such as Europe/Berlin")))
+	}, Entry(nil, ""), Entry(nil, "Local"), Entry(nil, "localtime"), Entry(nil, "EST"), Entry(nil, "+02:00"), Entry(nil, "Europe/Bern"))
 
 	DescribeTable("refuses a file before a parser sees it", func(name, text, message string) {
 		_, err := read(map[string]string{name: text})

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"example.com/assent/internal/typo"
 	"example.com/assent/internal/yamldoc"
 )
 
@@ -37,11 +38,12 @@ func Load(configPath string, environ []string) (Settings, error) {
 		if err != nil {
 			return Settings{}, fmt.Errorf("read settings: %w", err)
 		}
-		root, fault := yamldoc.Parse(strings.TrimLeft(string(data), "\uFEFF"))
+		root, fault := yamldoc.Parse(string(data))
+		file := file{path: configPath, lines: strings.Split(strings.TrimPrefix(string(data), "\uFEFF"), "\n"), fields: fields, seen: map[string]bool{}}
 		if fault != nil {
-			return Settings{}, fmt.Errorf("%s:%d: %s", configPath, fault.Line, fault.Message)
+			file.report(&yaml.Node{Line: fault.Line}, "%s", fault.Message)
+			return Settings{}, file.errs[0]
 		}
-		file := file{path: configPath, fields: fields, seen: map[string]bool{}}
 		if root != nil {
 			file.apply("", root)
 		}
@@ -56,10 +58,12 @@ func Load(configPath string, environ []string) (Settings, error) {
 	for _, f := range fields {
 		if text, ok := variables[variable(f.key)]; ok {
 			if err := f.set(text); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %s %w", variable(f.key), f.key, err))
+				errs = append(errs, fmt.Errorf("%s: %s %w%s", variable(f.key), f.key, err, typo.Hint(text)))
 			}
 		}
 	}
+
+	errs = append(errs, mistyped(variables, fields)...)
 
 	if err := errors.Join(append(errs, s.checkPairs())...); err != nil {
 		return Settings{}, err
@@ -67,16 +71,36 @@ func Load(configPath string, environ []string) (Settings, error) {
 	return s, nil
 }
 
+// mistyped reports the variables that are nearly a setting's. Others with the prefix are left alone,
+// since clients have their own, and Kubernetes adds some for a service that is called assent.
+func mistyped(variables map[string]string, fields []field) (errs []error) {
+	const slips = 2
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		typed := []rune(strings.ToUpper(name))
+		if !strings.Contains(string(typed), "ASSENT") {
+			continue
+		}
+		distance := func(f field) int { return typo.Distance(typed, []rune(variable(f.key))) }
+		nearest := slices.MinFunc(fields, func(a, b field) int { return distance(a) - distance(b) })
+		if meant := variable(nearest.key); meant != name && distance(nearest) <= slips {
+			errs = append(errs, fmt.Errorf("%+q is not a setting; did you mean %s?%s", name, meant, typo.Hint(name)))
+		}
+	}
+	return errs
+}
+
 // file applies a settings file to the fields.
 type file struct {
 	path   string
+	lines  []string
 	fields []field
 	seen   map[string]bool // Keys may be nested or dotted, so one setting has several spellings.
 	errs   []error
 }
 
 func (f *file) report(at *yaml.Node, format string, args ...any) {
-	f.errs = append(f.errs, fmt.Errorf("%s:%d: %s", f.path, at.Line, fmt.Sprintf(format, args...)))
+	line := f.lines[min(at.Line, len(f.lines))-1]
+	f.errs = append(f.errs, fmt.Errorf("%s:%d: %s%s", f.path, at.Line, fmt.Sprintf(format, args...), typo.Hint(line)))
 }
 
 // apply sets the fields that a mapping names. Their keys start with prefix.
@@ -91,7 +115,7 @@ func (f *file) apply(prefix string, mapping *yaml.Node) {
 	}
 	var section map[string]yaml.Node // Decoding applies merge keys.
 	if mapping.Decode(&section) != nil {
-		f.report(mapping, "%s must be a mapping of settings", cmp.Or(strings.TrimSuffix(prefix, "."), "the file"))
+		f.report(mapping, "%s must be a mapping of settings, with a space after each colon", cmp.Or(strings.TrimSuffix(prefix, "."), "the file"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(section)) {
 		key, value := prefix+name, new(section[name])

@@ -89,6 +89,23 @@ ratelimit:
 		Expect(load("\uFEFF" + strings.ReplaceAll(file, "\n", "\r\n"))).To(Equal(clean))
 	})
 
+	DescribeTable("loses nothing of a file", func(file string) {
+		Expect(load(file)).To(HaveField("Jobs.Concurrency", 10))
+	},
+		Entry("after an empty document", "---\n# Production\n---\njobs.concurrency: 10\n---\n"),
+		Entry("with a directive", "%YAML 1.2\n---\njobs.concurrency: 10\n...\n"),
+		Entry("with a leading zero", "jobs.concurrency: 010"),
+		Entry("with tabs and control characters in comments", "jobs:\n\t# it\u0080\u0099s ten\n\t\n  concurrency: 10"),
+		Entry("with a merge key", "jobs: {<<: {concurrency: 1_0}}"),
+	)
+
+	It("refuses a variable that is nearly a setting, and no other", func() {
+		for _, name := range []string{"ASSENT_RATE_LIMIT_ENABLED", "assent_ratelimit_enabled", "\uFEFFASSENT_RATELIMIT_ENABLED"} {
+			Expect(load("", name+"=false")).Error().To(MatchError(ContainSubstring("did you mean ASSENT_RATELIMIT_ENABLED?")))
+		}
+		Expect(load("", "ASSENT_PORT=1", "ASSENT_REDIS_PORT=1", "ASSENT_DATABASE_PORT=1", "ASSENT_NEW_SECRET_KEY=x")).To(Equal(settings.Default()))
+	})
+
 	It("takes the defaults from a file that sets nothing", func() {
 		for _, file := range []string{"", "# nothing\n", "---\n", "auth:\n"} {
 			Expect(load(file)).To(Equal(settings.Default()), file)
@@ -113,6 +130,8 @@ ratelimit:
 		Entry("repeated key", "secret_key: canary\nsecret_key: canary", "assent.yaml:2: mapping key already defined"),
 		Entry("broken YAML", "secret_key: \"canary\nlisten: x", "assent.yaml:1: "),
 		Entry("secret read as an alias", "secret_key: *canary", "assent.yaml:1: "),
+		Entry("invisible character", "secret_key:\u00a0canary", "character 12 is invisible: U+00A0"),
+		Entry("tab", "log:\n\tlevel: canary", "assent.yaml:2: not valid YAML: indent with spaces"),
 		Entry("no mapping", "secret_key=canary", "assent.yaml:1: "),
 		Entry("second document", "log.level: info\n---\nsecret_key: canary", "only one YAML document"),
 		Entry("negative duration", "agent.ack_timeout: -1s", "agent.ack_timeout must be a positive duration"),

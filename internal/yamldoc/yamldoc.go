@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -21,8 +22,13 @@ type Error struct {
 
 // Parse returns the file's one document that has content, or nil if there is none.
 func Parse(text string) (*yaml.Node, *Error) {
-	text = version.ReplaceAllString(text, "%YAML 1.1")
+	text = tolerate(text)
 	documents, err := decode(text)
+	if err != nil {
+		text = strings.Map(mask, text)
+		documents, err = decode(text)
+		unmask(documents)
+	}
 	switch {
 	case err != nil:
 		return nil, locate(text)
@@ -35,9 +41,41 @@ func Parse(text string) (*yaml.Node, *Error) {
 }
 
 var (
-	version = regexp.MustCompile(`(?m)^%YAML 1\.2`) // The library reads 1.2, but refuses its directive.
-	noise   = regexp.MustCompile(`^yaml: (line \d+: )?| '.*' referenced`)
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// The library reads YAML 1.2 but refuses its directive, and a tab before a comment or on an empty line.
+	version   = regexp.MustCompile(`(?m)^%YAML 1\.2`)
+	blankTabs = regexp.MustCompile(`(?m)^[ \t]*\t[ \t]*(#|$)`)
+	noise     = regexp.MustCompile(`^yaml: (line \d+: )?| '.*' referenced`)
 )
+
+func tolerate(text string) string {
+	text = lineEnds.Replace(strings.TrimLeft(text, "\uFEFF"))
+	text = blankTabs.ReplaceAllStringFunc(text, func(start string) string { return strings.ReplaceAll(start, "\t", " ") })
+	return version.ReplaceAllString(text, "%YAML 1.1")
+}
+
+// The library also refuses a question mark in {reason: why?}, and a control character even in a
+// comment. To get them past it, mask moves them into a private use area, and unmask moves them back.
+const privateUse = 0x10FE00
+
+func mask(r rune) rune {
+	if r == '?' || unicode.IsControl(r) && r != '\t' && r != '\n' && r != 0 {
+		return privateUse + r
+	}
+	return r
+}
+
+func unmask(nodes []*yaml.Node) {
+	for _, node := range nodes {
+		node.Value = strings.Map(func(r rune) rune {
+			if r&^0xFF == privateUse {
+				return r - privateUse
+			}
+			return r
+		}, node.Value)
+		unmask(node.Content)
+	}
+}
 
 func decode(text string) (documents []*yaml.Node, err error) {
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
@@ -64,5 +102,9 @@ func locate(text string) *Error {
 	whole := upTo(len(lines))
 	i := sort.Search(len(lines)-1, func(i int) bool { return upTo(i+1) == whole })
 	indent := len(lines[i]) - len(strings.TrimLeft(lines[i], " "))
-	return &Error{i + 1, indent + 1, "not valid YAML: " + noise.ReplaceAllString(whole, "")}
+	cause := noise.ReplaceAllString(whole, "")
+	if strings.HasPrefix(lines[i][indent:], "\t") {
+		cause = "indent with spaces, not tabs"
+	}
+	return &Error{i + 1, indent + 1, "not valid YAML: " + cause}
 }
