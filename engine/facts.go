@@ -44,6 +44,7 @@ type Context struct {
 	Through *Through   `cedar:"through"`
 	Grant   *Grant     `cedar:"grant"`
 	Token   *Token     `cedar:"token"`
+	Card    *Card      `cedar:"card"`
 
 	Stage     Stage      `cedar:"stage"`
 	Mentioned bool       `cedar:"mentioned"`
@@ -190,11 +191,18 @@ type Run struct {
 	Active  bool       `cedar:"active"`
 }
 
+// Card is the card concerned.
+type Card struct {
+	Approval bool `cedar:"approval"`
+	Answered bool `cedar:"answered"`
+}
+
 // Component is the button, select or form being operated.
 type Component struct {
 	Type               string       `cedar:"type"`
 	State              string       `cedar:"state"`
 	ExpiresAt          schemas.Time `cedar:"expires_at"`
+	UseBy              schemas.Time `cedar:"use_by"`
 	RequiredCapability string       `cedar:"required_capability"`
 	RestrictedTo       string       `cedar:"restricted_to"`
 	Value              string       `cedar:"value"`

@@ -32,9 +32,9 @@ permit (
 )
 when
 {
-  context has component &&
-  context.component has required_capability &&
-  context.component.required_capability == "approve_actions"
+  (context has card && context.card.approval) ||
+  (context has component.required_capability &&
+   context.component.required_capability == "approve_actions")
 };
 
 @id("audit-moderation")

@@ -25,7 +25,7 @@ type InvocationClaims struct {
 	TriggerKind   TriggerKind `json:"trigger_kind"`
 	MessageID     ID          `json:"message_id,omitzero"`
 	InteractionID ID          `json:"interaction_id,omitzero"`
-	// Choice is set when the click was on a button with one of the four approval values.
+	// Choice is what the click counts as; see [Component.Choice].
 	Choice string `json:"choice,omitzero"`
 
 	ThreadID          ID          `json:"thread_id"`

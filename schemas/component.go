@@ -1,6 +1,8 @@
 package schemas
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -43,15 +45,41 @@ func (c Component) ButtonValue() string {
 	return button.Value
 }
 
-// Choice returns a button's value if it is one of an approval card's four, and otherwise "". Unlike
-// any other value it is not free text, and so may go into audit entries and tokens.
+// Approves reports whether choice is one of the three ways to allow.
+func Approves(choice string) bool {
+	return choice == ChoiceOnce || choice == ChoiceSession || choice == ChoiceAlways
+}
+
+// Choice returns what a click on the component counts as, or "". Unlike any other value it is not
+// free text, and so may go into audit entries and tokens. A button approves only if it requires
+// approve_actions, since that is how the rules know an approval.
 func (c Component) Choice() string {
-	switch value := c.ButtonValue(); value {
-	case ChoiceOnce, ChoiceSession, ChoiceAlways, ChoiceDeny:
+	value := c.ButtonValue()
+	if value == ChoiceDeny || Approves(value) && c.RequiredCapability == CapabilityApproveActions {
 		return value
-	default:
-		return ""
 	}
+	return ""
+}
+
+// IsApproval reports whether the message is a card with a component that requires approve_actions.
+func (m Message) IsApproval() bool {
+	return slices.ContainsFunc(m.Components, func(c Component) bool { return c.RequiredCapability == CapabilityApproveActions })
+}
+
+// CardDigest returns the SHA-256, in hex, of what a card shows. Audit entries hold it, so its input
+// can never change: the canonical JSON (RFC 8785) of the card's ID, text and definitions.
+func (m Message) CardDigest() string {
+	shown := struct {
+		ID          ID               `json:"id"`
+		ContentMD   string           `json:"content_md"`
+		Definitions []jsontext.Value `json:"definitions"`
+	}{ID: m.ID, ContentMD: m.ContentMD}
+	for _, c := range m.Components {
+		shown.Definitions = append(shown.Definitions, c.Definition)
+	}
+	encoded, _ := json.Marshal(shown) // all of it was decoded from JSON
+	sum := sha256.Sum256(canonical(encoded))
+	return hex.EncodeToString(sum[:])
 }
 
 // StateAt returns the state at now, which is expired from ExpiresAt on even if no job has stored that yet.

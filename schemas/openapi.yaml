@@ -2505,6 +2505,9 @@ components:
         expires_at: {type: string, format: date-time}
         used_by: {type: string, format: uuid}
         used_at: {type: string, format: date-time}
+        used_choice:
+          description: 'What the click that used it counted as: `once`, `session`, `always` or `deny`.'
+          type: string
         version: {type: integer, format: int64}
     ComponentCreate:
       description: >-
@@ -2526,7 +2529,10 @@ components:
           x-go-type-skip-optional-pointer: false
         required_capability: {$ref: '#/components/schemas/Capability'}
         restricted_to: {$ref: '#/components/schemas/Restriction'}
-        expires_at: {type: string, format: date-time, description: By default `component.default_ttl` from now.}
+        expires_at:
+          description: By default `component.default_ttl` from now. It is shortened to how long the card's run can wait.
+          type: string
+          format: date-time
     ComponentUpdate:
       description: The members of a component to change.
       type: object
@@ -2663,7 +2669,9 @@ components:
           x-go-type: jsontext.Value
           x-checked-later: true
         seen_message_version:
-          description: The version of the card that the person saw. Any other than the current one gets 412.
+          description: >-
+            The version of the card that the person saw. Any other than the current one gets 412, and so does a
+            click without it on an approval card whose text or definitions have changed.
           type: integer
           format: int64
           x-go-type-skip-optional-pointer: false
@@ -3004,6 +3012,7 @@ components:
         required_capability: {$ref: '#/components/schemas/Capability'}
         restricted_to: {$ref: '#/components/schemas/Restriction'}
         choice: {type: string}
+        card_digest: {type: string, description: The SHA-256 of what an approval card showed.}
         mode: {type: string}
         billing_mode: {$ref: '#/components/schemas/BillingMode'}
         tool_class: {$ref: '#/components/schemas/ToolClass'}

@@ -1028,8 +1028,11 @@ type AuditDetails struct {
 	// BillingMode Who pays for an agent's work.
 	BillingMode  BillingMode  `json:"billing_mode,omitzero"`
 	Capabilities []Capability `json:"capabilities,omitzero"`
-	ChannelID    ID           `json:"channel_id,omitzero"`
-	Choice       string       `json:"choice,omitzero"`
+
+	// CardDigest The SHA-256 of what an approval card showed.
+	CardDigest string `json:"card_digest,omitzero"`
+	ChannelID  ID     `json:"channel_id,omitzero"`
+	Choice     string `json:"choice,omitzero"`
 
 	// ComponentType The kind of control.
 	ComponentType ComponentType `json:"component_type,omitzero"`
@@ -1294,10 +1297,13 @@ type Component struct {
 	State ComponentState `json:"state"`
 
 	// Type The kind of control.
-	Type    ComponentType `json:"type"`
-	UsedAt  Time          `json:"used_at,omitzero"`
-	UsedBy  ID            `json:"used_by,omitzero"`
-	Version int64         `json:"version"`
+	Type   ComponentType `json:"type"`
+	UsedAt Time          `json:"used_at,omitzero"`
+	UsedBy ID            `json:"used_by,omitzero"`
+
+	// UsedChoice What the click that used it counted as: `once`, `session`, `always` or `deny`.
+	UsedChoice string `json:"used_choice,omitzero"`
+	Version    int64  `json:"version"`
 }
 
 // ComponentCreate A control for a new card. `restricted_to` defaults to `run_starter` with `approve_actions`, and else to `any`.
@@ -1308,7 +1314,7 @@ type ComponentCreate struct {
 	// Definition What a component shows, in the shape of its type.
 	Definition Definition `json:"definition"`
 
-	// ExpiresAt By default `component.default_ttl` from now.
+	// ExpiresAt By default `component.default_ttl` from now. It is shortened to how long the card's run can wait.
 	ExpiresAt Time `json:"expires_at,omitzero"`
 
 	// RequiredCapability A right beside the level.
@@ -1650,7 +1656,7 @@ type Interaction struct {
 type InteractionCreate struct {
 	ClientInteractionID ID `json:"client_interaction_id"`
 
-	// SeenMessageVersion The version of the card that the person saw. Any other than the current one gets 412.
+	// SeenMessageVersion The version of the card that the person saw. Any other than the current one gets 412, and so does a click without it on an approval card whose text or definitions have changed.
 	SeenMessageVersion *int64 `json:"seen_message_version,omitzero"`
 
 	// Values `{}` for a button, `{"selected": [VALUE, ...]}` for a select, and values by field name for a form.

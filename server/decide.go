@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"errors"
 
 	"example.com/assent/schemas"
 	"example.com/assent/store"
@@ -88,7 +89,11 @@ func (c *call) enter(load func(store.Locator, schemas.ID) (*store.Scene, error),
 
 func (c *call) authorizeIn(scene *store.Scene, in store.Locator, action string) error {
 	c.concerns(string(in), c.id())
-	return c.authorizeIf(scene.Exists(action), scene.Question(c.caller, action))
+	err := c.authorizeIf(scene.Exists(action), scene.Question(c.caller, action))
+	if denial, denied := errors.AsType[*store.DeniedError](err); denied && scene.Card != nil {
+		denial.Entry.Details = scene.AuditDetails()
+	}
+	return err
 }
 
 // mayRead refuses the call unless the caller may read a resource.

@@ -1,8 +1,12 @@
 package server
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/go-json-experiment/json/jsontext"
 
+	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 )
@@ -22,19 +26,45 @@ func createInteraction(c *call, in schemas.InteractionCreate) (*schemas.Interact
 	if err := c.authorizeIn(scene, store.InComponent, c.op.Action); err != nil {
 		return nil, err
 	}
-	card, component := scene.Message, scene.Component
-	if seen := in.SeenMessageVersion; seen != nil && *seen != card.Version {
-		return nil, versionConflict(card)
-	}
-	if err := component.CheckValues(in.Values); err != nil {
-		return nil, err
+	if err := checkClick(scene, in); err != nil {
+		return nil, c.auditIfApproval(scene, err)
 	}
 	interaction, err := c.Click(scene, in, store.RequestOf(scene.Question(c.caller, c.op.Action)))
-	*c.Details() = schemas.AuditDetails{
-		InteractionID: interaction.ID, MessageID: card.ID, RunID: interaction.RunID, ComponentType: component.Type,
-		RequiredCapability: component.RequiredCapability, RestrictedTo: component.RestrictedTo, Choice: component.Choice(),
+	if err != nil {
+		return nil, c.auditIfApproval(scene, err)
 	}
-	return &interaction, err
+	details := c.Details()
+	*details = scene.AuditDetails()
+	details.InteractionID, details.RunID = interaction.ID, interaction.RunID
+	return &interaction, nil
+}
+
+// checkClick refuses a click that may be meant for something else than the card shows now.
+func checkClick(scene *store.Scene, in schemas.InteractionCreate) error {
+	seen := in.SeenMessageVersion
+	if seen != nil && *seen != scene.Message.Version {
+		return versionConflict(scene.Message)
+	}
+	if seen == nil && scene.IsApproval() && scene.Card.Revised {
+		err := versionConflict(scene.Message)
+		if problem, ok := errors.AsType[*schemas.Problem](err); ok {
+			problem.Reason, problem.Detail = "card_changed", "the card has changed: read it again, and send its version as seen_message_version"
+		}
+		return err
+	}
+	return scene.Component.CheckValues(in.Values)
+}
+
+// auditIfApproval has a refusal that no rule made audited like a denial, if it concerns an approval
+// card. The caller's answer stays the same.
+func (c *call) auditIfApproval(scene *store.Scene, err error) error {
+	problem, refused := errors.AsType[*schemas.Problem](err)
+	if !refused || !scene.IsApproval() {
+		return err
+	}
+	denial := c.Deny(scene.Question(c.caller, c.op.Action), engine.Decision{Reason: cmp.Or(problem.Reason, string(problem.Code))})
+	denial.Entry.Details = scene.AuditDetails()
+	return errors.Join(problem, denial)
 }
 
 func getInteraction(c *call) (*schemas.Interaction, error) {
@@ -77,7 +107,7 @@ func updateComponent(c *call, in schemas.ComponentUpdate) (*schemas.Component, e
 		}
 	}
 	c.KeepAlive(c.caller.ID, []schemas.ID{component.RunID})
-	return component, c.UpdateComponent(scene, in.State, in.Definition)
+	return component, c.auditIfApproval(scene, c.UpdateComponent(scene, in.State, in.Definition))
 }
 
 // listApprovals shows the cards on which the caller may operate a component.

@@ -28,7 +28,7 @@ func createMessage(c *call, in schemas.MessageDraft) (*schemas.Message, error) {
 	if invalid != nil {
 		return nil, invalid
 	}
-	post := store.Post{MessageCreate: in.MessageCreate, Card: card}
+	post := store.Post{MessageCreate: in.MessageCreate, Author: c.caller, Card: card}
 	if err := c.address(scene, &post); err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func updateMessage(c *call, in schemas.MessageUpdate) (*schemas.Message, error) 
 	if err := c.ifMatch(scene.Message); err != nil {
 		return nil, err
 	}
-	return scene.Message, c.EditMessage(scene, in.ContentMD)
+	return scene.Message, c.auditIfApproval(scene, c.EditMessage(scene, in.ContentMD))
 }
 
 func deleteMessage(c *call) (nothing, error) {
@@ -159,6 +159,6 @@ func deleteMessage(c *call) (nothing, error) {
 	if err := c.ifMatch(scene.Message); err != nil {
 		return nothing{}, err
 	}
-	*c.Details() = schemas.AuditDetails{MessageID: scene.Message.ID, ThreadID: scene.Thread.ID}
+	*c.Details() = scene.AuditDetails()
 	return nothing{}, c.DeleteMessage(scene)
 }

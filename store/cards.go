@@ -22,6 +22,9 @@ func (tx *Tx) attachCard(s *Scene, m *schemas.Message, runID schemas.ID) error {
 		if run == nil || run.ID != runID || run.AgentID != m.Author.ID || !run.CancelRequestedAt.IsZero() {
 			return schemas.Invalid("/run_id", schemas.FindingInvalid, "must be an active run of the author in this thread")
 		}
+		if m.IsApproval() {
+			shorten(m, tx.waitEnd(run))
+		}
 		run.NewestCardID = m.ID
 		tx.touchRun(run)
 	}
@@ -37,6 +40,44 @@ func (tx *Tx) attachCard(s *Scene, m *schemas.Message, runID schemas.ID) error {
 			c.RequiredCapability, c.RestrictedTo, c.State, c.ExpiresAt)
 	}
 	tx.schedule(ExpireCard, m.ID, nextExpiry(m))
+	return nil
+}
+
+// waitEnd returns when a run times out if it waits from now on, or goes on waiting.
+func (tx *Tx) waitEnd(r *Run) schemas.Time {
+	if r.State == schemas.RunWaitingInput {
+		end, _, _ := tx.timeout(r)
+		return end
+	}
+	return tx.Now.Plus(tx.Settings().Run.WaitingMaxAge)
+}
+
+// shorten has a card's components expire by end, and returns those that would have lasted longer.
+func shorten(card *schemas.Message, end schemas.Time) (shortened []*schemas.Component) {
+	for i := range card.Components {
+		if c := &card.Components[i]; c.ExpiresAt.After(end.Time) {
+			c.ExpiresAt, shortened = end, append(shortened, c)
+		}
+	}
+	return shortened
+}
+
+// shortenToWait keeps the card that a run begins to wait on from showing more time than the run has.
+// An approval card was posted that way, so that its version stays the one that people have seen.
+func (tx *Tx) shortenToWait(s *Scene) error {
+	end := tx.waitEnd(s.ActiveRun)
+	card, err := one[*schemas.Message](tx, `
+		SELECT to_json(m) FROM message_objects m
+		WHERE id = $1 AND EXISTS (SELECT FROM components WHERE message_id = $1 AND expires_at > $2)`, s.ActiveRun.WaitingOnMessageID, end)
+	if card == nil || err != nil {
+		return err
+	}
+	for _, c := range shorten(card, end) {
+		c.Version++
+		tx.exec(`UPDATE components SET expires_at = $2, version = $3 WHERE id = $1`, c.ID, c.ExpiresAt, c.Version)
+	}
+	tx.saveMessage(s.Thread, card)
+	tx.schedule(ExpireCard, card.ID, end)
 	return nil
 }
 
@@ -82,10 +123,15 @@ func (tx *Tx) disableCards(s *Scene) error {
 		SELECT to_json(m) FROM message_objects m
 		WHERE id IN (SELECT message_id FROM components WHERE run_id = $1 AND state = 'active') ORDER BY thread_seq`, s.ActiveRun.ID)
 	for _, card := range cards {
-		tx.closeComponents(card, schemas.ComponentDisabled, func(*schemas.Component) bool { return true })
-		tx.saveMessage(s.Thread, card)
+		tx.disableCard(s.Thread, card)
 	}
 	return err
+}
+
+func (tx *Tx) disableCard(thread *schemas.Thread, card *schemas.Message) {
+	if tx.closeComponents(card, schemas.ComponentDisabled, func(*schemas.Component) bool { return true }) {
+		tx.saveMessage(thread, card)
+	}
 }
 
 // UpdateComponent changes a component's state or its definition, which the caller has checked.
@@ -103,10 +149,16 @@ func (tx *Tx) UpdateComponent(s *Scene, state *schemas.ComponentState, definitio
 		}
 	}
 	if definition != nil && !schemas.SameValues(definition, c.Definition) {
+		if s.IsApproval() && s.Card.Answered {
+			return errCardAnswered()
+		}
+		shown := c.Definition
 		c.Definition, changed = definition, true
 		if !tx.fitsEvent(*s.Message) {
+			c.Definition = shown // for the audit of the refusal
 			return schemas.Invalid("/definition", schemas.FindingTooLong, "the card would not fit into an event")
 		}
+		tx.exec(`UPDATE messages SET revised = true WHERE id = $1`, c.MessageID)
 	}
 	if !changed {
 		return nil
@@ -119,12 +171,8 @@ func (tx *Tx) UpdateComponent(s *Scene, state *schemas.ComponentState, definitio
 }
 
 // ExpireCard marks those components of a card as expired whose time has passed. The rules treat
-// them so anyway; this tells the readers, and a run that waits for the card.
-func (tx *Tx) ExpireCard(id schemas.ID) error {
-	s, err := tx.Lock(InMessage, id)
-	if err != nil {
-		return err
-	}
+// them so anyway; this tells the readers, and a run that waits for the card. s is the card's locked scene.
+func (tx *Tx) ExpireCard(s *Scene, id schemas.ID) error {
 	if s.Message == nil {
 		tx.reschedule(ExpireCard, id, schemas.Time{})
 		return nil

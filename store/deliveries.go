@@ -28,6 +28,9 @@ type Delivery struct {
 
 	Stored    storedEvent        `json:"event"`
 	Component *schemas.Component `json:"component"`
+	Card      *Card              `json:"card"`
+	// Used says that the click has started or resumed its run.
+	Used bool `json:"used"`
 }
 
 // Event returns what is to be handed over.
@@ -42,6 +45,8 @@ type Request struct {
 	ComponentID  schemas.ID `json:"component_id,omitzero"`
 	// Choice is taken at the click, so that relabelling a button cannot change what was chosen.
 	Choice string `json:"choice,omitzero"`
+	// CardDigest is of what an approval card showed at the click.
+	CardDigest string `json:"card_digest,omitzero"`
 }
 
 // RequestOf records an invocation that was allowed.
@@ -54,8 +59,8 @@ func RequestOf(q world.Question) *Request {
 	return request
 }
 
-// Question asks whether the person behind a delivery still has the right, as a server check.
-func (d *Delivery) Question(s *Scene) world.Question {
+// DeliveryQuestion asks whether the person behind a delivery still has the right, as a server check.
+func (tx *Tx) DeliveryQuestion(s *Scene, d *Delivery) world.Question {
 	caller := world.ServerCheck(d.Request.PersonID)
 	caller.Credential = d.Request.Credential
 	if millis := d.Request.StepUpMillis; millis != nil {
@@ -64,7 +69,10 @@ func (d *Delivery) Question(s *Scene) world.Question {
 	q := s.Question(caller, "agent.invoke")
 	q.Stage, q.Agent, q.Mentioned = engine.StageDeliver, d.AgentID, d.Request.Mentioned
 	if d.Component != nil {
-		q.Action, q.Component, q.Mentioned = "interaction.create", d.Component, false
+		q.Action, q.Component, q.Card, q.Mentioned = "interaction.create", d.Component, d.Card.facts(), false
+		if !d.Used {
+			q.UseBy = tx.UseBy(d)
+		}
 		if choice := d.Request.Choice; choice != "" {
 			// The token will carry what was chosen, so the rules must see that, whatever the button says now.
 			q.Component.Definition = jsonOf(schemas.ButtonDefinition{Value: choice})

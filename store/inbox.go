@@ -12,11 +12,16 @@ const notHeldUp = `
 		WHERE ahead.agent_id = d.agent_id AND ahead.lane = d.lane AND ahead.pos < d.pos
 			AND ahead.state IN ('queued', 'held') AND ahead.due_at > $2))`
 
-const selectDeliveries = `
+const selectDeliveriesWhere = `
 	SELECT to_json(found) FROM (
 		SELECT d.*, json_build_object(` + eventColumns + `) AS event,
-			(SELECT c FROM components c WHERE c.id = (d.request ->> 'component_id')::uuid) AS component
-		FROM deliveries d JOIN events e ON e.id = d.event_id WHERE e.seq IS NOT NULL AND `
+			(SELECT c FROM components c WHERE c.id = (d.request ->> 'component_id')::uuid) AS component,
+			(SELECT c FROM cards c WHERE c.id = d.message_id) AS card,
+			EXISTS (SELECT FROM deliveries u WHERE u.run_id = d.run_id AND u.interaction_id = d.interaction_id AND u.state = 'used') AS used
+		FROM deliveries d JOIN events e ON e.id = d.event_id WHERE `
+
+// selectDeliveries leaves out the events that have no number yet, which cannot be handed over.
+const selectDeliveries = selectDeliveriesWhere + `e.seq IS NOT NULL AND `
 
 // Lane is a thread, or a channel for events outside threads. Within it an agent gets events in order.
 type Lane struct {

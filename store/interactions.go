@@ -45,9 +45,10 @@ func (tx *Tx) Click(s *Scene, in schemas.InteractionCreate, request *Request) (s
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9)`,
 		i.ID, c.ID, card.ID, i.PrincipalID, i.ClientInteractionID, i.RunID, []byte(i.Values), i.State, tx.Now)
 	if c.SingleUse {
-		c.State, c.UsedBy, c.UsedAt = schemas.ComponentUsed, tx.ActorID, tx.Now
+		c.State, c.UsedBy, c.UsedAt, c.UsedChoice = schemas.ComponentUsed, tx.ActorID, tx.Now, c.Choice()
 		c.Version++
-		tx.exec(`UPDATE components SET state = 'used', used_by = $2, used_at = $3, version = $4 WHERE id = $1`, c.ID, c.UsedBy, c.UsedAt, c.Version)
+		tx.exec(`UPDATE components SET state = 'used', used_by = $2, used_at = $3, used_choice = nullif($4, ''), version = $5 WHERE id = $1`,
+			c.ID, c.UsedBy, c.UsedAt, c.UsedChoice, c.Version)
 		tx.closeComponents(card, schemas.ComponentDisabled, func(other *schemas.Component) bool { return other.SingleUse })
 		tx.saveMessage(s.Thread, card)
 	}
@@ -55,6 +56,9 @@ func (tx *Tx) Click(s *Scene, in schemas.InteractionCreate, request *Request) (s
 		tx.openRun(s, run)
 	}
 	request.ComponentID, request.Choice = c.ID, c.Choice()
+	if s.IsApproval() {
+		request.CardDigest = card.CardDigest()
+	}
 	cause := Delivery{AgentID: run.AgentID, RunID: run.ID, MessageID: card.ID, InteractionID: i.ID, Request: request}
 	cause.Opens = run.Waits() && run.WaitingOnMessageID == card.ID
 	tx.deliver(e, cause)

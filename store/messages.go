@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/hex"
 	"math"
+	"slices"
 
 	"example.com/assent/schemas"
+	"example.com/assent/store/world"
 )
 
 // Posted is a message that a client sent before.
@@ -31,7 +33,8 @@ func (tx *Tx) LockForPost(thread, clientID schemas.ID) (scene *Scene, earlier *P
 // Post is a message that passed every check, with what came of addressing an agent.
 type Post struct {
 	schemas.MessageCreate
-	Card []schemas.Component
+	Author world.Caller
+	Card   []schemas.Component
 	// Either the person may set Agent to work, as Request records, or Refusal says why not.
 	Agent   schemas.ID
 	Request *Request
@@ -83,7 +86,7 @@ func (tx *Tx) Post(s *Scene, post Post) (*schemas.Message, error) {
 	}
 	cause := Delivery{MessageID: m.ID, Request: post.Request}
 	if followsUp {
-		return m, tx.followUp(s, cause)
+		return m, tx.followUp(s, cause, post.Author)
 	}
 	tx.openRun(s, run)
 	tx.invoke(s, schemas.EventAgentInvocation, cause, true)
@@ -94,15 +97,32 @@ var origins = map[schemas.PrincipalKind]schemas.Origin{
 	schemas.PrincipalUser: schemas.OriginHuman, schemas.PrincipalAgent: schemas.OriginAgent, schemas.PrincipalApp: schemas.OriginApp,
 }
 
-// followUp passes a message on to the active run. If that waits, the message is its answer, and the
-// cards are out of date.
-func (tx *Tx) followUp(s *Scene, cause Delivery) error {
-	answers := s.ActiveRun.Waits()
-	tx.invoke(s, schemas.EventAgentFollowup, cause, answers)
-	if !answers {
+// followUp passes a message on to the active run. If that waits for something that the author could
+// answer, the message is the answer, and the cards that they could have used are out of date.
+func (tx *Tx) followUp(s *Scene, cause Delivery, author world.Caller) error {
+	run := s.ActiveRun
+	if !run.Waits() {
+		tx.invoke(s, schemas.EventAgentFollowup, cause, false)
 		return nil
 	}
-	return tx.disableCards(s)
+	cards, err := tx.scenes(`
+		SELECT thread_id, id, $1::uuid, NULL::uuid FROM messages
+		WHERE id = ANY (array(SELECT message_id FROM components WHERE run_id = $1 AND state = 'active') || $2::uuid)`,
+		run.ID, run.WaitingOnMessageID)
+	if err != nil {
+		return err
+	}
+	answers := !slices.ContainsFunc(cards, func(card *Scene) bool {
+		return card.Message.ID == run.WaitingOnMessageID && !tx.repliesTo(card, author)
+	})
+	tx.invoke(s, schemas.EventAgentFollowup, cause, answers)
+	slices.SortFunc(cards, func(a, b *Scene) int { return cmp.Compare(a.Message.ThreadSeq, b.Message.ThreadSeq) })
+	for _, card := range cards {
+		if answers && tx.repliesTo(card, author) {
+			tx.disableCard(s.Thread, card.Message)
+		}
+	}
+	return nil
 }
 
 // Messages lists a thread's messages in their order, with tombstones for deleted ones.
@@ -147,15 +167,11 @@ func (tx *Tx) EditMessage(s *Scene, text string) error {
 	if m.ContentMD == text {
 		return nil
 	}
-	answered, err := one[bool](tx, `SELECT to_json(EXISTS (SELECT FROM interactions WHERE message_id = $1))`, m.ID)
-	if err != nil {
-		return err
-	}
-	if answered {
-		return conflict("card_answered", "a component of this card was operated")
+	if s.Card != nil && s.Card.Answered {
+		return errCardAnswered()
 	}
 	m.ContentMD, m.EditedAt = text, tx.Now
-	tx.exec(`UPDATE messages SET content_md = $2, edited_at = $3 WHERE id = $1`, m.ID, text, tx.Now)
+	tx.exec(`UPDATE messages SET content_md = $2, edited_at = $3, revised = true WHERE id = $1`, m.ID, text, tx.Now)
 	tx.saveMessage(s.Thread, m)
 	return nil
 }

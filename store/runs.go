@@ -164,6 +164,9 @@ func (tx *Tx) AwaitInput(s *Scene, in schemas.RunAwait) error {
 	if r.WaitingOnMessageID.IsZero() {
 		return nil
 	}
+	if err := tx.shortenToWait(s); err != nil {
+		return err
+	}
 	// A person can be quicker than the agent.
 	tx.exec(`
 		UPDATE deliveries SET state = 'queued', opens = true, due_at = $3

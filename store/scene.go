@@ -17,6 +17,7 @@ type Scene struct {
 	// Run is the run named, or the one that the card is bound to.
 	Run         *Run                 `json:"run"`
 	Message     *schemas.Message     `json:"message"`
+	Card        *Card                `json:"card"`
 	Component   *schemas.Component   `json:"-"`
 	Interaction *schemas.Interaction `json:"interaction"`
 }
@@ -55,6 +56,7 @@ func selectScenes(located, message string) string {
 			'run', (SELECT r FROM runs r WHERE r.id = l.run AND ended_at IS NOT NULL),
 			'run_id', l.run,
 			'message', (SELECT ` + message + ` FROM message_objects m WHERE m.id = l.message),
+			'card', (SELECT c FROM cards c WHERE c.id = l.message),
 			'interaction', (SELECT i FROM interaction_objects i WHERE i.id = l.interaction))
 		FROM (` + located + `) l (thread, message, run, interaction) JOIN threads t ON t.id = l.thread`
 }
@@ -147,7 +149,7 @@ func (s *Scene) Question(caller world.Caller, action string) world.Question {
 	if !s.Exists(action) {
 		return q
 	}
-	q.Place, q.Thread, q.ActiveRun = s.Thread.ChannelID, s.Thread, s.ActiveRun.object()
+	q.Place, q.Thread, q.ActiveRun, q.Card = s.Thread.ChannelID, s.Thread, s.ActiveRun.object(), s.Card.facts()
 	switch {
 	case s.Interaction != nil:
 		q.About, q.Agent = s.Interaction.PrincipalID, s.Message.Author.ID

@@ -54,12 +54,9 @@ func handOver(tx *store.Tx, scene *store.Scene, d *store.Delivery, hold time.Dur
 	}
 	var token Token
 	if d.Request != nil {
-		denial, err := Recheck(tx, scene, d)
-		if err != nil {
+		failed, err := failIfDenied(tx, scene, d)
+		if failed || err != nil {
 			return nil, err
-		}
-		if denial != nil {
-			return nil, tx.FailDelivery(scene, d, FailureReason(denial))
 		}
 		if token, err = Sign(tx, scene, d); err != nil {
 			return nil, err
@@ -73,13 +70,21 @@ func handOver(tx *store.Tx, scene *store.Scene, d *store.Delivery, hold time.Dur
 	return &event, nil
 }
 
+func failIfDenied(tx *store.Tx, scene *store.Scene, d *store.Delivery) (failed bool, err error) {
+	denial, err := Recheck(tx, scene, d)
+	if denial == nil || err != nil {
+		return false, err
+	}
+	return true, tx.FailDelivery(scene, d, FailureReason(denial))
+}
+
 // Recheck decides again whether the person behind a delivery may set its agent to work. It returns
 // the denial, which it has audited, or nil.
 func Recheck(tx *store.Tx, s *store.Scene, d *store.Delivery) (*store.DeniedError, error) {
 	if tx.RulesErr != nil {
 		return nil, tx.RulesErr // a fault of the site must not use up a person's request
 	}
-	q := d.Question(s)
+	q := tx.DeliveryQuestion(s, d)
 	decision := tx.Evaluate(q)
 	if decision.Allowed {
 		return nil, nil
@@ -87,7 +92,8 @@ func Recheck(tx *store.Tx, s *store.Scene, d *store.Delivery) (*store.DeniedErro
 	denial := tx.Deny(q, decision)
 	denial.Entry.Action, denial.Entry.Resource = "agent.invoke", schemas.AuditResource{Kind: "run", ID: d.RunID}
 	denial.Entry.Details = schemas.AuditDetails{
-		Stage: "delivery", AgentID: d.AgentID, ThreadID: s.Thread.ID, RunID: d.RunID, MessageID: d.MessageID, InteractionID: d.InteractionID,
+		Stage: "delivery", AgentID: d.AgentID, ChannelID: s.Thread.ChannelID, ThreadID: s.Thread.ID, RunID: d.RunID,
+		MessageID: d.MessageID, InteractionID: d.InteractionID, Choice: d.Request.Choice, CardDigest: d.Request.CardDigest,
 	}
 	return denial, tx.AuditDenial(denial)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 var handlers = map[store.JobKind]func(*store.Tx, schemas.ID) error{
-	store.ExpireCard:       (*store.Tx).ExpireCard,
+	store.ExpireCard:       expireCard,
 	store.TimeOutRun:       (*store.Tx).TimeOutRun,
 	store.ExpireGrant:      withRightsLocked((*store.Tx).ExpireGrant),
 	store.ExpireMembership: withRightsLocked((*store.Tx).ExpireMembership),
@@ -22,6 +22,26 @@ func withRightsLocked(handle func(*store.Tx, schemas.ID) error) func(*store.Tx, 
 		}
 		return handle(tx, subject)
 	}
+}
+
+// expireCard also fails the approvals on the card that were not used in time. A hand-over would do
+// that too, but an agent that is away asks for none.
+func expireCard(tx *store.Tx, id schemas.ID) error {
+	scene, err := tx.Lock(store.InMessage, id)
+	if err != nil {
+		return err
+	}
+	if err := tx.ExpireCard(scene, id); err != nil {
+		return err
+	}
+	overdue, err := tx.OverdueApprovals(scene)
+	for _, d := range overdue {
+		if err != nil || scene.ActiveRun == nil {
+			break
+		}
+		_, err = failIfDenied(tx, scene, d)
+	}
+	return err
 }
 
 // Do runs a job once.

@@ -30,20 +30,20 @@ func Sign(tx *store.Tx, s *store.Scene, d *store.Delivery) (Token, error) {
 	// A JWT counts in whole seconds.
 	issuedAt := tx.Now.Truncate(time.Second)
 	token := Token{ID: schemas.NewID(), ExpiresAt: schemas.At(issuedAt.Add(max(tx.Settings().Agent.InvocationTokenTTL.Round(time.Second), time.Second)))}
+	choice := choiceOf(tx, s, d)
+	if schemas.Approves(choice) && tx.UseBy(d).Reached(token.ExpiresAt) {
+		// Rounded up, so that the event comes again, to be failed, only when its time is up.
+		token.ExpiresAt = schemas.At(tx.UseBy(d).Add(time.Second - time.Millisecond).Truncate(time.Second))
+	}
 	agent, person := tx.Principal(d.AgentID), d.Request.PersonID
 	claims := schemas.InvocationClaims{
 		Issuer: cmp.Or(tx.Settings().PublicURL, "assent"), Audience: agent.ID, Subject: person,
 		ID: token.ID, IssuedAt: issuedAt.Unix(), ExpiresAt: token.ExpiresAt.Unix(),
-		RunID: d.RunID, TriggerKind: schemas.TriggerKindInteraction, InteractionID: d.InteractionID,
+		RunID: d.RunID, TriggerKind: schemas.TriggerKindInteraction, InteractionID: d.InteractionID, Choice: choice,
 		ThreadID: s.Thread.ID, ChannelID: s.Thread.ChannelID, SpaceID: tx.Channel(s.Thread.ChannelID).SpaceID,
 		Level:       world.HoldingOf(tx.Standing(world.ServerCheck(person), s.Thread.ChannelID)).Level,
 		BillingMode: agent.BillingMode, ToolClass: higher(agent.ToolClass, agent.ReportedToolClass),
 		PermissionVersion: tx.Version.Permissions,
-	}
-	// A gate may act on this claim alone. So it is left out once someone has said stop, and once the
-	// card is deleted and the right to that choice can no longer be decided again.
-	if d.Component != nil && s.ActiveRun.CancelRequestedAt.IsZero() {
-		claims.Choice = d.Request.Choice
 	}
 	if d.InteractionID.IsZero() {
 		claims.TriggerKind, claims.MessageID = schemas.TriggerKindMessage, d.MessageID
@@ -52,6 +52,17 @@ func Sign(tx *store.Tx, s *store.Scene, d *store.Delivery) (Token, error) {
 	unsigned.Header["typ"], unsigned.Header["kid"] = schemas.InvocationTokenType, keyID.String()
 	token.JWT, err = unsigned.SignedString(key)
 	return token, err
+}
+
+// choiceOf returns the claim on which a gate may act alone. So there is none once someone has said
+// stop, once the card is deleted and the right to that choice cannot be decided again, and once an
+// approval's time is up.
+func choiceOf(tx *store.Tx, s *store.Scene, d *store.Delivery) string {
+	choice := d.Request.Choice
+	if d.Component == nil || !s.ActiveRun.CancelRequestedAt.IsZero() || schemas.Approves(choice) && tx.UseBy(d).Reached(tx.Now) {
+		return ""
+	}
+	return choice
 }
 
 func higher(a, b schemas.ToolClass) schemas.ToolClass {

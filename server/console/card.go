@@ -79,10 +79,18 @@ func (v *visit) newCard(message schemas.Message, run schemas.Run, denied verdict
 		starter, err = v.Name(run.TriggeredBy)
 		who[schemas.RestrictedRunStarter] = starter + ", who started the run, or an owner"
 	}
-	card.Who = terms(message, func(c schemas.Component) term { return term{Text: who[c.RestrictedTo]} })
+	card.Who = terms(message, func(c schemas.Component) term { return term{Text: who[restrictionOf(c)]} })
 	card.Capability = terms(message, func(c schemas.Component) term { return term{Text: cmp.Or(string(c.RequiredCapability), "None")} })
 	card.Expiry = terms(message, func(c schemas.Component) term { return term{At: c.ExpiresAt} })
 	return card, err
+}
+
+// restrictionOf takes into account that "Always allow" is for owners, whatever its button says.
+func restrictionOf(c schemas.Component) schemas.Restriction {
+	if c.Choice() == schemas.ChoiceAlways {
+		return schemas.RestrictedOwner
+	}
+	return c.RestrictedTo
 }
 
 func terms(card schemas.Message, of func(schemas.Component) term) (found []term) {
@@ -115,7 +123,7 @@ func (v *visit) newControl(component schemas.Component, denial string) (c contro
 	switch {
 	case c.State != schemas.ComponentActive:
 		c.WhyNot = "This is " + string(c.State) + "."
-	case denial == "component_restricted" && c.RestrictedTo == schemas.RestrictedOwner:
+	case denial == "component_restricted" && restrictionOf(component) == schemas.RestrictedOwner:
 		c.WhyNot = "Only for owners."
 	case denial != "":
 		c.WhyNot = because(denial)

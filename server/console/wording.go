@@ -29,6 +29,7 @@ var reasons = map[string]string{
 	"access_revoked":                      "The right to trigger was taken away.",
 	"agent_not_reachable":                 "No agent can be reached here.",
 	"agent_unavailable":                   "The agent did not pick this up.",
+	"approval_expired":                    "The approval was not used before its card expired.",
 	"billing_mode_personal_not_holder":    "This agent works only for the person who pays for it.",
 	"capability_missing":                  "You lack the capability that this needs.",
 	"channel_archived":                    "The channel is archived.",

@@ -31,6 +31,7 @@ func (g *gatherer) gather(v View, q *Question) *engine.Facts {
 			Thread:       g.thread(q.Thread),
 			Agent:        g.principal(q.Agent),
 			Token:        q.Token,
+			Card:         q.Card,
 		},
 	}
 	if facts.Principal == nil {
@@ -252,7 +253,7 @@ func (g *gatherer) addInvocation(facts *engine.Facts, q *Question) {
 	facts.ActiveRun = g.run(q.ActiveRun)
 	if c := q.Component; c != nil {
 		facts.Component = &engine.Component{
-			Type: string(c.Type), State: string(c.State), ExpiresAt: c.ExpiresAt, Value: c.ButtonValue(),
+			Type: string(c.Type), State: string(c.State), ExpiresAt: c.ExpiresAt, UseBy: q.UseBy, Value: c.ButtonValue(),
 			RequiredCapability: string(c.RequiredCapability), RestrictedTo: string(c.RestrictedTo), Run: g.run(q.ComponentRun),
 		}
 	}

@@ -46,12 +46,14 @@ type Question struct {
 	Agent  schemas.ID // the agent concerned; for an invocation, the thread's operator unless set
 	Grant  *Grant
 	Token  *engine.Token
+	Card   *engine.Card
 
 	Stage        engine.Stage // of an invocation; StageAccept unless set
 	Mentioned    bool
 	ActiveRun    *schemas.Run
 	Component    *schemas.Component
 	ComponentRun *schemas.Run
+	UseBy        schemas.Time // of a click that has not started or resumed its run
 
 	through schemas.ID
 }
