@@ -3004,6 +3004,8 @@ components:
         grant_id: {type: string, format: uuid}
         token_id: {type: string, format: uuid}
         subject_id: {type: string, format: uuid}
+        site_subject: {type: string}
+        site_resource: {type: string}
         target_id: {type: string, format: uuid}
         level: {$ref: '#/components/schemas/Level'}
         capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}}

@@ -1059,6 +1059,8 @@ type AuditDetails struct {
 	RestrictedTo Restriction `json:"restricted_to,omitzero"`
 	RunID        ID          `json:"run_id,omitzero"`
 	Scopes       []AppScope  `json:"scopes,omitzero"`
+	SiteResource string      `json:"site_resource,omitzero"`
+	SiteSubject  string      `json:"site_subject,omitzero"`
 	Stage        string      `json:"stage,omitzero"`
 	SubjectID    ID          `json:"subject_id,omitzero"`
 	TargetID     ID          `json:"target_id,omitzero"`

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,6 +45,10 @@ func (c *call) evaluation(in *schemas.EvaluationRequest, withReason bool) (none 
 		return none, err
 	}
 	decision := c.answer(q, true)
+	// Assent's own actions are audited when they are done. Of a site's own, this is all that it sees.
+	if decision.Audit && !engine.IsBuiltin(in.Action.Name) {
+		c.auditEvaluation(in, subject, decision)
+	}
 	if decision.Allowed || !withReason {
 		return schemas.Evaluation{Decision: decision.Allowed}, nil
 	}
@@ -57,6 +62,28 @@ func (c *call) evaluation(in *schemas.EvaluationRequest, withReason bool) (none 
 		why.PolicyIDs = nil
 	}
 	return schemas.Evaluation{Context: why}, nil
+}
+
+// auditEvaluation records in the caller's name that an action of the site's was allowed.
+func (c *call) auditEvaluation(in *schemas.EvaluationRequest, subject schemas.ID, decision engine.Decision) {
+	resource, details := schemas.AuditResource{Kind: kindInstance}, schemas.AuditDetails{SubjectID: subject}
+	siteSubject, siteResource := c.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type)
+	if siteSubject != "" {
+		details = schemas.AuditDetails{SiteSubject: siteEntity(string(siteSubject), in.Subject.ID)}
+	}
+	if siteResource != "" {
+		details.SiteResource = siteEntity(string(siteResource), in.Resource.ID)
+	} else if in.Resource.Type != kindInstance {
+		resource = schemas.AuditResource{Kind: in.Resource.Type, ID: idOrNowhere(in.Resource.ID)}
+	}
+	c.AuditAllowed(world.Question{Caller: c.caller, Action: in.Action.Name}, decision, resource, details)
+}
+
+// maxAuditedIDChars keeps a batch that repeats one huge ID from filling the audit log.
+const maxAuditedIDChars = 256
+
+func siteEntity(entityType, id string) string {
+	return fmt.Sprintf("%s::%.*q", entityType, maxAuditedIDChars, id)
 }
 
 // sees reports whether the caller may know of a place.

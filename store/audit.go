@@ -11,7 +11,12 @@ import (
 
 // AuditSystem records something that the server or its operator did, which no rule decided.
 func (tx *Tx) AuditSystem(action string, resource schemas.AuditResource, details schemas.AuditDetails) {
-	entry := tx.entry(world.Question{Action: action}, engine.Decision{Allowed: true})
+	tx.AuditAllowed(world.Question{Action: action}, engine.Decision{Allowed: true}, resource, details)
+}
+
+// AuditAllowed records an allowed use other than the one that [Tx.Authorize] decided.
+func (tx *Tx) AuditAllowed(q world.Question, decision engine.Decision, resource schemas.AuditResource, details schemas.AuditDetails) {
+	entry := tx.entry(q, decision)
 	entry.Resource, entry.Details = resource, details
 	tx.audit(entry)
 }
