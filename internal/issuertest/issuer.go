@@ -4,7 +4,9 @@ package issuertest
 import (
 	"crypto"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
@@ -19,19 +21,28 @@ const (
 // Issuer is an OpenID Connect provider on loopback.
 type Issuer struct {
 	*httptest.Server
+	provider  atomic.Pointer[oidctest.Server]
 	key       crypto.Signer
 	algorithm string
 }
 
 // Start returns an issuer that offers one key and one algorithm.
 func Start(key crypto.Signer, algorithm string) *Issuer {
-	provider := &oidctest.Server{
-		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: KeyID, Algorithm: algorithm}},
-		Algorithms: []string{algorithm},
-	}
-	i := &Issuer{httptest.NewServer(provider), key, algorithm}
-	provider.SetIssuer(i.URL)
+	i := &Issuer{algorithm: algorithm}
+	i.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { i.provider.Load().ServeHTTP(w, r) }))
+	i.ReplaceKey(key)
 	return i
+}
+
+// ReplaceKey withdraws the issuer's key, and offers another.
+func (i *Issuer) ReplaceKey(key crypto.Signer) {
+	provider := &oidctest.Server{
+		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: KeyID, Algorithm: i.algorithm}},
+		Algorithms: []string{i.algorithm},
+	}
+	provider.SetIssuer(i.URL)
+	i.key = key
+	i.provider.Store(provider)
 }
 
 // Token returns an ID token for subject.

@@ -1,9 +1,11 @@
 package chain_test
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
+	"maps"
 	"net/http"
 	"sync"
 	"time"
@@ -29,6 +31,7 @@ type idToken struct {
 	claims jwt.MapClaims
 	method jwt.SigningMethod
 	key    any
+	kind   string // the header typ, unless it is the usual one
 }
 
 var _ = Describe("Exchanging an ID token", func() {
@@ -41,7 +44,9 @@ var _ = Describe("Exchanging an ID token", func() {
 	BeforeEach(func() {
 		issuer = issuertest.Start(issuerKey(), "RS256")
 		DeferCleanup(issuer.Close)
-		site = New(func(s *settings.Settings) { s.Auth.OIDC = settings.OIDC{Issuer: issuer.URL, Audience: "assent"} })
+		site = New(func(s *settings.Settings) {
+			s.Auth.OIDC = settings.OIDC{Issuer: issuer.URL, Audience: "assent", TrustedAudiences: []string{"portal"}}
+		})
 		person = Must(site.As("owner").CreateUser(ctx, schemas.UserCreate{Handle: "alex2", DisplayName: "Alex", ExternalID: "employee-7"}))
 		token = idToken{method: jwt.SigningMethodRS256, key: issuerKey(), claims: jwt.MapClaims{
 			"iss": issuer.URL, "aud": "assent", "sub": "employee-7", "exp": time.Now().Add(time.Hour).Unix(), "auth_time": time.Now().Unix(),
@@ -49,7 +54,7 @@ var _ = Describe("Exchanging an ID token", func() {
 	})
 	exchange := func() (schemas.Session, error) {
 		unsigned := jwt.NewWithClaims(token.method, token.claims)
-		unsigned.Header["kid"] = issuertest.KeyID
+		unsigned.Header["kid"], unsigned.Header["typ"] = issuertest.KeyID, cmp.Or(token.kind, "JWT")
 		return site.With("").Exchange(ctx, schemas.ExchangeRequest{IDToken: Must(unsigned.SignedString(token.key))})
 	}
 	stepUpOf := func(session schemas.Session) error {
@@ -70,6 +75,34 @@ var _ = Describe("Exchanging an ID token", func() {
 		Expect(Failure(actor.GetMe(ctx))).To(unauthenticated)
 	})
 
+	DescribeTable("works", func(claims jwt.MapClaims) {
+		maps.Copy(token.claims, claims)
+		Expect(Must(exchange()).Principal.ID).To(Equal(person.ID))
+	},
+		Entry("with the audience as a list", jwt.MapClaims{"aud": []string{"assent"}, "azp": "assent"}),
+		Entry("with a further audience that is trusted", jwt.MapClaims{"aud": []string{"portal", "assent"}, "azp": "assent", "client_id": "assent"}),
+		Entry("with an issuer's own marks of an ID token", jwt.MapClaims{"typ": "ID", "token_use": "id", "nonce": "n", "at_hash": "h"}),
+	)
+
+	It("stops working for a key as soon as the issuer withdraws it", func() {
+		Must(exchange())
+		next := newKey()
+		issuer.ReplaceKey(next)
+		Expect(Failure(exchange())).To(unauthenticated)
+		token.key = next
+		Must(exchange())
+	})
+
+	It("takes no token from before its person was disabled", func() {
+		token.claims["iat"] = site.Clock.Now().Unix()
+		site.Clock.Advance(time.Second)
+		Must(site.As("owner").DisableUser(ctx, person.ID, because))
+		Must(site.As("owner").EnableUser(ctx, person.ID, because))
+		Expect(Failure(exchange())).To(unauthenticated)
+		token.claims["iat"] = site.Clock.Now().Unix()
+		Must(exchange())
+	})
+
 	DescribeTable("is no step-up", func(authTime any) {
 		token.claims["auth_time"] = authTime
 		Expect(stepUpOf(Must(exchange()))).To(BeProblem(http.StatusUnauthorized, schemas.CodeStepUpRequired))
@@ -86,6 +119,19 @@ var _ = Describe("Exchanging an ID token", func() {
 	},
 		Entry("for another issuer", func() { token.claims["iss"] = "https://other.example.com" }),
 		Entry("for another audience", func() { token.claims["aud"] = "other" }),
+		Entry("for another client's token", func() { token.claims["aud"], token.claims["azp"] = []string{"portal", "assent"}, "portal" }),
+		Entry("for another client's token that names only us", func() { token.claims["azp"] = "other" }),
+		Entry("for another client_id", func() { token.claims["client_id"] = "other" }),
+		Entry("for an audience that is not trusted", func() { token.claims["aud"], token.claims["azp"] = []string{"other", "assent"}, "assent" }),
+		Entry("for several audiences without azp", func() { token.claims["aud"] = []string{"portal", "assent"} }),
+		Entry("for a trusted audience alone", func() { token.claims["aud"] = "portal" }),
+		Entry("for an access token by its header", func() { token.kind = "at+jwt" }),
+		Entry("for an access token by its scope", func() { token.claims["scope"] = "openid" }),
+		Entry("for an access token by its scp", func() { token.claims["scp"] = []string{"openid"} }),
+		Entry("for an access token by its token_use", func() { token.claims["token_use"] = "access" }),
+		Entry("for an access token by its typ", func() { token.claims["typ"] = "Bearer" }),
+		Entry("for a logout token", func() { token.claims["events"] = map[string]any{} }),
+		Entry("for a token from the future", func() { token.claims["iat"] = time.Now().Add(time.Minute).Unix() }),
 		Entry("for another key", func() { token.key = newKey() }),
 		Entry("without a signature", func() { token.method, token.key = jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType }),
 		Entry("for the public key used as an HMAC secret", func() {

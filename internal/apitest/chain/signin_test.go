@@ -18,6 +18,8 @@ import (
 
 const password = "correct horse battery"
 
+var because = schemas.ReasonBody{Reason: "For a test"}
+
 var unauthenticated = BeProblem(http.StatusUnauthorized, schemas.CodeUnauthenticated, "")
 
 var _ = Describe("Signing in", func() {
@@ -79,6 +81,18 @@ var _ = Describe("Signing in", func() {
 			Expect(Failure(site.With(token.Token).GetMe(ctx))).To(unauthenticated)
 			Expect(Failure(enrollWith(spare))).To(unauthenticated)
 			Expect(Failure(logIn("alex", password, codeAt(first, 0)))).To(unauthenticated)
+		})
+
+		It("has a new code replace the one before it", func() {
+			first, second := codeFor(site.As("owner"), "alex"), codeFor(site.As("owner"), "alex")
+			Expect(Failure(enrollWith(first))).To(unauthenticated)
+			Must(enrollWith(second))
+		})
+
+		It("ends the codes that the person gave out before", func() {
+			kept := codeFor(site.As("owner"), "alex")
+			enroll("owner")
+			Expect(Failure(enrollWith(kept))).To(unauthenticated)
 		})
 
 		It("expires", func() {
@@ -155,6 +169,39 @@ var _ = Describe("Signing in", func() {
 			Must(logIn("alex", password, codeAt(enrolled, 0)))
 		}, Entry("for a handle that exists", "alex"), Entry("and alike for one that does not", "nobody"))
 
+		It("lets no stranger lock a person out", func() {
+			enrolled := enroll("alex")
+			var last error
+			for range 8 {
+				_, last = logIn("alex", "a wrong password", "no code")
+			}
+			Expect(last).To(BeProblem(http.StatusTooManyRequests, schemas.CodeRateLimited))
+			Must(logIn("alex", password, codeAt(enrolled, 0)))
+		})
+
+		It("bounds guesses at the password by someone who has the codes", func() {
+			enrolled := enroll("alex")
+			for range 3 {
+				Expect(Failure(logIn("alex", "a wrong password", codeAt(enrolled, 0)))).To(unauthenticated)
+			}
+			Expect(Failure(logIn("alex", password, codeAt(enrolled, 0)))).To(BeProblem(http.StatusTooManyRequests, schemas.CodeRateLimited))
+		})
+
+		It("does not tell a guesser past the limit that one factor was right", func() {
+			enrolled := enroll("alex")
+			attempt := func(password, code string) Answer {
+				return Anonymized(public.Do(http.MethodPost, "auth/login", schemas.LoginRequest{Handle: "alex", Password: password, TOTPCode: code}))
+			}
+			for range 3 {
+				attempt("a wrong password", "no code")
+			}
+			blind := attempt("a wrong password", "no code")
+			for range 3 {
+				Expect(attempt(password, "no code")).To(Equal(blind))
+				Expect(attempt("a wrong password", codeAt(enrolled, 0))).To(Equal(blind))
+			}
+		})
+
 		It("does not count right attempts", func() {
 			enrolled := enroll("alex")
 			for range 4 {
@@ -178,6 +225,27 @@ var _ = Describe("Signing in", func() {
 			Expect(stepUp(codeAt(enrolled, time.Hour))).To(unauthenticated)
 		}
 		Expect(stepUp(codeAt(enrolled, 0))).To(BeProblem(http.StatusTooManyRequests, schemas.CodeRateLimited))
+	})
+
+	It("lets no failed logins from the same address block a step-up", func() {
+		enrolled := enroll("alex")
+		limits := &site.Store.Settings.RateLimit
+		limits.Enabled, limits.RL.PublicAuth = true, settings.Rate{PerMinute: 1, Burst: 1}
+		Expect(Failure(logIn("alex", "a wrong password", "no code"))).To(unauthenticated)
+		Expect(Failure(logIn("alex", "a wrong password", "no code"))).To(BeProblem(http.StatusTooManyRequests, schemas.CodeRateLimited))
+		Must(site.With(enrolled.SessionToken).StepUp(ctx, schemas.StepUpRequest{TOTPCode: codeAt(enrolled, 0)}))
+	})
+
+	It("revives nothing but the password when a disabled person is enabled", func() {
+		enrolled := enroll("alex")
+		owner, alex := site.As("owner"), site.SignIn(site.ID("alex"))
+		token, code := Must(newToken(alex, alex.ID)), codeFor(owner, "alex")
+		Must(owner.DisableUser(ctx, alex.ID, because))
+		Must(owner.EnableUser(ctx, alex.ID, because))
+		Expect(Failure(alex.GetMe(ctx))).To(unauthenticated)
+		Expect(Failure(site.With(token.Token).GetMe(ctx))).To(unauthenticated)
+		Expect(Failure(enrollWith(code))).To(unauthenticated)
+		Must(logIn("alex", password, codeAt(enrolled, 0)))
 	})
 
 	It("ends a session at logout, and at its age", func() {

@@ -3,6 +3,7 @@ package decisions_test
 import (
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	. "github.com/onsi/ginkgo/v2"
@@ -32,6 +33,7 @@ const ownRules = `
 permit (principal, action == Action::"topic.suggest", resource) unless { principal.handle == "robin" };
 
 @id("reports")
+@audit
 permit (principal, action == Action::"report.open", resource)
 when { resource.author == principal.handle || resource has public && resource.public || context has urgent && context.urgent };
 `
@@ -96,6 +98,56 @@ var _ = Describe("A site's own", Ordered, ContinueOnFailure, func() {
 		Expect(Must(app.SearchSubjects(ctx, search(anyOf("user"), "report.open", q1))).Results).To(ConsistOf(alex))
 		explanation := Parse[explain.Explanation](Must(site.As("owner").ExplainPolicy(ctx, question(alex, "report.open", q1))))
 		Expect(explanation.Decision.PolicyIDs).To(ConsistOf("reports"))
+	})
+})
+
+var _ = Describe("A site's own action", func() {
+	var site *Site
+	var app *Actor
+	var alex, general schemas.Entity
+	q1 := schemas.Entity{Type: "report", ID: "q1", Properties: []byte(`{"author": "alex"}`)}
+	BeforeEach(func() {
+		site = New()
+		folder := Overlay(ownRules + `@id("audit-reactions") @audit permit (principal, action == Action::"reaction.add", resource);`)
+		folder["site.cedarschema"] = ownSchema
+		site.Apply(folder)
+		app, alex, general = gateway(site), user(site.ID("alex")), channel(site.ID("General"))
+	})
+
+	It("is denied to a disabled person, in a group or not", func() {
+		Must(site.As("owner").DisableUser(ctx, site.ID("alex"), because))
+		for action, resource := range map[string]schemas.Entity{"reaction.add": general, "topic.suggest": general, "report.open": q1} {
+			Expect(verdict(app, question(alex, action, resource))).To(Equal("principal_inactive"), action)
+			Expect(Must(app.SearchSubjects(ctx, search(anyOf("user"), action, resource))).Results).NotTo(ContainElement(alex), action)
+		}
+	})
+
+	It("is audited when a permit with @audit allows it, alone or in a batch", func() {
+		Expect(verdict(app, question(alex, "report.open", q1))).To(Equal(allowed))
+		Expect(site.Audit("report.open")).To(HaveExactElements(And(
+			HaveField("ActorID", app.ID), HaveField("Decision", schemas.DecisionAllow), HaveField("PolicyIDs", ConsistOf("reports")),
+			HaveField("Details", schemas.AuditDetails{SubjectID: site.ID("alex"), SiteResource: `Report::"q1"`}))))
+
+		react := question(alex, "reaction.add", general)
+		post(app, batch, map[string]any{"evaluations": []schemas.EvaluationRequest{react, react}})
+		Expect(site.Audit("reaction.add")).To(And(HaveLen(2), HaveEach(HaveField("Resource", schemas.AuditResource{Kind: "channel", ID: site.ID("General")}))))
+	})
+
+	It("is audited whatever the resource's ID holds", func() {
+		odd := schemas.Entity{Type: "report", ID: "\x00\"" + strings.Repeat("é", 1000), Properties: q1.Properties}
+		Expect(verdict(app, question(alex, "report.open", odd))).To(Equal(allowed))
+		Expect(site.Audit("report.open")).To(HaveExactElements(HaveField("Details.SiteResource", `Report::"\x00\"`+strings.Repeat("é", 254)+`"`)))
+		Expect(Must(site.As("owner").VerifyAudit(ctx))).To(HaveField("OK", true))
+	})
+
+	It("is not audited without @audit or in a search, and neither is a question about a built-in action", func() {
+		Expect(verdict(app, question(alex, "topic.suggest", general))).To(Equal(allowed))
+		Expect(Must(app.SearchSubjects(ctx, search(anyOf("user"), "report.open", q1))).Results).To(ConsistOf(alex))
+		owner := site.As("owner")
+		Expect(verdict(owner, question(user(owner.ID), "space.create", instance))).To(Equal(allowed))
+		for _, action := range []string{"topic.suggest", "report.open", "space.create"} {
+			Expect(site.Audit(action)).To(BeEmpty(), action)
+		}
 	})
 })
 
