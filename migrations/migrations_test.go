@@ -17,6 +17,8 @@ import (
 var (
 	ctx = context.Background()
 	db  *sql.DB
+
+	newDatabase func() *sql.DB
 )
 
 func TestMigrations(t *testing.T) {
@@ -25,10 +27,14 @@ func TestMigrations(t *testing.T) {
 }
 
 var _ = BeforeSuite(func() {
-	var err error
-	db, err = sql.Open("pgx", localtest.Start(GinkgoTB()).NewEmptyDatabase(GinkgoTB()))
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(db.Close)
+	servers := localtest.Start(GinkgoTB())
+	newDatabase = func() *sql.DB {
+		empty, err := sql.Open("pgx", servers.NewEmptyDatabase(GinkgoTB()))
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(empty.Close)
+		return empty
+	}
+	db = newDatabase()
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Files)
 	Expect(err).NotTo(HaveOccurred())
 	Expect(provider.Up(ctx)).NotTo(BeEmpty())

@@ -108,6 +108,11 @@ var _ = Describe("a component", func() {
 		Expect(aButton.Choice()).To(BeEmpty())
 		Expect(componentOf(schemas.ComponentButton, `{"label":"once","value":"deny"}`).Choice()).To(Equal("deny"))
 		Expect(componentOf(schemas.ComponentForm, `{"value":"once"}`).Choice()).To(BeEmpty())
+
+		always := componentOf(schemas.ComponentButton, `{"label":"x","value":"always"}`)
+		Expect(always.Choice()).To(BeEmpty())
+		always.RequiredCapability = schemas.CapabilityApproveActions
+		Expect(always.Choice()).To(Equal("always"))
 	})
 
 	decided := schemas.Component{State: used, SingleUse: true}

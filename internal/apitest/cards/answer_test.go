@@ -157,7 +157,7 @@ var _ = Describe("An answer belongs to its question:", func() {
 			ask()
 			Expect(Parse[schemas.RunNoticePayload](consume(schemas.EventRunInputClosed).Payload)).
 				To(Equal(schemas.RunNoticePayload{RunID: run.ID, MessageID: card.ID, Reason: reason}))
-			Expect(pilot.DeleteMessage(ctx, card.ID)).To(Succeed())
+			Expect(site.As("owner").DeleteMessage(ctx, card.ID)).To(Succeed())
 			Expect(pilot.Poll()).To(BeEmpty())
 			Expect(runOf(run.ID)).To(beIn(schemas.RunWaitingInput, ""))
 

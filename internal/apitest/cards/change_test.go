@@ -85,8 +85,10 @@ var _ = Describe("Updating a component", func() {
 			Expect(Failure(update(pilot, card, deny, disable))).To(beBadTransition())
 			Expect(Failure(update(pilot, card, deny, enable))).To(beBadTransition())
 		})
-		Expect(Must(update(pilot, card, deny, toDefinition(`{"label":"Denied","value":"deny"}`)))).
-			To(And(HaveField("State", schemas.ComponentUsed), HaveField("Definition", ContainSubstring("Denied"))))
+		ordinary := pilot.PostCard(general, card.Components[0].RunID, button("go"))
+		Must(alex.Click(ordinary.Components[0]))
+		Expect(Must(update(pilot, ordinary, 0, toDefinition(`{"label":"Done","value":"go"}`)))).
+			To(And(HaveField("State", schemas.ComponentUsed), HaveField("Definition", ContainSubstring("Done"))))
 	})
 
 	It("cannot revive what has expired, or belongs to an ended run", func() {

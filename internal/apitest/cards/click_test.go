@@ -66,6 +66,7 @@ var _ = Describe("A click", func() {
 			And(HaveField("ActorID", alex.ID), HaveField("Resource", schemas.AuditResource{Kind: "component", ID: click.ComponentID}),
 				HaveField("Details", schemas.AuditDetails{
 					InteractionID: click.ID, MessageID: card.ID, RunID: run.ID, ComponentType: schemas.ComponentButton,
+					ChannelID: site.ID("General"), ThreadID: general, AgentID: pilot.ID, CardDigest: card.CardDigest(),
 					RequiredCapability: schemas.CapabilityApproveActions, RestrictedTo: schemas.RestrictedRunStarter, Choice: "once",
 				})),
 			beDenial("component_restricted")))
@@ -180,7 +181,7 @@ var _ = Describe("A click", func() {
 				BeProblem(http.StatusPreconditionFailed, schemas.CodeVersionConflict), HaveField("Current", ContainSubstring("delete everything"))))
 		})
 		Expect(seeing(card.Components[once], edited.Version)).To(Succeed())
-		Expect(site.Audit("interaction.create")).To(HaveLen(2))
+		Expect(site.Audit("interaction.create")).To(HaveExactElements(HaveField("Decision", schemas.DecisionAllow), beDenial("version_conflict"), beDenial("component_inactive")))
 	})
 
 	It("fixes the card's text", func() {

@@ -94,11 +94,13 @@ var _ = Describe("The person's right is decided again", func() {
 	)
 
 	It("for the choice that was made, even if the agent has relabelled the button", func() {
-		_, card := AskApproval(alex, pilot, general)
-		click := Must(alex.Click(card.Components[once]))
+		run, _ := StartRun(alex, pilot, general)
+		card := pilot.PostCard(general, run.ID, button("deny"))
+		await(run)
+		click := Must(alex.Click(card.Components[0]))
 		site.Apply(Overlay(`@id("freeze") @reason("frozen") forbid (principal, action == Action::"agent.invoke", resource)
-			when { context has component } unless { context has component.value && context.component.value == "deny" };`))
-		Must(update(pilot, card, once, toDefinition(`{"label":"Allow once","value":"deny"}`)))
+			when { context has component.value && context.component.value == "deny" };`))
+		Must(update(pilot, card, 0, toDefinition(`{"label":"Go","value":"go"}`)))
 
 		pilot.Take(schemas.EventRunInputClosed)
 		Expect(interactionOf(click)).To(beIn(schemas.InteractionFailed, "frozen"))

@@ -66,9 +66,9 @@ var _ = Describe("An invocation token", func() {
 
 	It("carries the choice as it was clicked, whatever the button says later", func() {
 		Expect(start(token)).To(Succeed())
-		card := pilot.PostCard(general, run)
-		Must(alex.Click(card.Components[deny]))
-		Must(update(pilot, card, deny, toDefinition(`{"label":"Deny","value":"always"}`)))
+		card := pilot.PostCard(general, run, button("deny"))
+		Must(alex.Click(card.Components[0]))
+		Must(update(pilot, card, 0, toDefinition(`{"label":"Deny","value":"always"}`)))
 		Expect(claimsOf(consume(schemas.EventInteractionCreated).InvocationToken)).To(HaveKeyWithValue("choice", "deny"))
 
 		Must(alex.Click(pilot.PostCard(general, run, button("free-text")).Components[0]))
@@ -87,7 +87,7 @@ var _ = Describe("An invocation token", func() {
 
 		withdrawApproving()
 		Expect(Failure(renew(run, approval))).To(beDenied("capability_missing"))
-		Expect(pilot.DeleteMessage(ctx, card.ID)).To(Succeed())
+		Expect(site.As("owner").DeleteMessage(ctx, card.ID)).To(Succeed())
 		Expect(claimsOf(Must(renew(run, approval)).InvocationToken)).NotTo(HaveKey("choice"))
 	})
 
