@@ -29,10 +29,11 @@ cases:
     expect: forbidden
     reason: own_run_in_production
 
-  - name: a card without a run has no starter
-    who: alex
+  - name: whoever clicks a card without a run starts its run
+    who: [alex, sam]
     facts: {context.component.run: absent}
-    expect: allowed
+    expect: forbidden
+    reason: own_run_in_production
 
   - name: with Sam a contractor
     facts: {sam.groups: [Contractors]}

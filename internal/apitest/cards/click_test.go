@@ -181,7 +181,7 @@ var _ = Describe("A click", func() {
 				BeProblem(http.StatusPreconditionFailed, schemas.CodeVersionConflict), HaveField("Current", ContainSubstring("delete everything"))))
 		})
 		Expect(seeing(card.Components[once], edited.Version)).To(Succeed())
-		Expect(site.Audit("interaction.create")).To(HaveExactElements(HaveField("Decision", schemas.DecisionAllow), beDenial("version_conflict"), beDenial("component_inactive")))
+		Expect(site.Audit("interaction.create")).To(HaveExactElements(HaveField("Decision", schemas.DecisionAllow), beDenial("version_conflict"), beDenial("component_restricted")))
 	})
 
 	It("fixes the card's text", func() {
