@@ -23,7 +23,7 @@ func (l *loader) check(r *Rules) {
 	l.checkIDs(r.rules)
 	l.checkIDs(r.properties)
 
-	all := slices.Concat(r.rules, r.properties)
+	all := slices.Concat(r.rules, l.templates, r.properties)
 	found := make([]Findings, runtime.GOMAXPROCS(0))
 	kinds := r.schema.requestKinds()
 	var wg sync.WaitGroup
@@ -33,7 +33,7 @@ func (l *loader) check(r *Rules) {
 				if !all[i].Builtin {
 					validator := r.schema.validatorFor(all[i].Policy, kinds)
 					c := ruleCheck{rule: &all[i], schema: r.schema, folder: l.folder, validator: validator}
-					found[worker] = append(found[worker], c.run(i < len(r.rules))...)
+					found[worker] = append(found[worker], c.run(i < len(all)-len(r.properties))...)
 				}
 			}
 		})
@@ -125,6 +125,9 @@ func mistypedAnnotations(text string, known []string) map[int]string {
 
 // checkAnnotations requires an ID and a reason of each served rule, but not of a property.
 func (c *ruleCheck) checkAnnotations(isRule bool) {
+	if isRule && !c.schema.Served() {
+		return // The annotations of another project's rules are its own.
+	}
 	if outcome, ok := c.rule.annotation("outcome"); ok && !slices.Contains(Outcomes(), Outcome(outcome)) {
 		c.report(locate(c.rule.Text, outcome), fmt.Sprintf("unknown outcome %q%s", outcome, hintOrList(Outcome(outcome), Outcomes())))
 	}

@@ -29,6 +29,9 @@ func (c *ruleCheck) run(isRule bool) Findings {
 	c.reported = map[string]bool{}
 	c.checkAnnotations(isRule)
 	messages := validationErrors(c.validator, c.rule.Policy)
+	if isRule && !c.schema.Served() { // Cedar only warns of it.
+		messages = slices.DeleteFunc(messages, isNotApplicable)
+	}
 	c.checkNames(len(messages) > 0, isRule)
 	unknownName := slices.ContainsFunc(messages, unrecognized.MatchString)
 	for _, message := range messages {

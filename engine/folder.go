@@ -32,6 +32,7 @@ const (
 	testFile
 	manifestFile
 	entitiesFile
+	linksFile
 )
 
 func kindOf(name string) fileKind {
@@ -41,7 +42,9 @@ func kindOf(name string) fileKind {
 		return manifestFile
 	case name == EntitiesFile:
 		return entitiesFile
-	case !nested && ext == ".cedarschema":
+	case name == "links.json" || name == "linked" || name == "linked.json":
+		return linksFile
+	case !nested && (ext == ".cedarschema" || strings.HasSuffix(name, ".cedarschema.json")) || name == "schema.json":
 		return schemaFile
 	case !nested && ext == ".cedar":
 		return ruleFile
@@ -100,7 +103,7 @@ func (f Folder) files(kind fileKind) []string {
 func (f Folder) digest(base string) string {
 	hash := sha256.New()
 	hash.Write([]byte(base))
-	for _, kind := range []fileKind{manifestFile, schemaFile, ruleFile, propertyFile, entitiesFile} {
+	for _, kind := range []fileKind{manifestFile, schemaFile, ruleFile, propertyFile, entitiesFile, linksFile} {
 		for _, name := range f.files(kind) {
 			hash.Write(fmt.Appendf(nil, "%q %d\n%s", name, len(f[name]), f[name]))
 		}

@@ -3,6 +3,8 @@ package engine
 import (
 	"iter"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/cedar-policy/cedar-go/types"
 )
@@ -40,21 +42,29 @@ func nextToken(text string) (length int, significant bool) {
 	case "&&", "||", "==", "!=", "<=", ">=", "::":
 		return 2, true
 	}
-	length = 1
+	r, length := utf8.DecodeRuneInString(text)
+	if unicode.IsSpace(r) {
+		return length, false
+	}
 	switch first := text[0]; {
 	case first == '"':
-		for ; length < len(text) && text[length] != '"' && text[length] != '\n'; length++ {
+		for ; length < len(text) && text[length] != '"'; length++ {
 			if text[length] == '\\' {
 				length++
 			}
 		}
 		return min(length+1, len(text)), true
-	case inWord(first):
-		for length < len(text) && inWord(text[length]) {
-			length++
+	case inWord(first) || first == '?': // the start of a template's slot
+		if end := strings.IndexFunc(text[length:], endsWord); end >= 0 {
+			return length + end, true
 		}
+		return len(text), true
 	}
-	return length, !strings.ContainsAny(text[:1], " \t\n\r")
+	return length, true
+}
+
+func endsWord(r rune) bool {
+	return unicode.IsSpace(r) || r < utf8.RuneSelf && !inWord(byte(r))
 }
 
 func inWord(c byte) bool {

@@ -53,7 +53,7 @@ func (f Folder) checkFile(name string) Findings {
 		} else if at := deeperThan(root, MaxNesting); at != nil {
 			return Findings{f.Finding(name, at.Line, at.Column, tooDeep)}
 		}
-	case schemaFile, ruleFile, propertyFile, entitiesFile:
+	case schemaFile, ruleFile, propertyFile, entitiesFile, linksFile:
 		if offset, problem := checkNesting(text, kind); problem != "" {
 			return Findings{f.findingAt(name, offset, problem)}
 		}
@@ -76,7 +76,7 @@ func checkNesting(text string, kind fileKind) (offset int, problem string) {
 		if len(operands)-1 > MaxNesting {
 			return t.Offset, tooDeep
 		}
-		if kind == schemaFile || kind == entitiesFile {
+		if kind != ruleFile && kind != propertyFile {
 			continue
 		}
 		switch t.Text {

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/cedar-policy/cedar-go"
@@ -29,6 +30,8 @@ func Load(folder Folder) (*Rules, error) {
 	if c.schema == nil || l.findings.full() {
 		return nil, l.findings.Err()
 	}
+	l.warnOfCharacters(c.schema)
+	c.warnings = l.warnings
 	rules := newRules(c)
 	l.check(rules)
 	if err := l.findings.Err(); err != nil {
@@ -55,10 +58,12 @@ var builtin struct {
 
 // loader gathers the findings of one folder.
 type loader struct {
-	folder   Folder
-	builtin  bool
-	findings Findings
-	unparsed bool // whether a rule is missing for a syntax error
+	folder    Folder
+	builtin   bool
+	findings  Findings
+	warnings  Findings
+	templates []Rule // with their slots open, to be validated
+	unparsed  bool   // whether a rule is missing for a syntax error
 }
 
 // read parses the folder, and lays it over base.
@@ -69,15 +74,16 @@ func (l *loader) read(m manifest, base contents) contents {
 		digest:     l.folder.digest(base.digest),
 		schema:     base.schema,
 		wiring:     base.wiring,
-		rules:      append(without(base.rules, m.disabled), l.readRules(ruleFile)...),
 		properties: append(without(base.properties, m.waived), l.readRules(propertyFile)...),
 	}
+	own := l.readRules(ruleFile)
 	if c.schema == nil || len(l.folder.files(schemaFile)) > 0 {
 		if c.schema = l.readSchema(base.folder); c.schema == nil {
 			return c
 		}
 		c.wiring = l.readWiring(c.schema)
 	}
+	c.rules = append(without(base.rules, m.disabled), l.link(own, c.schema)...)
 	c.entities = l.readEntities(c.schema)
 	return c
 }
@@ -93,12 +99,19 @@ func (l *loader) readRules(kind fileKind) (rules []Rule) {
 			at.Line, at.Column = advance(at.Line, at.Column, l.folder[file][at.Offset:offset])
 			at.Offset = offset
 			var parsed cedar.Policy
-			if err := parsed.UnmarshalCedar([]byte(text)); err != nil {
-				l.reportSyntax(at, text, err)
-				continue
+			source := rewrite(text, kind)
+			if err := parsed.UnmarshalCedar([]byte(source.text)); err != nil {
+				if l.reportSyntax(at, text, source, err) {
+					continue
+				}
+				break
 			}
 			policy := (*ast.Policy)(parsed.AST())
 			policy.Position = at
+			if slots := strings.Count(source.text, string(slot("").Type)); slots > 0 && (kind == propertyFile || slots != len(slotsOf(policy))) {
+				l.findings = append(l.findings, l.folder.findingAt(file, offset, misplacedSlot))
+				continue
+			}
 			rules = append(rules, l.newRule(policy, text))
 		}
 	}
@@ -135,6 +148,12 @@ const baselineAnnotation types.AnnotationKey = "unless_allowed_without"
 func (r *Rule) Baseline() types.String {
 	name, _ := r.annotation(baselineAnnotation)
 	return types.String(name)
+}
+
+func (l *loader) warn(file string, offset int, message string) {
+	if !l.warnings.full() {
+		l.warnings = append(l.warnings, l.folder.findingAt(file, offset, message))
+	}
 }
 
 // reportName reports at the first use of a name in a file.

@@ -96,12 +96,13 @@ var _ = Describe("Reading a folder", func() {
 		})).To(Equal(engine.Folder{"a.cedar": aRule}))
 	})
 
-	DescribeTable("refuses a rule that is not what it looks like, unless it was applied before", func(rule, message string) {
-		Expect(read(overlay(rule))).Error().To(MatchError(ContainSubstring(message)))
-		load(overlay(rule))
+	DescribeTable("warns of a rule that is not what it looks like", func(rule, message string) {
+		Expect(load(overlay(rule)).Warnings()).To(MatchError(ContainSubstring(message)))
 	},
 		Entry("in a string", forbidding(invoking, "resource.labels.contains(\"production\u200b\")"), `write \u{200b}`),
 		Entry("in a comment", "// Nobody.\u2028"+forbidding(invoking, "true"), "U+2028"),
+		Entry("in a pattern", forbidding(invoking, `principal.handle like "a\u{2a}"`), "given by its code"),
+		Entry("without a link", `@id("a") @reason("a") forbid (principal == ?principal, action, resource);`, "forbids nothing"),
 	)
 
 	DescribeTable("names the character that a refusal comes from", func(folder engine.Folder, message string) {

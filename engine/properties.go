@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
@@ -62,15 +63,7 @@ func (s *Schema) property(raw jsontext.Value, t resolved.IsType, values []string
 		}
 		return types.NewRecord(attributes), complete(attributes, t)
 	case resolved.SetType:
-		list, err := decodeAs[[]jsontext.Value](raw, "an array")
-		elements := make([]types.Value, len(list))
-		for i := 0; i < len(list) && err == nil; i++ {
-			elements[i], err = s.property(list[i], t.Element, values)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return types.NewSet(elements...), nil
+		return parseSet(raw, func(element jsontext.Value) (types.Value, error) { return s.property(element, t.Element, values) })
 	}
 	text, err := decodeAs[string](raw, "a string")
 	if err != nil {
@@ -82,7 +75,14 @@ func (s *Schema) property(raw jsontext.Value, t resolved.IsType, values []string
 	case resolved.ExtensionType:
 		return extension(t, text)
 	}
-	return types.String(text), s.checkValue(types.String(text), t, values)
+	if values != nil && !slices.Contains(values, text) {
+		return nil, errNotAmong(values)
+	}
+	return types.String(text), nil
+}
+
+func errNotAmong(values []string) error {
+	return errors.New("must be one of " + strings.Join(values, ", "))
 }
 
 // decodeAs leaves out the decoder's error, which may quote the value.

@@ -11,9 +11,8 @@ import (
 // ReadFolder reads the policy folder at the root of fsys. It drops byte order marks and ends all lines
 // with "\n". It leaves out hidden folders, and files of no known kind.
 //
-// Its error is [Findings] for a file that is past a limit, and for whatever would mislead an author,
-// such as a rule in a file that is not read. [Load] does not look for the latter, so that a folder
-// that was once applied keeps loading.
+// Its error is [Findings] for a file that is past a limit, or that is left out although it looks like
+// part of the folder.
 func ReadFolder(fsys fs.FS) (Folder, error) {
 	r := folderReader{fsys: fsys, folder: Folder{}}
 	if err := fs.WalkDir(fsys, ".", r.visit); err != nil {
@@ -22,14 +21,7 @@ func ReadFolder(fsys fs.FS) (Folder, error) {
 	if err := r.findings.Err(); err != nil {
 		return nil, err
 	}
-	folder, err := r.folder.clean()
-	if err != nil {
-		return nil, err
-	}
-	if err := folder.deceptive().Err(); err != nil {
-		return nil, err
-	}
-	return folder, nil
+	return r.folder.clean()
 }
 
 type folderReader struct {
@@ -60,6 +52,9 @@ func (r *folderReader) visit(name string, entry fs.DirEntry, err error) error {
 	// One byte more than the limit is enough to refuse the file.
 	if r.folder[name], err = readFile(r.fsys, name, MaxFileBytes+1); err != nil {
 		return err
+	}
+	if name == "schema.json" && !strings.Contains(r.folder[name], `"entityTypes"`) {
+		delete(r.folder, name) // A JSON Schema for editors is often called so too.
 	}
 	r.size += len(r.folder[name])
 	return checkFolderSize(len(r.folder), r.size).Err()

@@ -22,6 +22,9 @@ type Rule struct {
 	File         string
 	Line, Column int    // where Text starts
 	Text         string // from the first annotation to the semicolon
+	// Link is set for a rule that is linked to a template, whose Text it has. It says what is in the
+	// slots, as lines of comment.
+	Link string
 
 	// Policy must not be modified. For a variant, point it at a changed copy.
 	Policy *ast.Policy
@@ -63,6 +66,7 @@ type contents struct {
 	rules      []Rule
 	properties []Rule
 	entities   types.EntityMap
+	warnings   Findings
 }
 
 // newRules indexes on first use, so that a variant costs only what is asked of it.
@@ -107,6 +111,10 @@ func (r *Rules) Wiring(action types.EntityUID) Wiring { return r.wiring[action] 
 
 // Entities returns the contents of entities.json.
 func (r *Rules) Entities() types.EntityMap { return r.entities }
+
+// Warnings returns, as [Findings], what loads but does not do what its author will think. The tools
+// refuse such a folder. [Load] does not, so that one that was applied before stays in force.
+func (r *Rules) Warnings() error { return slices.Clone(r.warnings).Err() }
 
 // Folder returns the files that the rules were loaded from, without the built-in ones that they extend.
 func (r *Rules) Folder() Folder { return r.folder }

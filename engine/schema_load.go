@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,11 +21,54 @@ type declarations map[types.Path]ast.Namespace
 
 // readSchema joins the schema files of base and of the folder. It returns nil after a finding.
 func (l *loader) readSchema(base Folder) *Schema {
-	all, before := declarations{}, len(l.findings)
-	for _, folder := range []Folder{base, l.folder} {
-		for _, file := range folder.files(schemaFile) {
-			l.parseSchema(all, file, folder[file])
+	// A project may keep its schema in both formats. Then the JSON must not say anything else.
+	files := l.folder.files(schemaFile)
+	inCedar := slices.DeleteFunc(slices.Clone(files), isJSON)
+	inJSON := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isJSON(file) })
+	if len(inCedar) > 0 && len(inJSON) > 0 {
+		trial := loader{folder: l.folder}
+		if s, twin := trial.joinSchema(base, inCedar), trial.joinSchema(base, inJSON); s != nil && twin != nil && reflect.DeepEqual(s.outline(), twin.outline()) {
+			return s
 		}
+	}
+	return l.joinSchema(base, append(inCedar, inJSON...))
+}
+
+func isJSON(file string) bool { return strings.HasSuffix(file, ".json") }
+
+// outline returns all that the schema declares, without annotations or order.
+func (s *Schema) outline() map[string]bool {
+	lines := map[string]bool{}
+	add := func(parts ...any) { lines[fmt.Sprintln(parts...)] = true }
+	var record func(resolved.RecordType) string
+	record = func(r resolved.RecordType) string {
+		attributes := map[string]string{}
+		for name, a := range r {
+			attributes[strconv.Quote(string(name))] = fmt.Sprint(a.Optional, TypeText(a.Type, record))
+		}
+		return fmt.Sprint(attributes)
+	}
+	for name, entity := range s.Entities {
+		add(name, slices.Sorted(slices.Values(entity.ParentTypes)), record(entity.Shape), TypeText(entity.Tags, record))
+	}
+	for name, enum := range s.Enums {
+		add(name, slices.SortedFunc(slices.Values(enum.Values), compareUIDs))
+	}
+	for uid, action := range s.Actions {
+		to := cmp.Or(action.AppliesTo, &resolved.AppliesTo{})
+		add(uid, slices.SortedFunc(action.Entity.Parents.All(), compareUIDs),
+			slices.Sorted(slices.Values(to.Principals)), slices.Sorted(slices.Values(to.Resources)), record(to.Context))
+	}
+	return lines
+}
+
+func (l *loader) joinSchema(base Folder, files []string) *Schema {
+	all, before := declarations{}, len(l.findings)
+	for _, file := range base.files(schemaFile) {
+		l.declare(all, file, l.parseSchema(file, base[file]))
+	}
+	for _, file := range files {
+		l.declare(all, file, l.parseSchema(file, l.folder[file]))
 	}
 	if len(all) == 0 && len(l.findings) == before {
 		l.findings = append(l.findings, Finding{Message: `no *.cedarschema file, and no policy.yaml with "extends: builtin"`})
@@ -35,12 +80,13 @@ func (l *loader) readSchema(base Folder) *Schema {
 		l.reportInSchema(fmt.Sprintf("the schema has more than %d attributes and kinds of request", MaxSchemaSize))
 		return nil
 	}
-	top := all[""]
-	named := maps.Clone(ast.Namespaces(all))
-	delete(named, "")
-	result, err := resolved.Resolve(&ast.Schema{
-		Entities: top.Entities, Enums: top.Enums, Actions: top.Actions, CommonTypes: top.CommonTypes, Namespaces: named,
-	})
+	// Cedar lets no namespace reuse a name that is declared outside of all, which would keep a site's
+	// from having a User. cedar-go does not check that if the names outside are in a namespace "".
+	result, err := resolved.Resolve(&ast.Schema{Namespaces: ast.Namespaces(all)})
+	if err == nil {
+		delete(result.Namespaces, "")
+		err = unwrapShapes(result)
+	}
 	if err != nil {
 		l.reportUnresolved(all, err)
 		return nil
@@ -50,24 +96,53 @@ func (l *loader) readSchema(base Folder) *Schema {
 
 var schemaErrorPosition = regexp.MustCompile(`(?s)^[^:]*:(\d+):(\d+): (.*)`)
 
-func (l *loader) parseSchema(all declarations, file, text string) {
+// parseSchema returns nil after a finding.
+func (l *loader) parseSchema(file, text string) declarations {
 	var parsed schema.Schema
-	if err := parsed.UnmarshalCedar([]byte(text)); err != nil {
-		finding := Finding{File: file, Message: err.Error()}
-		if m := schemaErrorPosition.FindStringSubmatch(err.Error()); m != nil {
-			finding = l.folder.Finding(file, number(m[1]), number(m[2]), m[3])
+	if isJSON(file) {
+		data, err := rewriteJSONSchema(text)
+		if err != nil {
+			l.reportJSON(file, 0, err)
+			return nil
 		}
-		l.findings = append(l.findings, finding)
-		return
+		if err := parsed.UnmarshalJSON(data); err != nil {
+			l.reportName(file, lastQuoted(err.Error()), err.Error())
+			return nil
+		}
+	} else if source := rewrite(text, schemaFile); !l.parsed(file, source, parsed.UnmarshalCedar([]byte(source.text))) {
+		return nil
 	}
 	tree := parsed.AST()
 	spaces := declarations{"": {Entities: tree.Entities, Enums: tree.Enums, Actions: tree.Actions, CommonTypes: tree.CommonTypes}}
 	maps.Copy(spaces, tree.Namespaces)
+	return spaces
+}
+
+// parsed reports the error of the schema's parser, and whether there was none.
+func (l *loader) parsed(file string, source rewritten, err error) bool {
+	if err == nil {
+		return true
+	}
+	offset, message := 0, err.Error()
+	if m := schemaErrorPosition.FindStringSubmatch(message); m != nil {
+		offset, message = min(len(l.folder[file]), source.original(number(m[1]), number(m[2]))), m[3]
+	}
+	offset, message = blameOpenString(l.folder[file], offset, message)
+	l.findings = append(l.findings, l.folder.findingAt(file, offset, message))
+	return false
+}
+
+// declare adds the declarations of one file to all.
+func (l *loader) declare(all declarations, file string, spaces declarations) {
 	for path, added := range spaces {
 		space := all[path]
 		// Types of all three kinds share their names, or one file could change what another means.
 		for _, ofActions := range []bool{false, true} {
 			taken := declarations{path: space}.names(ofActions)
+			if _, extended := all[path]; extended && (path == "Standing" || path == "Check") {
+				// A type of the same name would take the place of the one that these actions apply to.
+				maps.Copy(taken, declarations{"": all[""]}.names(ofActions))
+			}
 			for name := range (declarations{path: added}).names(ofActions) {
 				if taken[name] {
 					l.reportName(file, name, fmt.Sprintf("%q is already declared in another schema file, or is built in", name))
@@ -95,86 +170,6 @@ func join[M ~map[K]V, K ~string, V any](into *M, added M) {
 	maps.Copy(*into, added)
 }
 
-// expander copies the annotations of common types, which cedar-go drops, to the attributes that use
-// them. It also measures the schema with common types inlined, which can grow exponentially.
-type expander struct {
-	declarations
-	done map[[2]string]expansion
-}
-
-type expansion struct {
-	size        int
-	annotations ast.Annotations
-}
-
-// expand returns the size of the schema, or some size past the limit.
-func (d declarations) expand() (size int) {
-	e := expander{d, map[[2]string]expansion{}}
-	for path, space := range d {
-		for _, entity := range space.Entities {
-			size += e.walk(path, entity.Shape).size + e.walk(path, entity.Tags).size
-		}
-		for _, action := range space.Actions {
-			if to := action.AppliesTo; to != nil {
-				size += e.walk(path, to.Context).size + len(to.Principals)*len(to.Resources)
-			}
-		}
-	}
-	return size
-}
-
-func (e expander) walk(path types.Path, t ast.IsType) (result expansion) {
-	switch t := t.(type) {
-	case ast.SetType:
-		element := e.walk(path, t.Element)
-		result.size = element.size
-		if values, ok := element.annotations["values"]; ok {
-			result.annotations = ast.Annotations{"values": values}
-		}
-	case ast.RecordType:
-		for name, attribute := range t {
-			inner := e.walk(path, attribute.Type)
-			attribute.Annotations = merged(inner.annotations, attribute.Annotations)
-			t[name] = attribute
-			result.size += inner.size
-		}
-	case ast.TypeRef:
-		result = e.common(path, string(t))
-	}
-	result.size = min(result.size+1, MaxSchemaSize+1)
-	return result
-}
-
-// common expands the common type that name means in the namespace path, if it means one.
-func (e expander) common(path types.Path, name string) expansion {
-	space := e.declarations[path]
-	_, isCommon := space.CommonTypes[ast.Ident(name)]
-	_, isEntity := space.Entities[ast.Ident(name)]
-	_, isEnum := space.Enums[ast.Ident(name)]
-	if i := strings.LastIndex(name, "::"); i >= 0 {
-		path, name = types.Path(name[:i]), name[i+2:]
-	} else if !isCommon && !isEntity && !isEnum {
-		path = ""
-	}
-	key := [2]string{string(path), name}
-	declared, found := e.declarations[path].CommonTypes[ast.Ident(name)]
-	if _, seen := e.done[key]; found && !seen {
-		e.done[key] = expansion{} // A cycle ends here, and cedar-go reports it.
-		inner := e.walk(path, declared.Type)
-		e.done[key] = expansion{inner.size, merged(inner.annotations, declared.Annotations)}
-	}
-	return e.done[key]
-}
-
-func merged(under, over ast.Annotations) ast.Annotations {
-	if len(under) == 0 {
-		return over
-	}
-	all := maps.Clone(under)
-	maps.Copy(all, over)
-	return all
-}
-
 var (
 	quoted         = regexp.MustCompile(`"([^"]*)"`)
 	primitiveTypes = strings.Fields("String Long Bool Set datetime duration decimal ipaddr")
@@ -183,12 +178,7 @@ var (
 // reportUnresolved finds the line of one of cedar-go's errors, by the last name that it quotes.
 func (l *loader) reportUnresolved(all declarations, err error) {
 	message := err.Error()
-	found := quoted.FindAllStringSubmatch(message, -1)
-	if found == nil {
-		l.reportInSchema(message)
-		return
-	}
-	name := found[len(found)-1][1]
+	name := lastQuoted(message)
 	if i := strings.LastIndex(name, "::"); i >= 0 {
 		name = name[i+2:]
 	}
@@ -197,6 +187,13 @@ func (l *loader) reportUnresolved(all declarations, err error) {
 		message = message[i:] + Hint(name, slices.Values(slices.AppendSeq(slices.Clone(primitiveTypes), maps.Keys(known))))
 	}
 	l.reportInSchema(message, name)
+}
+
+func lastQuoted(message string) string {
+	if found := quoted.FindAllStringSubmatch(message, -1); found != nil {
+		return found[len(found)-1][1]
+	}
+	return ""
 }
 
 // names returns the names of all actions, or of all types.

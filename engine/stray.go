@@ -1,12 +1,10 @@
 package engine
 
 import (
-	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"example.com/assent/internal/typo"
@@ -79,37 +77,4 @@ func visible(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// hiddenLine matches a comment in which an editor may show a new line, where Cedar sees none.
-var hiddenLine = regexp.MustCompile(`(?m)^[^"\n]*//.*([\x{85}\x{2028}\x{2029}\v\f]).*\S`)
-
-// deceptive finds the rules that do not say what a reader sees.
-func (f Folder) deceptive() (findings Findings) {
-	_, forAssent := f[ManifestFile]
-	for _, file := range append(f.files(ruleFile), f.files(propertyFile)...) {
-		text := f[file]
-		if at := hiddenLine.FindStringSubmatchIndex(text); at != nil {
-			findings = append(findings, f.findingAt(file, at[2], "this comment goes on past what looks like the end of its line"))
-		}
-		if !forAssent {
-			continue // Any other Cedar project loads as it is.
-		}
-		var before [3]string
-		for token := range Lex(text) {
-			inAnnotation := before[0] == "@"
-			if i := strings.IndexFunc(token.Text, pasted); i >= 0 && token.Text[0] == '"' && !inAnnotation && !findings.full() {
-				r, _ := utf8.DecodeRuneInString(token.Text[i:])
-				findings = append(findings, f.findingAt(file, token.Offset+i,
-					fmt.Sprintf(`this string is not what it looks like; delete the character, or write \u{%x} if you mean it`, r)))
-			}
-			before = [3]string{before[1], before[2], token.Text}
-		}
-	}
-	return findings
-}
-
-// pasted reports whether a character is invisible, and no part of how some script or emoji is spelled.
-func pasted(r rune) bool {
-	return typo.Invisible(r) && !unicode.In(r, unicode.Join_Control, unicode.Variation_Selector)
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 )
 
+const misplacedSlot = "the slots of a template are ?principal and ?resource, each in its own part of a rule's scope"
+
 var (
 	syntaxError   = regexp.MustCompile(`(?s)<input>:(\d+):(\d+)(?: "(?:[^"\\]|\\.)*")?: (.*)`)
 	expectedToken = regexp.MustCompile(`^exact got (.*) want (.*)$`)
@@ -21,14 +23,35 @@ var (
 		lessThan lessThanOrEqual greaterThan greaterThanOrEqual isIpv4 isIpv6 isLoopback isMulticast isInRange`)
 )
 
-// reportSyntax reports why the policy at start did not parse.
-func (l *loader) reportSyntax(start ast.Position, text string, err error) {
+// reportSyntax reports why the policy at start did not parse. It returns false if the rest of the file
+// cannot be read, since after a missing quote every string is taken for code and all code for a string.
+func (l *loader) reportSyntax(start ast.Position, text string, parsed rewritten, err error) (resume bool) {
 	offset, message := 0, err.Error()
 	if m := syntaxError.FindStringSubmatch(message); m != nil {
-		offset, message = explainSyntax(text, offsetOf(text, number(m[1]), number(m[2])), m[3])
+		offset, message = explainSyntax(text, min(len(text), parsed.original(number(m[1]), number(m[2]))), m[3])
 	}
+	offset, message = blameOpenString(text, offset, message)
 	l.unparsed = true
 	l.findings = append(l.findings, l.folder.findingAt(start.Filename, start.Offset+offset, message))
+	return openString(text) < 0
+}
+
+// blameOpenString moves an error back to a string before it that may lack its closing quote.
+func blameOpenString(text string, offset int, message string) (int, string) {
+	if open := openString(text); open >= 0 && open <= offset {
+		return open, "this string goes on past its line, so a quote may be missing; further on: " + message
+	}
+	return offset, message
+}
+
+// openString returns the offset of the first string that goes on past its line, or -1.
+func openString(text string) int {
+	for token := range Lex(text) {
+		if token.Text[0] == '"' && strings.Contains(token.Text, "\n") {
+			return token.Offset
+		}
+	}
+	return -1
 }
 
 // explainSyntax rewords the parser's message, which comes with the place after the token at fault.
@@ -40,8 +63,8 @@ func explainSyntax(text string, offset int, message string) (int, string) {
 	if m := unknownCall.FindStringSubmatch(message); m != nil {
 		return max(0, locate(text, m[1])), message + Hint(m[1], slices.Values(callable))
 	}
-	if last.Text == "?" {
-		return last.Offset, "templates are not supported; write the linked policy out"
+	if strings.HasPrefix(last.Text, "?") {
+		return last.Offset, misplacedSlot
 	}
 	hint := ""
 	if !slices.Contains(keywords, last.Text) {

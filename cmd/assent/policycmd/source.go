@@ -42,6 +42,9 @@ func (s Source) Load(ctx context.Context) (*engine.Rules, error) {
 		return nil, err
 	}
 	rules, err := engine.Load(folder)
+	if err == nil {
+		err = rules.Warnings()
+	}
 	return rules, s.locate(err)
 }
 

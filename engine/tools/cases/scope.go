@@ -187,7 +187,7 @@ func (r *reader) changeOne(uid types.EntityUID, path string, a assignment) {
 	case path == parentsKey && len(declared.ParentTypes) > 0:
 		var parents []types.EntityUID
 		for _, name := range r.names(a.value) {
-			parents = append(parents, r.resolve(a.scope, name, declared.ParentTypes...))
+			parents = append(parents, r.resolve(a.scope, name, r.schema.AncestorTypes(uid.Type)...))
 		}
 		entity.Parents = types.NewEntityUIDSet(parents...)
 	case path == tagsKey && declared.Tags != nil:

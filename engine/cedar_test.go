@@ -1,0 +1,105 @@
+package engine_test
+
+import (
+	"github.com/cedar-policy/cedar-go/types"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"example.com/assent/engine"
+)
+
+// `make crosscheck` holds many more spellings against the reference implementation.
+var _ = Describe("Any Cedar project", func() {
+	const (
+		schema = `entity Org; entity Team in [Org]; entity User in [Team] {note?: String, ip?: ipaddr, since?: datetime, boss?: User};
+			entity Doc; action view appliesTo {principal: User, resource: Doc};`
+		schemaInJSON = `{"": {"commonTypes": {"Person": {"type": "Record", "additionalAttributes": false, "attributes": {
+			"note": {"type": "String", "required": false}, "ip": {"type": "Extension", "name": "ipaddr", "required": false},
+			"since": {"type": "datetime", "required": false}, "boss": {"type": "Entity", "name": "User", "required": false}}}},
+			"entityTypes": {"Org": {}, "Doc": {}, "Team": {"memberOfTypes": ["Org"]}, "User": {"memberOfTypes": ["Team"], "shape": {"type": "Person"}}},
+			"actions": {"view": {"appliesTo": {"principalTypes": ["User"], "resourceTypes": ["Doc"]}}}}}`
+		template = `@id("viewer") permit (principal in ?principal, action, resource == ?resource);`
+	)
+	alex := func(attributes string) string {
+		return `{"uid": {"type": "User", "id": "alex"}, "attrs": {` + attributes + `}, "parents": [{"type": "Org", "id": "acme"}]}`
+	}
+	project := func(rules, attributes string) engine.Folder {
+		return engine.Folder{"a.cedarschema": schema, "a.cedar": rules, "entities.json": "[" + alex(attributes) + "]"}
+	}
+	viewing := func(folder engine.Folder, doc types.String) engine.Decision {
+		GinkgoHelper()
+		return load(folder).Evaluate(engine.Request{
+			Principal: types.NewEntityUID("User", "alex"), Action: types.NewEntityUID("Action", "view"), Resource: types.NewEntityUID("Doc", doc),
+		})
+	}
+	when := func(condition string) string {
+		return "permit (principal, action, resource) when { " + condition + " };"
+	}
+
+	DescribeTable("loads, and means what it says", func(rules, attributes string) {
+		Expect(viewing(project(rules, attributes), "a")).To(allowed())
+	},
+		Entry("an ancestor among the parents", when(`principal in Org::"acme"`), ""),
+		Entry("a string over two lines", when("principal has note && principal.note == \"a;\n//b\""), `"note": "a;\n//b"`),
+		Entry("any white space, and parentheses in the scope", "permit\u00a0(principal == (User::\"alex\"), action,\u3000resource);", ""),
+		Entry("a rule that cannot apply", "forbid (principal is Team, action, resource);"+when("true"), ""),
+		Entry("a call", when(`principal has ip && principal.ip.isLoopback()`), `"ip": {"fn": "ip", "arg": "::1"}`),
+		Entry("a call of calls", when(`principal has since && principal.since == datetime("2030-01-08")`),
+			`"since": {"__extn": {"fn": "offset", "args": [{"fn": "datetime", "arg": "2030-01-07"}, "1d"]}}`),
+		Entry("an entity", when(`principal has boss && principal.boss == principal`), `"boss": {"__entity": {"type": "User", "id": "alex"}}`),
+	)
+
+	DescribeTable("is refused for an entity that does not fit", func(entities, message string) {
+		folder := project("", "")
+		folder["entities.json"] = "[" + entities + "]"
+		Expect(findings(folder)).To(MatchError(ContainSubstring(message)))
+	},
+		Entry(nil, alex(`"ip": {"fn": "decimal", "arg": "1.0"}`), "attrs: ip: must be of the type ipaddr"),
+		Entry(nil, alex(`"boss": {"type": "Org", "id": "acme"}`), "must be of the type User, not Org"),
+		Entry(nil, alex(`"note": null`), "must not be null"),
+		Entry(nil, alex("")+","+alex(`"note": ""`), "listed twice"),
+		Entry(nil, `{"uid": {"type": "Org", "id": "a"}, "attrs": {}, "parents": [{"type": "Team", "id": "b"}]}`, "does not let"),
+		Entry(nil, `{"uid": {"type": "Org", "id": "a"}, "attrs": {}, "parent": []}`, "parents: must be an array"),
+	)
+
+	DescribeTable("is warned of what entities.json says in vain", func(entity, message string) {
+		folder := project("", "")
+		folder["entities.json"] = "[" + entity + "]"
+		Expect(load(folder).Warnings()).To(MatchError(ContainSubstring(message)))
+	},
+		Entry(nil, `{"uid": {"type": "Org", "id": "a"}, "attrs": {}, "parents": [], "tag": {}}`, `did you mean "tags"?`),
+		Entry(nil, `{"uid": {"type": "Action", "id": "view"}, "attrs": {}, "parents": [{"type": "Action", "id": "risky"}]}`, "in the schema"),
+	)
+
+	It("may have its schema in JSON, or in both formats if they agree", func() {
+		folder := project(when(`principal has note`), `"note": ""`)
+		folder["a.cedarschema.json"] = schemaInJSON
+		Expect(viewing(folder, "a")).To(allowed())
+		folder["a.cedarschema"] += "entity More;"
+		Expect(findings(folder)).To(MatchError(ContainSubstring("already declared")))
+		delete(folder, "a.cedarschema")
+		Expect(viewing(folder, "a")).To(allowed())
+	})
+
+	It("has a rule for each link of a template", func() {
+		folder := project(template, "")
+		Expect(viewing(folder, "a")).To(deniedFor(engine.ReasonNotPermitted))
+		folder["links.json"] = `[{"template_id": "viewer", "link_id": "one", "args": {"?principal": "Org::\"acme\"", "?resource": "Doc::\"a\""}},
+			{"templateId": "viewer", "newId": "two", "values": {"?principal": {"type": "User", "id": "alex"}, "?resource": {"type": "Doc", "id": "b"}}}]`
+		Expect(viewing(folder, "a").PolicyIDs).To(ConsistOf("one"))
+		Expect(viewing(folder, "b").PolicyIDs).To(ConsistOf("two"))
+		Expect(viewing(folder, "c")).To(deniedFor(engine.ReasonNotPermitted))
+	})
+
+	DescribeTable("is refused for a link that does not fit", func(link, message string) {
+		folder := project(template, "")
+		folder["links.json"] = "[\n{" + link + "}]"
+		Expect(findings(folder)).To(MatchError(And(HavePrefix("links.json:2:1"), ContainSubstring(message))))
+	},
+		Entry(nil, `"template_id": "veiwer", "link_id": "a"`, `did you mean "viewer"?`),
+		Entry(nil, `"template_id": "viewer", "link_id": "a", "args": {"?resource": "Doc::\"a\""}`, "needs exactly ?principal and ?resource"),
+		Entry(nil, `"template_id": "viewer", "link_id": "a", "args": {"?resource": "a"}`, "expected an entity"),
+		Entry(nil, `"template_id": "viewer", "link_id": "a", "args": {"?resource": "Dok::\"a\""}`, `did you mean "Doc"?`),
+		Entry(nil, `"template": "viewer", "link_id": "a"`, `expected {"template_id"`),
+	)
+})
