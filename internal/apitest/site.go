@@ -81,12 +81,18 @@ type Site struct {
 // New returns a fresh instance, whose settings the given functions may change.
 func New(configure ...func(*settings.Settings)) *Site {
 	GinkgoHelper()
+	return NewWithClock(&Clock{}, configure...)
+}
+
+// NewWithClock is [New] for an instance that must start at another time than now.
+func NewWithClock(clock *Clock, configure ...func(*settings.Settings)) *Site {
+	GinkgoHelper()
 	s := Settings(Servers.NewDatabase(GinkgoTB()))
 	s.Redis.URL = Servers.NewRedis(GinkgoTB())
 	for _, change := range configure {
 		change(&s)
 	}
-	site := &Site{Clock: &Clock{}, DB: Must(pgxpool.New(context.Background(), s.Database.URL)), Log: gbytes.NewBuffer(), bearers: map[string]string{}}
+	site := &Site{Clock: clock, DB: Must(pgxpool.New(context.Background(), s.Database.URL)), Log: gbytes.NewBuffer(), bearers: map[string]string{}}
 	DeferCleanup(site.DB.Close)
 	DeferCleanup(site.checkAftermath)
 	return site.node(s)

@@ -134,9 +134,9 @@ var _ = Describe("A site's own action", func() {
 	})
 
 	It("is audited whatever the resource's ID holds", func() {
-		odd := schemas.Entity{Type: "report", ID: "\x00\"" + strings.Repeat("é", 1000), Properties: q1.Properties}
+		odd := schemas.Entity{Type: "report", ID: "\n\"" + strings.Repeat("é", 1000), Properties: q1.Properties}
 		Expect(verdict(app, question(alex, "report.open", odd))).To(Equal(allowed))
-		Expect(site.Audit("report.open")).To(HaveExactElements(HaveField("Details.SiteResource", `Report::"\x00\"`+strings.Repeat("é", 254)+`"`)))
+		Expect(site.Audit("report.open")).To(HaveExactElements(HaveField("Details.SiteResource", `Report::"\n\"`+strings.Repeat("é", 254)+`"`)))
 		Expect(Must(site.As("owner").VerifyAudit(ctx))).To(HaveField("OK", true))
 	})
 

@@ -63,6 +63,7 @@ var _ = Describe("People", func() {
 
 		enabled := Must(owner.EnableUser(ctx, alex.ID, why))
 		Expect(owner.EnableUser(ctx, alex.ID, why)).To(Equal(enabled))
+		*alex = *site.SignIn(alex.ID) // the old session stays ended
 		Expect(causesOf(news(schemas.EventAccessChanged))).To(HaveExactElements("status_changed", "status_changed"))
 		Expect(Failure(owner.DisableUser(ctx, id("pilot"), why))).To(beHidden())
 	})
