@@ -164,10 +164,12 @@ var _ = Describe("In a browser", Ordered, ContinueOnFailure, func() {
 			`<img src=x onerror="window.ran = true"> [link](javascript:1)`
 		t.open(s.demo.Link("alex"))
 		t.open(s.threadPath())
-		card(schemas.ID{}, forged+"\u202egnp.exe", component("forged", schemas.ComponentButton, `{"label": "<b>Deny</b> forged", "value": "always"}`))
+		disguised := component("forged", schemas.ComponentButton, `{"label": "<b>Deny</b> forged", "value": "session"}`)
+		disguised.RequiredCapability, disguised.RestrictedTo = schemas.CapabilityApproveActions, schemas.RestrictedAny
+		card(schemas.ID{}, forged+"\u202egnp.exe", disguised)
 		t.text(".card blockquote").Should(Equal(forged + "[U+202E]gnp.exe"))
 		t.text(".card header").ShouldNot(ContainSubstring("forged"))
-		t.text(".control").Should(MatchRegexp(`^<b>Deny</b> forged\s+Counts as: Always allow$`))
+		t.text(".control").Should(MatchRegexp(`^<b>Deny</b> forged\s+Counts as: Allow for this session$`))
 		Expect(t.eval(`[window.ran, document.querySelectorAll(".card :is(header, script, img, a, b)").length]`)).To(Equal(",1"))
 		t.look("hostile")
 	})
