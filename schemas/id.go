@@ -2,11 +2,11 @@ package schemas
 
 import (
 	"bytes"
+	"database/sql/driver"
 	"errors"
 	"slices"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // ID is a UUID. The zero ID means "none": it is left out of JSON and is NULL in PostgreSQL.
@@ -57,13 +57,16 @@ func (id *ID) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// UUIDValue implements [pgtype.UUIDValuer].
-func (id ID) UUIDValue() (pgtype.UUID, error) {
-	return pgtype.UUID{Bytes: id, Valid: !id.IsZero()}, nil
+// Value implements [driver.Valuer].
+func (id ID) Value() (driver.Value, error) {
+	if id.IsZero() {
+		return nil, nil
+	}
+	return id.String(), nil
 }
 
-// ScanUUID implements [pgtype.UUIDScanner].
-func (id *ID) ScanUUID(v pgtype.UUID) error {
-	*id = v.Bytes
-	return nil
+// Scan implements [database/sql.Scanner].
+func (id *ID) Scan(value any) error {
+	*id = ID{} // NULL leaves it so
+	return (*uuid.UUID)(id).Scan(value)
 }

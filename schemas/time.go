@@ -1,10 +1,9 @@
 package schemas
 
 import (
+	"database/sql/driver"
 	"errors"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // Time is an instant as the API writes it: RFC 3339, in UTC, with milliseconds. The zero Time means
@@ -47,13 +46,10 @@ func (t *Time) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// TimestamptzValue implements [pgtype.TimestamptzValuer].
-func (t Time) TimestamptzValue() (pgtype.Timestamptz, error) {
-	return pgtype.Timestamptz{Time: t.Time, Valid: !t.IsZero()}, nil
-}
-
-// ScanTimestamptz implements [pgtype.TimestamptzScanner].
-func (t *Time) ScanTimestamptz(v pgtype.Timestamptz) error {
-	*t = At(v.Time)
-	return nil
+// Value implements [driver.Valuer].
+func (t Time) Value() (driver.Value, error) {
+	if t.IsZero() {
+		return nil, nil
+	}
+	return t.Time, nil
 }

@@ -27,7 +27,7 @@ func poolConfig(url string, size int) (*pgxpool.Config, error) {
 	if err != nil {
 		return nil, errors.New("database.url is not a PostgreSQL URL")
 	}
-	config.MaxConns = int32(size)
+	config.MaxConns, config.AfterConnect = int32(size), encodeIDsDirectly
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
