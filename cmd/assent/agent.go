@@ -21,6 +21,7 @@ const tokenVariable = "ASSENT_TOKEN"
 func agentCommand() *cobra.Command {
 	var toolClass string
 	var ready []string
+	var maxRuns int
 	cmd := &cobra.Command{
 		Use:   "agent [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Run a program as an agent",
@@ -32,6 +33,9 @@ standard output is the reply, and an exit status other than 0 fails the run. It 
 			if len(args) == 0 {
 				return errors.New("name the program to run: assent agent -- COMMAND")
 			}
+			if maxRuns < 1 {
+				return errors.New("--max-runs must be at least 1")
+			}
 			if _, err := exec.LookPath(args[0]); err != nil {
 				return err
 			}
@@ -40,7 +44,7 @@ standard output is the reply, and an exit status other than 0 fails the run. It 
 				return err
 			}
 			a := agent.Agent{
-				Client: api, Handle: program(args).handle, ToolClass: schemas.ToolClass(toolClass),
+				Client: api, Handle: program(args).handle, MaxRuns: maxRuns, ToolClass: schemas.ToolClass(toolClass),
 				Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
 			}
 			if toolClass != "" && !a.ToolClass.Valid() {
@@ -57,6 +61,7 @@ standard output is the reply, and an exit status other than 0 fails the run. It 
 		},
 	}
 	cmd.Flags().SetInterspersed(false) // flags after COMMAND are its own
+	cmd.Flags().IntVar(&maxRuns, "max-runs", 100, "start at most `N` programs at a time; further runs stay queued")
 	cmd.Flags().StringVar(&toolClass, "tool-class", "", "report that the program has tools of this `CLASS`: chat, scoped or host")
 	cmd.Flags().StringSliceVar(&ready, "ready", nil, "report that the project of the forum with this `ID` is ready")
 	return cmd

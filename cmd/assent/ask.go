@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -22,6 +24,13 @@ import (
 // socketVariable names the Unix socket on which `assent agent` takes the questions of one run. Asking
 // is all that it can do, so the program needs no token.
 const socketVariable = "ASSENT_RUN_SOCKET"
+
+// askRequest is what goes over the socket.
+type askRequest struct {
+	Text           string `json:"text"`
+	AnyApprover    bool   `json:"any_approver"`
+	ExpiresInNanos int64  `json:"expires_in_nanos"`
+}
 
 // askResult is what comes back over the socket.
 type askResult struct {
@@ -50,18 +59,18 @@ anything else: a denial, an expiry, a message instead of a click, a cancellation
 			if err := flags.Parse(args); err != nil {
 				return err
 			}
-			question := agent.Question{Text: flags.Arg(0), AnyApprover: approvers == "any"}
+			question := askRequest{Text: flags.Arg(0), AnyApprover: approvers == "any", ExpiresInNanos: expires.Nanoseconds()}
 			switch help := flags.Changed("help"); {
 			case help && socket == "":
 				return errors.Join(cmd.Help(), errors.New("not approved: nothing was asked"))
 			case socket == "":
 				return errors.New("ask works only in a program that `assent agent -- COMMAND` has started")
-			case help || flags.NArg() != 1 || !utf8.ValidString(question.Text):
+			case help || flags.NArg() != 1 || strings.TrimSpace(question.Text) == "" || !utf8.ValidString(question.Text):
 				return errors.New(`give one question, in UTF-8: assent ask -- "Deploy to production?"`)
 			case approvers != "starter" && approvers != "any":
 				return errors.New("--approvers must be starter or any")
-			case flags.Changed("expires"):
-				question.ExpiresAt = time.Now().Add(expires)
+			case flags.Changed("expires") && expires < time.Second:
+				return errors.New("--expires must be at least 1s")
 			}
 			return ask(cmd.Context(), socket, question)
 		},
@@ -72,7 +81,7 @@ anything else: a denial, an expiry, a message instead of a click, a cancellation
 }
 
 // ask returns nil only for an approval.
-func ask(ctx context.Context, socket string, question agent.Question) error {
+func ask(ctx context.Context, socket string, question askRequest) error {
 	body, err := json.Marshal(question)
 	if err != nil {
 		return err
@@ -99,29 +108,44 @@ func ask(ctx context.Context, socket string, question agent.Question) error {
 	return nil
 }
 
-// serveQuestions takes a run's questions on a socket that only this user can reach.
-func serveQuestions(run *agent.Run) (socket string, stop func(), err error) {
+// questionServer takes a run's questions on a socket that only this user can reach.
+type questionServer struct {
+	run    *agent.Run
+	socket string
+	server http.Server
+	// failed is set once a question could not be put to anyone.
+	failed atomic.Bool
+}
+
+func serveQuestions(run *agent.Run) (*questionServer, error) {
 	dir, err := os.MkdirTemp("", "assent-")
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	socket = filepath.Join(dir, "run")
-	listener, err := net.Listen("unix", socket)
+	s := &questionServer{run: run, socket: filepath.Join(dir, "run")}
+	listener, err := net.Listen("unix", s.socket)
 	if err != nil {
-		return "", nil, errors.Join(err, os.Remove(dir))
+		return nil, errors.Join(err, os.Remove(dir))
 	}
-	server := http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var question agent.Question
-		var result askResult
-		err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, 4*maxReplyBytes), &question)
-		if err == nil {
-			result.Answer, err = run.Ask(r.Context(), question)
-		}
-		if err != nil {
-			result.Error = err.Error()
-		}
-		_ = json.MarshalWrite(w, result) // it fails if the asker has gone
-	})}
-	go server.Serve(listener) //nolint:errcheck // it ends with Close
-	return socket, func() { _, _ = server.Close(), os.RemoveAll(dir) }, nil
+	s.server.Handler = s
+	go s.server.Serve(listener) //nolint:errcheck // it ends with close
+	return s, nil
+}
+
+func (s *questionServer) close() { _, _ = s.server.Close(), os.RemoveAll(filepath.Dir(s.socket)) }
+
+// ServeHTTP implements [http.Handler].
+func (s *questionServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var in askRequest
+	var result askResult
+	err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, 4*maxReplyBytes), &in)
+	if err == nil {
+		question := agent.Question{Text: in.Text, AnyApprover: in.AnyApprover, ExpiresIn: time.Duration(in.ExpiresInNanos)}
+		result.Answer, err = s.run.Ask(r.Context(), question)
+	}
+	if err != nil && r.Context().Err() == nil {
+		result.Error = err.Error()
+		s.failed.Store(true)
+	}
+	_ = json.MarshalWrite(w, result) // it fails if the asker has gone
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"time"
@@ -13,7 +15,18 @@ import (
 	"example.com/assent/internal/demo"
 	"example.com/assent/server/client"
 	"example.com/assent/server/console"
+	"example.com/assent/store"
 )
+
+// newDemoLog writes to file, and leaves the terminal to errors and the link.
+func newDemoLog(file, terminal io.Writer, level slog.Level) *slog.Logger {
+	return slog.New(slog.NewMultiHandler(
+		slog.NewJSONHandler(file, &slog.HandlerOptions{Level: level}),
+		slog.NewTextHandler(terminal, &slog.HandlerOptions{Level: slog.LevelError}),
+	))
+}
+
+func (d *dev) logPath() string { return filepath.Join(d.dir, "assent.log") }
 
 // newConsoleDemo lets the console sign the example world's people in, for a key that dies with the process.
 func (d *dev) newConsoleDemo() *console.Demo {
@@ -56,8 +69,9 @@ func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, err
 		env = fmt.Appendf(env, "%s=%s\n", strings.ToUpper(person), session)
 	}
 	path := filepath.Join(d.dir, "demo.env")
-	return fmt.Sprintf("This link signs you in to the console as Alex, and lets you switch to Sam, Robin or the owner:\n\n  %s\n\n"+
-		"To call the API as one of them, load their sessions:\n\n  . %s\n\n", d.info.URL+d.consoleDemo.Link("alex"), path), writeSecretFile(path, env)
+	return fmt.Sprintf("\nTo call the API as Alex, Sam, Robin or the owner, load their sessions:\n\n  . %s\n\n"+
+		"This link signs you in to the console as Alex, and lets you switch to the others:\n\n  %s\n",
+		path, d.info.URL+d.consoleDemo.Link("alex")), writeSecretFile(path, env)
 }
 
 // startAgent returns once the agent has reported in, so that its project is ready when dev is.
@@ -69,7 +83,15 @@ func (d *dev) startAgent(ctx context.Context, group *errgroup.Group, example dem
 	if err != nil {
 		return err
 	}
-	agent := example.Agent(handle, client.New(d.info.URL, token))
+	// The data folder's lock shows that the last demo is gone, so there is no need to wait for its lease.
+	err = d.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
+		tx.ExpireLease(example[handle])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	agent := example.Agent(handle, client.New(d.info.URL, token), d.dir)
 	reported, report := context.WithTimeout(ctx, 5*time.Second)
 	agent.Log, agent.Started = d.store.Log, report
 	group.Go(func() error {

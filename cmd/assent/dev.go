@@ -74,7 +74,16 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 	}
 	defer listener.Close()
 	s.Database.URL, s.Redis.URL, s.SecretKey = services.DatabaseURL, services.RedisURL, cmp.Or(s.SecretKey, services.SecretKey)
-	if d.node, err = openNode(cmd.Context(), s); err != nil {
+	log := newLog(s)
+	if d.demo {
+		file, err := os.OpenFile(d.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		log = newDemoLog(file, cmd.ErrOrStderr(), s.Log.Level)
+	}
+	if d.node, err = openNode(cmd.Context(), s, log); err != nil {
 		return err
 	}
 	defer d.close()
@@ -134,7 +143,7 @@ func (d *dev) announce(ctx context.Context, group *errgroup.Group) error {
 		if err != nil {
 			return err
 		}
-		greeting += signIn
+		greeting += fmt.Sprintf("Its log is %s.\n%s", d.logPath(), signIn)
 	} else if d.info.EnrollmentCode != "" {
 		greeting += fmt.Sprintf("The code that enrolls the first owner, whose handle is \"owner\", is in %s. Use it at %s/console/enroll.\n", d.infoPath(), d.info.URL)
 	}

@@ -43,11 +43,10 @@ type node struct {
 	consoleDemo *console.Demo
 }
 
-func openNode(ctx context.Context, s settings.Settings) (*node, error) {
+func openNode(ctx context.Context, s settings.Settings, log *slog.Logger) (*node, error) {
 	if err := s.CheckRequired(); err != nil {
 		return nil, err
 	}
-	log := newLog(s)
 	redis.SetLogger(redisLog{log})
 	rdb, err := server.NewRedis(s.Redis.URL)
 	if err != nil {

@@ -29,15 +29,15 @@ const (
 type program []string
 
 func (p program) handle(ctx context.Context, run *agent.Run) error {
-	socket, closeSocket, err := serveQuestions(run)
+	questions, err := serveQuestions(run)
 	if err != nil {
 		return err
 	}
-	defer closeSocket()
+	defer questions.close()
 	var out output
 	cmd := exec.CommandContext(ctx, p[0], p[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(run.Message.ContentMD), &out, os.Stderr
-	cmd.Env = append(environment(), socketVariable+"="+socket, "ASSENT_RUN_ID="+run.ID.String(), "ASSENT_THREAD_ID="+run.ThreadID.String())
+	cmd.Env = append(environment(), socketVariable+"="+questions.socket, "ASSENT_RUN_ID="+run.ID.String(), "ASSENT_THREAD_ID="+run.ThreadID.String())
 	result := runGroup(cmd)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -50,6 +50,10 @@ func (p program) handle(ctx context.Context, run *agent.Run) error {
 			return agent.ReasonError("killed")
 		}
 		return agent.ReasonError(fmt.Sprintf("exit_status_%d", exit.ExitCode()))
+	}
+	if result == nil && questions.failed.Load() {
+		// To the program that looked like a no, but nobody was asked.
+		return agent.ReasonError("ask_failed")
 	}
 	return result
 }
@@ -64,16 +68,27 @@ func environment() []string {
 	return env
 }
 
-// runGroup runs cmd in a process group of its own, of which nothing outlives the call.
+// watchdogScript kills its process group when its standard input closes. The kernel closes that when
+// this process dies, also by SIGKILL, which leaves no chance to clean up.
+const watchdogScript = `trap '' HUP INT QUIT TERM; read -r line; kill -KILL 0`
+
+// runGroup runs cmd in a new process group, of which nothing outlives the call or this process.
 func runGroup(cmd *exec.Cmd) error {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = stopGrace
-	if err := cmd.Start(); err != nil {
+	watchdog := exec.Command("/bin/sh", "-c", watchdogScript)
+	watchdog.Env, watchdog.SysProcAttr = []string{}, &syscall.SysProcAttr{Setpgid: true}
+	if _, err := watchdog.StdinPipe(); err != nil { // it stays open until Wait
 		return err
 	}
-	err := cmd.Wait()
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // it fails if nothing is left
+	if err := watchdog.Start(); err != nil {
+		return err
+	}
+	group := watchdog.Process.Pid
+	defer func() { _, _ = syscall.Kill(-group, syscall.SIGKILL), watchdog.Wait() }()
+
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
+	cmd.Cancel = func() error { return syscall.Kill(-group, syscall.SIGTERM) }
+	cmd.WaitDelay = stopGrace
+	err := cmd.Run()
 	if errors.Is(err, exec.ErrWaitDelay) {
 		return nil // the program succeeded, but left a process that held its output open
 	}

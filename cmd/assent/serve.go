@@ -44,7 +44,7 @@ func withNode(run func(*cobra.Command, *node, []string) error) func(*cobra.Comma
 		if err != nil {
 			return err
 		}
-		n, err := openNode(cmd.Context(), s)
+		n, err := openNode(cmd.Context(), s, newLog(s))
 		if err != nil {
 			return err
 		}

@@ -2,10 +2,7 @@ package agenttest_test
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -50,35 +47,6 @@ var _ = Describe("assent agent", func() {
 		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements("0\n" + work.run.String()))
 	})
 
-	It("stops the whole process group on cancellation, also what ignores SIGTERM", func() {
-		site, path := support{New()}, filepath.Join(GinkgoT().TempDir(), "pipe")
-		Expect(syscall.Mkfifo(path, 0o600)).To(Succeed())
-		site.script(`(trap '' TERM; exec sleep 120 >'` + path + `') & wait`)
-		work := site.trigger("sleep")
-		pipe := gbytes.BufferReader(Must(os.Open(path))) // it opens when the grandchild has, and closes when that dies
-		Must(work.person.CancelRun(ctx, work.run))
-		work.ends(schemas.RunCancelled, "cancelled_by_user")
-		Eventually(pipe.Closed).Should(BeTrue())
-	})
-
-	It("fails its runs when it is stopped", func() {
-		site := support{New()}
-		process, work := site.script("assent ask May?"), site.trigger("hello")
-		work.card()
-		Expect(process.Terminate().Wait()).To(gexec.Exit(0))
-		work.ends(schemas.RunFailed, "agent_stopped")
-	})
-
-	It("fails a run that it lost in a crash", func() {
-		site := support{New()}
-		process, work := site.script("assent ask May?"), site.trigger("hello")
-		card := work.card()
-		process.Kill().Wait()
-		site.script("echo again")
-		Must(click(work.person, card, once))
-		Expect(work.ends(schemas.RunFailed, "agent_restarted")).To(BeEmpty())
-	})
-
 	It("names what keeps it from starting", func() {
 		site := support{New()}
 		url, token := "ASSENT_URL="+site.URL, "ASSENT_TOKEN="+site.As("pilot").Bearer
@@ -90,6 +58,7 @@ var _ = Describe("assent agent", func() {
 			"name the program":    {token, "agent"},
 			"no such file":        {token, "agent -- ./missing"},
 			"--tool-class must":   {token, "agent --tool-class big -- cat"},
+			"--max-runs must":     {token, "agent --max-runs 0 -- cat"},
 			"ask works only in":   {token, "ask May?"},
 		} {
 			process := launch(command([]string{url, token, try.env}, bin("assent"), strings.Fields(try.line)...)).Wait()
@@ -106,9 +75,9 @@ var _ = Describe("assent ask", func() {
 	It("gives each question its own answer", func() {
 		site.script(`for n in 1 2 3; do assent ask "Step $n?"; echo $?; done`)
 		work := site.trigger("go")
-		work.answer(session)
+		work.answer(once)
 		work.answer(deny)
-		Must(click(site.As("owner").Client, work.card(), always))
+		Must(click(site.As("owner").Client, work.card(), once))
 		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements("0\n1\n0"))
 	})
 
@@ -122,7 +91,6 @@ var _ = Describe("assent ask", func() {
 		work.answer(deny)
 		card := work.card()
 		Expect(Failure(click(robin, card, once))).To(BeProblem(http.StatusForbidden, schemas.CodeForbidden, "capability_missing"))
-		Expect(Failure(click(sam, card, always))).To(BeProblem(http.StatusForbidden, schemas.CodeForbidden, "component_restricted"))
 		Must(click(sam, card, once))
 		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements("0"))
 	})
@@ -133,12 +101,20 @@ var _ = Describe("assent ask", func() {
 		Expect(site.trigger("go").ends(schemas.RunCompleted, "")).To(HaveExactElements("1111111"))
 	})
 
-	It("asks no more once a card has closed", func() {
+	It("asks again once a card has closed", func() {
 		site.script(`assent ask --expires 1m First?; echo $?; assent ask Second?; echo $?`)
 		work := site.trigger("go")
 		work.card()
-		site.Clock.Advance(2 * time.Minute)
+		site.Clock.Advance(61 * time.Second)
 		site.RunJobs()
-		Expect(work.ends(schemas.RunFailed, "input_closed")).To(HaveExactElements("1\n1"))
+		Expect(work.card().ContentMD).To(Equal("Second?"))
+		work.answer(once)
+		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements("1\n0"))
+	})
+
+	It("fails the run if the card cannot be posted", func() {
+		site = support{New(func(s *settings.Settings) { s.Message.MaxContentBytes = 100 })}
+		site.script(`assent ask "$(seq 100)" || echo no`)
+		Expect(site.trigger("go").ends(schemas.RunFailed, "ask_failed")).To(HaveExactElements("no"))
 	})
 })

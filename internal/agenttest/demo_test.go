@@ -43,7 +43,7 @@ func (d demo) as(person string) *client.Client { return client.New(d.url(), d.en
 func (d demo) id(name string) schemas.ID { return must(schemas.ParseID(d.env[name])) }
 
 var _ = Describe("The demo", func() {
-	It("carries a card over a restart, and takes the manual's agent in", func() {
+	It("honours each button, carries a card over a restart, and takes the manual's agent in", func() {
 		d := startDemo()
 		work := trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT"), "hello")
 		work.answer(deny)
@@ -58,20 +58,33 @@ var _ = Describe("The demo", func() {
 		}
 		Expect(projects).To(HaveExactElements(HaveField("Ready", true)))
 
-		By("approving after a restart")
-		work = trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT"), "hello again")
+		By("honouring an approval for the session, for that person alone")
+		request := func(person string) job { return trigger(d.as(person), d.id("THREAD"), d.id("PILOT"), "hello again") }
+		work = request("ALEX")
+		work.answer(session)
+		work.ends(schemas.RunCompleted, "")
+		Expect(request("ALEX").ends(schemas.RunCompleted, "")).To(ContainElement(HavePrefix("This is allowed for this session")))
+		work = request("OWNER")
 		work.card()
+
+		By("keeping its log off the terminal")
 		Expect(d.Interrupt().Wait()).To(gexec.Exit(0))
+		Expect(string(d.Out.Contents())).To(MatchRegexp(`/console/demo\S+\n$`))
+		Expect(string(d.Err.Contents())).NotTo(ContainSubstring("correlation_id"))
+		Expect(os.ReadFile(filepath.Join(home, ".assent", "assent.log"))).To(ContainSubstring(`"operation":"createMessage"`))
+
+		By("approving after a restart")
 		d = startDemo()
-		work.person = d.as("ALEX")
-		work.answer(once)
-		Expect(work.ends(schemas.RunCompleted, "")).To(ContainElement(HavePrefix("Approved (once)")))
+		work.person = d.as("OWNER")
+		work.answer(always)
+		Expect(work.ends(schemas.RunCompleted, "")).To(ContainElement(HavePrefix("Approved (always)")))
+		Expect(request("ALEX").ends(schemas.RunCompleted, "")).To(ContainElement(HavePrefix("An owner has allowed this always")))
 
 		By("following the manual")
 		steps := strings.Replace(documented("sh", 1), "\nbin/assent", "\nexec bin/assent", 1) // so that the interrupt reaches it
 		Eventually(launch(command(nil, "sh", "-ec", steps)).Err).Should(gbytes.Say("waiting for work"))
 		deployer := must(d.as("OWNER").GetThread(ctx, work.thread)).OperatorID
-		work = trigger(work.person, work.thread, deployer, "ship it")
+		work = trigger(d.as("ALEX"), work.thread, deployer, "ship it")
 		work.answer(once)
 		Expect(work.ends(schemas.RunCompleted, "")).To(ContainElement("Deployed."))
 	})

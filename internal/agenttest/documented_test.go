@@ -1,7 +1,6 @@
 package agenttest_test
 
 import (
-	"net/http"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -25,7 +24,7 @@ var _ = DescribeTableSubtree("The manual's agent", func(name string, args ...str
 
 	It("goes ahead after an approval", func() {
 		Expect(card.ContentMD).To(Equal("Deploy to production? You asked: " + Mention(site.ID("pilot")) + " ship $(echo it) `now`"))
-		Expect(Failure(click(work.person, card, always))).To(BeProblem(http.StatusForbidden, schemas.CodeForbidden, "component_restricted"))
+		Expect(card.Components).To(HaveExactElements(HaveField("CustomID", once), HaveField("CustomID", deny)))
 		approval := work.answer(once)
 		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements("Deployed."))
 		Expect(work.person.GetInteraction(ctx, approval.ID)).To(HaveField("State", schemas.InteractionAcknowledged))
@@ -43,8 +42,10 @@ var _ = DescribeTableSubtree("The manual's agent", func(name string, args ...str
 	})
 
 	It("does not take a message for an approval", func() {
-		work.say(site.ID("pilot"), "yes, once")
+		message := work.say(site.ID("pilot"), "yes, once")
 		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements("Not deployed."))
+		work.run = Must(work.person.GetMessage(ctx, message.ID)).TriggeredRunID
+		Expect(work.card().ContentMD).To(HaveSuffix("yes, once"))
 	})
 
 	It("stops when the run is cancelled", func() {

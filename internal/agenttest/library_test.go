@@ -102,9 +102,10 @@ var _ = Describe("The agent library", func() {
 		serve(send, asking)
 		work := site.trigger("go")
 		work.card()
-		Must(click(work.person, site.As("pilot").PostCard(work.thread, work.run), once))
+		stray := Must(click(work.person, site.As("pilot").PostCard(work.thread, work.run), once))
 		work.answer(deny)
 		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements("denied"))
+		Eventually(work.person.GetInteraction).WithArguments(ctx, stray.ID).Should(HaveField("State", schemas.InteractionFailed))
 	})
 
 	It("does not take a click whose person has lost the right by the resume", func() {
@@ -123,8 +124,9 @@ var _ = Describe("The agent library", func() {
 	It("does not take a click when the run is cancelled before the resume", func() {
 		work := site.trigger("go")
 		serve(before("resume", func() { Must(work.person.CancelRun(ctx, work.run)) }), asking)
-		work.answer(once)
+		approval := work.answer(once)
 		work.ends(schemas.RunCancelled, "cancelled_by_user")
+		Eventually(work.person.GetInteraction).WithArguments(ctx, approval.ID).Should(HaveField("State", schemas.InteractionFailed))
 		Expect(answers).To(Receive(BeZero()))
 	})
 
@@ -159,6 +161,34 @@ var _ = Describe("The agent library", func() {
 		work.card()
 		work.say(site.ID("pilot"), "wait")
 		work.ends(schemas.RunCompleted, "")
+		Expect(site.Count("runs")).To(Equal(1))
+	})
+
+	It("gives a card that was held up its whole time", func() {
+		var refusedAt time.Time
+		serve(func(request *http.Request) (*http.Response, error) {
+			if path.Base(request.URL.Path) != "messages" || !refusedAt.IsZero() {
+				return send(request)
+			}
+			refusedAt = time.Now()
+			return respond(http.StatusTooManyRequests, schemas.NewProblem(schemas.CodeRateLimited, ""))
+		}, agent.Agent{Handle: func(ctx context.Context, run *agent.Run) error {
+			_, err := run.Ask(ctx, agent.Question{Text: "May I?", ExpiresIn: time.Minute})
+			return err
+		}})
+		card := site.trigger("go").card()
+		Expect(card.Components[0].ExpiresAt.Time).To(BeTemporally(">", refusedAt.Add(time.Minute)))
+	})
+
+	It("stops once another process has taken the agent over", func() {
+		a := asking
+		a.Client, a.Heartbeat, a.Log = site.As("pilot").Client, 20*time.Millisecond, slog.New(slog.DiscardHandler)
+		stopped := make(chan error, 1)
+		go func() { stopped <- a.Serve(ctx) }()
+		site.trigger("go").card()
+		Must(site.DB.Exec(ctx, `UPDATE agent_leases SET process_id = $1`, schemas.NewID()))
+		Eventually(stopped).Should(Receive(MatchError(agent.ErrServedElsewhere)))
+		Expect(answers).To(Receive(BeZero()))
 	})
 
 	It("follows a rotation of the signing key", func() {

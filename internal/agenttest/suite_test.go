@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,13 +27,8 @@ var (
 	home string
 )
 
-// The buttons of an approval card, by position.
-const (
-	once = iota
-	session
-	always
-	deny
-)
+// The buttons of an approval card, by custom ID.
+const once, session, always, deny = schemas.ChoiceOnce, schemas.ChoiceSession, schemas.ChoiceAlways, schemas.ChoiceDeny
 
 func TestAgents(t *testing.T) { apitest.RunSuite(t, "Agents") }
 
@@ -115,16 +111,17 @@ func (j job) card() (card schemas.Message) {
 		}
 		g.Expect(run.State).To(Equal(schemas.RunWaitingInput))
 		card = must(j.person.GetMessage(ctx, run.WaitingOnMessageID))
-		g.Expect(card.Components[once].State).To(Equal(schemas.ComponentActive))
+		g.Expect(card.Components[0].State).To(Equal(schemas.ComponentActive))
 	}).Should(Succeed())
 	return card
 }
 
-func click(person *client.Client, card schemas.Message, button int) (schemas.Interaction, error) {
-	return person.CreateInteraction(ctx, card.Components[button].ID, schemas.InteractionCreate{ClientInteractionID: schemas.NewID()})
+func click(person *client.Client, card schemas.Message, button string) (schemas.Interaction, error) {
+	i := slices.IndexFunc(card.Components, func(c schemas.Component) bool { return c.CustomID == button })
+	return person.CreateInteraction(ctx, card.Components[i].ID, schemas.InteractionCreate{ClientInteractionID: schemas.NewID()})
 }
 
-func (j job) answer(button int) schemas.Interaction {
+func (j job) answer(button string) schemas.Interaction {
 	GinkgoHelper()
 	return must(click(j.person, j.card(), button))
 }

@@ -5,10 +5,9 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -19,7 +18,7 @@ import (
 )
 
 // Agent says how an agent works. Only Client and Handle are required. A run lives in the process that
-// started it, so each agent is served by one process at a time.
+// started it, so the server lets one process at a time serve an agent.
 type Agent struct {
 	// Client has the agent's own token.
 	Client *client.Client
@@ -29,6 +28,8 @@ type Agent struct {
 	// Continue takes over a run whose question an earlier process asked, once the answer is there.
 	// Without it such a run fails.
 	Continue func(context.Context, *Run, Answer) error
+	// MaxRuns, if set, is the most runs that are started at a time. Further ones stay queued.
+	MaxRuns int
 
 	// BillingMode and ToolClass say what the agent really uses, so that the server can refuse a run
 	// that was allowed for something else. By default it uses what it is registered with.
@@ -36,7 +37,8 @@ type Agent struct {
 	ToolClass   schemas.ToolClass
 	// Readiness is reported with each heartbeat.
 	Readiness []schemas.ProjectReadiness
-	// Heartbeat is the time between heartbeats, by default 20 seconds.
+	// Heartbeat is the time between heartbeats, by default 5 seconds. After a crash, the next process
+	// waits for three times as long, and at least 15 seconds.
 	Heartbeat time.Duration
 	// Started, if set, is called once the server has taken the first heartbeat.
 	Started func()
@@ -49,6 +51,10 @@ type loop struct {
 	Agent
 	verifier
 
+	processID schemas.ID
+	// slots holds a value for each started run. It is nil without MaxRuns.
+	slots chan struct{}
+
 	working sync.WaitGroup
 	mu      sync.Mutex
 	runs    map[schemas.ID]*Run
@@ -57,8 +63,11 @@ type loop struct {
 // Serve works until ctx ends or the server refuses the agent, and waits for the handlers to return.
 // While the server is away or busy it keeps trying.
 func (a Agent) Serve(ctx context.Context) error {
-	a.Heartbeat, a.Log = cmp.Or(a.Heartbeat, 20*time.Second), cmp.Or(a.Log, slog.Default())
-	l := &loop{Agent: a, runs: map[schemas.ID]*Run{}}
+	a.Heartbeat, a.Log = cmp.Or(a.Heartbeat, defaultHeartbeat), cmp.Or(a.Log, slog.Default())
+	l := &loop{Agent: a, processID: schemas.NewID(), runs: map[schemas.ID]*Run{}}
+	if a.MaxRuns > 0 {
+		l.slots = make(chan struct{}, a.MaxRuns)
+	}
 	if err := l.serve(ctx); ctx.Err() == nil {
 		return err
 	}
@@ -78,14 +87,21 @@ func (l *loop) serve(ctx context.Context) error {
 		return fetch(ctx, l, l.Client, func(ctx context.Context, c *client.Client) (schemas.JWKS, error) { return c.GetJWKS(ctx) })
 	}}
 	// The server must know the tool class before it decides the first delivery.
-	if err := l.beat(ctx); err != nil {
+	if err := l.acquireLease(ctx); err != nil {
 		return err
 	}
 	l.Log.Info("waiting for work")
 	if l.Started != nil {
 		l.Started()
 	}
+	if err = l.work(ctx); !errors.Is(err, ErrServedElsewhere) {
+		l.releaseLease(ctx)
+	}
+	return err
+}
 
+// work returns when ctx has ended or the server has refused a call, and all handlers have returned.
+func (l *loop) work(ctx context.Context) error {
 	defer l.working.Wait()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -97,6 +113,13 @@ func (l *loop) serve(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
+		// This takes a call for each run, so it is done less often, and holds up no heartbeat.
+		for sleep(ctx, 4*l.Heartbeat) {
+			l.stopEndedRuns(ctx)
+		}
+		return nil
+	})
+	group.Go(func() error {
 		for {
 			if err := l.poll(ctx); err != nil {
 				return fmt.Errorf("polling: %w", err)
@@ -104,25 +127,6 @@ func (l *loop) serve(ctx context.Context) error {
 		}
 	})
 	return group.Wait()
-}
-
-// beat sends a heartbeat, and stops the runs that the server has ended, of which no event tells.
-func (l *loop) beat(ctx context.Context) error {
-	l.mu.Lock()
-	runs := maps.Clone(l.runs)
-	l.mu.Unlock()
-	const mostListed = 1000
-	ids := slices.Collect(maps.Keys(runs))
-	beat := schemas.Heartbeat{RunIDs: ids[:min(len(ids), mostListed)], ReportedToolClass: l.ToolClass, ProjectReadiness: l.Readiness}
-	if err := l.retry(ctx, l.Client, func(ctx context.Context, c *client.Client) error { return c.Heartbeat(ctx, beat) }); err != nil {
-		return fmt.Errorf("sending a heartbeat: %w", err)
-	}
-	for _, run := range runs {
-		if stored, err := run.stored(ctx); schemas.IsProblem(err, schemas.CodeNotFound) || !stored.EndedAt.IsZero() {
-			run.stop(ErrCancelled)
-		}
-	}
-	return nil
 }
 
 // poll passes one batch of events to their runs. It can acknowledge them at once, because one that

@@ -8,14 +8,19 @@ import (
 	"example.com/assent/server/client"
 )
 
-// Question is an approval card.
+// Question is an approval card, with the buttons "Allow once" and "Deny".
 type Question struct {
 	// Text says, in Markdown, what the agent wants to do.
-	Text string `json:"text"`
+	Text string
 	// AnyApprover lets anyone with approve_actions approve, and not only the run's starter.
-	AnyApprover bool `json:"any_approver"`
-	// ExpiresAt is by default the server's component.default_ttl from now.
-	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	AnyApprover bool
+	// OfferSession and OfferAlways add "Allow for this session" and "Always allow". Set them only if
+	// the agent remembers that [Answer.Choice], since nothing else does.
+	OfferSession, OfferAlways bool
+	// The card closes ExpiresIn after it is posted, or at ExpiresAt, whichever is sooner. Without
+	// either it lasts for the server's component.default_ttl.
+	ExpiresIn time.Duration
+	ExpiresAt time.Time
 }
 
 // Outcome is what became of a question.
@@ -23,14 +28,15 @@ type Outcome string
 
 // The outcomes of a question.
 const (
-	// Approved is a click on one of the card's three ways to allow.
+	// Approved is a click on one of the card's ways to allow.
 	Approved Outcome = "approved"
 	// Denied is any other click on the card.
 	Denied Outcome = "denied"
-	// FollowedUp is a message instead of a click. [Run.FollowUps] has it.
+	// FollowedUp is a message instead of a click. [Run.FollowUps] has it, or else the next run does.
 	FollowedUp Outcome = "followed_up"
 	// Closed means that the card expired or was deleted, or that whoever clicked has lost the right.
-	// The run can still reply, but gets no more answers and ends as failed, with the reason input_closed.
+	// The run can reply and ask again. Unless a later question is answered, it ends as failed, with the
+	// reason input_closed.
 	Closed Outcome = "closed"
 )
 
@@ -58,13 +64,12 @@ func (r *Run) Ask(ctx context.Context, question Question) (Answer, error) {
 	case <-ctx.Done():
 		return Answer{}, context.Cause(ctx)
 	}
-	if r.isWaiting() {
-		return Answer{Outcome: Closed}, nil
-	}
 
 	r.dropEvents() // nothing that came before a question answers it
 	// Up to the wait, only the run's end interrupts: a call cut short leaves the run's state unknown.
-	card, err := r.post(r.ctx, schemas.MessageCreate{Kind: schemas.MessageCard, RunID: r.ID, ContentMD: question.Text, Components: question.buttons()})
+	card, err := r.post(r.ctx, func() schemas.MessageCreate {
+		return schemas.MessageCreate{Kind: schemas.MessageCard, RunID: r.ID, ContentMD: question.Text, Components: question.buttons()}
+	})
 	if err != nil {
 		return Answer{}, err
 	}
@@ -76,13 +81,20 @@ func (r *Run) Ask(ctx context.Context, question Question) (Answer, error) {
 	return answer, nil
 }
 
-func (q Question) buttons() []schemas.ComponentCreate {
-	buttons := schemas.ApprovalButtons()
-	for i := range buttons {
-		buttons[i].ExpiresAt = schemas.At(q.ExpiresAt)
-		if q.AnyApprover && buttons[i].RestrictedTo == schemas.RestrictedRunStarter {
-			buttons[i].RestrictedTo = schemas.RestrictedAny
+func (q Question) buttons() (buttons []schemas.ComponentCreate) {
+	expiresAt := q.ExpiresAt
+	if at := time.Now().Add(q.ExpiresIn); q.ExpiresIn != 0 && (expiresAt.IsZero() || at.Before(expiresAt)) {
+		expiresAt = at
+	}
+	for _, button := range schemas.ApprovalButtons() {
+		if button.CustomID == schemas.ChoiceSession && !q.OfferSession || button.CustomID == schemas.ChoiceAlways && !q.OfferAlways {
+			continue
 		}
+		button.ExpiresAt = schemas.At(expiresAt)
+		if q.AnyApprover && button.RestrictedTo == schemas.RestrictedRunStarter {
+			button.RestrictedTo = schemas.RestrictedAny
+		}
+		buttons = append(buttons, button)
 	}
 	return buttons
 }
@@ -131,10 +143,7 @@ func (r *Run) consider(e event, card schemas.ID) (Answer, error) {
 		return Answer{}, nil
 	}
 	if err == nil && answer.Outcome != FollowedUp {
-		err = r.loop.retry(r.ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
-			_, err := c.RespondToInteraction(ctx, e.claims.InteractionID, schemas.InteractionRespond{State: schemas.InteractionAcknowledged})
-			return err
-		})
+		err = r.respond(r.ctx, e.claims.InteractionID, schemas.InteractionAcknowledged)
 	}
 	if err == nil {
 		err = context.Cause(r.ctx)
@@ -143,6 +152,14 @@ func (r *Run) consider(e event, card schemas.ID) (Answer, error) {
 		return Answer{}, r.noteCancellation(err)
 	}
 	return answer, nil
+}
+
+// respond gives a click its final state.
+func (r *Run) respond(ctx context.Context, click schemas.ID, state schemas.InteractionState) error {
+	return r.loop.retry(ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
+		_, err := c.RespondToInteraction(ctx, click, schemas.InteractionRespond{State: state})
+		return err
+	})
 }
 
 // noteCancellation stops the run if a refusal shows that it is over, which can be known before the
@@ -159,6 +176,9 @@ func (r *Run) noteCancellation(err error) error {
 func (r *Run) withdraw(card schemas.Message) {
 	for _, button := range card.Components {
 		// It fails if the card was answered or the run is over, and then there is nothing to do.
-		_, _ = r.loop.Client.UpdateComponent(r.ctx, button.ID, schemas.ComponentUpdate{State: new(schemas.ComponentDisabled)}, client.IfMatch(button.Version))
+		_ = r.loop.retry(r.ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
+			_, err := c.UpdateComponent(ctx, button.ID, schemas.ComponentUpdate{State: new(schemas.ComponentDisabled)}, client.IfMatch(button.Version))
+			return err
+		})
 	}
 }

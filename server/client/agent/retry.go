@@ -60,6 +60,12 @@ func passing(err error) bool {
 	return network || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
+// hadNoEffect reports whether a failed call certainly did not reach its handler.
+func hadNoEffect(err error) bool {
+	network, ok := errors.AsType[*net.OpError](err)
+	return ok && network.Op == "dial" || schemas.IsProblem(err, schemas.CodeRateLimited)
+}
+
 // sleep reports whether ctx outlasted the pause.
 func sleep(ctx context.Context, pause time.Duration) bool {
 	select {

@@ -26,17 +26,22 @@ type Run struct {
 	// turn is held while a question is open, as a run waits for one at a time.
 	turn    chan struct{}
 	arrived chan struct{}
+	// reading is held while follow-ups are fetched, so that each is returned once.
+	reading sync.Mutex
 
-	mu        sync.Mutex
-	token     string
-	waiting   bool
-	events    []event
-	followUps []schemas.ID
-	handedOut int
+	mu      sync.Mutex
+	token   string
+	waiting bool
+	events  []event
+	// followUps are the messages that came later, and served those of them that the handler has read.
+	followUps, served []schemas.ID
+	// unusedClicks have reached the run, but not resumed it.
+	unusedClicks map[schemas.ID]bool
 }
 
 func newRun(ctx context.Context, l *loop, first event) *Run {
 	r := &Run{ID: first.run, ThreadID: first.thread, loop: l, turn: make(chan struct{}, 1), arrived: make(chan struct{}, 1)}
+	r.unusedClicks = map[schemas.ID]bool{}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	return r
 }
@@ -51,30 +56,44 @@ func (r *Run) Client() *client.Client {
 
 // Reply posts Markdown to the run's thread.
 func (r *Run) Reply(ctx context.Context, text string) error {
-	_, err := r.post(ctx, schemas.MessageCreate{ContentMD: text})
+	_, err := r.post(ctx, func() schemas.MessageCreate { return schemas.MessageCreate{ContentMD: text} })
 	return err
 }
 
-// FollowUps returns the messages that people have sent to the run since the last call.
+// FollowUps returns the messages that people have sent to the run since the last call. They count as
+// served by this run. Those that the handler never reads are served afterwards, in a new run.
 func (r *Run) FollowUps(ctx context.Context) (messages []schemas.Message, err error) {
+	r.reading.Lock()
+	defer r.reading.Unlock()
 	r.mu.Lock()
-	ids := r.followUps[r.handedOut:]
-	r.handedOut = len(r.followUps)
+	unread := r.followUps[len(r.served):]
 	r.mu.Unlock()
-	for _, id := range ids {
-		message, err := r.message(ctx, id)
-		if err != nil {
-			return messages, err
+	for _, id := range unread {
+		var message schemas.Message
+		if message, err = r.message(ctx, id); err != nil {
+			return nil, err
 		}
 		messages = append(messages, message)
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.served = append(r.served, unread...)
 	return messages, nil
 }
 
-func (r *Run) post(ctx context.Context, message schemas.MessageCreate) (schemas.Message, error) {
-	message.ClientMsgID = schemas.NewID()
+// post stores a message once. It composes it anew for as long as no attempt can have stored it, so
+// that a card which had to wait still gets its whole time.
+func (r *Run) post(ctx context.Context, compose func() schemas.MessageCreate) (schemas.Message, error) {
+	var message schemas.MessageCreate
+	id, unsent := schemas.NewID(), true
 	return fetch(ctx, r.loop, r.Client(), func(ctx context.Context, c *client.Client) (schemas.Message, error) {
-		return c.CreateMessage(ctx, r.ThreadID, message)
+		if unsent {
+			message = compose()
+			message.ClientMsgID = id
+		}
+		posted, err := c.CreateMessage(ctx, r.ThreadID, message)
+		unsent = unsent && hadNoEffect(err)
+		return posted, err
 	})
 }
 
@@ -96,6 +115,9 @@ func (r *Run) receive(e event) {
 	if e.kind == schemas.EventAgentFollowup && !slices.Contains(r.followUps, e.claims.MessageID) {
 		r.followUps = append(r.followUps, e.claims.MessageID)
 	}
+	if e.kind == schemas.EventInteractionCreated {
+		r.unusedClicks[e.claims.InteractionID] = true
+	}
 	r.events = append(r.events, e)
 	select {
 	case r.arrived <- struct{}{}:
@@ -110,6 +132,26 @@ func (r *Run) take() (e event, ok bool) {
 		e, r.events = r.events[0], r.events[1:]
 	}
 	return e, ok
+}
+
+// newestInvocation returns the last of e and the invocations that came after it, whose token
+// supersedes the others.
+func (r *Run) newestInvocation(e event) event {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.events = slices.DeleteFunc(r.events, func(later event) bool {
+		if later.kind == schemas.EventAgentInvocation {
+			e = later
+		}
+		return later.kind == schemas.EventAgentInvocation
+	})
+	return e
+}
+
+func (r *Run) hasStarted() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.token != ""
 }
 
 func (r *Run) setWaiting() {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime/debug"
 	"time"
 
@@ -12,8 +13,8 @@ import (
 	"example.com/assent/server/client"
 )
 
-// lastWordTimeout is how long a stopping agent tries to tell the server of its runs.
-const lastWordTimeout = 2 * time.Second
+// shutdownTimeout is how long a stopping agent tries to tell the server of its runs.
+const shutdownTimeout = 2 * time.Second
 
 // ReasonError is an error whose text becomes the failed run's reason, which the thread's readers see.
 // Any other error is only logged, and the reason is agent_error.
@@ -22,26 +23,58 @@ type ReasonError string
 // Error implements error.
 func (e ReasonError) Error() string { return string(e) }
 
+// errRestarted is the result of a run whose handler died with an earlier process.
+const errRestarted ReasonError = "agent_restarted"
+
 // work acts on an event of a run that no handler is working on.
 func (r *Run) work(serving context.Context, e event) error {
 	if e.kind == schemas.EventAgentInvocation {
-		if err := r.proceed(serving, e, (*client.Client).StartRun); err != nil {
-			return err
-		}
-		return r.finish(serving, r.call(e.claims.MessageID, r.loop.Handle))
+		return r.inSlot(serving, func() error { return r.start(serving, r.newestInvocation(e)) })
 	}
 	stored, err := r.stored(serving)
-	if err != nil || stored.State == schemas.RunQueued || !stored.EndedAt.IsZero() {
+	if err != nil || stored.State == schemas.RunQueued {
 		return err
 	}
-	// An earlier process started this run.
+	if !stored.EndedAt.IsZero() {
+		r.failUnusedClicks(serving)
+		return nil
+	}
+	// Another process started this run. It is abandoned only if this one still has the lease.
+	if err := r.loop.beat(serving); err != nil {
+		return err
+	}
 	if !stored.CancelRequestedAt.IsZero() {
 		r.stop(ErrCancelled)
 		return r.finish(serving, ErrCancelled)
 	}
 	if stored.State != schemas.RunWaitingInput || r.loop.Continue == nil {
-		return r.finish(serving, ReasonError("agent_restarted"))
+		return r.finish(serving, errRestarted)
 	}
+	return r.inSlot(serving, func() error { return r.takeOver(serving, e, stored) })
+}
+
+// inSlot waits until fewer than MaxRuns are under way, and then does the work.
+func (r *Run) inSlot(serving context.Context, work func() error) error {
+	if slots := r.loop.slots; slots != nil {
+		select {
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
+		case <-serving.Done():
+			return nil
+		}
+	}
+	return work()
+}
+
+func (r *Run) start(serving context.Context, invocation event) error {
+	if err := r.proceed(serving, invocation, (*client.Client).StartRun); err != nil {
+		return err
+	}
+	return r.finish(serving, r.call(invocation.claims.MessageID, r.loop.Handle))
+}
+
+// takeOver continues a run that waits for the answer to an earlier process's question, if e is that.
+func (r *Run) takeOver(serving context.Context, e event, stored schemas.Run) error {
 	r.setWaiting()
 	answer, err := r.consider(e, stored.WaitingOnMessageID)
 	switch {
@@ -68,6 +101,7 @@ func (r *Run) proceed(
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.token, r.waiting = e.token, false
+		delete(r.unusedClicks, e.claims.InteractionID)
 	}
 	return err
 }
@@ -89,7 +123,10 @@ func (r *Run) call(message schemas.ID, handler func(context.Context, *Run) error
 
 // finish ends the run, given what its handler returned.
 func (r *Run) finish(serving context.Context, result error) error {
-	end := schemas.RunFinish{State: schemas.RunFailed}
+	r.mu.Lock()
+	// Nobody knows which follow-ups a crashed handler had served, so those fail with its run.
+	end := schemas.RunFinish{State: schemas.RunFailed, RequeueFollowups: !errors.Is(result, errRestarted), ServedMessageIDs: r.served}
+	r.mu.Unlock()
 	reason, named := errors.AsType[ReasonError](result)
 	switch stopping := serving.Err() != nil; {
 	case errors.Is(context.Cause(r.ctx), ErrCancelled):
@@ -113,7 +150,7 @@ func (r *Run) finish(serving context.Context, result error) error {
 	}
 	ctx, giveUp := context.WithCancel(context.WithoutCancel(serving))
 	defer giveUp()
-	defer context.AfterFunc(serving, func() { time.AfterFunc(lastWordTimeout, giveUp) })()
+	defer context.AfterFunc(serving, func() { time.AfterFunc(shutdownTimeout, giveUp) })()
 	err := r.loop.retry(ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
 		_, err := c.FinishRun(ctx, r.ID, end)
 		return err
@@ -121,5 +158,17 @@ func (r *Run) finish(serving context.Context, result error) error {
 	if err == nil {
 		r.loop.Log.Info("finished a run", "run", r.ID, "state", end.State, "reason", end.Reason)
 	}
+	r.failUnusedClicks(ctx)
 	return err
+}
+
+// failUnusedClicks shows on the clicks that reached an ended run in vain that nothing came of them.
+func (r *Run) failUnusedClicks(ctx context.Context) {
+	r.mu.Lock()
+	clicks := maps.Clone(r.unusedClicks)
+	clear(r.unusedClicks)
+	r.mu.Unlock()
+	for click := range clicks {
+		_ = r.respond(ctx, click, schemas.InteractionFailed) // it is refused if the click has its final state
+	}
 }
