@@ -11,8 +11,10 @@ GO_BUILD = go build -ldflags '-s -w -X main.version=$(VERSION)'
 build: ## Build bin/assent
 	$(GO_BUILD) -o bin/assent ./cmd/assent
 
-run: build ## Start the demo on its own PostgreSQL and Redis
-	bin/assent dev --demo --install
+run: ## Start the demo on its own PostgreSQL and Redis
+	@echo "Building bin/assent"
+	@$(MAKE) --silent --no-print-directory build
+	@bin/assent dev --demo --install
 
 test: ## Run every test; what they need is installed if missing
 	@missing="$$(for tool in chromium curl jq; do command -v $$tool >/dev/null || echo $$tool; done | xargs)"; \
