@@ -74,7 +74,6 @@ linters:
         sql-in-store:
           list-mode: lax
           files: ["!$test", "!${base-path}/store/**", "!${base-path}/migrations/**", "!${base-path}/cmd/*bench*/**", "!${base-path}/internal/apitest/**"]
-          allow: [github.com/jackc/pgx/v5/pgtype]
           deny:
             - { pkg: github.com/jackc/pgx, desc: all SQL lives in store }
         pure-engine:
