@@ -76,7 +76,7 @@ var _ = Describe("A site's own types", Ordered, func() {
 	},
 		Entry(nil, `{"owner": {"__entity": {"type": "User", "id": "ID"}}}`, "owner: must be a string"),
 		Entry(nil, `{"owner": "secret"}`, "owner: not a UUID"),
-		Entry(nil, `{"due": "secret"}`, "due: must be a Cedar datetime"),
+		Entry(nil, `{"due": "secret"}`, "due: must be a time, such as 2030-01-07 or 2030-01-07T12:00:00+01:00"),
 		Entry(nil, `{"tags": ["secret"]}`, "tags: must be one of a, b"),
 		Entry(nil, `{"tags": [null]}`, "tags: must not be null"),
 		Entry(nil, `{"size": {"pages": 1.5}}`, "size: pages: must be a whole number"),

@@ -65,6 +65,9 @@ func (s *Schema) property(raw jsontext.Value, t resolved.IsType, values []string
 	case resolved.SetType:
 		return parseSet(raw, func(element jsontext.Value) (types.Value, error) { return s.property(element, t.Element, values) })
 	}
+	if t == resolved.ExtensionType("decimal") && raw.Kind() == '0' {
+		return ParseExtension("decimal", string(raw))
+	}
 	text, err := decodeAs[string](raw, "a string")
 	if err != nil {
 		return nil, err
@@ -73,7 +76,7 @@ func (s *Schema) property(raw jsontext.Value, t resolved.IsType, values []string
 	case resolved.EntityType:
 		return s.reference(types.EntityType(t), text)
 	case resolved.ExtensionType:
-		return extension(t, text)
+		return ParseExtension(t, text)
 	}
 	if values != nil && !slices.Contains(values, text) {
 		return nil, errNotAmong(values)
@@ -105,21 +108,4 @@ func (s *Schema) reference(t types.EntityType, id string) (types.Value, error) {
 	// In capitals it would be the same entity to the database, and another to the rules.
 	parsed, err := schemas.ParseID(id)
 	return entityUID(t, parsed), err
-}
-
-func extension(t resolved.ExtensionType, text string) (value types.Value, err error) {
-	switch t {
-	case "datetime":
-		value, err = types.ParseDatetime(text)
-	case "duration":
-		value, err = types.ParseDuration(text)
-	case "decimal":
-		value, err = types.ParseDecimal(text)
-	default:
-		value, err = types.ParseIPAddr(text)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("must be a Cedar %s", t)
-	}
-	return value, nil
 }
