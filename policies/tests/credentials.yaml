@@ -11,6 +11,7 @@ cases:
       - {name: is audited, who: alex, expect: allowed, audit: true}
       - {name: needs an account, who: nobody, expect: unauthenticated, reason: unauthenticated}
       - {name: needs an active person, who: alex, facts: {alex.active: false}, expect: unauthenticated, reason: principal_inactive}
+      - {name: is subject to the rules of every catalogued action, who: alex, facts: {resource.kind: unknown}, expect: not_found}
 
   - name: stepping up and logging out
     action: [auth.step_up, auth.logout]
@@ -43,6 +44,7 @@ cases:
       - {name: may reset a member, who: owner, facts: {robin.enrolled: true}, expect: allowed}
       - {name: may enroll a new owner, who: owner, facts: {robin.owner: true}, expect: allowed}
       - {name: dies with its issuer's ownership, who: alex, expect: unauthenticated, reason: issuer_not_owner}
+      - {name: dies when its issuer is disabled, who: owner, facts: {principal.active: false}, expect: unauthenticated, reason: issuer_not_owner}
       - name: takes over no owner's account
         who: owner
         facts: {robin: {owner: true, enrolled: true}}

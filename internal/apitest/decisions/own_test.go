@@ -11,6 +11,7 @@ import (
 
 	"example.com/assent/engine"
 	"example.com/assent/engine/tools/explain"
+	"example.com/assent/engine/tools/proof"
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/schemas"
 )
@@ -36,6 +37,12 @@ permit (principal, action == Action::"topic.suggest", resource) unless { princip
 @audit
 permit (principal, action == Action::"report.open", resource)
 when { resource.author == principal.handle || resource has public && resource.public || context has urgent && context.urgent };
+`
+
+// builtinOnly shuts disabled principals out of the built-in groups, and of nothing else.
+const builtinOnly = `
+@id("active-in-groups") @reason("principal_inactive")
+forbid (principal, action in Action::"catalogued", resource) unless { principal.active || principal is Anonymous };
 `
 
 var _ = Describe("A site's own", Ordered, ContinueOnFailure, func() {
@@ -120,6 +127,20 @@ var _ = Describe("A site's own action", func() {
 			Expect(verdict(app, question(alex, action, resource))).To(Equal("principal_inactive"), action)
 			Expect(Must(app.SearchSubjects(ctx, search(anyOf("user"), action, resource))).Results).NotTo(ContainElement(alex), action)
 		}
+	})
+
+	It("breaks the property about disabled principals if no rule shuts them out", func() {
+		broken := func(manifest string) (ids []string) {
+			folder := engine.Folder{engine.ManifestFile: manifest, "site.cedar": ownRules + builtinOnly, "site.cedarschema": ownSchema}
+			for _, p := range proof.Prove(ctx, Must(engine.Load(folder))) {
+				if !p.Holds() {
+					ids = append(ids, p.Property.ID)
+				}
+			}
+			return ids
+		}
+		Expect(broken("extends: builtin\n")).To(BeEmpty())
+		Expect(broken("extends: builtin\ndisable: [{id: principal-must-be-active, reason: For a test}]\n")).To(ConsistOf("disabled-principals-do-nothing"))
 	})
 
 	It("is audited when a permit with @audit allows it, alone or in a batch", func() {

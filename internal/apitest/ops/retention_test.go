@@ -53,6 +53,7 @@ var _ = Describe("Retention", func() {
 	})
 
 	It("has a worker delete what has expired, in batches, and nothing else", func() {
+		const countsPerLogin = 2 // of all attempts, and of those with a factor right
 		site := New()
 		owner := site.As("owner")
 		fill := func(name string) {
@@ -65,16 +66,17 @@ var _ = Describe("Retention", func() {
 		Expect(site.SignIn(owner.ID).Logout(ctx)).To(Succeed())
 		site.Exec(`INSERT INTO guesses SELECT n::text, 1, now() - interval '1 hour' FROM generate_series(1, 2500) n`)
 		Expect(prune(site)).To(Equal(3))
-		Expect(site.Count("guesses")).To(Equal(1))
+		Expect(site.Count("guesses")).To(Equal(countsPerLogin))
 		Expect(site.Count("credentials WHERE revoked_at IS NOT NULL")).To(Equal(1))
 
 		tokens := site.Count("credentials WHERE kind = 'token'")
 		site.Clock.Advance(32 * 24 * time.Hour)
 		fill("late")
 		site.StartWorker()
-		for _, table := range []string{"idempotency_keys", "guesses", "enrollment_codes", "credentials WHERE kind = 'session'"} {
+		for _, table := range []string{"idempotency_keys", "enrollment_codes", "credentials WHERE kind = 'session'"} {
 			waitFor(site, 1, table)
 		}
+		waitFor(site, countsPerLogin, "guesses")
 		Expect(site.Count("credentials WHERE kind = 'token'")).To(Equal(tokens))
 		Must(owner.GetMe(ctx))
 	})
