@@ -66,6 +66,9 @@ var _ = Describe("A diff", func() {
 		Entry("by aliasing", []string{"principal.age < 12", "if resource.keeper == principal then resource.keeper.age < 12 else principal.age < 12"}),
 		Entry("by transitivity", []string{`principal in Team::"staff"`, `principal in Team::"staff" || principal in Team::"a" && Team::"a" in Team::"staff"`}),
 		Entry("for want of cycles", []string{"resource.rare", `resource.rare || Team::"a" in Team::"b" && Team::"b" in Team::"a"`}),
+		Entry("with a pattern inside another", []string{"resource.rare", `resource.rare || principal.name like "Ale*" && !(principal.name like "A*")`}),
+		Entry("with patterns on equal strings", []string{"resource.rare", `resource.rare || principal.name like "A*" && resource.keeper.name like "S*" && principal.name == resource.keeper.name`}),
+		Entry("with patterns that leave one string", []string{"resource.rare", `resource.rare || principal.name like "A*" && principal.name like "*A" && !(principal.name like "A*A") && principal.name != "A"`}),
 		Entry("with a property rewritten", []string{"principal.age < 6", "principal.age <= 5"}),
 	)
 
@@ -141,9 +144,9 @@ var _ = Describe("A diff", func() {
 	})
 
 	It("names the expression that it cannot decide on", func(ctx SpecContext) {
-		d := compare(ctx, "resource.rare", `resource.rare || principal.name like "Ale*" && !(principal.name like "A*")`)
+		d := compare(ctx, "resource.rare", `resource.rare || principal.age > 0 && principal.age < 9 && principal.age * principal.age == 2`)
 		Expect(d.Changed()).To(BeFalse())
-		Expect(d.Undecided).To(HaveExactElements(HaveField("Expressions", ConsistOf(`principal.name like "Ale*"`, `principal.name like "A*"`))))
+		Expect(d.Undecided).To(HaveExactElements(HaveField("Expressions", ConsistOf("principal.age * principal.age"))))
 	})
 
 	It("cannot decide when a fact changes its type", func(ctx SpecContext) {

@@ -79,6 +79,19 @@ var themes = [][]term{
 		{"bool", `context.price.lessThan(decimal("-0.25"))`, "context.price"},
 		{"bool", `context.price.greaterThanOrEqual(decimal("1.25"))`, "context.price"},
 	},
+	{
+		{"string", "context.path", "context.path"},
+		{"string", "context.path", "context.path"},
+		{"string", "context.name", "context.name"},
+		{"string", "context.mode", "context.mode"},
+		{"strings", "context.names", "context.names"},
+		{"bool", `<string> like <pattern>`, "context.name"},
+		{"bool", `context.path like <pattern>`, "context.path"},
+		{"bool", `(context.path like <pattern> && context.path like <pattern>)`, "context.path"},
+		{"bool", `(context.path like <pattern> && !(context.path like <pattern>))`, "context.path"},
+		{"bool", `(context.path like "x*" && context.path like "*x" && !(context.path like "x*x"))`, "context.path"},
+		{"bool", `(context.path == context.name && context.name like <pattern>)`, "context.path context.name"},
+	},
 	inexact: {
 		{"string", "context.name", "context.name"},
 		{"string", "context.mode", "context.mode"},
@@ -93,13 +106,14 @@ var themes = [][]term{
 }
 
 // inexact is the theme whose operations the encoder leaves unknown.
-const inexact = 5
+const inexact = 6
 
 var (
 	constants = map[string][]string{
 		"bool":    {"true", "false", `action in Action::"some"`},
 		"long":    {"0", "1", "2", "(-1)", maxLong},
 		"string":  {`"x"`, `"y"`},
+		"pattern": {`"*"`, `""`, `"xy"`, `"x*"`, `"*x"`, `"*y"`, `"xy*"`, `"x*x"`, `"x*y"`, `"*x*"`, `"*y*"`, `"*xy*"`, `"*yx*"`, `"*x*y*"`, `"*y*x*"`, `"*\**"`},
 		"strings": {`["x"]`, `["x", "y"]`},
 		"user":    {"principal", "principal", `Member::"a"`},
 		"group":   {`Group::"g"`, `Group::"h"`, `Group::"s"`},
@@ -168,7 +182,7 @@ func (g *generator) expression(kind string, depth int) string {
 		options = g.terms[kind]
 	}
 	text := oneOf(g, options)
-	for _, hole := range []string{"bool", "long", "string", "strings", "user", "group", "time", "span"} {
+	for _, hole := range []string{"bool", "long", "string", "strings", "user", "group", "time", "span", "pattern"} {
 		for strings.Contains(text, "<"+hole+">") {
 			text = strings.Replace(text, "<"+hole+">", g.expression(hole, depth-1), 1)
 		}

@@ -104,6 +104,28 @@ var _ = Describe("A project's own properties", func() {
 		Expect(expectCase(rules, examples["adults-borrow"])).To(ContainSubstring("days: 15"))
 	})
 
+	DescribeTable("are decided on paths", func(ctx SpecContext, condition, counterexample string) {
+		rules := load(engine.Folder{
+			"a.cedarschema": `entity User; action open appliesTo {principal: User, resource: User, context: {path: String, other: String}};`,
+			"a.cedar": `permit (principal, action, resource) when { context.path like "/srv/*" };
+				forbid (principal, action, resource) when { context.path like "*.env" && context.path != "/srv/example.env" };`,
+			"properties/a.cedar": `@id("p") forbid (principal, action, resource) when { ` + condition + ` };`,
+		})
+		var found string
+		if example, ok := broken(proof.Prove(ctx, rules))["p"]; ok {
+			found = example.Request.Context.String()
+		}
+		Expect(found).To(Equal(counterexample))
+	},
+		Entry(nil, `context.path like "*/prod.env"`, ""),
+		Entry(nil, `context.path like "/etc/*"`, ""),
+		Entry(nil, `context.path == context.other && context.other like "*/.env"`, ""),
+		Entry(nil, `context.path like "*.env"`, `{"other":"other-1", "path":"/srv/example.env"}`),
+		Entry(nil, `context.path like "*/.env*"`, `{"other":"other-1", "path":"/srv/x/.envx"}`),
+		Entry(nil, `context.path != context.other && context.other like "/srv/*"`, `{"other":"/srv/x", "path":"/srv/y"}`),
+		Entry(nil, `!(context.path like "*x*")`, `{"other":"other-1", "path":"/srv/y"}`),
+	)
+
 	It("come with the rules that never decide anything", func(ctx SpecContext) {
 		rules := load(edited(library, `@id("long")`, `
 @id("shadowed") @reason("infant") forbid (principal, action == Action::"borrow", resource) when { principal.age < 3 };

@@ -26,7 +26,7 @@ action all;
 action some in [all];
 `
 	smallContext = `
-  user: Member, group: Group, groups: Set<Group>, n: Long, name: String, names: Set<String>, color: Color,
+  user: Member, group: Group, groups: Set<Group>, n: Long, name: String, path: String, names: Set<String>, color: Color,
   @values("x y") mode: String, @values("x y") modes: Set<String>,
   rec?: { k?: Long }, pairs: Set<{ k?: Long }>, nested: Set<Set<String>>,
   at: datetime, span: duration, price: decimal, ip: ipaddr,
@@ -67,6 +67,7 @@ var dialSettings = map[string]string{
 	"context.groups":   `[] | [Group::"g"] | [Group::"h"] | [Group::"g", Group::"s"]`,
 	"context.n":        `0 | 1 | 2 | -1 | ` + maxLong + ` | ` + minLong,
 	"context.name":     `"x" | "y" | "xy" | "1h"`,
+	"context.path":     `"x" | "" | "y" | "z" | "*" | "xx" | "xy" | "yx" | "yy" | "xz" | "zx" | "zy" | "xyx" | "yxy" | "xzy" | "xzx" | "yzx" | "zxyz"`,
 	"context.names":    `[] | ["x"] | ["z"] | ["x", "y"] | ["x", "z"]`,
 	"context.color":    `Color::"red" | Color::"blue"`,
 	"context.mode":     `"x" | "y"`,

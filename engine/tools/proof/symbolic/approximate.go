@@ -57,8 +57,8 @@ func (st *State) uninterpreted(n ast.IsNode, op string, t resolved.IsType, args 
 	return result
 }
 
-// A predicate is a test of one unknown atom, such as a pattern. cedar-go evaluates it for every
-// literal, and its result for any other string or address is unknown.
+// A predicate is a test of one unknown IP address. cedar-go evaluates it for every literal, and its
+// result for any other address is unknown.
 type predicate struct {
 	subject *atom
 	passes  Bit
@@ -66,8 +66,8 @@ type predicate struct {
 	covered int // atoms of the subject's sort
 }
 
-// predicate applies the operation that build makes. Examples pass it by being one of the samples.
-func (st *State) predicate(n ast.IsNode, subject *atom, build func(ast.Node) ast.Node, samples ...types.Value) Field {
+// predicate applies the operation that build makes. Examples pass it by being one of sampleAddresses.
+func (st *State) predicate(n ast.IsNode, subject *atom, build func(ast.Node) ast.Node) Field {
 	run := func(v types.Value) Field { return st.run(build(ast.Value(v)).AsIsNode()) }
 	if subject.literal != nil {
 		return run(subject.literal)
@@ -76,7 +76,7 @@ func (st *State) predicate(n ast.IsNode, subject *atom, build func(ast.Node) ast
 	asked := len(answers.rows)
 	passes := st.lookupBit(answers, avoidMembers, subject.value())
 	if len(answers.rows) > asked {
-		for _, sample := range samples {
+		for _, sample := range sampleAddresses {
 			st.literalAtom(sample)
 		}
 		st.predicates = append(st.predicates, &predicate{subject: subject, passes: passes, run: run})
@@ -96,7 +96,7 @@ func (st *State) isLiteral(subject *atom) Bit {
 	return is
 }
 
-// OnlyLiterals returns whether every string and address under a predicate is a literal. Such a model
+// OnlyLiterals returns whether every address under a predicate is a literal. Such a model
 // is more likely to be a real example, and less likely to be a simple one.
 func (st *State) OnlyLiterals() Bit {
 	all := yes
@@ -123,28 +123,6 @@ func (st *State) run(n ast.IsNode) Field {
 		return absent
 	}
 	return Field{yes, st.Literal(v)}
-}
-
-func (st *State) like(n ast.NodeTypeLike, arg Value) Field {
-	subject, ok := as(arg, func(s sort) bool { return s == text })
-	if !ok {
-		return absent
-	}
-	// The pattern's source, with something put for each wildcard, is a string that it matches.
-	var samples []types.Value
-	for _, defaultValue := range []string{"", "x"} {
-		source := strings.NewReplacer(`\\`, `\\`, `\*`, "*", "*", defaultValue).Replace(string(n.Value.MarshalCedar()))
-		var p cedarast.Policy
-		if p.UnmarshalCedar([]byte("permit(principal,action,resource)when{"+source+"};")) == nil {
-			samples = append(samples, p.Conditions[0].Body.(ast.NodeValue).Value)
-		}
-	}
-	return st.pick(subject, func(a *atom) Field {
-		if a.literal == nil && len(samples) > 0 && samples[0] == samples[1] {
-			return truth(st.sameAtom(a, st.literalAtom(samples[0])))
-		}
-		return st.predicate(n, a, func(s ast.Node) ast.Node { return s.Like(n.Value) }, append(samples, types.String(""))...)
-	})
 }
 
 var sampleAddresses = func() (samples []types.Value) {
@@ -175,13 +153,13 @@ func (st *State) callOnAtoms(n ast.NodeTypeExtensionCall, args []Value) Field {
 			return st.uninterpreted(n, string(n.Name), result, a.value())
 		}
 		if len(args) == 1 {
-			return st.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewExtensionCall(n.Name, s) }, sampleAddresses...)
+			return st.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewExtensionCall(n.Name, s) })
 		}
 		return st.pick(last, func(b *atom) Field {
 			if b.literal == nil {
 				return st.uninterpreted(n, string(n.Name), result, a.value(), b.value())
 			}
-			return st.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewMethodCall(s, n.Name, ast.Value(b.literal)) }, sampleAddresses...)
+			return st.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewMethodCall(s, n.Name, ast.Value(b.literal)) })
 		})
 	})
 }

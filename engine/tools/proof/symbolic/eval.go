@@ -147,7 +147,7 @@ func (e *Env) apply(n ast.IsNode, args []Value) Field {
 	case ast.NodeTypeExtensionCall:
 		return e.call(n, args)
 	case ast.NodeTypeLike:
-		return e.like(n, args[0])
+		return e.like(args[0], n.Value)
 	case ast.NodeTypeRecord:
 		r := Record{}
 		for i, element := range n.Elements {

@@ -18,6 +18,7 @@ type Reader struct {
 	model *circuit.Model
 	names map[code]types.Value
 	taken map[types.Value]bool
+	likes []*likeGroup
 	named []types.EntityUID // every entity that has been read, in order
 }
 
@@ -28,7 +29,7 @@ type code struct {
 
 // Read returns a reader of m.
 func (st *State) Read(m *circuit.Model) *Reader {
-	r := &Reader{state: st, model: m, names: map[code]types.Value{}, taken: map[types.Value]bool{}}
+	r := &Reader{state: st, model: m, likes: st.likeGroups(m), names: map[code]types.Value{}, taken: map[types.Value]bool{}}
 	for literal, a := range st.literals {
 		r.names[codeOf(r.model, a)], r.taken[literal] = literal, true
 	}
@@ -80,6 +81,9 @@ func (r *Reader) set(s set) types.Set {
 
 func (r *Reader) atom(a *atom) types.Value {
 	c := codeOf(r.model, a)
+	if r.names[c] == nil {
+		r.names[c] = r.inventMatching(c)
+	}
 	if r.names[c] == nil {
 		r.names[c] = r.invent(a.sort)
 	}

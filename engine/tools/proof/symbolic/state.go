@@ -65,6 +65,8 @@ type State struct {
 	functions      map[string]*table
 	predicates     []*predicate
 	approximations []approximation
+	likeTests      []likeTest
+	likeWires      map[likeKey]Bit
 
 	// axiomsDone says that the axioms cover every value made so far.
 	axiomsDone bool
@@ -85,9 +87,13 @@ func NewState(ctx context.Context, schema *resolved.Schema, defaults Defaults, s
 		attributes: map[attribute]*table{},
 		tags:       map[sort]*table{},
 		functions:  map[string]*table{},
+		likeWires:  map[likeKey]Bit{},
 		hierarchy:  hierarchy{known: map[[2]*atom]Bit{}, above: map[sort][]sort{}},
 	}
-	st.Refine = st.refineHierarchy
+	st.Refine = func(m *circuit.Model) {
+		st.refineHierarchy(m)
+		st.refinePatterns(m)
+	}
 	return st
 }
 
@@ -129,7 +135,11 @@ func (st *State) Solve(goals ...Bit) (*circuit.Model, error) {
 	if st.err != nil {
 		return nil, st.err
 	}
-	return st.Circuit.Solve(st.ctx, goals...)
+	m, err := st.Circuit.Solve(st.ctx, goals...)
+	if st.err != nil { // Refining a model can fail too.
+		return nil, st.err
+	}
+	return m, err
 }
 
 // flag returns a new unknown that examples keep false if they can.
