@@ -66,6 +66,7 @@ test-proofs: ## Check the prover on 10,000 random pairs and on every built-in mu
 
 bench-proofs: ## Time diffs, proofs and a replay of a million records
 	go test ./engine/tools/proof -timeout 1h -run '^$$' -bench 'Compare|Prove' -benchtime 3x
+	GOGC=400 go test ./engine/tools/mutate -timeout 1h -run '^$$' -bench AddedRules -benchtime 3x
 	go test ./engine/tools/proof -timeout 1h -run '^$$' -bench Replay -benchtime 1000000x
 
 .PHONY: test-typescript

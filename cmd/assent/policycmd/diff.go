@@ -42,16 +42,22 @@ func diffCommand(live Live) *cobra.Command {
 			return err
 		}
 		before, after := report.Folder{Name: args[0], Rules: oldRules}, report.Folder{Name: args[1], Rules: newRules}
+		progress := newProgressLine(cmd.ErrOrStderr())
+		ctx = proof.WithProgress(ctx, progress.show)
+		cmd.SetContext(ctx)
 		if !*useLive && !cmd.Flags().Changed("replay") {
 			ctx, cancel := limit(ctx)
 			defer cancel()
-			return printDiff(out, report.OfDiff(before, after, proof.Compare(ctx, oldRules, newRules)), *failOn)
+			r := report.OfDiff(before, after, proof.Compare(ctx, oldRules, newRules))
+			progress.clear()
+			return printDiff(out, r, *failOn)
 		}
 		source, observe := "the database", live
 		if !*useLive {
 			source, observe = *replay, replayOf(*replay)
 		}
 		impact, err := observe(cmd, oldRules, newRules)
+		progress.clear()
 		if ctx.Err() != nil {
 			return undecided("%w", context.Cause(ctx))
 		}

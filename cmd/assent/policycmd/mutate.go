@@ -1,16 +1,17 @@
 package policycmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
+	"sync"
 
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
+	"example.com/assent/engine/tools/cases"
 	"example.com/assent/engine/tools/mutate"
+	"example.com/assent/engine/tools/proof"
 )
 
 func mutateCommand() *cobra.Command {
@@ -19,15 +20,28 @@ func mutateCommand() *cobra.Command {
 		Short: "Break the rules in many small ways, and list the faults that no case notices",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	prover := mutantProver(cmd)
+	suggest := cmd.Flags().Bool("suggest", false, "print a case that would notice each fault")
+	limit := timeLimit(cmd, "the proof about each mutant")
 	return WithOutput(cmd, func(cmd *cobra.Command, out *Output, args []string) error {
 		source := sourceOf(args)
 		rules, list, err := source.LoadCases(cmd.Context())
 		if err != nil {
 			return err
 		}
-		options := mutate.Options{Prove: prover(rules), Progress: progress(cmd.ErrOrStderr())}
-		results, err := mutate.Run(cmd.Context(), rules, list, options)
+		progress := newProgressLine(cmd.ErrOrStderr())
+		results, err := mutate.Run(cmd.Context(), rules, list, mutate.Options{
+			NewProver: func() mutate.Prover {
+				d := &proof.Distinguisher{Rules: rules, Minimal: *suggest}
+				renderer := sync.OnceValue(func() cases.Renderer { return cases.NewRenderer(rules) })
+				return func(ctx context.Context, mutant mutate.Mutant) mutate.Verdict {
+					ctx, cancel := limit(ctx)
+					defer cancel()
+					return proveMutant(ctx, d, renderer, mutant)
+				}
+			},
+			Progress: func(done, total int) { progress.show(proof.Progress{Unit: "mutants", Done: done, Total: total}) },
+		})
+		progress.clear()
 		if cmd.Context().Err() != nil {
 			return undecided("%w", cmd.Context().Err())
 		}
@@ -38,17 +52,24 @@ func mutateCommand() *cobra.Command {
 	})
 }
 
-// progress returns nil unless w is a terminal.
-func progress(w io.Writer) func(done, total int) {
-	if f, ok := w.(*os.File); !ok || !isatty.IsTerminal(f.Fd()) {
-		return nil
+// proveMutant proves a mutant equivalent, or finds that it is not. If the examples are minimal, it
+// suggests one as a case.
+func proveMutant(ctx context.Context, d *proof.Distinguisher, renderer func() cases.Renderer, mutant mutate.Mutant) mutate.Verdict {
+	difference, err := d.Distinguish(ctx, mutant.Rules())
+	switch {
+	case err != nil:
+		return mutate.Verdict{Status: mutate.Undecided, Note: err.Error()}
+	case difference == nil:
+		return mutate.Verdict{Status: mutate.Equivalent}
+	case !d.Minimal:
+		return mutate.Verdict{Status: mutate.Survived}
 	}
-	return func(done, total int) {
-		fmt.Fprint(w, "\r\x1b[K")
-		if done < total {
-			fmt.Fprintf(w, "%d of %d mutants", done, total)
-		}
+	name := fmt.Sprintf("notices %s:%d:%d: %s", mutant.File, mutant.Line, mutant.Column, mutant.Description)
+	suggestion, err := renderer().Render(name, difference.Old.Request, difference.Old.Decision)
+	if err != nil {
+		return mutate.Verdict{Status: mutate.Survived, Note: "no case can be written for it: " + err.Error()}
 	}
+	return mutate.Verdict{Status: mutate.Survived, Suggestion: suggestion}
 }
 
 func printMutants(out *Output, source Source, results []mutate.Result) error {

@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/tools/cases"
-	"example.com/assent/engine/tools/mutate"
 	"example.com/assent/engine/tools/proof"
 	"example.com/assent/engine/tools/proof/report"
 )
@@ -28,9 +26,11 @@ func proveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		ctx, cancel := limit(cmd.Context())
+		progress := newProgressLine(cmd.ErrOrStderr())
+		ctx, cancel := limit(proof.WithProgress(cmd.Context(), progress.show))
 		defer cancel()
 		r := report.OfProofs(report.Folder{Name: string(source), Rules: rules}, proof.Prove(ctx, rules), proof.IdleRules(ctx, rules))
+		progress.clear()
 		return errors.Join(out.Print(r, r.Text()), verdictOn(r))
 	})
 }
@@ -62,32 +62,5 @@ func timeLimit(cmd *cobra.Command, of string) func(context.Context) (context.Con
 	timeout := cmd.Flags().Duration("timeout", defaultTimeLimit, "time for "+of+", after which the rest is undecided")
 	return func(ctx context.Context) (context.Context, context.CancelFunc) {
 		return context.WithTimeoutCause(ctx, *timeout, fmt.Errorf("the time limit of %s ran out; see --timeout", *timeout))
-	}
-}
-
-// mutantProver adds the flags for proofs about mutants, and returns a constructor of [mutate.Options.Prove].
-func mutantProver(cmd *cobra.Command) func(*engine.Rules) func(context.Context, mutate.Mutant) mutate.Verdict {
-	suggest := cmd.Flags().Bool("suggest", false, "print a case that would notice each fault")
-	limit := timeLimit(cmd, "the proof about each mutant")
-	return func(rules *engine.Rules) func(context.Context, mutate.Mutant) mutate.Verdict {
-		return func(ctx context.Context, mutant mutate.Mutant) mutate.Verdict {
-			ctx, cancel := limit(ctx)
-			defer cancel()
-			difference, err := proof.Distinguish(ctx, rules, mutant.Rules())
-			switch {
-			case err != nil:
-				return mutate.Verdict{Status: mutate.Undecided, Note: err.Error()}
-			case difference == nil:
-				return mutate.Verdict{Status: mutate.Equivalent}
-			}
-			verdict := mutate.Verdict{Status: mutate.Survived}
-			if *suggest {
-				name := fmt.Sprintf("notices %s:%d:%d: %s", mutant.File, mutant.Line, mutant.Column, mutant.Description)
-				if verdict.Suggestion, err = cases.Render(rules, name, difference.Old.Request, difference.Old.Decision); err != nil {
-					verdict.Suggestion, verdict.Note = "", "no case can be written for it: "+err.Error()
-				}
-			}
-			return verdict
-		}
 	}
 }

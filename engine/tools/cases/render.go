@@ -20,14 +20,33 @@ import (
 //
 // If the request breaks the schema, the text comes with the findings that reading it back gives.
 func Render(rules *engine.Rules, name string, request engine.Request, decision engine.Decision) (string, error) {
+	return NewRenderer(rules).Render(name, request, decision)
+}
+
+// A Renderer writes many cases for one folder, whose defaults it reads once. It is not safe for
+// concurrent use.
+type Renderer struct {
+	reader *reader
+	shared group
+}
+
+// NewRenderer returns a renderer for the folder of the rules.
+func NewRenderer(rules *engine.Rules) Renderer {
 	r, shared := newReader(rules)
 	if len(r.findings) > 0 {
-		// The defaults cannot be trusted, so the case spells out every fact.
-		r.findings, r.entityDefaults, r.contextDefaults = nil, nil, nil
+		// The defaults cannot be trusted, so a case spells out every fact.
+		r.entityDefaults, r.contextDefaults = nil, nil
 	}
+	return Renderer{r, shared}
+}
+
+// Render is the function [Render] for the renderer's rules.
+func (rr Renderer) Render(name string, request engine.Request, decision engine.Decision) (string, error) {
+	r, shared := rr.reader, rr.shared
+	r.cases, r.count, r.findings, r.byName, r.reported = nil, 0, nil, map[string]node{}, map[fault]bool{}
 	given := &scope{outer: r.root, entities: request.Entities}
 	entities, missing := reachable(request, r.named, given)
-	w := renderer{r, map[types.String]int{}}
+	w := caseWriter{r, map[types.String]int{}}
 	for _, uid := range slices.AppendSeq(slices.Collect(maps.Keys(entities)), maps.Keys(missing)) {
 		w.uses[uid.ID]++
 	}
@@ -68,19 +87,19 @@ func Render(rules *engine.Rules, name string, request engine.Request, decision e
 	return out.String(), r.findings.Err()
 }
 
-type renderer struct {
+type caseWriter struct {
 	*reader
 	uses map[types.String]int // how many entities have each ID
 }
 
-func (w renderer) name(uid types.EntityUID) *yaml.Node {
+func (w caseWriter) name(uid types.EntityUID) *yaml.Node {
 	if w.uses[uid.ID] > 1 || len(w.root.names[string(uid.ID)]) > 0 || strings.HasSuffix(string(uid.ID), `"`) {
 		return text(uid.String())
 	}
 	return text(string(uid.ID))
 }
 
-func (w renderer) world(entities types.EntityMap, missing map[types.EntityUID]bool) *yaml.Node {
+func (w caseWriter) world(entities types.EntityMap, missing map[types.EntityUID]bool) *yaml.Node {
 	described := map[types.EntityType]map[types.String]*yaml.Node{}
 	add := func(uid types.EntityUID, facts *yaml.Node) {
 		if _, ok := w.schema.Entities[uid.Type]; !ok {
@@ -110,7 +129,7 @@ func (w renderer) world(entities types.EntityMap, missing map[types.EntityUID]bo
 	return world
 }
 
-func (w renderer) entity(entity types.Entity) *yaml.Node {
+func (w caseWriter) entity(entity types.Entity) *yaml.Node {
 	declared := w.schema.Entities[entity.UID.Type]
 	facts := w.record(entity.Attributes, declared.Shape, w.entityDefaults[entity.UID.Type])
 	var parents []*yaml.Node
@@ -132,7 +151,7 @@ func (w renderer) entity(entity types.Entity) *yaml.Node {
 }
 
 // record leaves out what [reader.complete] would put back.
-func (w renderer) record(record types.Record, shape resolved.RecordType, defaults types.Record) *yaml.Node {
+func (w caseWriter) record(record types.Record, shape resolved.RecordType, defaults types.Record) *yaml.Node {
 	facts := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
 	for _, name := range slices.Sorted(record.Keys()) {
 		attribute := shape[name]
@@ -153,7 +172,7 @@ func (w renderer) record(record types.Record, shape resolved.RecordType, default
 	return facts
 }
 
-func (w renderer) value(value types.Value, kind resolved.IsType) *yaml.Node {
+func (w caseWriter) value(value types.Value, kind resolved.IsType) *yaml.Node {
 	switch value := value.(type) {
 	case types.Boolean, types.Long:
 		return plain(value.String())

@@ -1,9 +1,13 @@
 package mutate_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -13,6 +17,8 @@ import (
 	"example.com/assent/engine/tools/cases"
 	"example.com/assent/engine/tools/coverage"
 	"example.com/assent/engine/tools/mutate"
+	"example.com/assent/engine/tools/proof"
+	"example.com/assent/engine/tools/proof/report"
 )
 
 var (
@@ -140,4 +146,71 @@ func BenchmarkTools(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkAddedRules reviews overlays of 20 and of 200 rules on one action, each with its own reason
+// and with no case to notice its mutants. The growth is the ratio of the two times.
+func BenchmarkAddedRules(b *testing.B) {
+	for _, kind := range []struct{ name, condition string }{
+		{"labels", `resource.labels.contains("a-#") && !principal.labels.contains("b-#")`},
+		{"patterns", `principal.handle like "team-#-*" && !(principal.handle like "*-lead-#")`},
+	} {
+		for _, tool := range []struct {
+			name string
+			run  func(ctx context.Context, rules *engine.Rules, added int) error
+		}{{"diff", diffAdded}, {"mutate", mutateAdded}} {
+			b.Run(kind.name+"/"+tool.name, func(b *testing.B) {
+				spent := map[int]time.Duration{}
+				for b.Loop() {
+					for _, n := range []int{20, 200} {
+						folder := engine.Folder{"policy.yaml": "extends: builtin", "tests/a.yaml": "- {name: reads, who: alex, action: channel.read, resource: general, expect: allowed}"}
+						for i := range n {
+							rule := `@id("r#") @reason("r#") forbid (principal, action == Action::"message.create", resource) when { ` + kind.condition + " };\n"
+							folder["added.cedar"] += strings.ReplaceAll(rule, "#", strconv.Itoa(i))
+						}
+						start := processorTime(b)
+						rules, err := engine.Load(folder)
+						if err == nil {
+							err = tool.run(b.Context(), rules, n)
+						}
+						if err != nil {
+							b.Fatal(err)
+						}
+						spent[n] += processorTime(b) - start
+					}
+				}
+				b.ReportMetric(spent[20].Seconds()/float64(b.N), "cpu-s/20-rules")
+				b.ReportMetric(spent[200].Seconds()/float64(b.N), "cpu-s/200-rules")
+				b.ReportMetric(float64(spent[200])/float64(spent[20]), "growth")
+			})
+		}
+	}
+}
+
+func diffAdded(ctx context.Context, rules *engine.Rules, added int) error {
+	d := proof.Compare(ctx, engine.Builtin(), rules)
+	if r := report.OfDiff(report.Folder{Rules: engine.Builtin()}, report.Folder{Rules: rules}, d); len(r.Changes) != added || len(r.Undecided) > 0 {
+		return fmt.Errorf("%d changes for %d rules, undecided: %v", len(r.Changes), added, r.Undecided)
+	}
+	return nil
+}
+
+func mutateAdded(ctx context.Context, rules *engine.Rules, _ int) error {
+	list, err := cases.Load(rules)
+	if err != nil {
+		return err
+	}
+	results, err := mutate.Run(ctx, rules, list, mutate.Options{NewProver: func() mutate.Prover {
+		d := proof.Distinguisher{Rules: rules}
+		return func(ctx context.Context, m mutate.Mutant) mutate.Verdict {
+			if difference, _ := d.Distinguish(ctx, m.Rules()); difference == nil {
+				return mutate.Verdict{Status: mutate.Undecided}
+			}
+			return mutate.Verdict{Status: mutate.Survived}
+		}
+	}})
+	if slices.ContainsFunc(results, func(r mutate.Result) bool { return r.Status != mutate.Survived }) {
+		return errors.New("a mutant was not shown to differ")
+	}
+	return err
 }

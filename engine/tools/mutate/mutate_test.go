@@ -61,7 +61,7 @@ var _ = It("finds no fault in the built-in rules that their cases would miss", f
 	Expect(results).NotTo(BeEmpty())
 	for _, r := range results {
 		if r.Status != mutate.Killed {
-			Expect(proof.Distinguish(ctx, rules, r.Rules())).To(BeNil(), r.String())
+			Expect((&proof.Distinguisher{Rules: rules}).Distinguish(ctx, r.Rules())).To(BeNil(), r.String())
 		}
 	}
 })
@@ -97,7 +97,9 @@ var _ = Describe("A mutation run", func() {
 	It("asks the prover about survivors only, and reports progress", func(ctx context.Context) {
 		var steps []int
 		lines := run(ctx, shop, mutate.Options{
-			Prove:    func(context.Context, mutate.Mutant) mutate.Verdict { return mutate.Verdict{Status: mutate.Undecided} },
+			NewProver: func() mutate.Prover {
+				return func(context.Context, mutate.Mutant) mutate.Verdict { return mutate.Verdict{Status: mutate.Undecided} }
+			},
 			Progress: func(done, total int) { steps = append(steps, total-done) },
 		})
 		Expect(lines).To(HaveEach(MatchRegexp("^(killed|undecided) ")))

@@ -37,11 +37,17 @@ type Result struct {
 	Verdict
 }
 
+// Prover gives the verdict on a mutant that no case notices. It sees the mutants of one batch in
+// order, so it can reuse work and still answer the same in every run.
+type Prover func(ctx context.Context, mutant Mutant) Verdict
+
+const batchSize = 32
+
 // Options are the optional parts of a run.
 type Options struct {
-	// Prove is asked about each mutant that no case notices, from several goroutines at once.
-	// Without it they all count as survivors.
-	Prove func(ctx context.Context, mutant Mutant) Verdict
+	// NewProver is called for each batch of mutants, from several goroutines at once. Without it, all
+	// that no case notices count as survivors.
+	NewProver func() Prover
 	// Progress is called after each mutant, from one goroutine at a time.
 	Progress func(done, total int)
 }
@@ -53,29 +59,34 @@ func Run(ctx context.Context, rules *engine.Rules, list []cases.Case, options Op
 		return nil, err
 	}
 	r := newRunner(rules, list)
-	mutants := slices.Collect(All(rules))
-	results := make([]Result, len(mutants))
+	var results []Result
+	for m := range All(rules) {
+		results = append(results, Result{Mutant: m})
+	}
 	var (
 		workers  errgroup.Group
 		progress sync.Mutex
 		done     int
 	)
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, m := range mutants {
+	for batch := range slices.Chunk(results, batchSize) {
 		workers.Go(func() error {
-			if ctx.Err() != nil {
-				return ctx.Err()
+			prove := func(context.Context, Mutant) Verdict { return Verdict{Status: Survived} }
+			if options.NewProver != nil {
+				prove = options.NewProver()
 			}
-			results[i] = Result{m, r.try(m)}
-			if results[i].Status == Survived && options.Prove != nil {
-				results[i].Verdict = options.Prove(ctx, m)
+			for i := 0; i < len(batch) && ctx.Err() == nil; i++ {
+				result := &batch[i]
+				if result.Verdict = r.try(result.Mutant); result.Status == Survived {
+					result.Verdict = prove(ctx, result.Mutant)
+				}
+				progress.Lock()
+				if done++; options.Progress != nil {
+					options.Progress(done, len(results))
+				}
+				progress.Unlock()
 			}
-			progress.Lock()
-			defer progress.Unlock()
-			if done++; options.Progress != nil {
-				options.Progress(done, len(mutants))
-			}
-			return nil
+			return ctx.Err()
 		})
 	}
 	if err := workers.Wait(); err != nil {

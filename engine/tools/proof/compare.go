@@ -1,9 +1,6 @@
 package proof
 
 import (
-	"context"
-	"errors"
-	"maps"
 	"slices"
 
 	"github.com/cedar-policy/cedar-go/types"
@@ -21,8 +18,7 @@ type comparison struct {
 }
 
 func (s *space) compare(before, after *engine.Rules) *comparison {
-	same := before.Schema() == after.Schema() && maps.EqualFunc(before.Entities(), after.Entities(), types.Entity.Equal)
-	return &comparison{s, before, after, same}
+	return &comparison{s, before, after, onlyRulesDiffer(before, after)}
 }
 
 // untouched reports whether the very same rules decide the action on both sides, in every stage.
@@ -87,20 +83,6 @@ func (tc *typeComparison) confirmDifference(m *circuit.Model, goals []bit, skipM
 	return d, err
 }
 
-// Distinguish returns a minimal request that a and b decide differently, or nil if it is proven that
-// there is none. It prefers one that only one of them allows. Its error is an [*Undecided].
-func Distinguish(ctx context.Context, a, b *engine.Rules) (*Difference, error) {
-	s, err := newSpace(ctx, a, b)
-	if err != nil {
-		return nil, &Undecided{Cause: err.Error()}
-	}
-	c := s.compare(a, b)
-	if d, _ := c.distinguish((*typeComparison).flips, false); d != nil {
-		return d, nil
-	}
-	return c.distinguish((*typeComparison).changes, false)
-}
-
 // changes returns whether the results differ.
 func (tc *typeComparison) changes() bit {
 	differs := no
@@ -135,32 +117,4 @@ func (c *comparison) distinguish(by func(*typeComparison) bit, skipMinimize bool
 		}
 	}
 	return nil, open
-}
-
-// Idle is a rule whose removal alone changes no result, or for which that could not be decided.
-type Idle struct {
-	Rule      engine.Rule
-	Undecided *Undecided
-}
-
-// IdleRules returns the rules that can never decide anything. For an overlay it looks only at the
-// overlay's own.
-func IdleRules(ctx context.Context, rules *engine.Rules) []Idle {
-	s, _ := newSpace(ctx, rules) // One schema cannot conflict with itself.
-	var idle []Idle
-	for i, rule := range rules.All() {
-		if rule.Builtin && rules.IsOverlay() {
-			continue
-		}
-		without := rules.WithRules(slices.Delete(slices.Clone(rules.All()), i, i+1))
-		s.stores[without] = s.stores[rules]
-		if d, err := s.compare(rules, without).distinguish((*typeComparison).changes, true); d == nil {
-			undecided, _ := errors.AsType[*Undecided](err)
-			idle = append(idle, Idle{rule, undecided})
-		}
-		for _, req := range s.requests {
-			delete(req.encoders, without)
-		}
-	}
-	return idle
 }

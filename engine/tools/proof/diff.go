@@ -46,10 +46,9 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 		d.Undecided = append(d.Undecided, &Undecided{Cause: err.Error()})
 	} else {
 		c, causes := s.compare(before, after), editedRules(before, after)
-		for t := range s.requestTypes() {
-			if !c.untouched(t.action) {
-				d.findChanges(c.forType(t), causes)
-			}
+		touched := slices.DeleteFunc(slices.Collect(s.requestTypes()), func(t requestType) bool { return c.untouched(t.action) })
+		for i, t := range touched {
+			d.findChanges(c.forType(t), causes, Progress{Unit: "kinds of request", Done: i, Total: len(touched)})
 		}
 	}
 	d.mergeReasons()
@@ -67,9 +66,11 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 
 // findChanges finds every pair of old and new result for a request type. It goes on until it has named
 // each edited rule that can cause a pair, so that one edit cannot hide another.
-func (d *Diff) findChanges(tc *typeComparison, edited []Cause) {
+func (d *Diff) findChanges(tc *typeComparison, edited []Cause, progress Progress) {
 	var editMatters []bit // for each edited rule, whether it matches differently than before
 	for open := tc.changes(); ; {
+		progress.Changes = len(d.Changes)
+		progress.report(tc.ctx)
 		m, err := tc.Solve(open)
 		if m == nil {
 			if err != nil {
@@ -82,7 +83,7 @@ func (d *Diff) findChanges(tc *typeComparison, edited []Cause) {
 		}
 		before, after := tc.results(m)
 		pair := tc.And(tc.old.is(before), tc.new.is(after))
-		m, goals := tc.Falsify(tc.ctx, m, []bit{open, pair}, editMatters)
+		m, goals := tc.FalsifyMost(tc.ctx, m, []bit{open, pair}, editMatters)
 
 		var causes []Cause
 		explained := no

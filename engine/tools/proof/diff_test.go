@@ -164,7 +164,35 @@ var _ = Describe("A diff", func() {
 	})
 })
 
+var _ = Describe("A distinguisher", func() {
+	It("goes on after a variant for which the time ran out", func(ctx SpecContext) {
+		rules := load(library)
+		d, variant := proof.Distinguisher{Rules: rules}, rules.WithRules(rules.All()[1:])
+		late, cancel := context.WithDeadline(ctx, time.Time{})
+		defer cancel()
+		Expect(d.Distinguish(late, variant)).Error().To(MatchError(ContainSubstring("could not decide")))
+		Expect(d.Distinguish(ctx, variant)).To(HaveField("Old.Decision.Allowed", true))
+	})
+})
+
 var _ = Describe("A diff of the built-in rules", func() {
+	It("names each of many added rules once, with an example that only it decides", func(ctx SpecContext) {
+		var rules strings.Builder
+		for i := range 30 {
+			fmt.Fprintf(&rules, `@id("r%[1]d") @reason("r") forbid (principal, action == Action::"message.create", resource)
+				when { resource.labels.contains("a%[1]d") && principal.handle like "*-%[1]d-*" };`, i)
+		}
+		var last proof.Progress
+		d := proof.Compare(proof.WithProgress(ctx, func(p proof.Progress) { last = p }), engine.Builtin(), overlay(rules.String()))
+		Expect(d.Undecided).To(BeEmpty())
+		Expect(d.Changes).To(HaveLen(30))
+		for _, c := range d.Changes {
+			Expect(c.Rules).To(HaveLen(1))
+			Expect(c.Example.New.Decision.PolicyIDs).To(ConsistOf(c.Rules[0].New.ID))
+		}
+		Expect(last).To(And(HaveField("Done", last.Total-1), HaveField("Changes", 30)))
+	})
+
 	It("finds one group, one label and one hour, and shows no more than that", func(ctx SpecContext) {
 		after := overlay(`@id("night-export") permit (principal is User, action == Standing::Action::"export", resource)
 when { principal.groups.contains("Night shift") && resource.labels.contains("vault") && context.time.hour == 3 };`)

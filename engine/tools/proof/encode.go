@@ -24,8 +24,9 @@ const (
 // An encoder builds the circuit for one set of rules. It mirrors [engine.Rules.Evaluate] step by step.
 type encoder struct {
 	symbolic.View
-	rules *engine.Rules
-	given symbolic.Env // the request before the standing stage
+	rules   *engine.Rules
+	matches matchCache
+	given   symbolic.Env // the request before the standing stage
 
 	main            *stage // the request after it
 	standingFails   bit
@@ -65,13 +66,13 @@ func (req *unknownRequest) encoder(rules *engine.Rules) *encoder {
 	if req.encoders[rules] == nil {
 		view := symbolic.View{State: req.State, Store: req.space.stores[rules]}
 		context := symbolic.Project(req.context, withoutStanding(contextOf(rules.Schema(), req.first.action))).(symbolic.Record)
-		req.encoders[rules] = newEncoder(rules, symbolic.Env{View: view, Principal: req.principal, Resource: req.resource, Context: context})
+		req.encoders[rules] = newEncoder(rules, req.matches, symbolic.Env{View: view, Principal: req.principal, Resource: req.resource, Context: context})
 	}
 	return req.encoders[rules]
 }
 
-func newEncoder(rules *engine.Rules, given symbolic.Env) *encoder {
-	return &encoder{View: given.View, rules: rules, given: given, standingFails: no, decisions: map[types.EntityUID]*decision{}, without: map[types.String]*encoder{}}
+func newEncoder(rules *engine.Rules, matches matchCache, given symbolic.Env) *encoder {
+	return &encoder{View: given.View, rules: rules, matches: matches, given: given, standingFails: no, decisions: map[types.EntityUID]*decision{}, without: map[types.String]*encoder{}}
 }
 
 func (e *encoder) decide(action types.EntityUID) *decision {
@@ -193,18 +194,31 @@ func readsAction(condition ast.Node) (reads bool) {
 	return reads
 }
 
-func newStage(name string, env symbolic.Env) *stage {
-	return &stage{Env: env, name: name, matches: map[*ast.Policy]match{}}
+// A matchCache has the evaluated policies of each stage, so that variants of the rules share them.
+type matchCache map[stageKey]map[*ast.Policy]match
+
+type stageKey struct {
+	store *symbolic.Store
+	env   string
+}
+
+func (e *encoder) newStage(name string, env symbolic.Env) *stage {
+	key := stageKey{env.Store, env.Key()}
+	if e.matches[key] == nil {
+		e.matches[key] = map[*ast.Policy]match{}
+	}
+	return &stage{Env: env, name: name, matches: e.matches[key]}
 }
 
 // afterStanding returns the request with its standing attributes. Actions that share an unknown
 // request have the same context, and therefore the same such attributes.
 func (e *encoder) afterStanding(action types.EntityUID) *stage {
 	if e.main == nil {
-		e.main = newStage("", e.given)
+		env := e.given
 		for _, attribute := range e.rules.Wiring(action).Standing {
-			e.main.Context = replace(e.main.Context, attribute.Path, e.standing(attribute))
+			env.Context = replace(env.Context, attribute.Path, e.standing(attribute))
 		}
+		e.main = e.newStage("", env)
 	}
 	return e.main
 }
@@ -224,7 +238,7 @@ func (e *encoder) standing(attribute engine.StandingAttribute) symbolic.Field {
 	}
 	maps.Copy(env.Context, e.Literal(attribute.With).(symbolic.Record))
 
-	st, d := newStage(fmt.Sprint(attribute.Path), env), &decision{results: map[Result]bit{}}
+	st, d := e.newStage(fmt.Sprint(attribute.Path), env), &decision{results: map[Result]bit{}}
 	holds := map[types.String]bit{}
 	for _, action := range e.rules.Schema().Standing {
 		allowed, _ := e.authorize(d, st, action, yes)

@@ -83,6 +83,7 @@ func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Im
 			if record, err = log.Record(); err == nil {
 				err = context.Cause(ctx)
 			}
+			Progress{Unit: "decisions", Done: impact.Compared}.report(ctx)
 			if impact.Compared++; err != nil || !yield(record.Request) {
 				return
 			}

@@ -25,6 +25,7 @@ var _ = Describe("The mutants of the built-in rules", func() {
 		var (
 			equivalent int
 			times      []time.Duration
+			shared     = proof.Distinguisher{Rules: builtin}
 		)
 		for mutants := range slices.Chunk(slices.Collect(mutate.All(builtin)), *stride) {
 			mutant, rules := mutants[0], mutants[0].Rules()
@@ -37,6 +38,9 @@ var _ = Describe("The mutants of the built-in rules", func() {
 				Expect(proof.ResultOf(rules.Evaluate(c.Example.New.Request))).To(Equal(c.New), "%s", mutant)
 				expectCase(builtin, c.Example.Old)
 			}
+			difference, err := shared.Distinguish(ctx, rules)
+			Expect(err).NotTo(HaveOccurred())
+			Expect(difference != nil).To(Equal(len(d.Changes) > 0), "an encoding that other mutants have used disagrees on %s", mutant)
 			if len(d.Changes) > 0 {
 				continue
 			}

@@ -51,6 +51,7 @@ func prove(ctx context.Context, properties []engine.Rule, all ...*engine.Rules) 
 	s, err := newSpace(ctx, all...)
 	proofs := make([]Proof, len(properties))
 	for i, property := range properties {
+		Progress{Unit: "properties", Done: i, Total: len(properties)}.report(ctx)
 		if err != nil {
 			proofs[i] = Proof{Property: property, Undecided: &Undecided{Cause: err.Error()}}
 		} else {
@@ -106,7 +107,7 @@ func (e *encoder) breaks(property *engine.Rule, action types.EntityUID) bit {
 			given := e.given
 			given.Context = maps.Clone(given.Context)
 			delete(given.Context, name)
-			e.without[name] = newEncoder(e.rules, given)
+			e.without[name] = newEncoder(e.rules, e.matches, given)
 		}
 		wrong = e.And(wrong, e.without[name].allows(action).Not())
 	}

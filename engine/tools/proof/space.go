@@ -49,6 +49,7 @@ type unknownRequest struct {
 	principal, resource symbolic.Value
 	context             symbolic.Value
 	encoders            map[*engine.Rules]*encoder
+	matches             matchCache
 }
 
 // newSpace returns the space of the rules. Examples are for the folder of the first.
@@ -76,6 +77,14 @@ func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 		return compareActions(engine.ActionName(a), engine.ActionName(b))
 	})
 	return s, nil
+}
+
+// setContext makes the space give up when ctx ends, and no longer when its former context does.
+func (s *space) setContext(ctx context.Context) {
+	s.ctx = ctx
+	for _, req := range s.requests {
+		req.SetContext(ctx)
+	}
 }
 
 // compareActions puts the actions without a namespace first, since they make the plainest examples.
@@ -118,6 +127,7 @@ func (s *space) request(t requestType) *unknownRequest {
 			resource:  w.Unknown(resolved.EntityType(t.resource), nil),
 			context:   w.Unknown(s.schema.Actions[t.action].AppliesTo.Context, s.defaultContext[t.action]),
 			encoders:  map[*engine.Rules]*encoder{},
+			matches:   matchCache{},
 		})
 	}
 	s.requestOf[t] = s.requests[i]

@@ -112,6 +112,27 @@ func (c *Circuit) satisfyMost(ctx context.Context, goals []Bit, groups [][]Bit) 
 	return m, wanted()
 }
 
+// FalsifyMost is [Circuit.Falsify] for many wires of which few must stay true. The order in which it
+// makes them false is less strict, and it takes a few calls of the solver, not one for each wire.
+func (c *Circuit) FalsifyMost(ctx context.Context, m *Model, goals, wires []Bit) (*Model, []Bit) {
+	var groups [][]Bit
+	holding := 0
+	for i, b := range wires {
+		if b != False {
+			groups = append(groups, wires[i:i+1])
+		}
+		if m.Holds(b) {
+			holding++
+		}
+	}
+	if holding > 2 {
+		if better, kept := c.satisfyMost(ctx, goals, groups); better != nil {
+			return better, kept
+		}
+	}
+	return c.Falsify(ctx, m, goals, wires)
+}
+
 // Falsify improves on m, a model of the goals, by making each of the wires false, in order, where
 // that is still possible. It also returns the goals with what it achieved added to them.
 func (c *Circuit) Falsify(ctx context.Context, m *Model, goals, wires []Bit) (*Model, []Bit) {

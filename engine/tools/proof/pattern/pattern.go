@@ -19,7 +19,7 @@ const Hole = "\xff"
 
 // Pattern is a Cedar pattern.
 type Pattern struct {
-	segments []string // the text before, between and after the wildcards
+	segments []string
 	match    func(types.String) bool
 }
 
@@ -45,8 +45,8 @@ func New(p types.Pattern) (*Pattern, error) {
 	return &Pattern{segments, p.Match}, nil
 }
 
-// Literal returns the only string that p matches, if it has no wildcard.
-func (p *Pattern) Literal() (string, bool) { return p.segments[0], len(p.segments) == 1 }
+// Segments returns the text before, between and after the wildcards.
+func (p *Pattern) Segments() []string { return p.segments }
 
 // Constraint says that a string matches a pattern, or that it does not.
 type Constraint struct {

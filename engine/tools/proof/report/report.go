@@ -16,19 +16,25 @@ import (
 type Folder struct {
 	Name  string
 	Rules *engine.Rules
+
+	renderer *cases.Renderer
 }
 
-func (f Folder) position(rule *engine.Rule) string {
+func (f *Folder) position(rule *engine.Rule) string {
+	dir := f.Name
 	if rule.Builtin {
-		f.Name = "builtin"
+		dir = "builtin"
 	}
-	return fmt.Sprintf("%s:%d", path.Join(f.Name, rule.File), rule.Line)
+	return fmt.Sprintf("%s:%d", path.Join(dir, rule.File), rule.Line)
 }
 
 // render writes an example as a case. One that does not fit the folder's schema, such as for an
 // action that is gone, still shows the reader the request.
-func (f Folder) render(name string, example proof.Example) string {
-	text, _ := cases.Render(f.Rules, name, example.Request, example.Decision)
+func (f *Folder) render(name string, example proof.Example) string {
+	if f.renderer == nil {
+		f.renderer = new(cases.NewRenderer(f.Rules))
+	}
+	text, _ := f.renderer.Render(name, example.Request, example.Decision)
 	return text
 }
 

@@ -19,6 +19,9 @@ type atom struct {
 	code    circuit.Word
 	// given says that the request names this entity, and so brings its attributes.
 	given bool
+	// first and last are the bytes at the ends of an unknown string, from the outside in, as far as
+	// patterns look. Past the string's other end they are a byte that no pattern has.
+	first, last []circuit.Word
 }
 
 const codeWidth = 16
@@ -103,6 +106,9 @@ func (st *State) any(c choice, test func(*atom) Bit) Bit {
 // sameChoice returns whether a and b are the same atom. A literal is compared with no other literal,
 // as both may have thousands.
 func (st *State) sameChoice(a, b choice) Bit {
+	if len(a) == 1 && len(b) == 1 {
+		return st.sameAtom(a[0].atom, b[0].atom)
+	}
 	literals, unknowns := map[*atom]Bit{}, choice{}
 	for _, o := range b {
 		if o.atom.literal != nil {

@@ -16,6 +16,9 @@ type Env struct {
 	Context                     Record
 }
 
+// Key returns a text that two environments of one view share only if they are the same wires.
+func (e *Env) Key() string { return keyOf(e.Principal, e.Action, e.Resource, e.Context) }
+
 // Test evaluates a condition. It never both holds and fails.
 func (e *Env) Test(n ast.IsNode) (holds, fails Bit) {
 	v, fails := e.Eval(n)

@@ -11,8 +11,8 @@ import (
 	"example.com/assent/engine/tools/proof/pattern"
 )
 
-// A likeTest says whether an unknown string matches a pattern. The solver sets its wire freely, and
-// [State.refinePatterns] rejects the models that no strings fit.
+// A likeTest says whether an unknown string matches a pattern. The circuit knows only about the
+// pattern's start and end, and [State.refinePatterns] rejects the models that no strings fit.
 type likeTest struct {
 	subject *atom
 	pattern *pattern.Pattern
@@ -47,12 +47,33 @@ func (st *State) newLikeTest(subject *atom, source types.Pattern) Bit {
 		st.err = err
 		return no
 	}
-	if s, ok := p.Literal(); ok {
-		return st.sameAtom(subject, st.literalAtom(types.String(s)))
+	segments := p.Segments()
+	start, end := segments[0], []byte(segments[len(segments)-1])
+	if len(segments) == 1 {
+		return st.sameAtom(subject, st.literalAtom(types.String(start)))
 	}
-	t := likeTest{subject, p, st.flag(avoidMembers)}
-	st.likeTests = append(st.likeTests, t)
-	return t.matches
+	slices.Reverse(end)
+	matches := st.And(st.startsWith(&subject.first, []byte(start)), st.startsWith(&subject.last, end))
+	if len(segments) > 2 || start != "" && len(end) > 0 {
+		matches = st.And(matches, st.Input())
+	}
+	st.PreferFalse(avoidMembers, matches)
+	st.likeTests = append(st.likeTests, likeTest{subject, p, matches})
+	return matches
+}
+
+// startsWith compares unknown bytes with known ones, and adds as many unknown ones as that takes.
+// Without these, each two patterns with different starts would cost a call of the solver to tell apart.
+func (st *State) startsWith(unknown *[]circuit.Word, known []byte) Bit {
+	same := yes
+	for i, b := range known {
+		if i == len(*unknown) {
+			word, _ := st.InputWord(int64(pattern.Hole[0]), 8)
+			*unknown = append(*unknown, word)
+		}
+		same = st.And(same, st.Equal((*unknown)[i], circuit.ConstWord(int64(b), 8)))
+	}
+	return same
 }
 
 // A likeGroup has the tests of all unknowns that are the same string in a model.

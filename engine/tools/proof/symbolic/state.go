@@ -97,6 +97,9 @@ func NewState(ctx context.Context, schema *resolved.Schema, defaults Defaults, s
 	return st
 }
 
+// SetContext replaces the context that the state was made with.
+func (st *State) SetContext(ctx context.Context) { st.ctx = ctx }
+
 var (
 	errMixedTypes   = errors.New("an expression has values of different types")
 	errTooManyNames = errors.New("the rules name too many strings or entities of one type")
