@@ -131,6 +131,7 @@ ratelimit:
 		Entry("broken YAML", "secret_key: \"canary\nlisten: x", "assent.yaml:1: "),
 		Entry("secret read as an alias", "secret_key: *canary", "assent.yaml:1: "),
 		Entry("invisible character", "secret_key:\u00a0canary", "character 12 is invisible: U+00A0"),
+		Entry("invisible character before more", "secret_key:\u00a0canary\nlisten: x", "character 12 is invisible: U+00A0"),
 		Entry("tab", "log:\n\tlevel: canary", "assent.yaml:2: not valid YAML: indent with spaces"),
 		Entry("no mapping", "secret_key=canary", "assent.yaml:1: "),
 		Entry("second document", "log.level: info\n---\nsecret_key: canary", "only one YAML document"),

@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"example.com/assent/internal/typo"
 )
 
 // Error is a fault at a place in a file. It never repeats the file's text, which may hold secrets.
@@ -101,6 +103,10 @@ func locate(text string) *Error {
 	}
 	whole := upTo(len(lines))
 	i := sort.Search(len(lines)-1, func(i int) bool { return upTo(i+1) == whole })
+	// After a no-break space in place of a space, only the next line is wrong.
+	if i > 0 && strings.ContainsFunc(lines[i-1], typo.Invisible) && !strings.ContainsFunc(lines[i], typo.Invisible) && !strings.Contains(lines[i-1], "#") {
+		i--
+	}
 	indent := len(lines[i]) - len(strings.TrimLeft(lines[i], " "))
 	cause := noise.ReplaceAllString(whole, "")
 	if strings.HasPrefix(lines[i][indent:], "\t") {
