@@ -15,7 +15,7 @@ import (
 // The annotations that mean something to Assent. Others are a site's own, unless they look like typos.
 var (
 	ruleAnnotations   = []string{"id", "reason", "outcome", "audit", "doc", string(baselineAnnotation)}
-	schemaAnnotations = []string{"doc", "values", "standing", "standing_of", "standing_at", "standing_with", "also"}
+	schemaAnnotations = []string{"doc", "values", "standing", "standing_of", "standing_at", "standing_with", "also", "also_for"}
 )
 
 // check adds the faults of a folder that has been parsed.
@@ -32,7 +32,7 @@ func (l *loader) check(r *Rules) {
 			for i := worker; i < len(all) && !found[worker].full(); i += len(found) {
 				if !all[i].Builtin {
 					validator := r.schema.validatorFor(all[i].Policy, kinds)
-					c := ruleCheck{rule: &all[i], schema: r.schema, folder: l.folder, validator: validator}
+					c := ruleCheck{rule: &all[i], schema: r.schema, folder: l.folder, validator: validator, tools: r.tools}
 					found[worker] = append(found[worker], c.run(i < len(all)-len(r.properties))...)
 				}
 			}
@@ -78,7 +78,7 @@ func (l *loader) checkIDs(rules []Rule) {
 // fault is then the action's, so it is reported there, and once.
 func (l *loader) checkOwnActions(r *Rules) {
 	for _, action := range r.schema.Leaves {
-		if _, builtin := Builtin().schema.Actions[action]; builtin {
+		if _, builtin := Builtin().schema.Actions[action]; builtin || r.schema.IsTool(action) {
 			continue
 		}
 		for _, rule := range r.For(action) {

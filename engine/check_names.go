@@ -54,7 +54,7 @@ func (c *ruleCheck) checkAttribute(owners []resolved.Attribute, use ast.StrOpNod
 			addKeys(known, c.schema.shape(owner.Type))
 		}
 	}
-	if name := string(use.Value); composite && !known[name] {
+	if name := string(use.Value); composite && !known[name] && !c.reported["untyped "+name] {
 		path := pathOf(use.Arg)
 		message := fmt.Sprintf("%s has no attribute %q%s", strings.Join(path, "."), name, hintOrList(name, slices.Sorted(maps.Keys(known))))
 		c.reportOnce(message, c.find(append(path, name)...), message)

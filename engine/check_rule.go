@@ -20,6 +20,7 @@ type ruleCheck struct {
 	schema    *Schema
 	folder    Folder
 	validator *validate.Validator
+	tools     []*Tool
 
 	findings Findings
 	reported map[string]bool // the faults so far, by name or position
@@ -28,6 +29,7 @@ type ruleCheck struct {
 func (c *ruleCheck) run(isRule bool) Findings {
 	c.reported = map[string]bool{}
 	c.checkAnnotations(isRule)
+	c.checkTools(isRule)
 	messages := validationErrors(c.validator, c.rule.Policy)
 	if isRule && !c.schema.Served() { // Cedar only warns of it.
 		messages = slices.DeleteFunc(messages, isNotApplicable)

@@ -9,6 +9,7 @@ import (
 // Decide answers a question about Assent's own world, once for each person acted for, and returns
 // the first denial if there is one. It caches decisions by what the rules can read of the facts, so
 // callers must not modify PolicyIDs. Facts that do not fit the schema are an evaluation error.
+// A tool is an unknown action here, since it takes arguments: see [Rules.ParseCall].
 func (r *Rules) Decide(facts *Facts) Decision {
 	t := r.typed()
 	a := t.actions[facts.Action]
@@ -16,7 +17,7 @@ func (r *Rules) Decide(facts *Facts) Decision {
 	if err != nil {
 		return failure(err)
 	}
-	if q == nil {
+	if q == nil || a.tool {
 		return denial(ReasonUnknownAction)
 	}
 	decide := func(person int) Decision {

@@ -20,13 +20,15 @@ const (
 	ComponentUsed    Outcome = "component_used"
 	TokenInvalid     Outcome = "invocation_token_invalid"
 	Conflict         Outcome = "conflict"
+	// ApprovalRequired is only for tool calls, which then wait.
+	ApprovalRequired Outcome = "approval_required"
 )
 
 // Outcomes returns every [Outcome].
 func Outcomes() []Outcome {
 	return []Outcome{
 		Unauthenticated, NotFound, Forbidden, InvocationDenied, ChannelReadOnly,
-		ScopeMissing, StepUpRequired, ComponentUsed, TokenInvalid, Conflict,
+		ScopeMissing, StepUpRequired, ComponentUsed, TokenInvalid, Conflict, ApprovalRequired,
 	}
 }
 
@@ -35,6 +37,14 @@ const (
 	ReasonNotPermitted    = "not_permitted"    // no permit matches
 	ReasonUnknownAction   = "unknown_action"   // or it does not apply to that principal and resource
 	ReasonEvaluationError = "evaluation_error" // see [Decision.Err]
+)
+
+// The reasons that only tool calls get, and that no forbid names. All but the first are denials.
+const (
+	ReasonApprovalRequired = "approval_required" // no permit matches, so the call waits
+	ReasonUnknownTool      = "unknown_tool"
+	ReasonInvalidArguments = "invalid_arguments"
+	ReasonAmbiguousPath    = "ambiguous_path"
 )
 
 // Decision is the answer to one question. The zero Decision denies.
@@ -52,6 +62,9 @@ type Decision struct {
 	Err error `json:"-"`
 }
 
+// Waiting reports whether a tool call is neither allowed nor denied, but needs approval.
+func (d Decision) Waiting() bool { return d.Outcome == ApprovalRequired }
+
 // Equal reports whether two decisions have the same effect, whichever rules made them.
 func (d Decision) Equal(other Decision) bool {
 	return d.Allowed == other.Allowed && d.Audit == other.Audit && d.Reason == other.Reason && d.Outcome == other.Outcome
@@ -63,9 +76,9 @@ func failure(err error, ids ...string) Decision {
 	return Decision{Reason: ReasonEvaluationError, Outcome: Forbidden, PolicyIDs: ids, Err: err}
 }
 
-// and returns the first denial of the two, or else allows by the permits of both.
+// and returns the first denial of the two, or else waits if d does, or else allows by the permits of both.
 func (d Decision) and(next Decision) Decision {
-	if !d.Allowed {
+	if !d.Allowed && (next.Allowed || !d.Waiting()) {
 		return d
 	}
 	if next.Allowed {

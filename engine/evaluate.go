@@ -8,6 +8,7 @@ import (
 
 	"github.com/cedar-policy/cedar-go"
 	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
 )
 
 // Request is a Cedar request with its entities, before the standing stage. Its entities hide those
@@ -18,6 +19,8 @@ type Request struct {
 	Resource  types.EntityUID `json:"resource"`
 	Context   types.Record    `json:"context"`
 	Entities  types.EntityMap `json:"entities"`
+	// Invalid is the reason for which a tool call is denied before any rule is asked, if it is.
+	Invalid string `json:"invalid,omitzero"`
 }
 
 func (r Request) plain() types.Request {
@@ -28,7 +31,7 @@ func (r Request) plain() types.Request {
 type Trace struct {
 	Decision Decision
 	// Steps has one entry for each standing attribute and standing action, then one for the action,
-	// then one for its @also. It ends early at an error, and when the action is denied.
+	// then one for its @also. It ends early at an error, and when the action is denied outright.
 	Steps []Step
 	// Entities is what every stage saw: the request's, those of entities.json, and the actions.
 	Entities types.EntityGetter
@@ -46,7 +49,7 @@ type Step struct {
 // Evaluate decides a request, without the cache. Any error denies.
 func (r *Rules) Evaluate(request Request) Decision {
 	e := evaluation{rules: r, given: request.Entities}
-	return e.decide(request.plain())
+	return e.decide(request)
 }
 
 // Trace is [Rules.Evaluate] with every step kept.
@@ -54,7 +57,7 @@ func (r *Rules) Trace(request Request) Trace {
 	var trace Trace
 	e := evaluation{rules: r, given: request.Entities, trace: &trace}
 	trace.Entities = e.entities()
-	trace.Decision = e.decide(request.plain())
+	trace.Decision = e.decide(request)
 	return trace
 }
 
@@ -114,25 +117,42 @@ func (e *evaluation) isParent(uid types.EntityUID) bool {
 	return false
 }
 
-func (e *evaluation) decide(request types.Request) Decision {
-	if !e.rules.schema.Applies(request.Action, request.Principal.Type, request.Resource.Type) {
-		return denial(ReasonUnknownAction)
+func (e *evaluation) decide(given Request) Decision {
+	if given.Invalid != "" {
+		return denial(given.Invalid)
 	}
-	wiring, asked := e.rules.wiring[request.Action], request
-	for _, attribute := range wiring.Standing {
+	request, denied := e.prepare(given.plain())
+	if denied != nil {
+		return *denied
+	}
+	return e.conclude(request)
+}
+
+// prepare returns the request with its standing attributes, or why it is denied without them.
+func (e *evaluation) prepare(request types.Request) (_ types.Request, denied *Decision) {
+	if !e.rules.schema.Applies(request.Action, request.Principal.Type, request.Resource.Type) {
+		return request, new(denial(ReasonUnknownAction))
+	}
+	asked := request
+	for _, attribute := range e.rules.wiring[request.Action].Standing {
 		var holds types.Value
 		if question, ok := e.standingRequest(attribute, asked); ok {
 			standing := e.standing(question, attribute.Path)
 			if standing.Err != nil {
-				return failure(standing.Err, standing.RuleIDs...)
+				return request, new(failure(standing.Err, standing.RuleIDs...))
 			}
 			holds = stringSet(standing.Holds)
 		}
 		request.Context = replace(request.Context, attribute.Path, holds)
 	}
+	return request, nil
+}
+
+// conclude decides a prepared request, by its action and then by that action's @also.
+func (e *evaluation) conclude(request types.Request) Decision {
 	decision := e.authorize(request, nil)
-	if decision.Allowed && !wiring.Also.IsZero() {
-		request.Action = wiring.Also
+	if also := e.rules.wiring[request.Action].AlsoFor(request.Principal.Type); !also.IsZero() && (decision.Allowed || decision.Waiting()) {
+		request.Action = also
 		decision = decision.and(e.authorize(request, nil))
 	}
 	return decision
@@ -217,15 +237,38 @@ func (e *evaluation) authorize(request types.Request, path []types.String) Decis
 	if e.mutant != nil {
 		list = e.mutant.apply(list, request.Action)
 	}
-	allowed, diagnostic := cedar.Authorize(list, e, request)
-	decision := list.decision(allowed, diagnostic)
-	if decision.Err == nil && e.missing != nil {
-		decision = failure(e.missing)
+	matched, diagnostic, failed := e.match(list, request)
+	decision := matched.decision(e.rules.schema.IsTool(request.Action))
+	if failed != nil {
+		decision = *failed
 	}
 	if e.trace != nil {
 		e.trace.Steps = append(e.trace.Steps, Step{path, request, list, decision, diagnostic})
 	}
 	return decision
+}
+
+// match returns, in reading order, the forbids that match, or if there are none, the permits.
+func (e *evaluation) match(list ruleList, request types.Request) (matched ruleList, _ types.Diagnostic, failed *Decision) {
+	_, diagnostic := cedar.Authorize(list, e, request)
+	// Cedar skips a policy that fails, which for a forbid would let the request pass.
+	if len(diagnostic.Errors) > 0 {
+		var ids []string
+		for _, failed := range diagnostic.Errors {
+			ids = append(ids, string(failed.PolicyID))
+		}
+		return nil, diagnostic, new(failure(fmt.Errorf("the rule %q could not be evaluated", ids[0]), ids...))
+	}
+	if e.missing != nil {
+		return nil, diagnostic, new(failure(e.missing))
+	}
+	reasons := diagnostic.Reasons
+	for _, rule := range list {
+		if len(reasons) > 0 && rule.ID == string(reasons[0].PolicyID) {
+			matched, reasons = append(matched, rule), reasons[1:]
+		}
+	}
+	return matched, diagnostic, nil
 }
 
 // ruleList hands rules to cedar-go in reading order, where its own policy set has map order.
@@ -242,30 +285,37 @@ func (list ruleList) All() iter.Seq2[cedar.PolicyID, *cedar.Policy] {
 	}
 }
 
-func (list ruleList) decision(allowed types.Decision, diagnostic types.Diagnostic) Decision {
-	// Cedar skips a policy that fails, which for a forbid would let the request pass.
-	if len(diagnostic.Errors) > 0 {
-		var ids []string
-		for _, failed := range diagnostic.Errors {
-			ids = append(ids, string(failed.PolicyID))
+// decision returns the decision in which these rules match. Only a tool call can wait: for a forbid
+// that asks for approval, unless another denies it outright, and for want of a permit.
+func (list ruleList) decision(canWait bool) Decision {
+	const permit, waiting, denied = 0, 1, 2
+	gravity := func(rule *Rule) int {
+		switch {
+		case rule.permits():
+			return permit
+		case canWait && rule.Outcome == ApprovalRequired:
+			return waiting
 		}
-		return failure(fmt.Errorf("the rule %q could not be evaluated", ids[0]), ids...)
+		return denied
 	}
-	matches := diagnostic.Reasons
-	if len(matches) == 0 {
+	if len(list) == 0 && canWait {
+		return Decision{Reason: ReasonApprovalRequired, Outcome: ApprovalRequired}
+	}
+	if len(list) == 0 {
 		return denial(ReasonNotPermitted)
 	}
-	decision := Decision{Allowed: bool(allowed), PolicyIDs: make([]string, 0, len(matches))}
+	first := slices.MaxFunc(list, func(a, b *Rule) int { return gravity(a) - gravity(b) })
+	decision := Decision{Allowed: first.permits(), PolicyIDs: make([]string, 0, len(list))}
+	if !decision.Allowed {
+		decision.Reason, decision.Outcome = first.Reason, first.Outcome
+	}
 	for _, rule := range list {
-		if len(matches) == 0 || rule.ID != string(matches[0].PolicyID) {
-			continue
+		if gravity(rule) == gravity(first) {
+			decision.PolicyIDs = append(decision.PolicyIDs, rule.ID)
+			decision.Audit = decision.Audit || decision.Allowed && rule.Audit
 		}
-		if decision.Allowed {
-			decision.Audit = decision.Audit || rule.Audit
-		} else if len(decision.PolicyIDs) == 0 {
-			decision.Reason, decision.Outcome = rule.Reason, rule.Outcome
-		}
-		decision.PolicyIDs, matches = append(decision.PolicyIDs, rule.ID), matches[1:]
 	}
 	return decision
 }
+
+func (r *Rule) permits() bool { return r.Policy.Effect == ast.EffectPermit }

@@ -51,6 +51,9 @@ type Context struct {
 	ActiveRun *Run       `cedar:"active_run"`
 	Component *Component `cedar:"component"`
 
+	Approvals Approvals `cedar:"approvals"`
+	Call      *Call     `cedar:"call"`
+
 	Revoked      bool `cedar:"revoked"`
 	ActiveOwners int  `cedar:"active_owners"`
 }
@@ -58,12 +61,14 @@ type Context struct {
 // Via says how a question arrived, or what kind of credential a request had.
 type Via string
 
-// The values of [Via]. ViaServer is never a credential, and NoCredential is only one.
+// The values of [Via]. ViaServer is never a credential. NoCredential and CallToken are only
+// credentials: a request with a call token arrives ViaToken.
 const (
 	ViaSession   Via = "session"
 	ViaToken     Via = "token"
 	ViaServer    Via = "server"
 	NoCredential Via = "none"
+	CallToken    Via = "call_token"
 )
 
 // Stage says when an invocation is being decided.
@@ -207,4 +212,21 @@ type Component struct {
 	RestrictedTo       string       `cedar:"restricted_to"`
 	Value              string       `cedar:"value"`
 	Run                *Run         `cedar:"run"`
+}
+
+// Approvals are those that stand for a tool call.
+type Approvals struct {
+	Count      int      `cedar:"count"`
+	Others     int      `cedar:"others"`
+	Groups     []string `cedar:"groups"`
+	Remembered bool     `cedar:"remembered"`
+}
+
+// Call is a stored tool call, or a remembered approval.
+type Call struct {
+	Tool       string     `cedar:"tool"`
+	Requester  *Principal `cedar:"requester"` // nil if the agent works for nobody
+	Own        bool       `cedar:"own"`
+	Answerable bool       `cedar:"answerable"`
+	Choice     string     `cedar:"choice"`
 }

@@ -33,6 +33,7 @@ const (
 	manifestFile
 	entitiesFile
 	linksFile
+	toolsFile
 )
 
 func kindOf(name string) fileKind {
@@ -50,6 +51,8 @@ func kindOf(name string) fileKind {
 		return ruleFile
 	case top == "properties" && ext == ".cedar":
 		return propertyFile
+	case path.Dir(name) == ToolsDir && ext == ".json":
+		return toolsFile
 	case top == "tests" && (ext == ".yaml" || ext == ".yml"):
 		return testFile
 	case name == "policy.yml" || strings.EqualFold(ext, ".cedar") || strings.EqualFold(ext, ".cedarschema"):
@@ -103,7 +106,7 @@ func (f Folder) files(kind fileKind) []string {
 func (f Folder) digest(base string) string {
 	hash := sha256.New()
 	hash.Write([]byte(base))
-	for _, kind := range []fileKind{manifestFile, schemaFile, ruleFile, propertyFile, entitiesFile, linksFile} {
+	for _, kind := range []fileKind{manifestFile, schemaFile, ruleFile, propertyFile, entitiesFile, linksFile, toolsFile} {
 		for _, name := range f.files(kind) {
 			hash.Write(fmt.Appendf(nil, "%q %d\n%s", name, len(f[name]), f[name]))
 		}

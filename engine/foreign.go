@@ -85,7 +85,7 @@ func (r *Rules) EntityIDs(entity types.EntityType) (ids []string) {
 func (r *Rules) Request(q *Question) (request Request, err error) {
 	t := r.typed()
 	a := t.actions[q.Action]
-	if a == nil {
+	if a == nil || a.tool {
 		return Request{}, fmt.Errorf("%w action", ErrUnknown)
 	}
 	b := cache.NewBuilder()

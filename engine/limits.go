@@ -53,7 +53,7 @@ func (f Folder) checkFile(name string) Findings {
 		} else if at := deeperThan(root, MaxNesting); at != nil {
 			return Findings{f.Finding(name, at.Line, at.Column, tooDeep)}
 		}
-	case schemaFile, ruleFile, propertyFile, entitiesFile, linksFile:
+	case schemaFile, ruleFile, propertyFile, entitiesFile, linksFile, toolsFile:
 		if offset, problem := checkNesting(text, kind); problem != "" {
 			return Findings{f.findingAt(name, offset, problem)}
 		}

@@ -78,9 +78,16 @@ func (l *loader) read(m manifest, base contents) contents {
 	}
 	own := l.readRules(ruleFile)
 	if c.schema == nil || len(l.folder.files(schemaFile)) > 0 {
-		if c.schema = l.readSchema(base.folder); c.schema == nil {
-			return c
-		}
+		c.schema = l.readSchema(base.folder)
+	}
+	before := len(l.findings)
+	if c.toolbox = l.readTools(m); c.schema == nil || len(l.findings) > before {
+		return contents{} // Each rule about a broken tool or total would be reported too.
+	}
+	if c.schema = l.withTools(c.schema, c.toolbox); c.schema == nil {
+		return c
+	}
+	if c.schema != base.schema {
 		c.wiring = l.readWiring(c.schema)
 	}
 	c.rules = append(without(base.rules, m.disabled), l.link(own, c.schema)...)

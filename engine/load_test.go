@@ -252,7 +252,7 @@ var _ = Describe("Loading", func() {
 	},
 		Entry(nil, plainProject(""), "not rules for Assent"),
 		Entry(nil, edited("assent.cedarschema", "entity Thread {", "entity Thread { title: String,"), `no fact "title"`),
-		Entry(nil, edited("assent.cedarschema", "type Invocation = {", "type Invocation = { ip: ipaddr,"), `cannot supply "ip"`),
+		Entry(nil, edited("assent.cedarschema", "type Context = {", "type Context = { ip: ipaddr,"), `cannot supply "ip"`),
 		Entry(nil, edited("assent.cedarschema", `"self.read", `, ""), `lacks the action Action::"self.read"`),
 	)
 })

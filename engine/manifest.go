@@ -23,9 +23,11 @@ type Waiver struct {
 
 // manifest is what policy.yaml says. It is read from the syntax tree, so that every fault has its line.
 type manifest struct {
-	overlay          bool
-	timezone         *time.Location // nil for UTC
-	disabled, waived []Waiver
+	overlay  bool
+	timezone *time.Location // nil for UTC
+
+	totalsNode, shellNode *yaml.Node // read once the tools are known
+	disabled, waived      []Waiver
 }
 
 func (l *loader) readManifest() (m manifest) {
@@ -36,7 +38,8 @@ func (l *loader) readManifest() (m manifest) {
 	if root == nil {
 		return m
 	}
-	keys := l.mapping(root, "extends", "disable", "waive", "timezone")
+	keys := l.mapping(root, "extends", "disable", "waive", "timezone", "totals", "shell")
+	m.totalsNode, m.shellNode = keys["totals"], keys["shell"]
 	m.timezone = l.readTimezone(keys["timezone"])
 	if base := keys["extends"]; base != nil {
 		if m.overlay = true; scalar(base) != "builtin" {
@@ -54,6 +57,26 @@ func (l *loader) readManifest() (m manifest) {
 	m.disabled = l.waivers(keys["disable"], "rule", Builtin().rules)
 	m.waived = l.waivers(keys["waive"], "property", Builtin().properties)
 	return m
+}
+
+// ManifestAlone returns the policy.yaml that the folder needs once the built-in rules are copied into
+// it: all but extends, disable and waive. It returns "" if nothing is left.
+func (r *Rules) ManifestAlone() string {
+	root, _ := yamldoc.Parse(r.folder[ManifestFile]) // It has been loaded.
+	if root == nil {
+		return ""
+	}
+	rest := yaml.Node{Kind: yaml.MappingNode}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if !slices.Contains([]string{"extends", "disable", "waive"}, pair[0].Value) {
+			rest.Content = append(rest.Content, pair...)
+		}
+	}
+	if rest.Content == nil {
+		return ""
+	}
+	text, _ := yaml.Marshal(&rest) // Whatever was parsed can be written.
+	return string(text)
 }
 
 func (l *loader) readTimezone(node *yaml.Node) *time.Location {

@@ -39,7 +39,7 @@ func (r *Rules) Leaving(action, group types.EntityUID) *Mutant {
 // Evaluate is [Rules.Evaluate] with the change.
 func (m *Mutant) Evaluate(request Request) Decision {
 	e := evaluation{rules: m.rules, given: request.Entities, mutant: m}
-	return e.decide(request.plain())
+	return e.decide(request)
 }
 
 // apply returns the mutant's rules for an action.

@@ -49,7 +49,8 @@ func (r *Rule) canonical() string { return string((*cedarast.Policy)(r.Policy).M
 // not modify what its methods return.
 type Rules struct {
 	contents
-	byAction []atomic.Pointer[[]*Rule] // in the order of the schema's leaves
+	byAction  []atomic.Pointer[[]*Rule]  // in the order of the schema's leaves
+	toolPlans []atomic.Pointer[toolPlan] // likewise
 
 	typed         func() *typedRules
 	actionNames   func() []string
@@ -59,6 +60,7 @@ type Rules struct {
 // contents is what a variant shares with the rules that it is derived from.
 type contents struct {
 	manifest
+	toolbox
 	folder     Folder
 	digest     string
 	schema     *Schema
@@ -72,6 +74,7 @@ type contents struct {
 // newRules indexes on first use, so that a variant costs only what is asked of it.
 func newRules(c contents) *Rules {
 	r := &Rules{contents: c, byAction: make([]atomic.Pointer[[]*Rule], len(c.schema.Leaves))}
+	r.toolPlans = make([]atomic.Pointer[toolPlan], len(c.schema.Leaves))
 	r.typed = sync.OnceValue(func() *typedRules { return newTypedRules(r) })
 	r.actionNames = sync.OnceValue(r.listActions)
 	r.boundByGrants = sync.OnceValue(r.narrowsBuiltin)

@@ -27,6 +27,7 @@ type Schema struct {
 	ActionEntities types.EntityMap
 
 	leafIndex map[types.EntityUID]int
+	tools     map[types.EntityUID]bool
 }
 
 func newSchema(base *resolved.Schema) *Schema {
@@ -37,6 +38,7 @@ func newSchema(base *resolved.Schema) *Schema {
 		}
 	}
 	s.findStanding()
+	s.tools = map[types.EntityUID]bool{AnyTool: s.Served() && s.Actions[AnyTool].AppliesTo != nil}
 	return s
 }
 

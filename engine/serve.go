@@ -9,6 +9,7 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/schemas"
 )
@@ -34,6 +35,7 @@ func (r *Rules) Servable() error {
 	}
 	for _, uid := range Builtin().schema.Leaves {
 		switch a := t.actions[ActionName(uid)]; {
+		case a == nil && isOptional(Builtin().schema.Actions[uid]):
 		case a == nil || a.uid != uid:
 			return fmt.Errorf("the schema lacks the action %s, which the server asks", uid)
 		case len(a.supplied) > 0:
@@ -43,6 +45,13 @@ func (r *Rules) Servable() error {
 		}
 	}
 	return r.invalidIDs().Err()
+}
+
+// isOptional reports whether a folder that stands alone may lack a built-in action, which is then
+// denied. So a folder that was exported before the action existed can still be served.
+func isOptional(action resolved.Action) bool {
+	_, marked := action.Annotations["optional"]
+	return marked
 }
 
 // invalidIDs reports entity IDs in the rules that no server can have. Cases can make such a rule seem
@@ -63,8 +72,8 @@ func (r *Rules) invalidIDs() (findings Findings) {
 	return findings
 }
 
-// Actions returns the names of the actions that can be asked about, sorted: no groups, and none of
-// Standing or Check.
+// Actions returns the names of the actions that can be asked about, sorted: no groups, no tools, and
+// none of Standing or Check.
 func (r *Rules) Actions() []string { return r.actionNames() }
 
 func (r *Rules) listActions() (names []string) {
@@ -78,7 +87,7 @@ func (r *Rules) listActions() (names []string) {
 }
 
 func (r *Rules) askable(leaf types.EntityUID) bool {
-	return leaf.Type != "Check::Action" && !slices.Contains(r.schema.Standing, leaf)
+	return leaf.Type != "Check::Action" && !slices.Contains(r.schema.Standing, leaf) && !r.schema.IsTool(leaf)
 }
 
 // Has reports whether name is one of [Rules.Actions].
@@ -128,7 +137,7 @@ func (r *Rules) narrowsBuiltin() bool {
 // opens reports whether an action on places can be allowed outside the built-in guard: by a further
 // permit of a standing action or of one outside the catalogue, or on a standing wired otherwise.
 func (r *Rules) opens(action types.EntityUID, added []*ast.Policy) bool {
-	if action.Type == "Check::Action" || !slices.Contains(r.schema.Actions[action].AppliesTo.Resources, placeType) {
+	if r.schema.IsTool(action) || action.Type == "Check::Action" || !slices.Contains(r.schema.Actions[action].AppliesTo.Resources, placeType) {
 		return false
 	}
 	if !r.schema.In(action, types.NewEntityUID("Action", "catalogued")) {

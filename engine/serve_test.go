@@ -19,7 +19,7 @@ var _ = Describe("The actions that two sets of rules may decide differently", fu
 	It("are none for a copy", func() { Expect(differing(engine.BuiltinFolder())).To(BeEmpty()) })
 
 	It("are those that a new rule covers, and those that are also decided as one of them", func() {
-		Expect(differing(overlay(forbidding(invoking, siteCondition)))).To(ConsistOf("agent.invoke", "interaction.create"))
+		Expect(differing(overlay(forbidding(invoking, siteCondition)))).To(ConsistOf("agent.invoke", "call.answer", "call_token.create", "interaction.create"))
 	})
 
 	It("are all after a change of standing or of the schema", func() {

@@ -30,6 +30,7 @@ var strayKinds = []struct {
 		"it holds rules as JSON; `cedar translate-policy` turns them into a *.cedar file"},
 	{regexp.MustCompile(`\A\s*\[\s*\{(?s:.*)"uid"\s*:\s*\{`), "it holds entities, which all belong in entities.json at the top of the folder"},
 	{regexp.MustCompile(`\A\s*\[\s*\{(?s:.*)"template(_id|Id)"\s*:`), "it holds links of templates, which belong in links.json at the top of the folder"},
+	{regexp.MustCompile(`\A\s*\{\s*"tools"\s*:(?s:.*)"inputSchema"\s*:`), "it holds tools, which belong in tools/SERVER.json"},
 	{regexp.MustCompile(yamlStart + `(extends"?\s*:\s*["']?builtin|(disable|waive|timezone|totals|shell)"?\s*:)`),
 		"what it holds belongs in policy.yaml at the top of the folder"},
 	{regexp.MustCompile(yamlStart + `((world|facts)"?\s*:|defaults"?\s*:[\s{]*"?(context|[A-Z])|(name|who|action|resource|cases|isolated)"?\s*:(?s:.*)\b(expect|holds)"?\s*:|expect"?\s*:)`),

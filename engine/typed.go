@@ -54,6 +54,7 @@ type typedRules struct {
 	standing  action
 	decisions cache.Cache[Facts, Decision]
 	standings cache.Cache[Facts, Standing]
+	calls     cache.Cache[Facts, *partial]
 }
 
 // action is a leaf action, or all the standing actions together.
@@ -65,6 +66,7 @@ type action struct {
 	foreign    bool // whether it has those, or a type of the site's
 	siteOnly   bool // whether it has no built-in type
 	askable    bool // whether it is one of [Rules.Actions]
+	tool       bool
 	invocation bool // whether its context has a stage
 	// queries has, at the index of each of principalKinds, nil if the action is not for it on a Place.
 	queries [len(principalKinds)]*query
@@ -102,7 +104,11 @@ func (t *typedRules) newAction(r *Rules, uids ...types.EntityUID) *action {
 	applies := r.schema.Actions[a.uid].AppliesTo
 	builtinPrincipal := func(entity types.EntityType) bool { return slices.Contains(principalTypes[:], entity) }
 	a.siteOnly = !slices.ContainsFunc(applies.Principals, builtinPrincipal) && !slices.Contains(applies.Resources, placeType)
-	a.context, a.supplied = t.mapping.Context(applies.Context, func(name types.String) bool { return !a.siteOnly || name == "time" })
+	var perCall []types.String
+	if a.tool = r.schema.IsTool(a.uid); a.tool {
+		perCall = callAttributes
+	}
+	a.context, a.supplied = t.mapping.Context(applies.Context, func(name types.String) bool { return !a.siteOnly || name == "time" }, perCall...)
 	a.askable, a.invocation = r.askable(a.uid), a.context.Has("stage")
 	a.foreign = len(a.supplied) > 0 ||
 		slices.ContainsFunc(applies.Principals, func(entity types.EntityType) bool { return !builtinPrincipal(entity) }) ||
@@ -171,5 +177,5 @@ func principalIndex(p *Principal) int {
 // request returns the Cedar request for one of the people acted for.
 func (a *action) request(q *query, facts *Facts, person int) (Request, error) {
 	request, entities, err := q.Request(facts, person)
-	return Request{request.Principal, a.uid, request.Resource, request.Context, entities}, err
+	return Request{Principal: request.Principal, Action: a.uid, Resource: request.Resource, Context: request.Context, Entities: entities}, err
 }

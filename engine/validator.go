@@ -13,7 +13,12 @@ import (
 // requestKinds sorts the leaves into those of one type that apply to the same principals, resources
 // and context.
 func (s *Schema) requestKinds() (kinds [][]types.EntityUID) {
+	var tools [][]types.EntityUID
 	for _, action := range s.Leaves {
+		if s.IsTool(action) { // Each has arguments of its own, and there can be thousands to compare.
+			tools = append(tools, []types.EntityUID{action})
+			continue
+		}
 		i := slices.IndexFunc(kinds, func(kind []types.EntityUID) bool {
 			return kind[0].Type == action.Type && reflect.DeepEqual(s.Actions[kind[0]].AppliesTo, s.Actions[action].AppliesTo)
 		})
@@ -22,7 +27,7 @@ func (s *Schema) requestKinds() (kinds [][]types.EntityUID) {
 		}
 		kinds[i] = append(kinds[i], action)
 	}
-	return kinds
+	return append(kinds, tools...)
 }
 
 // validatorFor returns a validator of one policy for these kinds of request. cedar-go checks a policy

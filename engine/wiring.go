@@ -19,8 +19,19 @@ import (
 type Wiring struct {
 	// Standing lists the attributes of the context that the standing stage fills, sorted by path.
 	Standing []StandingAttribute
-	// Also is the action that must be allowed too, or zero. It has the same context, and no Also.
+	// Also is the action that must be allowed too, or zero. It has no Also, and is asked with the
+	// context of the first, which has all that its own requires.
 	Also types.EntityUID
+
+	alsoFor types.EntityType // the only type of principal for which Also is asked, if any
+}
+
+// AlsoFor returns the action that must be allowed too for a type of principal, or zero.
+func (w Wiring) AlsoFor(principal types.EntityType) types.EntityUID {
+	if w.alsoFor != "" && w.alsoFor != principal {
+		return types.EntityUID{}
+	}
+	return w.Also
 }
 
 // StandingAttribute is an attribute marked @standing_of. It is absent when its record, Of or At is.
@@ -62,6 +73,11 @@ func (l *loader) readWiring(s *Schema) map[types.EntityUID]Wiring {
 			wiring.Also = types.NewEntityUID(uid.Type, name)
 			if err := s.checkAlso(uid, wiring.Also); err != nil {
 				l.reportInSchema(err.Error(), "also", string(name))
+			}
+		}
+		if name, ok := action.Annotations["also_for"]; ok {
+			if wiring.alsoFor = types.EntityType(name); wiring.Also.IsZero() || !slices.Contains(action.AppliesTo.Principals, wiring.alsoFor) {
+				l.reportInSchema("@also_for goes with @also, and names one of the action's types of principal", "also_for")
 			}
 		}
 		all[uid] = wiring
@@ -149,8 +165,27 @@ func (s *Schema) checkAlso(action, also types.EntityUID) error {
 		return fmt.Errorf("@also names %q, which is no action%s", string(also.ID), Hint(also.ID, s.actionIDs(also.Type)))
 	}
 	_, chained := second.Annotations["also"]
-	if chained || slices.Contains(s.Standing, action) || !reflect.DeepEqual(s.Actions[action].AppliesTo.Context, second.AppliesTo.Context) {
-		return errors.New("@also must name an action with the same context and no @also of its own, and is not for standing actions")
+	if chained || slices.Contains(s.Standing, action) || !provides(s.Actions[action].AppliesTo.Context, second.AppliesTo.Context) {
+		return errors.New("@also must name an action with the same context, or a part of it, and no @also of its own, and is not for standing actions")
 	}
 	return nil
+}
+
+// provides reports whether a context has all that another requires, and gives it the same meaning.
+func provides(context, other resolved.RecordType) bool {
+	for name, wanted := range other {
+		given, has := context[name]
+		if !has && wanted.Optional {
+			continue
+		}
+		if !has || given.Optional && !wanted.Optional || !reflect.DeepEqual(given.Type, wanted.Type) {
+			return false
+		}
+		for _, note := range []types.AnnotationKey{"values", "standing_of", "standing_at", "standing_with"} {
+			if given.Annotations[note] != wanted.Annotations[note] {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 	"sync"
@@ -70,8 +71,14 @@ func (v *validator) schema(location string) *jsonschema.Schema {
 
 // check returns what the schema at location finds in value, sorted, with pointers below pointer.
 func (v *validator) check(location string, value any, pointer string) Findings {
-	var failure *jsonschema.ValidationError
-	if !errors.As(v.schema(location).Validate(value), &failure) {
+	return Violations(v.schema(location).Validate(value), pointer)
+}
+
+// Violations words the error of a JSON Schema's Validate without quoting any value. They are sorted,
+// with pointers below pointer. A nil error has none.
+func Violations(err error, pointer string) Findings {
+	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
 		return nil
 	}
 	all := explain(nil, failure, pointer)
@@ -132,7 +139,17 @@ func describe(broken jsonschema.ErrorKind) fault {
 	case *kind.UniqueItems:
 		return fault{FindingInvalid, "must not hold an entry twice"}
 	case *kind.Minimum:
-		return fault{FindingInvalid, "must be at least " + broken.Want.RatString()}
+		return fault{FindingInvalid, "must be at least " + decimal(broken.Want)}
+	case *kind.Maximum:
+		return fault{FindingInvalid, "must be at most " + decimal(broken.Want)}
+	case *kind.ExclusiveMinimum:
+		return fault{FindingInvalid, "must be more than " + decimal(broken.Want)}
+	case *kind.ExclusiveMaximum:
+		return fault{FindingInvalid, "must be less than " + decimal(broken.Want)}
+	case *kind.MultipleOf:
+		return fault{FindingInvalid, "must be a multiple of " + decimal(broken.Want)}
+	case *kind.Const:
+		return fault{FindingInvalid, fmt.Sprintf("must be %v", broken.Want)}
 	case *kind.InvalidJsonValue:
 		return fault{FindingInvalid, "is a number out of range"}
 	case *kind.Format:
@@ -141,4 +158,9 @@ func describe(broken jsonschema.ErrorKind) fault {
 	default:
 		return fault{FindingInvalid, "is not allowed here"}
 	}
+}
+
+func decimal(n *big.Rat) string {
+	places, _ := n.FloatPrec()
+	return n.FloatString(places)
 }

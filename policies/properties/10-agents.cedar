@@ -15,18 +15,22 @@ unless { principal is User };
 @id("personal-agents-work-only-for-their-holder")
 forbid (
   principal,
-  action in [Action::"agent.invoke", Action::"interaction.create"],
+  action in
+    [Action::"agent.invoke", Action::"interaction.create", Action::"tools"],
   resource
 )
+unless { principal is Agent && action in Action::"tools" }
 when { context.agent.billing_mode == "personal" }
 unless { context.agent has holder && context.agent.holder == principal };
 
 @id("host-agents-work-only-for-owners")
 forbid (
   principal,
-  action in [Action::"agent.invoke", Action::"interaction.create"],
+  action in
+    [Action::"agent.invoke", Action::"interaction.create", Action::"tools"],
   resource
 )
+unless { principal is Agent && action in Action::"tools" }
 when
 {
   context.agent.tool_class == "host" ||

@@ -8,7 +8,8 @@ forbid (
      Action::"message.delete",
      Action::"agent.invoke",
      Action::"interaction.create",
-     Action::"needs_write"],
+     Action::"needs_write",
+     Action::"tools"],
   resource
 )
 when { resource.archived || resource.read_only };

@@ -26,8 +26,10 @@ defaults:
     stage: accept
     mentioned: true
     revoked: false
+    approvals: {count: 0, others: 0, groups: [], remembered: false}
     # These fill in a record once a case gives any part of it.
     active_run: {active: true}
+    call: {tool: shop/refund, own: false, answerable: false}
     component: {type: button, state: active, expires_at: 2030-01-07T13:00:00Z, restricted_to: any, run: {active: true}}
     grant: {level: read, capabilities: []}
     token: {current: true, expires_at: 2030-01-07T12:05:00Z, billing_mode: organization, tool_class: chat}

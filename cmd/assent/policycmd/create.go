@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"testing/fstest"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -86,8 +85,8 @@ func standAlone(rules *engine.Rules) engine.Folder {
 		folder[file] = text
 	}
 	delete(folder, engine.ManifestFile)
-	if zone := rules.Timezone(); zone != time.UTC {
-		folder[engine.ManifestFile] = fmt.Sprintf("timezone: %s\n", zone)
+	if text := rules.ManifestAlone(); text != "" {
+		folder[engine.ManifestFile] = text
 	}
 	return folder
 }

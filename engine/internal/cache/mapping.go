@@ -17,7 +17,7 @@ import (
 type kind uint8
 
 const (
-	derivedKind  kind = iota // not at all: see [Schema.Derived]
+	derivedKind  kind = iota // not at all: it is derived or external
 	boolKind                 // bool
 	stringKind               // string
 	longKind                 // int
@@ -217,13 +217,16 @@ type Context[F any] struct{ root *field }
 func (c Context[F]) Has(name types.String) bool { return c.root.field(name) != nil }
 
 // Context matches the attributes that are derived or that use accepts. It returns the others as rest,
-// with those that F cannot fill.
-func (m *Mapping[F]) Context(record resolved.RecordType, use func(types.String) bool) (c Context[F], rest resolved.RecordType) {
+// with those that F cannot fill. The external ones are in no key, so that a cached result must not
+// depend on them. They must hold no entity.
+func (m *Mapping[F]) Context(record resolved.RecordType, use func(types.String) bool, external ...types.String) (c Context[F], rest resolved.RecordType) {
 	goField, _ := reflect.TypeFor[F]().FieldByName("Context")
 	c.root = &field{name: "context", kind: recordKind, offset: goField.Offset, layout: &layout{}}
 	rest = resolved.RecordType{}
 	for _, name := range slices.Sorted(maps.Keys(record)) {
-		if f, err := m.match(name, record[name], goField.Type); err == nil && (use(name) || f.kind == derivedKind) {
+		if slices.Contains(external, name) {
+			c.root.add(&field{name: name})
+		} else if f, err := m.match(name, record[name], goField.Type); err == nil && (use(name) || f.kind == derivedKind) {
 			c.root.add(f)
 		} else {
 			rest[name] = record[name]

@@ -30,6 +30,7 @@ type term struct {
 	slot    int          // a fact
 	literal types.Value  // a constant
 	absent  bool         // an attribute that this type does not have, so that using it fails
+	plain   bool         // a derived or external value, or a part of one, which is no entity
 	with    types.Record // with slot: attributes that replace those of the context
 }
 
@@ -90,6 +91,9 @@ func (p *Planner) attribute(owner term, name types.String) term {
 		value, present := record.Get(name)
 		return term{literal: value, absent: !present}
 	}
+	if owner.plain {
+		return owner
+	}
 	holder := p.field(owner)
 	if holder.kind != recordKind && holder.kind != entityKind {
 		p.uncacheable = p.uncacheable || !owner.absent
@@ -99,7 +103,7 @@ func (p *Planner) attribute(owner term, name types.String) term {
 	case f == nil:
 		return term{absent: true}
 	case f.kind == derivedKind:
-		return term{}
+		return term{plain: true}
 	default:
 		return p.fact(owner.slot, f)
 	}

@@ -28,7 +28,7 @@ type Case struct {
 // The outcomes that a case can expect, besides those of [engine.Outcomes].
 const (
 	Allowed engine.Outcome = "allowed"
-	Denied  engine.Outcome = "denied" // with any outcome
+	Denied  engine.Outcome = "denied" // with any outcome but approval_required
 )
 
 func outcomes() []engine.Outcome {
@@ -48,7 +48,7 @@ func (e Expectation) MetBy(d engine.Decision) bool {
 	if d.Allowed {
 		return e.Outcome == Allowed && (e.Audit == nil || *e.Audit == d.Audit)
 	}
-	return (e.Outcome == Denied || e.Outcome == d.Outcome) && (e.Reason == d.Reason || e.Reason == "" && d.Err == nil)
+	return (e.Outcome == Denied && !d.Waiting() || e.Outcome == d.Outcome) && (e.Reason == d.Reason || e.Reason == "" && d.Err == nil)
 }
 
 // String returns the expectation in a few words.
@@ -124,6 +124,9 @@ func newReader(rules *engine.Rules) (*reader, group) {
 	}
 	for _, action := range r.schema.Leaves {
 		r.actions[engine.ActionName(action)] = action
+	}
+	for _, tool := range rules.Tools() {
+		r.contextDefaults[tool.Action] = types.NewRecord(types.RecordMap{"input": tool.Defaults()})
 	}
 	folders := []engine.Folder{rules.Folder()}
 	if rules.IsOverlay() {

@@ -125,6 +125,9 @@ func parseExtension(kind resolved.ExtensionType, text string) (value types.Value
 		value, err = types.ParseDuration(text)
 		return value, "a duration, such as 90s or 1h30m", err
 	case "decimal":
+		if !strings.Contains(text, ".") {
+			text += ".0"
+		}
 		value, err = types.ParseDecimal(text)
 		return value, "a decimal, such as 1.25", err
 	}

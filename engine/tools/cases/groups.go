@@ -216,6 +216,9 @@ func (r *reader) request(n node, g group, who node, action types.EntityUID, reso
 	if r.faults > faults {
 		return request
 	}
+	if r.schema.IsTool(action) {
+		request.Context = r.defaultInput(action)
+	}
 	s := &scope{outer: g.scope, entities: types.EntityMap{}}
 	for _, facts := range g.facts {
 		var given types.Record
@@ -243,7 +246,11 @@ func (r *reader) request(n node, g group, who node, action types.EntityUID, reso
 	if r.faults > faults {
 		return request
 	}
-	request.Context = r.complete(n, request.Context, applies.Context, r.contextDefaults[action], "context")
+	defaults := r.contextDefaults[action]
+	if r.schema.IsTool(action) {
+		defaults, request.Invalid = r.callDefaults(n, request)
+	}
+	request.Context = r.complete(n, request.Context, applies.Context, defaults, "context")
 	for uid := range s.entities {
 		r.completeEntity(n, s, uid)
 	}

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
@@ -58,6 +59,9 @@ func JSONSchema(rules *engine.Rules) ([]byte, error) {
 			context[name] = attribute
 		}
 	}
+	if input, ok := context["input"]; ok && len(rules.Tools()) > 0 {
+		context["input"] = resolved.Attribute{Type: r.allArguments(), Annotations: input.Annotations}
+	}
 	facts := r.paths("context.", context)
 	facts["context"] = &schema{Type: "object", Properties: r.paths("", context)}
 	defaults, world := properties{"context": facts["context"]}, properties{}
@@ -92,6 +96,21 @@ func JSONSchema(rules *engine.Rules) ([]byte, error) {
 	root := schema{Dialect: "http://json-schema.org/draft-07/schema#", AnyOf: []*schema{closed(file), ref("cases")}, Definitions: definitions}
 	data, err := json.Marshal(root, json.Deterministic(true), jsontext.WithIndent("  "))
 	return append(data, '\n'), err
+}
+
+// allArguments returns those of all tools. One that tools declare differently has no type.
+func (r *reader) allArguments() resolved.RecordType {
+	all := resolved.RecordType{}
+	for _, tool := range r.rules.Tools() {
+		input, _ := r.schema.Actions[tool.Action].AppliesTo.Context["input"].Type.(resolved.RecordType)
+		for name, attribute := range input {
+			if other, seen := all[name]; seen && !reflect.DeepEqual(other, attribute) {
+				attribute = resolved.Attribute{}
+			}
+			all[name] = attribute
+		}
+	}
+	return all
 }
 
 // paths returns every dotted path into a record.

@@ -55,6 +55,9 @@ func Run(rules *engine.Rules, cases []Case) Results {
 // Reasons returns every reason that the rules can give, sorted.
 func Reasons(rules *engine.Rules) []string {
 	reasons := []string{engine.ReasonNotPermitted, engine.ReasonEvaluationError}
+	if rules.Schema().IsTool(engine.AnyTool) {
+		reasons = append(reasons, engine.ReasonApprovalRequired, engine.ReasonInvalidArguments, engine.ReasonAmbiguousPath)
+	}
 	for _, rule := range rules.All() {
 		if rule.Reason != "" {
 			reasons = append(reasons, rule.Reason)

@@ -22,7 +22,7 @@ type Explanation struct {
 	Resource  string          `json:"resource"`
 	Decision  engine.Decision `json:"decision"`
 	Error     string          `json:"error,omitzero"`
-	// Cause is the rule that denied or failed, if one did. Its decisive conditions say why.
+	// Cause is the rule that denied, made the call wait or failed, if one did. Its decisive conditions say why.
 	Cause    *Rule      `json:"cause,omitzero"`
 	Standing []Standing `json:"standing"`
 	// Rules are those that speak of this request, matching or not, in reading order. Those of a
@@ -107,7 +107,10 @@ func Request(rules *engine.Rules, request engine.Request) Explanation {
 			x.Error += ": " + failures[0].Message
 		}
 	}
-	// A trace ends with the step that denied.
+	// A trace ends with the step that denied. A call that waits has gone on to its second action.
+	if trace.Decision.Waiting() {
+		last = x.Rules
+	}
 	if d := trace.Decision; !d.Allowed && len(d.PolicyIDs) > 0 {
 		if i := slices.IndexFunc(last, func(r Rule) bool { return r.ID == d.PolicyIDs[0] }); i >= 0 {
 			x.Cause = &last[i]

@@ -16,7 +16,7 @@ func Answer(d engine.Decision) string {
 		return "allowed, audited"
 	case d.Allowed:
 		return "allowed"
-	case d.Reason == "":
+	case d.Reason == "" || d.Waiting() && d.Reason == engine.ReasonApprovalRequired:
 		return string(d.Outcome)
 	}
 	return fmt.Sprintf("%s (%s)", d.Outcome, d.Reason)
@@ -29,8 +29,15 @@ func (x Explanation) String() string {
 	if x.Error != "" {
 		fmt.Fprintf(&b, "%s\n", x.Error)
 	}
+	verb := "Denied by"
+	if x.Decision.Waiting() {
+		verb = "Waits because of"
+	}
+	if x.Cause == nil && x.Decision.Waiting() {
+		b.WriteString("\nWaits because no permit matches\n")
+	}
 	if x.Cause != nil {
-		fmt.Fprintf(&b, "\nDenied by %s (%s)\n", x.Cause.ID, x.Cause.position())
+		fmt.Fprintf(&b, "\n%s %s (%s)\n", verb, x.Cause.ID, x.Cause.position())
 		for _, c := range x.Cause.decisive() {
 			fmt.Fprintf(&b, "  line %d: %s\n", c.Line, c.verdict())
 		}

@@ -3,6 +3,7 @@ package reference
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/assent/engine"
@@ -46,6 +47,17 @@ func (r Reference) Markdown() string {
 		p.row(code(a.Name), code(a.In...), strings.Join(a.Principals, ", "), notes)
 	}
 
+	if len(r.Tools) > 0 {
+		p.text("## Tools")
+		p.text("Each has the context of `tool.call`, with these facts of its own.")
+	}
+	for _, tool := range r.Tools {
+		p.text("### " + escape(tool.Name))
+		// A server wrote the description, so it gets no line of its own on which to start a heading.
+		p.text(strings.Join(strings.Fields("In "+code(tool.In...)+". "+escape(tool.Doc)), " "))
+		p.facts(tool.Facts)
+	}
+
 	p.text("## Needs")
 	p.text("A need is a group of actions. `action in Action::\"NAME\"` matches all of them.")
 	p.header("Need", "Includes", "Meaning")
@@ -63,6 +75,11 @@ func (r Reference) Markdown() string {
 	}
 	p.text(fmt.Sprintf("Three denials come from no rule, all with the outcome `%s`: `%s` when no permit matches, `%s`, and `%s` when a rule fails.",
 		engine.Forbidden, engine.ReasonNotPermitted, engine.ReasonUnknownAction, engine.ReasonEvaluationError))
+
+	if slices.ContainsFunc(r.Actions, func(a Action) bool { return a.Name == engine.ActionName(engine.AnyTool) }) {
+		p.text(fmt.Sprintf("A tool call that no permit matches waits instead, with the reason `%s`. Before any rule, it can be denied with `%s`, `%s` or `%s`.",
+			engine.ReasonApprovalRequired, engine.ReasonUnknownTool, engine.ReasonInvalidArguments, engine.ReasonAmbiguousPath))
+	}
 
 	p.text("## Permits")
 	p.header("Rule", "Applies to", "File")

@@ -22,7 +22,15 @@ type Reference struct {
 	Contexts []Record `json:"contexts"`
 	Actions  []Action `json:"actions"`
 	Groups   []Action `json:"groups"`
+	// Tools are the pinned ones. Each has the context of tool.call.
+	Tools []Tool `json:"tools,omitempty"`
 	Rules    []Rule   `json:"rules"`
+}
+
+// Tool is a pinned tool, with the facts that only it has.
+type Tool struct {
+	Record
+	In []string `json:"in"`
 }
 
 // Record is an entity type or a context.
@@ -77,6 +85,13 @@ func Of(rules *engine.Rules) (r Reference) {
 			continue
 		}
 		context := declared.AppliesTo.Context
+		if schema.IsTool(uid) && uid != engine.AnyTool {
+			input, _ := context["input"].Type.(resolved.RecordType)
+			shell, _ := context["shell"].Type.(resolved.RecordType)
+			own := append(facts(schema, "input.", input), facts(schema, "shell.", shell)...)
+			r.Tools = append(r.Tools, Tool{Record{a.Name, a.Doc, own}, a.In})
+			continue
+		}
 		i := slices.IndexFunc(contexts, func(known resolved.RecordType) bool { return reflect.DeepEqual(known, context) })
 		if i < 0 {
 			i, contexts = len(contexts), append(contexts, context)

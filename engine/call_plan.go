@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+
+	"example.com/assent/engine/internal/arguments"
+	"example.com/assent/engine/internal/expr"
+)
+
+// toolPlan is what the rules of one tool read of a call. A rule that reads its input, totals or
+// shell is evaluated for each call; all others go through the cache.
+type toolPlan struct {
+	perCall   map[*Rule]bool
+	selected  *arguments.Selection // of the input; nil if nothing reads it
+	matched   [][]string           // the paths in the input that a rule matches with like
+	shell     []string             // the path of the command
+	totals    []plannedTotal
+	context   map[types.String]bool // the attributes that those rules read; nil for all
+	attribute map[types.String]bool // the names that they read of anything
+}
+
+type plannedTotal struct {
+	CallTotal
+	sum []string // the path of the amount, if the call adds one
+}
+
+// toolPlan takes a pinned tool or [AnyTool].
+func (r *Rules) toolPlan(action types.EntityUID) *toolPlan {
+	slot := &r.toolPlans[r.schema.leafIndex[action]]
+	plan := slot.Load()
+	if plan == nil {
+		plan = r.planTool(action)
+		slot.Store(plan)
+	}
+	return plan
+}
+
+func (r *Rules) planTool(action types.EntityUID) *toolPlan {
+	p := &toolPlan{perCall: map[*Rule]bool{}, context: map[types.String]bool{}, attribute: map[types.String]bool{}}
+	var paths [][]string
+	for _, rule := range r.For(action) {
+		if !slices.ContainsFunc(rule.Policy.Conditions, func(c ast.ConditionType) bool { return readsCall(c.Body) }) {
+			continue
+		}
+		p.perCall[rule] = true
+		for _, clause := range rule.Policy.Conditions {
+			for path, whole := range expr.ContextPaths(clause.Body) {
+				paths = append(paths, path)
+				if inner, ok := below(path, inputAttribute); ok {
+					p.selectInput(inner, whole)
+				}
+			}
+		}
+		inspect(rule.Policy, p.note)
+	}
+	for _, path := range paths {
+		if len(path) == 0 {
+			p.context = nil
+			break
+		}
+		p.context[types.String(path[0])] = true
+	}
+
+	tool := r.Tool(string(action.ID))
+	if tool != nil && tool.Shell != "" {
+		p.shell = tool.pathTo(tool.Shell)
+		p.selectInput(p.shell, true)
+	}
+	for _, total := range r.totals {
+		planned := plannedTotal{CallTotal: CallTotal{Total: total, Counted: tool != nil && total.Counts(tool)}}
+		switch {
+		case planned.Counted && total.Sum != "":
+			planned.sum = tool.pathTo(total.Sum)
+			p.selectInput(planned.sum, true)
+		case planned.Counted:
+			planned.Amount = One
+		case !slices.ContainsFunc(paths, func(path []string) bool {
+			inner, ok := below(path, totalsAttribute)
+			return ok && (len(inner) == 0 || inner[0] == total.Name)
+		}):
+			continue
+		}
+		p.totals = append(p.totals, planned)
+	}
+	return p
+}
+
+func (p *toolPlan) selectInput(path []string, whole bool) {
+	if p.selected == nil {
+		p.selected = new(arguments.Selection)
+	}
+	p.selected.Add(path, whole)
+}
+
+func (p *toolPlan) note(node ast.IsNode) {
+	switch node := node.(type) {
+	case ast.NodeTypeAccess:
+		p.attribute[node.Value] = true
+	case ast.NodeTypeHas:
+		p.attribute[node.Value] = true
+	case ast.NodeTypeLike:
+		for path, whole := range expr.ContextPaths(node.Arg) {
+			if inner, ok := below(path, inputAttribute); ok && whole && !slices.ContainsFunc(p.matched, func(known []string) bool { return slices.Equal(known, inner) }) {
+				p.matched = append(p.matched, inner)
+			}
+		}
+	}
+}
+
+// below returns the rest of a path into an attribute of the context. The whole context leads into all.
+func below(path []string, attribute types.String) (rest []string, ok bool) {
+	if len(path) == 0 {
+		return nil, true
+	}
+	return path[1:], path[0] == string(attribute)
+}
+
+// readsCall reports whether an expression reads what differs from call to call.
+func readsCall(node ast.IsNode) bool {
+	for path := range expr.ContextPaths(node) {
+		if len(path) == 0 || slices.Contains(callAttributes, types.String(path[0])) {
+			return true
+		}
+	}
+	return false
+}
+
+// keep returns the attributes of a record that have one of the names, or with nil names all.
+func keep(record types.Record, names map[types.String]bool) types.RecordMap {
+	kept := types.RecordMap{}
+	for name, value := range record.All() {
+		if names == nil || names[name] {
+			kept[name] = value
+		}
+	}
+	return kept
+}

@@ -1,0 +1,19 @@
+// A call token lies with an agent, so it has none of its person's other rights.
+@id("call-tokens-only-call")
+@reason("call_token_not_accepted")
+forbid (
+  principal,
+  action in Action::"catalogued",
+  resource
+)
+when { context.credential == "call_token" }
+unless { action in Action::"open_to_call_tokens" };
+
+@id("calls-need-a-call-token")
+@reason("call_token_required")
+forbid (
+  principal,
+  action == Action::"call.create",
+  resource
+)
+unless { context.credential == "call_token" };
