@@ -53,6 +53,11 @@ var breaches = []breach{
 	{"nothing-is-written-in-a-frozen-channel", "read_only: true", "", []string{"read-only-is-frozen"}},
 	{"only-participants-read-a-dm", "kind: dm", "", []string{"dm-is-private"}},
 	{"disabled-principals-do-nothing", "active: false", "", []string{"principal-must-be-active"}},
+	{"ended-credentials-never-pass", "revoked: true", "", []string{"token-revoked"}},
+	{"approvals-need-approve-actions", "approve_actions", "", []string{"component-needs-capability"}},
+	{"only-owners-allow-always", "always", "", []string{"always-is-for-owners"}},
+	{"approvals-never-outlive-their-card", "use_by", "", []string{"approval-must-be-fresh"}},
+	{"machines-never-delete-answered-approvals", "answered: true", "", []string{"answered-approvals-stay"}},
 }
 
 var _ = Describe("The built-in properties", func() {

@@ -39,9 +39,13 @@ var _ = Describe("The main job", func() {
 		Expect(Failure(alex.Click(always))).To(BeProblem(http.StatusForbidden, schemas.CodeForbidden, "component_restricted"))
 
 		folder := engine.BuiltinFolder()
-		const file, rule = "70-invocation.cedar", `context.component.restricted_to == "owner"`
-		Expect(folder[file]).To(ContainSubstring(rule))
-		folder[file] = strings.Replace(folder[file], rule, rule+` && principal.handle != "alex"`, 1)
+		for file, rule := range map[string]string{
+			"70-invocation.cedar": `context.component.restricted_to == "owner"`,
+			"73-approvals.cedar":  `context.component.value == "always"`,
+		} {
+			Expect(folder[file]).To(ContainSubstring(rule))
+			folder[file] = strings.Replace(folder[file], rule, rule+` && principal.handle != "alex"`, 1)
+		}
 		site.Apply(folder)
 
 		Expect(Must(alex.Click(always)).State).To(Equal(schemas.InteractionReceived))

@@ -66,7 +66,7 @@ var _ = Describe("The audit log", func() {
 
 		log := entries()
 		Expect(actionsOf(log[:len(log)-before])).To(HaveExactElements(
-			"token.create", "thread.read", "space.create", "run.cancel", "message.delete", "interaction.create"))
+			"token.create", "thread.read", "space.create", "run.cancel", "message.delete", "interaction.create", "interaction.create"))
 		Expect(site.Texts(`SELECT a::text FROM audit_entries a`)).NotTo(ContainElement(Or(ContainSubstring("canary"), ContainSubstring(token))))
 	})
 
