@@ -76,8 +76,14 @@ var _ = Describe("Any Cedar project", func() {
 		folder["a.cedarschema.json"] = schemaInJSON
 		Expect(viewing(folder, "a")).To(allowed())
 		folder["a.cedarschema"] += "entity More;"
-		Expect(findings(folder)).To(MatchError(ContainSubstring("already declared")))
+		Expect(findings(folder)).To(MatchError(ContainSubstring("delete the one that is out of date")))
 		delete(folder, "a.cedarschema")
+		Expect(viewing(folder, "a")).To(allowed())
+	})
+
+	It("may have its entities in several files", func() {
+		folder := project(when(`principal in Org::"acme"`), "")
+		folder["people.cedarentities.json"], folder["entities.json"] = folder["entities.json"], "[]"
 		Expect(viewing(folder, "a")).To(allowed())
 	})
 

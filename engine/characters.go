@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"example.com/assent/internal/typo"
 )
 
@@ -34,6 +36,8 @@ func (l *loader) warnOfCharacters(s *Schema) {
 			case token.Text[0] != '"' || before[0] == "@":
 			case before[2] == "like" && escapedStar.MatchString(token.Text):
 				l.warn(file, token.Offset, `Cedar's implementations differ on a star that is given by its code; write * for any text, or \* for a star`)
+			case served && !norm.NFC.IsNormalString(token.Text):
+				l.warn(file, token.Offset, `this string has an accent apart from its letter, so it differs from the same text as typed; type it again, or write the accent as \u{...}`)
 			case i >= 0 && served:
 				r, _ := utf8.DecodeRuneInString(token.Text[i:])
 				l.warn(file, token.Offset+i, fmt.Sprintf(`this string is not what it looks like; delete the character, or write \u{%x} if you mean it`, r))

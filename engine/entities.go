@@ -54,17 +54,21 @@ func (l *loader) reportJSON(file string, offset int64, err error) {
 
 func (l *loader) readEntities(s *Schema) types.EntityMap {
 	entities := types.EntityMap{}
-	if _, ok := l.folder[EntitiesFile]; !ok {
-		return entities
+	for _, file := range l.folder.files(entitiesFile) {
+		l.addEntities(entities, file, s)
 	}
-	l.eachElement(EntitiesFile, "entities", func(raw jsontext.Value, offset int) error {
+	return entities
+}
+
+func (l *loader) addEntities(entities types.EntityMap, file string, s *Schema) {
+	l.eachElement(file, "entities", func(raw jsontext.Value, offset int) error {
 		members, err := decodeAs[jsonObject](raw, `an object with "uid", "attrs" and "parents"`)
 		if err != nil {
 			return fmt.Errorf("an entity %w", err)
 		}
 		for name := range members {
 			if meant := Nearest(name, slices.Values([]types.String{"attrs", "parents", "tags"})); meant != "" && meant != name {
-				l.warn(EntitiesFile, offset, fmt.Sprintf("%q would not be read; did you mean %q?", string(name), string(meant)))
+				l.warn(file, offset, fmt.Sprintf("%q would not be read; did you mean %q?", string(name), string(meant)))
 			}
 		}
 		entity, err := s.parseEntity(members)
@@ -79,11 +83,10 @@ func (l *loader) readEntities(s *Schema) types.EntityMap {
 		case !isAction:
 			entities[entity.UID] = entity
 		case slices.ContainsFunc(entity.Parents.Slice(), func(group types.EntityUID) bool { return !action.Parents.Contains(group) }):
-			l.warn(EntitiesFile, offset, fmt.Sprintf("the parents of %s would not be read; put it into its groups in the schema", entity.UID))
+			l.warn(file, offset, fmt.Sprintf("the parents of %s would not be read; put it into its groups in the schema", entity.UID))
 		}
 		return nil
 	})
-	return entities
 }
 
 func (s *Schema) parseEntity(members jsonObject) (entity types.Entity, err error) {

@@ -41,11 +41,11 @@ func kindOf(name string) fileKind {
 	switch ext := path.Ext(name); {
 	case name == ManifestFile:
 		return manifestFile
-	case name == EntitiesFile:
+	case !nested && endsIn(name, EntitiesFile, "cedarentities.json"):
 		return entitiesFile
-	case name == "links.json" || name == "linked" || name == "linked.json":
+	case !nested && endsIn(name, "links.json", "cedartemplatelinks.json") || name == "linked":
 		return linksFile
-	case !nested && (ext == ".cedarschema" || strings.HasSuffix(name, ".cedarschema.json")) || name == "schema.json":
+	case !nested && endsIn(name, "cedarschema", "cedarschema.json") || name == "schema.json":
 		return schemaFile
 	case !nested && ext == ".cedar":
 		return ruleFile
@@ -60,6 +60,11 @@ func kindOf(name string) fileKind {
 		return misplacedFile
 	}
 	return otherFile
+}
+
+// endsIn reports whether a file's name is one of the endings, or has one of them after a dot.
+func endsIn(name string, endings ...string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix("."+name, "."+ending) })
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -100,6 +100,7 @@ var _ = Describe("Reading a folder", func() {
 		Expect(load(overlay(rule)).Warnings()).To(MatchError(ContainSubstring(message)))
 	},
 		Entry("in a string", forbidding(invoking, "resource.labels.contains(\"production\u200b\")"), `write \u{200b}`),
+		Entry("with a combining accent", forbidding(invoking, "resource.labels.contains(\"cafe\u0301\")"), "an accent apart"),
 		Entry("in a comment", "// Nobody.\u2028"+forbidding(invoking, "true"), "U+2028"),
 		Entry("in a pattern", forbidding(invoking, `principal.handle like "a\u{2a}"`), "given by its code"),
 		Entry("without a link", `@id("a") @reason("a") forbid (principal == ?principal, action, resource);`, "forbids nothing"),
@@ -120,6 +121,12 @@ var _ = Describe("Reading a folder", func() {
 		Entry("after an empty document", "---\n# Ours.\n---\nextends: builtin\ndisable: [{id: project-owner-only, reason: Why not?}]"),
 		Entry("with tabs", "extends:\tbuiltin\n\t\ndisable:\n\t# One.\n- id: project-owner-only\n  reason: Why not?\t\n"),
 	)
+
+	It("warns of a second document in policy.yaml, and does not obey it", func() {
+		rules := load(overlay("", "policy.yaml", "extends: builtin\n---\n# More.\n---\ndisable: [{id: project-owner-only, reason: a}]"))
+		Expect(rules.Warnings()).To(MatchError(HavePrefix("policy.yaml:5:1: only one YAML document")))
+		Expect(rules.Disabled()).To(BeEmpty())
+	})
 
 	DescribeTable("refuses a time zone that is none, or differs by machine", func(zone string) {
 		Expect(findings(overlay("", "policy.yaml", "extends: builtin\ntimezone: "+zone))).To(MatchError(ContainSubstring("such as Europe/Berlin")))

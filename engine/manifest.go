@@ -33,7 +33,12 @@ type manifest struct {
 func (l *loader) readManifest() (m manifest) {
 	root, err := yamldoc.Parse(l.folder[ManifestFile])
 	if err != nil {
-		l.findings = append(l.findings, l.folder.Finding(ManifestFile, err.Line, err.Column, err.Message))
+		fault := l.folder.Finding(ManifestFile, err.Line, err.Column, err.Message)
+		if root == nil {
+			l.findings = append(l.findings, fault)
+		} else {
+			l.warnings = append(l.warnings, fault) // A folder can be in force with more after its first document.
+		}
 	}
 	if root == nil {
 		return m
@@ -157,7 +162,7 @@ func (l *loader) mapping(node *yaml.Node, valid ...string) map[string]*yaml.Node
 
 // scalar returns the text of a node, or "" if it is missing or anything else.
 func scalar(node *yaml.Node) string {
-	if node == nil || node.Tag != "!!str" && node.Tag != "!!timestamp" {
+	if node == nil || node.Kind != yaml.ScalarNode || node.Tag == "!!null" {
 		return ""
 	}
 	return strings.TrimSpace(node.Value)

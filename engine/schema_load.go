@@ -27,8 +27,14 @@ func (l *loader) readSchema(base Folder) *Schema {
 	inJSON := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isJSON(file) })
 	if len(inCedar) > 0 && len(inJSON) > 0 {
 		trial := loader{folder: l.folder}
-		if s, twin := trial.joinSchema(base, inCedar), trial.joinSchema(base, inJSON); s != nil && twin != nil && reflect.DeepEqual(s.outline(), twin.outline()) {
+		s, twin := trial.joinSchema(base, inCedar), trial.joinSchema(base, inJSON)
+		switch {
+		case s == nil || twin == nil:
+		case reflect.DeepEqual(s.outline(), twin.outline()):
 			return s
+		case slices.Contains(inCedar, strings.TrimSuffix(inJSON[0], ".json")):
+			l.findings = append(l.findings, Finding{File: inJSON[0], Message: "differs from the schema of the same name in Cedar's own format; delete the one that is out of date"})
+			return nil
 		}
 	}
 	return l.joinSchema(base, append(inCedar, inJSON...))

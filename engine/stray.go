@@ -28,7 +28,7 @@ var strayKinds = []struct {
 		"it holds a schema, which belongs in *.cedarschema or *.cedarschema.json at the top of the folder"},
 	{regexp.MustCompile(`\A\s*[\[{](?s:.*)"effect"\s*:\s*"(permit|forbid)"(?s:.*)"op"\s*:`),
 		"it holds rules as JSON; `cedar translate-policy` turns them into a *.cedar file"},
-	{regexp.MustCompile(`\A\s*\[\s*\{(?s:.*)"uid"\s*:\s*\{`), "it holds entities, which all belong in entities.json at the top of the folder"},
+	{regexp.MustCompile(`\A\s*\[\s*\{(?s:.*)"uid"\s*:\s*\{`), "it holds entities, which belong in entities.json or *.entities.json at the top of the folder"},
 	{regexp.MustCompile(`\A\s*\[\s*\{(?s:.*)"template(_id|Id)"\s*:`), "it holds links of templates, which belong in links.json at the top of the folder"},
 	{regexp.MustCompile(`\A\s*\{\s*"tools"\s*:(?s:.*)"inputSchema"\s*:`), "it holds tools, which belong in tools/SERVER.json"},
 	{regexp.MustCompile(yamlStart + `(extends"?\s*:\s*["']?builtin|(disable|waive|timezone|totals|shell)"?\s*:)`),

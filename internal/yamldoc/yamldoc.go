@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,62 +21,28 @@ type Error struct {
 	Message      string
 }
 
-// Parse returns the file's one document that has content, or nil if there is none.
-func Parse(text string) (*yaml.Node, *Error) {
+// Parse returns the file's first document that has content, or nil if there is none. A second one is
+// an error. With a fault that lies after the first document, both are returned.
+func Parse(text string) (root *yaml.Node, fault *Error) {
 	text = tolerate(text)
 	documents, err := decode(text)
 	if err != nil {
-		text = strings.Map(mask, text)
+		text = repair(text, err)
 		documents, err = decode(text)
-		unmask(documents)
+	}
+	if unmask(documents); len(documents) > 0 {
+		root = documents[0]
 	}
 	switch {
 	case err != nil:
-		return nil, locate(text)
+		fault = locate(text)
 	case len(documents) > 1:
-		return nil, &Error{documents[1].Line, documents[1].Column, "only one YAML document is allowed"}
-	case len(documents) == 1:
-		return documents[0], nil
+		fault = &Error{documents[1].Line, documents[1].Column, "only one YAML document is allowed"}
 	}
-	return nil, nil
+	return root, fault
 }
 
-var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// The library reads YAML 1.2 but refuses its directive, and a tab before a comment or on an empty line.
-	version   = regexp.MustCompile(`(?m)^%YAML 1\.2`)
-	blankTabs = regexp.MustCompile(`(?m)^[ \t]*\t[ \t]*(#|$)`)
-	noise     = regexp.MustCompile(`^yaml: (line \d+: )?| '.*' referenced`)
-)
-
-func tolerate(text string) string {
-	text = lineEnds.Replace(strings.TrimLeft(text, "\uFEFF"))
-	text = blankTabs.ReplaceAllStringFunc(text, func(start string) string { return strings.ReplaceAll(start, "\t", " ") })
-	return version.ReplaceAllString(text, "%YAML 1.1")
-}
-
-// The library also refuses a question mark in {reason: why?}, and a control character even in a
-// comment. To get them past it, mask moves them into a private use area, and unmask moves them back.
-const privateUse = 0x10FE00
-
-func mask(r rune) rune {
-	if r == '?' || unicode.IsControl(r) && r != '\t' && r != '\n' && r != 0 {
-		return privateUse + r
-	}
-	return r
-}
-
-func unmask(nodes []*yaml.Node) {
-	for _, node := range nodes {
-		node.Value = strings.Map(func(r rune) rune {
-			if r&^0xFF == privateUse {
-				return r - privateUse
-			}
-			return r
-		}, node.Value)
-		unmask(node.Content)
-	}
-}
+var noise = regexp.MustCompile(`^yaml: (line \d+: )?| '.*' referenced`)
 
 func decode(text string) (documents []*yaml.Node, err error) {
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
@@ -85,7 +50,7 @@ func decode(text string) (documents []*yaml.Node, err error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, err
+			return documents, err
 		}
 		if root := document.Content[0]; root.Tag != "!!null" {
 			documents = append(documents, root)

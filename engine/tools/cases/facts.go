@@ -9,6 +9,8 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 	"go.yaml.in/yaml/v3"
+
+	"example.com/assent/engine"
 )
 
 // assignment is one "path: value" of a file, with the scope in which its names are looked up.
@@ -107,32 +109,13 @@ func (r *reader) value(s *scope, n node, kind resolved.IsType, allowed []string)
 		}
 		return types.String(n.Value)
 	case resolved.ExtensionType:
-		value, example, err := parseExtension(kind, n.Value)
-		if r.is(n, yaml.ScalarNode, example) && err != nil {
-			r.report(n, "expected %s", example)
+		value, err := engine.ParseExtension(kind, n.Value)
+		if r.is(n, yaml.ScalarNode, "a "+string(kind)) && err != nil {
+			r.report(n, "expected %s", strings.TrimPrefix(err.Error(), "must be "))
 		}
 		return value
 	}
 	return types.False
-}
-
-func parseExtension(kind resolved.ExtensionType, text string) (value types.Value, example string, err error) {
-	switch kind {
-	case "datetime":
-		value, err = types.ParseDatetime(text)
-		return value, "a time, such as 2030-01-07 or 2030-01-07T12:00:00Z", err
-	case "duration":
-		value, err = types.ParseDuration(text)
-		return value, "a duration, such as 90s or 1h30m", err
-	case "decimal":
-		if !strings.Contains(text, ".") {
-			text += ".0"
-		}
-		value, err = types.ParseDecimal(text)
-		return value, "a decimal, such as 1.25", err
-	}
-	value, err = types.ParseIPAddr(text)
-	return value, "an address, such as 192.0.2.1 or 192.0.2.0/24", err
 }
 
 // complete fills the required facts that record lacks from the defaults, and reports those that are

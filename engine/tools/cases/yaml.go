@@ -68,6 +68,7 @@ func (r *reader) parse(folder engine.Folder, file string) node {
 	root, err := yamldoc.Parse(folder[file])
 	if err != nil {
 		r.report(node{&yaml.Node{Line: err.Line, Column: err.Column}, folder, file}, "%s", err.Message)
+		return node{}
 	}
 	return node{root, folder, file}
 }
