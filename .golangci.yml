@@ -32,24 +32,29 @@ linters:
   settings:
     depguard:
       rules:
-        # Imports point one way: cmd > server > workers > store > engine > policies.
+        # Imports point one way: cmd > server and workers > store > engine > policies.
         # Patterns start at this file's folder, so where the checkout lies does not matter.
         below-cmd:
           files: ["!${base-path}/cmd/**"]
           deny:
             - { pkg: example.com/assent/cmd, desc: nothing imports a command }
         below-server:
-          files: ["!${base-path}/cmd/**", "!${base-path}/server/**"]
+          files: ["!${base-path}/cmd/**", "!${base-path}/server/**", "!${base-path}/internal/*test/**", "!${base-path}/internal/chaos/**", "!${base-path}/internal/demo/**"]
           deny:
-            - { pkg: example.com/assent/server, desc: only cmd is above server }
+            - { pkg: example.com/assent/server, desc: "only cmd, the demo and the suites are above server" }
         below-workers:
-          files: ["!${base-path}/cmd/**", "!${base-path}/server/**", "!${base-path}/workers/**"]
+          files: ["!${base-path}/cmd/**", "!${base-path}/workers/**", "!${base-path}/internal/*test/**"]
           deny:
-            - { pkg: example.com/assent/workers, desc: only cmd and server are above workers }
+            - { pkg: example.com/assent/workers, desc: only cmd and the suites are above workers }
         below-store:
-          files: ["${base-path}/engine/**", "${base-path}/policies/**", "${base-path}/schemas/**"]
+          files: ["${base-path}/engine/**", "${base-path}/policies/**", "${base-path}/schemas/**", "${base-path}/server/client/**"]
           deny:
             - { pkg: example.com/assent/store, desc: store is above this package }
+        store-knows-no-feature:
+          files: ["${base-path}/store/*.go"]
+          deny:
+            - { pkg: example.com/assent/store/, desc: the pool and the transaction know no feature }
+            - { pkg: example.com/assent/engine, desc: a transaction only runs SQL }
         below-engine:
           files: ["${base-path}/policies/**", "${base-path}/schemas/**"]
           deny:

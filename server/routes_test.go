@@ -12,7 +12,8 @@ import (
 	"example.com/assent/internal/local/localtest"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
-	"example.com/assent/store"
+	"example.com/assent/server/api"
+	"example.com/assent/store/backend"
 )
 
 func TestServer(t *testing.T) {
@@ -21,20 +22,20 @@ func TestServer(t *testing.T) {
 }
 
 var _ = Describe("Routes", Ordered, func() {
-	var st *store.Store
+	var st *backend.Store
 	BeforeAll(func() {
 		config := settings.Default()
 		config.Database.URL, config.SecretKey = localtest.Start(GinkgoTB()).NewDatabase(GinkgoTB()), "a secret key that only the tests use"
 		var err error
-		st, err = store.Open(context.Background(), store.Options{Settings: config})
+		st, err = backend.Open(context.Background(), backend.Options{Settings: config})
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(st.Close)
 	})
 	route := func(action string) []*schemas.Operation {
 		return []*schemas.Operation{{ID: "op", Method: http.MethodGet, Path: "/op", Action: action, Public: true, SuccessStatus: http.StatusOK}}
 	}
-	forgetful := func() map[string]handler {
-		return map[string]handler{"op": bare(func(*call) (string, error) { return "a secret", nil })}
+	forgetful := func() api.Routes {
+		return api.Routes{"op": api.Bare(func(context.Context, *api.Request) (string, error) { return "a secret", nil })}
 	}
 
 	It("keeps the server from starting if one lacks an action or a handler", func() {

@@ -8,46 +8,51 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/gin-gonic/gin"
 	"github.com/redis/go-redis/v9"
 
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
-	"example.com/assent/store"
+	"example.com/assent/server/api"
+	"example.com/assent/server/auditapi"
+	"example.com/assent/server/decisionapi"
+	"example.com/assent/server/directoryapi"
+	"example.com/assent/server/instanceapi"
+	"example.com/assent/server/signinapi"
+	"example.com/assent/server/threadsapi"
+	"example.com/assent/store/backend"
 )
 
 // Server is one API node.
 type Server struct {
-	store    *store.Store
-	router   *gin.Engine
-	limiter  *limiter
-	issuer   issuer
-	inFlight atomic.Int64
-
-	draining  chan struct{}
-	drainOnce sync.Once
+	router *gin.Engine
+	chain  *api.Chain
 }
 
 // New returns a node on st that counts rates in rdb. It fails unless every operation of the OpenAPI
 // document has a handler and an action that the rules know.
-func New(st *store.Store, rdb redis.UniversalClient) (*Server, error) {
-	return newServer(st, rdb, schemas.Operations(), handlers())
+func New(st *backend.Store, rdb redis.UniversalClient) (*Server, error) {
+	routes := api.Routes{}
+	for _, group := range []api.Routes{
+		instanceapi.Routes(), signinapi.Routes(), directoryapi.Routes(), threadsapi.Routes(), auditapi.Routes(), decisionapi.Routes(),
+	} {
+		maps.Copy(routes, group)
+	}
+	return newServer(st, rdb, schemas.Operations(), routes)
 }
 
-func newServer(st *store.Store, rdb redis.UniversalClient, operations []*schemas.Operation, unrouted map[string]handler) (*Server, error) {
+func newServer(st *backend.Store, rdb redis.UniversalClient, operations []*schemas.Operation, unrouted api.Routes) (*Server, error) {
 	gin.SetMode(gin.ReleaseMode)
-	s := &Server{store: st, router: gin.New(), limiter: newLimiter(rdb), draining: make(chan struct{})}
+	s := &Server{router: gin.New(), chain: api.NewChain(st, rdb)}
 	s.router.HandleMethodNotAllowed = true
 	s.router.RedirectTrailingSlash = false
 	s.router.RemoteIPHeaders = []string{"X-Forwarded-For"}
 	if err := s.router.SetTrustedProxies(st.Settings.HTTP.TrustedProxies); err != nil {
 		return nil, fmt.Errorf("http.trusted_proxies: %w", err)
 	}
-	s.router.NoRoute(s.refuse(schemas.CodeNotFound))
-	s.router.NoMethod(s.refuse(schemas.CodeMethodNotAllowed))
+	s.router.NoRoute(s.chain.Refuse(schemas.CodeNotFound))
+	s.router.NoMethod(s.chain.Refuse(schemas.CodeMethodNotAllowed))
 
 	ginPath := strings.NewReplacer("{", ":", "}", "")
 	for _, op := range operations {
@@ -59,7 +64,7 @@ func newServer(st *store.Store, rdb redis.UniversalClient, operations []*schemas
 			return nil, fmt.Errorf("operation %s declares no action that the rules know", op.ID)
 		}
 		delete(unrouted, op.ID)
-		s.router.Handle(op.Method, ginPath.Replace(op.Path), s.serve(op, h))
+		s.router.Handle(op.Method, ginPath.Replace(op.Path), s.chain.Serve(op, h))
 	}
 	if len(unrouted) > 0 {
 		return nil, fmt.Errorf("handlers without an operation: %v", slices.Sorted(maps.Keys(unrouted)))
@@ -71,4 +76,4 @@ func newServer(st *store.Store, rdb redis.UniversalClient, operations []*schemas
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
 
 // Drain has waiting polls answer now, and the node report that it is not ready. Call it at shutdown.
-func (s *Server) Drain() { s.drainOnce.Do(func() { close(s.draining) }) }
+func (s *Server) Drain() { s.chain.Drain() }

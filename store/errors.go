@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
-
-	"example.com/assent/schemas"
 )
 
 // ErrUnavailable marks a failure that trying again later may cure.
@@ -19,15 +16,37 @@ var ErrUnavailable = errors.New("unavailable")
 // errCollision marks a transaction that lost a race, and would not if it ran again.
 var errCollision = fmt.Errorf("%w: transactions collided", ErrUnavailable)
 
-// errReadOnly marks a server that was the primary when the connection was made, and is no longer.
-var errReadOnly = fmt.Errorf("%w: PostgreSQL has become read-only", ErrUnavailable)
+// ErrReadOnly marks a server that was the primary when the connection was made, and is no longer.
+var ErrReadOnly = fmt.Errorf("%w: PostgreSQL has become read-only", ErrUnavailable)
 
-// taken says what a caller's request ran into, by unique index.
-var taken = map[string]string{
-	"principals_handle_key":              "the handle is taken",
-	"principals_external_id_key":         "the external_id is taken",
-	"groups_name_key":                    "the name is taken",
-	"project_bindings_workspace_ref_key": "another forum is bound to this workspace_ref",
+// Error is a request that what is stored does not admit.
+type Error struct {
+	Kind ErrorKind
+	// Name is the reason of a conflict, the index of a duplicate, or the JSON pointer to a bad value.
+	Name   string
+	Detail string
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+// ErrorKind says how a request fails. The server gives each kind its problem.
+type ErrorKind int
+
+// The kinds of [Error].
+const (
+	Conflict ErrorKind = iota + 1
+	Duplicate
+	BadTransition
+	Used    // a component that is no longer active
+	Gone    // events that are no longer kept
+	Invalid // a value of the request
+	TooLong
+	Disabled
+)
+
+// Refuse returns an [Error] of that kind.
+func (k ErrorKind) Refuse(name, detail string) error {
+	return &Error{Kind: k, Name: name, Detail: detail}
 }
 
 // classify turns an error of the driver into one of the store's own. PostgreSQL's messages can
@@ -46,33 +65,16 @@ func classify(err error) error {
 	}
 	const uniqueViolation, readOnlyTransaction = "23505", "25006"
 	switch class := pg.Code[:2]; {
-	case pg.Code == uniqueViolation && taken[pg.ConstraintName] != "":
-		return schemas.NewProblem(schemas.CodeConflict, taken[pg.ConstraintName])
 	case class == "40", pg.Code == uniqueViolation && strings.HasSuffix(pg.ConstraintName, "_client_id_key"):
 		return errCollision
+	case pg.Code == uniqueViolation:
+		return &Error{Kind: Duplicate, Name: pg.ConstraintName, Detail: "a row is in the way of " + pg.ConstraintName}
 	case pg.Code == readOnlyTransaction:
-		return errReadOnly
+		return ErrReadOnly
 	case class == "08", class == "25", class == "53", class == "55", class == "57", class == "58":
 		return fmt.Errorf("%w: SQLSTATE %s", ErrUnavailable, pg.Code)
 	case class == "42":
 		return fmt.Errorf("SQLSTATE %s: %s", pg.Code, pg.Message)
 	}
 	return fmt.Errorf("SQLSTATE %s in %s (table %q, column %q, constraint %q)", pg.Code, pg.Routine, pg.TableName, pg.ColumnName, pg.ConstraintName)
-}
-
-// roundTrip bounds a wait for the database, be it for a connection, a lock or a server that hangs.
-func (s *Store) roundTrip(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, s.Settings.Database.Timeout)
-}
-
-func isCancellation(err error) bool { return errors.Is(err, context.Canceled) }
-
-func conflict(reason, detail string) error {
-	problem := schemas.NewProblem(schemas.CodeConflict, detail)
-	problem.Reason = reason
-	return problem
-}
-
-func badTransition(detail string) error {
-	return schemas.NewProblem(schemas.CodeInvalidStateTransition, detail)
 }

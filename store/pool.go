@@ -22,6 +22,14 @@ func newPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {
 	return pgxpool.NewWithConfig(ctx, config)
 }
 
+func newReaderPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {
+	config, err := poolConfig(url, size)
+	if err != nil {
+		return nil, err
+	}
+	return pgxpool.NewWithConfig(ctx, config)
+}
+
 func poolConfig(url string, size int) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
@@ -41,13 +49,12 @@ func poolConfig(url string, size int) (*pgxpool.Config, error) {
 	return config, nil
 }
 
-// reconnect drops every connection, so that the next ones look for the primary again.
-func (s *Store) reconnect() {
-	s.pool.Reset()
-	s.upkeep.Reset()
-	// What answers next may be a restored backup, whose audit chain does not have this link.
-	s.auditHead.Store(nil)
-	if stop := s.stopListening.Swap(nil); stop != nil {
+// Reconnect drops every connection, so that the next ones look for the primary again.
+func (db *DB) Reconnect() {
+	db.pool.Reset()
+	db.upkeep.Reset()
+	db.Signal(Disconnected)
+	if stop := db.stopListening.Swap(nil); stop != nil {
 		(*stop)()
 	}
 }

@@ -3,145 +3,143 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"example.com/assent/internal/keyring"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
-	"example.com/assent/store/world"
 )
 
 // Origin is who caused a transaction, as events and audit entries name it. Jobs have no actor.
 type Origin struct {
-	ActorID       schemas.ID
+	Actor         schemas.PrincipalRef
 	CorrelationID string
 }
 
-// Tx is a unit of work. Its statements are queued, and travel together when a result is needed or
+// Tx is a transaction. Its statements are queued, and travel together when a result is needed or
 // at the commit, so a write reports its error only then. Until its first write or lock it holds no
 // connection, which makes a Tx that only decides free.
 type Tx struct {
-	world.View
 	Origin
-	// Resource goes into the audit entry, if the rules ask for one.
-	Resource schemas.AuditResource
+	// Now is the time of the transaction. Whoever has waited for a lock sets it anew.
+	Now      schemas.Time
+	Settings *settings.Settings
+	Keys     *keyring.Keyring
 
-	store *Store
-	ctx   context.Context
+	db    *DB
 	pool  *pgxpool.Pool
 	conn  *pgxpool.Conn
 	batch *pgx.Batch
 	begun bool
 
-	decided               bool
-	allowed               *schemas.AuditEntry
-	details               *schemas.AuditDetails
-	hasEvents, hasEntries bool
+	beforeCommit []func(context.Context) error
+	signals      []Topic
 }
 
-// Transact runs work in a transaction, and again after a deadlock, so work must have no other
-// effects. A [*DeniedError] that it returns is audited after the rollback.
-//
-// The view that work starts with is at least as new as any that [Store.View] has returned.
-func (s *Store) Transact(ctx context.Context, origin Origin, work func(*Tx) error) error {
-	err := s.transact(ctx, s.pool, origin, work)
-	if denial, ok := errors.AsType[*DeniedError](err); ok {
-		if err := s.auditRefusal(ctx, denial); err != nil {
-			return err
-		}
+// Transact runs work in a transaction, and again after a deadlock, so work must have no other effects.
+func (db *DB) Transact(ctx context.Context, origin Origin, work func(*Tx) error) error {
+	return db.transact(ctx, db.pool, origin, work)
+}
+
+// Upkeep is Transact on connections that are set aside for the work that many requests wait for.
+func (db *DB) Upkeep(ctx context.Context, work func(*Tx) error) error {
+	return db.transact(ctx, db.upkeep, Origin{}, work)
+}
+
+func (db *DB) transact(ctx context.Context, pool *pgxpool.Pool, origin Origin, work func(*Tx) error) error {
+	if origin.CorrelationID == "" {
+		origin.CorrelationID = schemas.NewID().String()
 	}
-	return err
-}
-
-func (s *Store) transact(ctx context.Context, pool *pgxpool.Pool, origin Origin, work func(*Tx) error) error {
 	for attempt := 0; ; attempt++ {
-		if origin.CorrelationID == "" {
-			origin.CorrelationID = schemas.NewID().String()
+		tx := &Tx{Origin: origin, Now: db.Now(), Settings: db.Settings, Keys: &db.Keys, db: db, pool: pool}
+		err := tx.run(ctx, work)
+		if errors.Is(err, ErrReadOnly) {
+			db.Reconnect()
 		}
-		tx := &Tx{View: s.lastView(), Origin: origin, store: s, ctx: ctx, pool: pool}
-		err := tx.run(work)
-		if errors.Is(err, errReadOnly) {
-			s.reconnect()
-		}
-		if !errors.Is(err, errCollision) || attempt == s.Settings.Database.TxRetryMax {
+		if !errors.Is(err, errCollision) || attempt == db.Settings.Database.TxRetryMax {
 			return err
 		}
 	}
 }
 
-func (tx *Tx) run(work func(*Tx) error) error {
-	defer tx.release()
-	if err := work(tx); err != nil {
+func (tx *Tx) run(ctx context.Context, work func(*Tx) error) error {
+	defer tx.release(ctx)
+	err := work(tx)
+	for i := 0; i < len(tx.beforeCommit) && err == nil; i++ { // a step may add another
+		err = tx.beforeCommit[i](ctx)
+	}
+	if err != nil || !tx.begun {
 		return err
 	}
-	if tx.allowed != nil {
-		tx.allowed.Resource, tx.allowed.Details = tx.Resource, *tx.Details()
-		tx.audit(*tx.allowed)
-	}
-	if !tx.begun {
-		return nil
-	}
-	tx.exec(`COMMIT`)
-	if err := tx.flush(); err != nil {
+	tx.Exec(`COMMIT`)
+	if err := tx.Flush(ctx); err != nil {
 		return err
 	}
-	if tx.hasEvents {
-		tx.store.numbering.ask()
-	}
-	if tx.hasEntries {
-		tx.store.chaining.ask()
+	for _, topic := range tx.signals {
+		tx.db.Signal(topic)
 	}
 	return nil
 }
 
-// Settings returns the process's settings.
-func (tx *Tx) Settings() *settings.Settings { return &tx.store.Settings }
-
-func (tx *Tx) release() {
+func (tx *Tx) release(ctx context.Context) {
 	if tx.conn == nil {
 		return
 	}
 	const idle = 'I'
 	if tx.conn.Conn().PgConn().TxStatus() != idle {
 		// Should this fail, the pool drops the connection, which rolls back too.
-		ctx, cancel := tx.store.roundTrip(tx.ctx)
+		ctx, cancel := tx.db.roundTrip(ctx)
 		defer cancel()
 		_, _ = tx.conn.Exec(ctx, `ROLLBACK`)
 	}
 	tx.conn.Release()
 }
 
-func (tx *Tx) queue(sql string, args ...any) *pgx.QueuedQuery {
+// BeforeCommit has step run once the work has succeeded. An error from it rolls everything back.
+func (tx *Tx) BeforeCommit(step func(context.Context) error) {
+	tx.beforeCommit = append(tx.beforeCommit, step)
+}
+
+// SignalAfterCommit has topic signalled in this process once the transaction has committed.
+func (tx *Tx) SignalAfterCommit(topic Topic) {
+	if !slices.Contains(tx.signals, topic) {
+		tx.signals = append(tx.signals, topic)
+	}
+}
+
+// Queue adds a statement to the next round trip.
+func (tx *Tx) Queue(sql string, args ...any) *pgx.QueuedQuery {
 	if tx.batch == nil {
 		tx.batch = &pgx.Batch{}
 	}
 	return tx.batch.Queue(sql, args...)
 }
 
-// begin makes what follows part of the transaction. Reads before it stand on their own.
-func (tx *Tx) begin() {
+// Begin makes what follows part of the transaction. Reads before it stand on their own.
+func (tx *Tx) Begin() {
 	if !tx.begun {
 		tx.begun = true
-		tx.queue(`BEGIN`)
+		tx.Queue(`BEGIN`)
 	}
 }
 
-// exec queues a write or a lock.
-func (tx *Tx) exec(sql string, args ...any) {
-	tx.begin()
-	tx.queue(sql, args...)
+// Exec queues a write or a lock.
+func (tx *Tx) Exec(sql string, args ...any) {
+	tx.Begin()
+	tx.Queue(sql, args...)
 }
 
-// flush sends what is queued, in one round trip.
-func (tx *Tx) flush() (err error) {
+// Flush sends what is queued, in one round trip.
+func (tx *Tx) Flush(ctx context.Context) (err error) {
 	batch := tx.batch
 	if batch == nil {
 		return nil
 	}
 	tx.batch = nil
-	ctx, cancel := tx.store.roundTrip(tx.ctx)
+	ctx, cancel := tx.db.roundTrip(ctx)
 	defer cancel()
 	if !tx.begun {
 		return classify(tx.pool.SendBatch(ctx, batch).Close())
@@ -153,53 +151,3 @@ func (tx *Tx) flush() (err error) {
 	}
 	return classify(tx.conn.SendBatch(ctx, batch).Close())
 }
-
-// Every read selects one column of JSON whose members are those of a Go type, mostly the API's own.
-
-// each queues a read, and has visit see its rows at the next flush.
-func each[T any](tx *Tx, visit func(T), sql string, args ...any) {
-	tx.queue(sql, args...).Query(func(rows pgx.Rows) error {
-		for rows.Next() {
-			var row T
-			if err := json.Unmarshal(rows.RawValues()[0], &row); err != nil {
-				return err
-			}
-			visit(row)
-		}
-		return rows.Err()
-	})
-}
-
-// all returns the rows of a read.
-func all[T any](tx *Tx, sql string, args ...any) ([]T, error) {
-	var rows []T
-	each(tx, func(row T) { rows = append(rows, row) }, sql, args...)
-	err := tx.flush()
-	return rows, err
-}
-
-// one returns the row of a read, or the zero T if there is none.
-func one[T any](tx *Tx, sql string, args ...any) (T, error) {
-	var found T
-	each(tx, func(row T) { found = row }, sql, args...)
-	err := tx.flush()
-	return found, err
-}
-
-// jsonOf encodes one of the product's own types, which cannot fail for values that passed decoding.
-func jsonOf(value any) []byte {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic("store: a value cannot be written as JSON")
-	}
-	return encoded
-}
-
-// Span is a stretch of a list: up to Limit items that come after the one whose key is After.
-type Span[K any] struct {
-	After K
-	Limit int
-}
-
-// lowerBound writes an ID for a comparison, where the zero ID must be the least one and not NULL.
-func lowerBound(id schemas.ID) string { return id.String() }

@@ -6,52 +6,44 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/outbox"
+	"example.com/assent/store/threads"
 )
 
-var handlers = map[store.JobKind]func(*store.Tx, schemas.ID) error{
-	store.ExpireCard:       expireCard,
-	store.TimeOutRun:       (*store.Tx).TimeOutRun,
-	store.ExpireGrant:      withRightsLocked((*store.Tx).ExpireGrant),
-	store.ExpireMembership: withRightsLocked((*store.Tx).ExpireMembership),
+type handler func(ctx context.Context, u backend.Unit, subject schemas.ID) error
+
+var handlers = map[outbox.JobKind]handler{
+	outbox.ExpireCard: func(ctx context.Context, u backend.Unit, card schemas.ID) error {
+		return threads.ExpireCard(ctx, u.Authz, card)
+	},
+	outbox.TimeOutRun: func(ctx context.Context, u backend.Unit, run schemas.ID) error {
+		return threads.TimeOutRun(ctx, u.Tx, u.Dir, run)
+	},
+	outbox.ExpireGrant:      changing(directory.ExpireGrant),
+	outbox.ExpireMembership: changing(directory.ExpireMembership),
 }
 
-func withRightsLocked(handle func(*store.Tx, schemas.ID) error) func(*store.Tx, schemas.ID) error {
-	return func(tx *store.Tx, subject schemas.ID) error {
-		if err := tx.LockRights(); err != nil {
+// changing adapts a job that changes the directory.
+func changing(handle func(context.Context, *directory.Change, schemas.ID) error) handler {
+	return func(ctx context.Context, u backend.Unit, subject schemas.ID) error {
+		change, err := directory.Lock(ctx, u.Tx, u.Dir)
+		if err != nil {
 			return err
 		}
-		return handle(tx, subject)
+		return handle(ctx, change, subject)
 	}
-}
-
-// expireCard also fails the approvals on the card that were not used in time. A hand-over would do
-// that too, but an agent that is away asks for none.
-func expireCard(tx *store.Tx, id schemas.ID) error {
-	scene, err := tx.Lock(store.InMessage, id)
-	if err != nil {
-		return err
-	}
-	if err := tx.ExpireCard(scene, id); err != nil {
-		return err
-	}
-	overdue, err := tx.OverdueApprovals(scene)
-	for _, d := range overdue {
-		if err != nil || scene.ActiveRun == nil {
-			break
-		}
-		_, err = failIfDenied(tx, scene, d)
-	}
-	return err
 }
 
 // Do runs a job once.
-func Do(ctx context.Context, st *store.Store, job store.Job) error {
+func Do(ctx context.Context, st *backend.Store, job outbox.Job) error {
 	handle, known := handlers[job.Kind]
 	if !known {
 		return fmt.Errorf("unknown kind of job %q", job.Kind)
 	}
-	if _, err := st.View(ctx); err != nil {
+	if _, err := st.Directory.View(ctx); err != nil {
 		return err
 	}
-	return st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error { return handle(tx, job.SubjectID) })
+	return st.Transact(ctx, store.Origin{}, func(u backend.Unit) error { return handle(ctx, u, job.SubjectID) })
 }

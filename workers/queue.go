@@ -11,7 +11,7 @@ import (
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
 
-	"example.com/assent/store"
+	"example.com/assent/store/backend"
 )
 
 // queue carries tasks of one type to a free worker, and that is all that asynq is trusted with. Its
@@ -47,7 +47,7 @@ func (q queue[T]) holds(inspector *asynq.Inspector, n int) bool {
 }
 
 // serve handles tasks until ctx ends, and then lets those under way finish.
-func (q queue[T]) serve(ctx context.Context, st *store.Store, rdb *redis.Client) error {
+func (q queue[T]) serve(ctx context.Context, st *backend.Store, rdb *redis.Client) error {
 	server := asynq.NewServerFromRedisClient(rdb, asynq.Config{
 		Queues:            map[string]int{q.name: 1},
 		Concurrency:       q.concurrency,
@@ -107,7 +107,11 @@ func (p pauseOnFailure) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 type queueLog struct{ log *slog.Logger }
 
 func (l queueLog) Debug(args ...any) { l.log.Debug(fmt.Sprint(args...)) }
-func (l queueLog) Info(args ...any)  { l.log.Info(fmt.Sprint(args...)) }
-func (l queueLog) Warn(args ...any)  { l.log.Warn(fmt.Sprint(args...)) }
+
+func (l queueLog) Info(args ...any) { l.log.Info(fmt.Sprint(args...)) }
+
+func (l queueLog) Warn(args ...any) { l.log.Warn(fmt.Sprint(args...)) }
+
 func (l queueLog) Error(args ...any) { l.log.Error(fmt.Sprint(args...)) }
+
 func (l queueLog) Fatal(args ...any) { l.log.Error(fmt.Sprint(args...)) }

@@ -18,6 +18,8 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/threads"
 )
 
 const (
@@ -52,7 +54,7 @@ type attempt struct {
 }
 
 // deliver makes one attempt. No lock or connection to the database is held while the agent answers.
-func (w *worker) deliver(ctx context.Context, claim store.Claim) error {
+func (w *worker) deliver(ctx context.Context, claim threads.Claim) error {
 	defer w.relayAgain()
 	a, err := w.prepare(ctx, claim)
 	if a.event == nil || err != nil {
@@ -64,19 +66,19 @@ func (w *worker) deliver(ctx context.Context, claim store.Claim) error {
 		w.store.Log.WarnContext(ctx, "a webhook attempt failed", "agent_id", claim.AgentID, "event_id", claim.EventID, "outcome", result, "status", status)
 	}
 	var gaveUp bool
-	err = w.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-		scene, d, err := tx.LockAttempt(claim, a.nth)
-		tx.Release(claim)
+	err = w.store.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+		res, d, err := threads.LockAttempt(ctx, u.Tx, u.Dir, claim, a.nth)
+		threads.ReleaseClaim(u.Tx, claim)
 		switch gaveUp = false; {
 		case d == nil || err != nil:
 			return err
 		case result == delivered:
-			tx.Acknowledge(claim.AgentID, []schemas.ID{claim.EventID})
-		case d.Failures+1 < tx.Settings().Webhook.MaxAttempts:
-			tx.Postpone(d, backoff(d.Failures))
+			threads.Acknowledge(u.Tx, claim.AgentID, []schemas.ID{claim.EventID})
+		case d.Failures+1 < u.Tx.Settings.Webhook.MaxAttempts:
+			threads.Postpone(u.Tx, d, backoff(d.Failures))
 		default:
 			gaveUp = true
-			return tx.FailDelivery(scene, d, reasonDeliveryFailed)
+			return threads.FailDelivery(ctx, u.Tx, res, d, reasonDeliveryFailed)
 		}
 		return nil
 	})
@@ -87,20 +89,20 @@ func (w *worker) deliver(ctx context.Context, claim store.Claim) error {
 }
 
 // prepare hands the claimed event over. The attempt has no event if nothing is to be sent.
-func (w *worker) prepare(ctx context.Context, claim store.Claim) (a attempt, err error) {
+func (w *worker) prepare(ctx context.Context, claim threads.Claim) (a attempt, err error) {
 	hold := w.store.Settings.Webhook.Timeout + attemptMargin
-	err = w.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
+	err = w.store.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
 		a = attempt{}
-		scene, d, err := tx.BeginAttempt(claim, hold)
+		res, d, err := threads.BeginAttempt(ctx, u.Tx, u.Dir, claim, hold)
 		if d == nil || err != nil {
 			return err
 		}
 		a.nth = d.Attempts + 1
-		if a.url, a.secret, err = tx.Webhook(claim.AgentID); a.url != "" && err == nil {
-			a.event, err = handOver(tx, scene, d, hold)
+		if a.url, a.secret, err = threads.Webhook(u.Tx, u.Dir, claim.AgentID); a.url != "" && err == nil {
+			a.event, err = threads.HandOver(ctx, u.Authz, res, d, hold)
 		}
 		if a.event == nil {
-			tx.Release(claim)
+			threads.ReleaseClaim(u.Tx, claim)
 		}
 		return err
 	})
@@ -113,7 +115,7 @@ func (w *worker) send(ctx context.Context, a attempt) (outcome, int) {
 	ctx, cancel := context.WithTimeout(ctx, limits.Timeout)
 	defer cancel()
 	request, err := a.request(ctx)
-	if err != nil || CheckWebhookURL(a.url, limits.AllowedHosts) != nil {
+	if err != nil || threads.CheckWebhookURL(a.url, limits.AllowedHosts) != nil {
 		return notAllowed, 0
 	}
 	// A transport, unlike a client, follows no redirect.

@@ -12,7 +12,10 @@ import (
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
-	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/outbox"
+	"example.com/assent/store/retention"
+	"example.com/assent/store/threads"
 )
 
 const (
@@ -25,19 +28,19 @@ const (
 )
 
 type worker struct {
-	store     *store.Store
+	store     *backend.Store
 	client    *asynq.Client
 	inspector *asynq.Inspector
 	transport *http.Transport
 	// Webhooks have a queue of their own, so that agents who hang cannot hold up an expiry.
-	jobs     queue[store.Job]
-	webhooks queue[store.Claim]
-	// released is signalled when an attempt has ended, and the next in its lane or share may go.
+	jobs     queue[outbox.Job]
+	webhooks queue[threads.Claim]
+	// released is signalled when an attempt has ended, and the next for its thread or agent may go.
 	released chan struct{}
 }
 
 // Run works until ctx ends. It outlasts outages of PostgreSQL and Redis.
-func Run(ctx context.Context, st *store.Store, shared *redis.Client) error {
+func Run(ctx context.Context, st *backend.Store, shared *redis.Client) error {
 	tasks, ctx := errgroup.WithContext(ctx)
 	rdb := shared.WithTimeout(redisTimeout)
 	rdb.AddHook(pauseOnFailure{ctx.Done()})
@@ -48,11 +51,11 @@ func Run(ctx context.Context, st *store.Store, shared *redis.Client) error {
 		transport: newTransport(limits.Webhook), released: make(chan struct{}, 1),
 	}
 	defer w.transport.CloseIdleConnections()
-	w.jobs = queue[store.Job]{
+	w.jobs = queue[outbox.Job]{
 		name: "jobs", concurrency: limits.Jobs.Concurrency, poll: 100 * time.Millisecond, timeout: jobTimeout,
-		handle: func(ctx context.Context, job store.Job) error { return Do(ctx, st, job) },
+		handle: func(ctx context.Context, job outbox.Job) error { return Do(ctx, st, job) },
 	}
-	w.webhooks = queue[store.Claim]{
+	w.webhooks = queue[threads.Claim]{
 		name: "webhooks", concurrency: limits.Webhook.Concurrency, poll: 20 * time.Millisecond, timeout: jobTimeout + limits.Webhook.Timeout,
 		handle: w.deliver,
 	}
@@ -69,7 +72,7 @@ func Run(ctx context.Context, st *store.Store, shared *redis.Client) error {
 // burst once more, and the copies would hold up everything behind them.
 func (w *worker) relayJobs(ctx context.Context) error {
 	for !w.jobs.holds(w.inspector, relayBatch) {
-		jobs, err := w.store.ClaimJobs(ctx, relayBatch)
+		jobs, err := outbox.ClaimJobs(ctx, w.store.DB, relayBatch)
 		if err == nil {
 			err = w.jobs.add(ctx, w.client, jobs)
 		}
@@ -80,21 +83,21 @@ func (w *worker) relayJobs(ctx context.Context) error {
 	return nil
 }
 
-// relayWebhooks is woken by each commit that concerns a webhook. Its timer is for retries.
+// relayWebhooks is woken by each commit that is for a webhook. Its timer is for retries.
 func (w *worker) relayWebhooks(ctx context.Context) error {
 	relay := w.reporting("relaying webhooks", func(ctx context.Context) error {
 		// The store wakes this loop only for agents that it knows to have a webhook.
-		if _, err := w.store.View(ctx); err != nil {
+		if _, err := w.store.Directory.View(ctx); err != nil {
 			return err
 		}
-		claims, err := w.store.ClaimWebhooks(ctx)
+		claims, err := threads.ClaimWebhooks(ctx, w.store.DB)
 		if err != nil {
 			return err
 		}
 		return w.webhooks.add(ctx, w.client, claims)
 	})
 	for {
-		news := w.store.Watch(store.Webhooks)
+		news := w.store.DB.Watch(threads.WebhooksTopic)
 		relay(ctx)
 		select {
 		case <-ctx.Done():
@@ -115,14 +118,14 @@ func (w *worker) relayAgain() {
 
 // sweep finishes what a process that died just after a commit has left.
 func (w *worker) sweep(ctx context.Context) error {
-	return errors.Join(w.store.CatchUpEvents(ctx), w.store.CatchUpAudit(ctx))
+	return errors.Join(w.store.Events.CatchUp(ctx), w.store.Audit.CatchUp(ctx))
 }
 
 // prune works off a backlog at up to half speed, to leave the database to requests.
 func (w *worker) prune(ctx context.Context) error {
 	for range pruneRounds {
 		began := time.Now()
-		if more, err := w.store.Prune(ctx); !more || err != nil {
+		if more, err := retention.Prune(ctx, w.store); !more || err != nil {
 			return err
 		}
 		select {

@@ -12,6 +12,9 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
 )
 
 // instance is a database that holds a world, with the credentials of those who act in it.
@@ -83,7 +86,7 @@ func (b *bench) seed(ctx context.Context, in *instance) error {
 	}
 	s := settings.Default()
 	s.Database.URL, s.SecretKey = b.url(in.database), b.services.SecretKey
-	st, err := store.Open(ctx, store.Options{Settings: s})
+	st, err := backend.Open(ctx, backend.Options{Settings: s})
 	if err != nil {
 		return err
 	}
@@ -98,7 +101,7 @@ func (b *bench) seed(ctx context.Context, in *instance) error {
 	if c.principals(in); c.err != nil {
 		return c.err
 	}
-	if err := st.Transact(ctx, store.Origin{}, in.signIn); err != nil {
+	if err := st.Transact(ctx, store.Origin{}, func(u backend.Unit) error { return in.signIn(ctx, u) }); err != nil {
 		return err
 	}
 	c.places(in)
@@ -106,27 +109,28 @@ func (b *bench) seed(ctx context.Context, in *instance) error {
 	if c.err != nil {
 		return c.err
 	}
-	if _, err := st.VerifyAudit(ctx); err != nil { // which first chains the entries
+	if _, err := st.Audit.Verify(ctx); err != nil { // which first chains the entries
 		return err
 	}
 	return b.exec(ctx, in.database, history, `SELECT number_events()`, `VACUUM ANALYZE`)
 }
 
 // signIn makes what only the store can: credentials, and one audit entry for each person.
-func (in *instance) signIn(tx *store.Tx) error {
-	if err := tx.LockRights(); err != nil {
+func (in *instance) signIn(ctx context.Context, u backend.Unit) error {
+	change, err := directory.Lock(ctx, u.Tx, u.Dir)
+	if err != nil {
 		return err
 	}
 	for _, people := range [][]named{in.staff, in.people[:min(signedInPeople, len(in.people))]} {
 		for _, person := range people {
-			in.bearers[person.id] = tx.OpenSession(person.id, tx.Now, schemas.Time{}).SessionToken
+			in.bearers[person.id] = signin.OpenSession(change, person.id, u.Tx.Now, schemas.Time{}).SessionToken
 		}
 	}
 	for _, machine := range append([]named{in.gateway}, in.agents...) {
-		in.bearers[machine.id] = tx.CreateToken(machine.id, schemas.TokenCreate{Name: "Benchmark"}).Token
+		in.bearers[machine.id] = signin.CreateToken(change, machine.id, schemas.TokenCreate{Name: "Benchmark"}).Token
 	}
 	for _, person := range in.people {
-		tx.AuditSystem("user.create", schemas.AuditResource{Kind: "user", ID: person.id}, schemas.AuditDetails{})
+		change.Audit("user.create", schemas.AuditResource{Kind: "user", ID: person.id}, schemas.AuditDetails{})
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,6 +11,9 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
 )
 
 func migrateCommand() *cobra.Command {
@@ -35,11 +39,11 @@ func bootstrapCommand() *cobra.Command {
 }
 
 func recoverCommand() *cobra.Command {
-	return codeCommand("recover HANDLE", "Print a new enrollment code for an owner", (*store.Tx).Recover)
+	return codeCommand("recover HANDLE", "Print a new enrollment code for an owner", signin.Recover)
 }
 
 // bootstrap holds the handle to the same rules as the API does.
-func bootstrap(tx *store.Tx, handle string) (string, error) {
+func bootstrap(ctx context.Context, tx *store.Tx, dir *directory.View, handle string) (string, error) {
 	owner := schemas.UserCreate{Handle: handle, DisplayName: handle}
 	body, err := json.Marshal(owner)
 	if err == nil {
@@ -48,18 +52,18 @@ func bootstrap(tx *store.Tx, handle string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return tx.Bootstrap(owner)
+	return signin.Bootstrap(ctx, tx, dir, owner)
 }
 
-func codeCommand(use, short string, issue func(tx *store.Tx, handle string) (string, error)) *cobra.Command {
+func codeCommand(use, short string, issue func(ctx context.Context, tx *store.Tx, dir *directory.View, handle string) (string, error)) *cobra.Command {
 	return &cobra.Command{
 		Use:   use,
 		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: withNode(func(cmd *cobra.Command, n *node, args []string) error {
 			var code string
-			err := n.store.Transact(cmd.Context(), store.Origin{}, func(tx *store.Tx) (err error) {
-				code, err = issue(tx, args[0])
+			err := n.store.Transact(cmd.Context(), store.Origin{}, func(u backend.Unit) (err error) {
+				code, err = issue(cmd.Context(), u.Tx, u.Dir, args[0])
 				return err
 			})
 			if err != nil {
@@ -91,12 +95,12 @@ func verifyAudit(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	st, err := store.Connect(cmd.Context(), store.Options{Settings: s, Log: newLog(s)})
+	st, err := backend.Connect(cmd.Context(), backend.Options{Settings: s, Log: newLog(s)})
 	if err != nil {
 		return err
 	}
 	defer st.Close()
-	result, err := st.VerifyAudit(cmd.Context())
+	result, err := st.Audit.Verify(cmd.Context())
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ var _ = It("assent audit verify prints the head and names the first bad entry, g
 	for range 5 {
 		Must(site.As("owner").ListAudit(ctx))
 	}
-	config, intact := site.Store.Settings, Must(site.Store.VerifyAudit(ctx))
+	config, intact := site.Store.Settings, Must(site.Store.Audit.Verify(ctx))
 	verify := func(secretKey string) *gexec.Session {
 		return binarytest.Run([]string{
 			"ASSENT_DATABASE_URL=" + config.Database.URL, "ASSENT_REDIS_URL=" + config.Redis.URL, "ASSENT_SECRET_KEY=" + secretKey,

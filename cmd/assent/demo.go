@@ -16,6 +16,7 @@ import (
 	"example.com/assent/server/client"
 	"example.com/assent/server/console"
 	"example.com/assent/store"
+	"example.com/assent/store/threads"
 )
 
 // newDemoLog writes to file, and leaves the terminal to errors and the link.
@@ -50,7 +51,7 @@ func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, err
 			return "", fmt.Errorf("starting the agent %s: %w", handle, err)
 		}
 	}
-	view, err := d.store.View(ctx)
+	view, err := d.store.Directory.View(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -84,8 +85,8 @@ func (d *dev) startAgent(ctx context.Context, group *errgroup.Group, example dem
 		return err
 	}
 	// The data folder's lock shows that the last demo is gone, so there is no need to wait for its lease.
-	err = d.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-		tx.ExpireLease(example[handle])
+	err = d.store.DB.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
+		threads.ExpireLease(tx, example[handle])
 		return nil
 	})
 	if err != nil {

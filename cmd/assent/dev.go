@@ -18,6 +18,8 @@ import (
 
 	"example.com/assent/internal/local"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/signin"
 )
 
 // dev is everything in one process, on servers of its own.
@@ -124,12 +126,12 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 
 // issueFirstCode makes sure that there is an owner, and a code for them until they have enrolled.
 func (d *dev) issueFirstCode(ctx context.Context) error {
-	return d.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
-		switch owners := tx.Owners(); {
+	return d.store.Transact(ctx, store.Origin{}, func(u backend.Unit) (err error) {
+		switch owners := u.Dir.Owners(); {
 		case len(owners) == 0:
-			d.info.EnrollmentCode, err = bootstrap(tx, "owner")
-		case len(owners) == 1 && !tx.Principal(owners[0]).Enrolled:
-			d.info.EnrollmentCode, err = tx.Recover(tx.Principal(owners[0]).Handle)
+			d.info.EnrollmentCode, err = bootstrap(ctx, u.Tx, u.Dir, "owner")
+		case len(owners) == 1 && !u.Dir.Principal(owners[0]).Enrolled:
+			d.info.EnrollmentCode, err = signin.Recover(ctx, u.Tx, u.Dir, u.Dir.Principal(owners[0]).Handle)
 		}
 		return err
 	})
@@ -159,9 +161,9 @@ func (d *dev) announce(ctx context.Context, group *errgroup.Group) error {
 			return nil
 		case <-time.After(200 * time.Millisecond):
 		}
-		var code store.EnrollmentCode
-		err := d.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
-			code, err = tx.EnrollmentCode(d.info.EnrollmentCode)
+		var code signin.EnrollmentCode
+		err := d.store.Transact(ctx, store.Origin{}, func(u backend.Unit) (err error) {
+			code, err = signin.FindEnrollmentCode(ctx, u.Tx, d.info.EnrollmentCode)
 			return err
 		})
 		if err == nil && code.UserID.IsZero() {

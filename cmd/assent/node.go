@@ -18,7 +18,8 @@ import (
 	"example.com/assent/server/console"
 	"example.com/assent/server/monitor"
 	"example.com/assent/server/transport"
-	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/threads"
 	"example.com/assent/workers"
 )
 
@@ -37,7 +38,7 @@ func newLog(s settings.Settings) *slog.Logger {
 
 // node is what the API and the workers of one process share.
 type node struct {
-	store *store.Store
+	store *backend.Store
 	redis *redis.Client
 	// consoleDemo is nil except in `dev --demo`.
 	consoleDemo *console.Demo
@@ -52,11 +53,11 @@ func openNode(ctx context.Context, s settings.Settings, log *slog.Logger) (*node
 	if err != nil {
 		return nil, err
 	}
-	options := store.Options{Settings: s, Log: log}
+	options := backend.Options{Settings: s, Log: log}
 	if s.Ops.Listen != "" {
 		options.Observers = append(options.Observers, monitor.CountDecisions())
 	}
-	st, err := store.Open(ctx, options)
+	st, err := backend.Open(ctx, options)
 	if err != nil {
 		return nil, errors.Join(err, rdb.Close())
 	}
@@ -76,7 +77,7 @@ func (n *node) serve(ctx context.Context, listener net.Listener) error {
 	}
 	tuneScheduler()
 	defer context.AfterFunc(ctx, api.Drain)()
-	go n.store.TrackUptime(ctx)
+	go threads.TrackUptime(ctx, n.store.DB)
 	n.store.Log.InfoContext(ctx, "serving", "address", listener.Addr().String(), "version", version)
 	return transport.Serve(ctx, listener, console.Mount(api, &n.store.Settings, n.consoleDemo), n.store.Settings.HTTP, n.store.Log)
 }

@@ -10,8 +10,8 @@ import (
 	"example.com/assent/cmd/assent/policycmd"
 	"example.com/assent/engine"
 	"example.com/assent/engine/tools/proof"
-	"example.com/assent/server"
-	"example.com/assent/store"
+	"example.com/assent/server/decisionapi"
+	"example.com/assent/store/directory"
 )
 
 // policyCommand adds what needs the database to the offline tools.
@@ -45,11 +45,11 @@ func compareLive(cmd *cobra.Command, before, after *engine.Rules) (*proof.Impact
 	if err := errors.Join(before.Servable(), after.Servable()); err != nil {
 		return nil, err
 	}
-	view, err := store.Snapshot(ctx, s)
+	view, err := directory.Read(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	actions := slices.Concat(server.ChannelActions(before), server.ChannelActions(after))
+	actions := slices.Concat(decisionapi.ChannelActions(before), decisionapi.ChannelActions(after))
 	slices.Sort(actions)
 	var impact proof.Impact
 	for change := range view.CompareRules(ctx, before, after, slices.Compact(actions), &impact.Compared) {

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/assent/internal/settings"
-	"example.com/assent/store"
 )
 
 const newSecretKeyVariable = "ASSENT_NEW_SECRET_KEY"
@@ -31,11 +30,7 @@ func rotateSecretKeyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = n.store.Transact(cmd.Context(), store.Origin{}, func(tx *store.Tx) error {
-				tx.ReplaceSecretKey(secret)
-				return nil
-			})
-			if err != nil {
+			if err := n.store.ReplaceSecretKey(cmd.Context(), secret); err != nil {
 				return err
 			}
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), "secret_key is replaced. Running nodes go on; give each the new key before it next starts.")

@@ -82,7 +82,7 @@ func (s *Site) Grant(subject, place schemas.ID, level schemas.Level, capabilitie
 // GrantBody returns the request for such a grant.
 func (s *Site) GrantBody(subject, place schemas.ID, level schemas.Level, capabilities ...schemas.Capability) schemas.GrantCreate {
 	GinkgoHelper()
-	view, kind := Must(s.Store.View(context.Background())), schemas.SubjectGroup
+	view, kind := Must(s.Store.Directory.View(context.Background())), schemas.SubjectGroup
 	if principal := view.Principal(subject); principal != nil {
 		kind = schemas.SubjectKind(principal.Kind)
 	}

@@ -24,6 +24,10 @@ import (
 	"example.com/assent/server"
 	"example.com/assent/server/transport"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/outbox"
+	"example.com/assent/store/signin"
 	"example.com/assent/workers"
 )
 
@@ -39,13 +43,13 @@ func RunSuite(t *testing.T, name string) {
 	RegisterFailHandler(Fail)
 	Servers = localtest.Start(t)
 	Servers.Prepare(t, func(ctx context.Context, url string) error {
-		st, err := store.Open(ctx, store.Options{Settings: Settings(url)})
+		st, err := backend.Open(ctx, backend.Options{Settings: Settings(url)})
 		if err != nil {
 			return err
 		}
 		defer st.Close()
-		err = st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-			_, err := tx.Bootstrap(schemas.UserCreate{Handle: "owner", DisplayName: "Owner"})
+		err = st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+			_, err := signin.Bootstrap(ctx, u.Tx, u.Dir, schemas.UserCreate{Handle: "owner", DisplayName: "Owner"})
 			return err
 		})
 		if err == nil {
@@ -66,7 +70,7 @@ func Settings(databaseURL string) settings.Settings {
 // Site is one node of a spec's instance. All of it is cleaned up after the spec.
 type Site struct {
 	URL    string
-	Store  *store.Store
+	Store  *backend.Store
 	Server *server.Server
 	Redis  *redis.Client
 	Clock  *Clock
@@ -105,7 +109,7 @@ func (s *Site) node(config settings.Settings) *Site {
 	GinkgoHelper()
 	node := *s
 	log := slog.New(slog.NewJSONHandler(s.Log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	node.Store = Must(store.Open(context.Background(), store.Options{Settings: config, Log: log, Clock: s.Clock.Now}))
+	node.Store = Must(backend.Open(context.Background(), backend.Options{Settings: config, Log: log, Clock: s.Clock.Now}))
 	DeferCleanup(node.Store.Close)
 	node.Redis = Must(server.NewRedis(config.Redis.URL))
 	DeferCleanup(node.Redis.Close)
@@ -116,7 +120,7 @@ func (s *Site) node(config settings.Settings) *Site {
 }
 
 // Listen serves handler on loopback, as a node with st's settings would, until the test ends. It returns the URL.
-func Listen(t testing.TB, handler http.Handler, st *store.Store) string {
+func Listen(t testing.TB, handler http.Handler, st *backend.Store) string {
 	listener := Must(net.Listen("tcp", "127.0.0.1:0"))
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error, 1)
@@ -149,13 +153,13 @@ func (s *Site) ID(name string) schemas.ID {
 // Thread returns the main thread of a text channel in the example world.
 func (s *Site) Thread(channel string) schemas.ID {
 	GinkgoHelper()
-	return Must(s.Store.View(context.Background())).Channel(s.ID(channel)).MainThreadID
+	return Must(s.Store.Directory.View(context.Background())).Channel(s.ID(channel)).MainThreadID
 }
 
 // RunJobs does every job that is due by the clock, as a worker would, and returns how many there were.
 func (s *Site) RunJobs() int {
 	GinkgoHelper()
-	jobs := Must(s.Store.ClaimJobs(context.Background(), 10_000))
+	jobs := Must(outbox.ClaimJobs(context.Background(), s.Store.DB, 10_000))
 	for _, job := range jobs {
 		Expect(workers.Do(context.Background(), s.Store, job)).To(Succeed())
 	}
@@ -176,7 +180,7 @@ func (s *Site) StartWorker() {
 // Apply puts a policy folder in force, without running its cases or proofs. Nil is the built-in rules.
 func (s *Site) Apply(folder engine.Folder) {
 	GinkgoHelper()
-	Expect(s.Store.Transact(context.Background(), store.Origin{}, func(tx *store.Tx) error { return tx.ApplyRules(folder) })).To(Succeed())
+	Expect(s.Store.Transact(context.Background(), store.Origin{}, func(u backend.Unit) error { return directory.ApplyRules(context.Background(), u.Tx, u.Dir, folder) })).To(Succeed())
 }
 
 // Overlay returns a folder that adds rules to the built-in ones.

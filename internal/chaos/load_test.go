@@ -16,6 +16,8 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/signin"
 )
 
 // load is the people, the agents and a reader of the feed, all at work.
@@ -44,10 +46,10 @@ const why = "For a test"
 func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 	settings := apitest.Settings(c.DatabaseURL)
 	settings.SecretKey = c.SecretKey
-	st := apitest.Must(store.Open(ctx, store.Options{Settings: settings}))
+	st := apitest.Must(backend.Open(ctx, backend.Options{Settings: settings}))
 	defer st.Close()
-	Expect(st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-		_, err := tx.Bootstrap(schemas.UserCreate{Handle: "owner", DisplayName: "Owner"})
+	Expect(st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+		_, err := signin.Bootstrap(ctx, u.Tx, u.Dir, schemas.UserCreate{Handle: "owner", DisplayName: "Owner"})
 		return err
 	})).To(Succeed())
 	signIn := func(id schemas.ID) actor {
@@ -55,7 +57,7 @@ func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 		a.HTTP.Transport, a.HTTP.Timeout = c, patience
 		return a
 	}
-	l := &load{ledger: &ledger{tallies: map[tally]int{}}, owner: signIn(apitest.Must(st.View(ctx)).Owners()[0])}
+	l := &load{ledger: &ledger{tallies: map[tally]int{}}, owner: signIn(apitest.Must(st.Directory.View(ctx)).Owners()[0])}
 	hire := func(handle string) *person {
 		return &person{actor: signIn(apitest.Must(l.owner.CreateUser(ctx, schemas.UserCreate{Handle: handle, DisplayName: handle})).ID)}
 	}

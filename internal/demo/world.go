@@ -9,7 +9,9 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/store"
-	"example.com/assent/store/world"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
 )
 
 // World holds the IDs of the example world by name: people and agents by handle ("alex", "pilot"),
@@ -44,30 +46,29 @@ func newAgent(handle, name string, billing schemas.BillingMode, tools schemas.To
 
 // Load adds the example world to an instance that has an owner, all at once, unless it is there
 // already. Either way it returns what it finds under the example's names.
-func Load(ctx context.Context, st *store.Store) (World, error) {
+func Load(ctx context.Context, st *backend.Store) (World, error) {
 	var found World
-	err := st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-		if err := tx.LockRights(); err != nil {
+	err := st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+		change, err := directory.Lock(ctx, u.Tx, u.Dir)
+		if err != nil {
 			return err
 		}
-		if len(tx.Owners()) == 0 {
+		if len(u.Dir.Owners()) == 0 {
 			return errors.New("the example world needs an owner")
 		}
-		tx.ActorID = tx.Owners()[0]
-		if found = find(tx.View); found["alex"].IsZero() {
-			s := seeder{tx: tx, ids: World{}}
-			s.seed()
-			found = find(tx.View)
-			return s.err
+		u.Tx.Actor = u.Dir.Principal(u.Dir.Owners()[0]).PrincipalRef
+		if found = find(*u.Dir); found["alex"].IsZero() {
+			err = seed(ctx, change)
+			found = find(*u.Dir)
 		}
-		return nil
+		return err
 	})
 	return found, err
 }
 
-func find(view world.View) World {
+func find(view directory.View) World {
 	found := World{}
-	for _, id := range slices.Backward(view.Below(world.Instance)) { // so that the oldest of one name wins
+	for _, id := range slices.Backward(view.Below(directory.Instance)) { // so that the oldest of one name wins
 		if channel := view.Channel(id); channel != nil {
 			found[channel.Name] = id
 		} else {
@@ -84,93 +85,67 @@ func find(view world.View) World {
 	return found
 }
 
-// seeder keeps the first error, after which its steps do nothing.
-type seeder struct {
-	tx  *store.Tx
-	ids World
-	err error
-}
-
-const reason = "Example world"
-
-func (s *seeder) add(name string, create func() (schemas.ID, error)) {
-	if s.err == nil {
-		s.ids[name], s.err = create()
-	}
-}
-
-func (s *seeder) do(step func() error) {
-	if s.err == nil {
-		s.err = step()
-	}
-}
-
-func (s *seeder) seed() {
+func seed(ctx context.Context, c *directory.Change) error {
+	ids := World{}
 	for _, person := range []schemas.UserCreate{
 		{Handle: "alex", DisplayName: "Alex"}, {Handle: "sam", DisplayName: "Sam"}, {Handle: "robin", DisplayName: "Robin"},
 	} {
-		s.add(person.Handle, func() (schemas.ID, error) { return s.tx.CreateUser(person) })
+		ids[person.Handle] = directory.CreateUser(c, person)
 	}
 	for _, t := range teams {
-		s.seedTeam(t)
+		t.seed(c, ids)
 	}
-	s.do(func() error {
-		return s.tx.PutBinding(s.ids["Project-A"], schemas.ProjectBindingUpdate{WorkspaceRef: "project-a", DefaultBranch: new("main")})
-	})
-	s.add("Readers", func() (schemas.ID, error) {
-		group, err := s.tx.CreateGroup("Readers")
-		if err == nil {
-			_, _, err = s.tx.PutMember(group.ID, schemas.MembershipCreate{UserID: s.ids["sam"]})
-		}
-		return group.ID, err
-	})
+	if err := c.Apply(ctx); err != nil {
+		return err
+	}
+	directory.PutBinding(c, ids["Project-A"], schemas.ProjectBindingUpdate{WorkspaceRef: "project-a", DefaultBranch: new("main")})
+	ids["Readers"] = directory.CreateGroup(c, "Readers").ID
+	if _, _, err := directory.PutMember(ctx, c, ids["Readers"], schemas.MembershipCreate{UserID: ids["sam"]}); err != nil {
+		return err
+	}
+	grant := func(kind schemas.SubjectKind, subject, place string, until schemas.Time, level schemas.Level, capabilities ...schemas.Capability) {
+		directory.CreateGrant(c, schemas.Grant{
+			ID: schemas.NewID(), Subject: schemas.Subject{Kind: kind, ID: ids[subject]}, Target: c.Dir.Target(ids[place]),
+			Level: level, Capabilities: capabilities, ExpiresAt: until, Reason: "Example world", CreatedBy: c.Tx.Actor.ID, CreatedAt: c.Tx.Now,
+		})
+	}
 	var never schemas.Time
-	s.grant(schemas.SubjectUser, "alex", "Support", never, schemas.LevelTrigger, schemas.CapabilityUpload, schemas.CapabilityApproveActions)
-	s.grant(schemas.SubjectUser, "sam", "Marketing", never, schemas.LevelTrigger, schemas.CapabilityUpload)
-	s.grant(schemas.SubjectGroup, "Readers", "General", never, schemas.LevelRead)
-	s.grant(schemas.SubjectUser, "robin", "Project-A", s.tx.Now.Plus(90*24*time.Hour), schemas.LevelTrigger, schemas.CapabilityUpload)
+	grant(schemas.SubjectUser, "alex", "Support", never, schemas.LevelTrigger, schemas.CapabilityUpload, schemas.CapabilityApproveActions)
+	grant(schemas.SubjectUser, "sam", "Marketing", never, schemas.LevelTrigger, schemas.CapabilityUpload)
+	grant(schemas.SubjectGroup, "Readers", "General", never, schemas.LevelRead)
+	grant(schemas.SubjectUser, "robin", "Project-A", c.Tx.Now.Plus(90*24*time.Hour), schemas.LevelTrigger, schemas.CapabilityUpload)
+	return nil
 }
 
-func (s *seeder) seedTeam(t team) {
+func (t team) seed(c *directory.Change, ids World) {
 	if t.agent.ID = schemas.NewID(); t.agent.BillingMode == schemas.BillingPersonal {
-		t.agent.CredentialHolderID = s.tx.ActorID
+		t.agent.CredentialHolderID = c.Tx.Actor.ID
 	}
-	s.do(func() error { return s.tx.SaveAgent(t.agent) })
-	s.add(t.space, func() (schemas.ID, error) { return s.tx.CreateSpace(t.space) })
-	s.do(func() error {
-		return s.tx.SetOperator(s.ids[t.space], schemas.OperatorUpdate{Mode: schemas.OperatorFixed, AgentID: t.agent.ID})
-	})
+	directory.SaveAgent(c, t.agent)
+	ids[t.space] = directory.CreateSpace(c, t.space)
+	directory.SetOperator(c, ids[t.space], schemas.OperatorFixed, t.agent.ID)
 	for _, name := range slices.Concat(t.text, t.forums) {
 		channel := schemas.ChannelCreate{Name: name, Kind: schemas.ChannelText}
 		if slices.Contains(t.forums, name) {
 			channel.Kind = schemas.ChannelForum
 		}
-		s.add(name, func() (schemas.ID, error) { return s.tx.CreateChannel(s.ids[t.space], channel) })
+		ids[name] = directory.CreateChannel(c, ids[t.space], channel)
 	}
-}
-
-func (s *seeder) grant(kind schemas.SubjectKind, subject, place string, until schemas.Time, level schemas.Level, capabilities ...schemas.Capability) {
-	s.do(func() error {
-		return s.tx.CreateGrant(schemas.Grant{
-			ID: schemas.NewID(), Subject: schemas.Subject{Kind: kind, ID: s.ids[subject]}, Target: s.tx.Target(s.ids[place]),
-			Level: level, Capabilities: capabilities, ExpiresAt: until, Reason: reason, CreatedBy: s.tx.ActorID, CreatedAt: s.tx.Now,
-		})
-	})
 }
 
 // SignIn returns a bearer token for a principal without any proof: a freshly confirmed session for a
 // person, or an API token for anyone else. Only the demo and the tests may call it.
-func SignIn(ctx context.Context, st *store.Store, principal schemas.ID) (bearer string, err error) {
-	err = st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-		switch err := tx.LockRights(); {
+func SignIn(ctx context.Context, st *backend.Store, principal schemas.ID) (bearer string, err error) {
+	err = st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+		switch change, err := directory.Lock(ctx, u.Tx, u.Dir); {
 		case err != nil:
 			return err
-		case tx.Principal(principal) == nil:
+		case u.Dir.Principal(principal) == nil:
 			return errors.New("there is no such principal")
-		case tx.Is(principal, schemas.PrincipalUser):
-			bearer = tx.OpenSession(principal, tx.Now, schemas.Time{}).SessionToken
+		case u.Dir.Is(principal, schemas.PrincipalUser):
+			bearer = signin.OpenSession(change, principal, u.Tx.Now, schemas.Time{}).SessionToken
 		default:
-			bearer = tx.CreateToken(principal, schemas.TokenCreate{Name: "Demo", ExpiresAt: tx.Now.Plus(365 * 24 * time.Hour)}).Token
+			bearer = signin.CreateToken(change, principal, schemas.TokenCreate{Name: "Demo", ExpiresAt: u.Tx.Now.Plus(365 * 24 * time.Hour)}).Token
 		}
 		return nil
 	})

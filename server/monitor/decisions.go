@@ -7,7 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"example.com/assent/engine"
-	"example.com/assent/store"
+	"example.com/assent/store/authz"
 )
 
 // unknownAction stands for every action that the rules do not declare, as callers make those up.
@@ -24,9 +24,9 @@ type counters struct {
 }
 
 // CountDecisions returns an observer for [store.Options].
-func CountDecisions() func(store.Observation) {
+func CountDecisions() func(authz.Observation) {
 	var current atomic.Pointer[counters]
-	return func(o store.Observation) {
+	return func(o authz.Observation) {
 		c := current.Load()
 		if c == nil || c.rules != o.Rules {
 			c = &counters{rules: o.Rules, allowed: map[string]prometheus.Counter{}}

@@ -15,17 +15,19 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/outbox"
 )
 
 // probeTimeout is how long a probe or a scrape waits for PostgreSQL, and for Redis.
 const probeTimeout = 2 * time.Second
 
 // Handler serves /healthz, /readyz and /metrics. The node is not ready once stopping is closed.
-func Handler(st *store.Store, rdb *redis.Client, stopping <-chan struct{}) http.Handler {
+func Handler(st *backend.Store, rdb *redis.Client, stopping <-chan struct{}) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(state{st, rdb}, prometheus.NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "assent_database_connections", Help: "Connections to PostgreSQL in this node's pools."},
-		func() float64 { return float64(st.Connections()) },
+		func() float64 { return float64(st.DB.Connections()) },
 	))
 
 	mux := http.NewServeMux()
@@ -36,7 +38,7 @@ func Handler(st *store.Store, rdb *redis.Client, stopping <-chan struct{}) http.
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
 		defer cancel()
-		view, err := st.View(ctx)
+		view, err := st.Directory.View(ctx)
 		select {
 		case <-stopping:
 			http.Error(w, "stopping", http.StatusServiceUnavailable)
@@ -61,7 +63,7 @@ var (
 
 // state collects what is read at each scrape. What cannot be read is left out, and assent_up says so.
 type state struct {
-	store *store.Store
+	store *backend.Store
 	redis *redis.Client
 }
 
@@ -86,14 +88,14 @@ func (s state) Collect(metrics chan<- prometheus.Metric) {
 	}
 	probe("redis", func(ctx context.Context) error { return s.redis.Ping(ctx).Err() })
 	probe("postgresql", func(ctx context.Context) error {
-		view, err := s.store.View(ctx)
+		view, err := s.store.Directory.View(ctx)
 		if err != nil {
 			return err
 		}
 		gauge(policy, 1, view.Rules.Digest())
-		var backlogs []store.Backlog
-		err = s.store.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
-			backlogs, err = tx.Backlogs()
+		var backlogs []outbox.Backlog
+		err = s.store.Transact(ctx, store.Origin{}, func(u backend.Unit) (err error) {
+			backlogs, err = outbox.Backlogs(ctx, u.Tx)
 			return err
 		})
 		for _, backlog := range backlogs {

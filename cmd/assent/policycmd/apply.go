@@ -10,6 +10,8 @@ import (
 	"example.com/assent/engine"
 	"example.com/assent/engine/tools/cases"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
 )
 
 // applied is the report of a folder that is now in force.
@@ -23,7 +25,7 @@ type applied struct {
 
 // Apply puts a folder in force if it passes its checks, its cases and the proofs. Otherwise the
 // rules stay as they are.
-func Apply(ctx context.Context, out *Output, source Source, st *store.Store) error {
+func Apply(ctx context.Context, out *Output, source Source, st *backend.Store) error {
 	rules, folder, report := engine.Builtin(), engine.Folder(nil), applied{}
 	if source != builtin {
 		var err error
@@ -32,11 +34,11 @@ func Apply(ctx context.Context, out *Output, source Source, st *store.Store) err
 		}
 		folder = rules.Folder()
 	}
-	err := st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-		err := tx.ApplyRules(folder)
+	err := st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+		err := directory.ApplyRules(ctx, u.Tx, u.Dir, folder)
 		mentionedLabels, mentionedGroups := rules.Mentions()
-		labels, groups := tx.Names()
-		report.Digest, report.MissingLabels, report.MissingGroups = tx.Rules.Digest(), without(mentionedLabels, labels), without(mentionedGroups, groups)
+		labels, groups := u.Dir.Names()
+		report.Digest, report.MissingLabels, report.MissingGroups = u.Dir.Rules.Digest(), without(mentionedLabels, labels), without(mentionedGroups, groups)
 		return err
 	})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
+	"example.com/assent/store/threads"
 )
 
 var _ = Describe("An agent's lease", func() {
@@ -81,7 +82,7 @@ var _ = Describe("An outage of the API", func() {
 		site.Clock.Stop()
 		up := func(d time.Duration) {
 			for range d / (5 * time.Second) {
-				Expect(site.Store.RecordUptime(ctx)).To(Succeed())
+				Expect(threads.RecordUptime(ctx, site.Store.DB)).To(Succeed())
 				after(5 * time.Second)
 			}
 		}

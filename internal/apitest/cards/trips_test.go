@@ -47,7 +47,7 @@ func (w *wire) seen() []string {
 // during returns the round trips of step. Numbering events and chaining the audit are not among them:
 // they are done in batches, and no write waits for them.
 func (w *wire) during(step func()) []string {
-	Must(site.Store.View(ctx))
+	Must(site.Store.Directory.View(ctx))
 	before := len(w.seen())
 	step()
 	return slices.DeleteFunc(w.seen()[before:], func(trip string) bool {

@@ -61,7 +61,7 @@ var _ = Describe("The request chain", func() {
 
 	It("is healthy and ready, until it drains", func() {
 		public := site.With("")
-		Expect(Must(public.GetReadiness(ctx)).PolicyDigest).To(Equal(Must(site.Store.View(ctx)).Rules.Digest()))
+		Expect(Must(public.GetReadiness(ctx)).PolicyDigest).To(Equal(Must(site.Store.Directory.View(ctx)).Rules.Digest()))
 		Expect(Must(public.GetOpenAPI(ctx))).To(Equal(schemas.OpenAPI))
 
 		pilot, polled := site.As("pilot"), make(chan error)

@@ -20,6 +20,8 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/signin"
 )
 
 func newKey() *rsa.PrivateKey { return Must(rsa.GenerateKey(rand.Reader, 2048)) }
@@ -160,8 +162,8 @@ var _ = Describe("Exchanging an ID token", func() {
 			return site.With(Must(site.With("").Enroll(ctx, schemas.EnrollRequest{Code: code, Password: password})).SessionToken)
 		}
 		recoverOwner := func() (code string) {
-			Expect(site.Store.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
-				code, err = tx.Recover("owner")
+			Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) (err error) {
+				code, err = signin.Recover(ctx, u.Tx, u.Dir, "owner")
 				return err
 			})).To(Succeed())
 			return code

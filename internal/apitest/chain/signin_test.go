@@ -14,6 +14,8 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/signin"
 )
 
 const password = "correct horse battery"
@@ -115,10 +117,10 @@ var _ = Describe("Signing in", func() {
 			Expect(err).To(BeProblem(http.StatusForbidden, schemas.CodeForbidden, "owner_recovery_only"))
 
 			var code string
-			Expect(site.Store.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
-				Expect(Failure(tx.Recover("alex"))).To(MatchError(ContainSubstring("no active owner")))
-				Expect(Failure(tx.Bootstrap(schemas.UserCreate{Handle: "second"}))).To(MatchError(store.ErrBootstrapped))
-				code, err = tx.Recover("OWNER")
+			Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) (err error) {
+				Expect(Failure(signin.Recover(ctx, u.Tx, u.Dir, "alex"))).To(MatchError(ContainSubstring("no active owner")))
+				Expect(Failure(signin.Bootstrap(ctx, u.Tx, u.Dir, schemas.UserCreate{Handle: "second"}))).To(MatchError(signin.ErrBootstrapped))
+				code, err = signin.Recover(ctx, u.Tx, u.Dir, "OWNER")
 				return err
 			})).To(Succeed())
 			Expect(Must(enrollWith(code)).Principal.Handle).To(Equal("owner"))

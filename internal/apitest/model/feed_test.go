@@ -12,6 +12,8 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/threads"
 )
 
 var _ = Describe("The feed", func() {
@@ -31,9 +33,9 @@ var _ = Describe("The feed", func() {
 		alex := site.OtherNode().As("alex")
 		_, after := readFeed(alex, 0, 100)
 		var late schemas.Thread
-		Expect(site.Store.Transact(ctx, store.Origin{ActorID: alex.ID, CorrelationID: "late"}, func(tx *store.Tx) error {
-			late = tx.CreateThread(site.ID("Escalations"), "Late")
-			Must(tx.Find(store.InThread, late.ID)) // a read sends the writes before it
+		Expect(site.Store.Transact(ctx, store.Origin{Actor: Must(site.Store.Directory.View(ctx)).Principal(alex.ID).PrincipalRef, CorrelationID: "late"}, func(u backend.Unit) error {
+			late = threads.Create(u.Tx, u.Dir, site.ID("Escalations"), "Late")
+			Must(threads.Find(ctx, u.Tx, threads.KindThread, late.ID)) // a read sends the writes before it
 			early := alex.Say(site.Thread("General"), "Early")
 			var events []schemas.Event
 			events, after = readFeed(alex, after, 100)

@@ -10,6 +10,9 @@ import (
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
 )
 
 var _ = Describe("Rotating", func() {
@@ -60,25 +63,27 @@ var _ = Describe("Rotating", func() {
 
 	It("secret_key loses no webhook secret, signing key, TOTP secret or audit entry", func() {
 		r := receive(site, pilot.ID)
-		login := store.Login{UserID: site.ID("owner"), PasswordHash: "hash", TOTPSecret: "secret"}
+		login := signin.Login{UserID: site.ID("owner"), PasswordHash: "hash", TOTPSecret: "secret"}
 		const next = "another key that only the tests use"
-		Expect(site.Store.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-			if err := tx.LockRights(); err != nil {
+		Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+			change, err := directory.Lock(ctx, u.Tx, u.Dir)
+			if err != nil {
 				return err
 			}
-			tx.ReplaceSecretKey(next)
-			return tx.Enroll(login)
+			signin.Enroll(change, login)
+			return nil
 		})).To(Succeed())
-		Expect(Failure(store.Open(ctx, store.Options{Settings: site.Store.Settings}))).To(MatchError(ContainSubstring("secret_key is not the one")))
+		Expect(site.Store.ReplaceSecretKey(ctx, next)).To(Succeed())
+		Expect(Failure(backend.Open(ctx, backend.Options{Settings: site.Store.Settings}))).To(MatchError(ContainSubstring("secret_key is not the one")))
 
 		site.Store.Settings.SecretKey = next
 		restarted := site.OtherNode()
 		restarted.StartWorker()
 		run := alex.Say(thread, Mention(pilot.ID)).TriggeredRunID
 		Must(pilot.StartRun(ctx, run, Using(r.next(schemas.EventAgentInvocation).answer(200).InvocationToken)))
-		Expect(Must(restarted.Store.VerifyAudit(ctx)).OK).To(BeTrue())
-		Expect(restarted.Store.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-			Expect(tx.Login(login.UserID)).To(Equal(login))
+		Expect(Must(restarted.Store.Audit.Verify(ctx)).OK).To(BeTrue())
+		Expect(restarted.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+			Expect(signin.FindLogin(ctx, u.Tx, login.UserID)).To(Equal(login))
 			return nil
 		})).To(Succeed())
 	})

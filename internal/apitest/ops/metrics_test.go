@@ -14,7 +14,7 @@ import (
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/internal/settings"
 	"example.com/assent/server/monitor"
-	"example.com/assent/store"
+	"example.com/assent/store/authz"
 )
 
 var _ = Describe("The listener for operators", func() {
@@ -88,7 +88,7 @@ var _ = Describe("The listener for operators", func() {
 func BenchmarkCountDecisions(b *testing.B) {
 	for name, decision := range map[string]engine.Decision{"allowed": {Allowed: true}, "denied": {Reason: "no_grant"}} {
 		b.Run(name, func(b *testing.B) {
-			count, seen := monitor.CountDecisions(), store.Observation{Rules: engine.Builtin(), Action: "agent.invoke", Decision: decision}
+			count, seen := monitor.CountDecisions(), authz.Observation{Rules: engine.Builtin(), Action: "agent.invoke", Decision: decision}
 			for b.Loop() {
 				count(seen)
 			}

@@ -16,6 +16,8 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/signing"
 )
 
 var beUnavailable = And(BeProblem(http.StatusServiceUnavailable, schemas.CodeUnavailable), HaveField("Header", HaveKey("Retry-After")))
@@ -42,11 +44,11 @@ var _ = Describe("Starting", func() {
 		var starts []func()
 		for i := range keys {
 			starts = append(starts, func() {
-				st := Must(store.Open(ctx, store.Options{Settings: config}))
+				st := Must(backend.Open(ctx, backend.Options{Settings: config}))
 				defer st.Close()
 				// Each must be able to open the key, whichever of them sealed it.
-				Expect(st.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
-					keys[i], _, err = tx.SigningKey()
+				Expect(st.Transact(ctx, store.Origin{}, func(u backend.Unit) (err error) {
+					keys[i], _, err = signing.CurrentKey(u.Tx, u.Dir)
 					return err
 				})).To(Succeed())
 			}, func() { Expect(store.Migrate(ctx, config.Database.URL)).To(Succeed()) })
@@ -58,7 +60,7 @@ var _ = Describe("Starting", func() {
 	It("refuses the schema of a later release", func() {
 		site := New()
 		site.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
-		Expect(Failure(store.Open(ctx, store.Options{Settings: site.Store.Settings}))).To(MatchError(ContainSubstring("schema version 9999")))
+		Expect(Failure(backend.Open(ctx, backend.Options{Settings: site.Store.Settings}))).To(MatchError(ContainSubstring("schema version 9999")))
 	})
 })
 

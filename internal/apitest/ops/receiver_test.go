@@ -13,6 +13,7 @@ import (
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
+	"example.com/assent/store/threads"
 )
 
 // secretPath stands for the tokens that people put into webhook URLs.
@@ -93,6 +94,6 @@ func settled(site *Site) {
 // nothingDue holds that no worker would send anything now.
 func nothingDue(site *Site) {
 	GinkgoHelper()
-	Expect(site.Store.CatchUpEvents(ctx)).To(Succeed())
-	Expect(site.Store.ClaimWebhooks(ctx)).To(BeEmpty())
+	Expect(site.Store.Events.CatchUp(ctx)).To(Succeed())
+	Expect(threads.ClaimWebhooks(ctx, site.Store.DB)).To(BeEmpty())
 }

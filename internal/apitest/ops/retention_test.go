@@ -12,6 +12,7 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
+	"example.com/assent/store/retention"
 )
 
 var needResync = BeProblem(http.StatusGone, schemas.CodeResyncRequired)
@@ -19,9 +20,9 @@ var needResync = BeProblem(http.StatusGone, schemas.CodeResyncRequired)
 // prune does what the workers' sweeps would, and returns the number of batches.
 func prune(site *Site) (batches int) {
 	GinkgoHelper()
-	Expect(site.Store.CatchUpEvents(ctx)).To(Succeed())
+	Expect(site.Store.Events.CatchUp(ctx)).To(Succeed())
 	for more := true; more; batches++ {
-		more = Must(site.Store.Prune(ctx))
+		more = Must(retention.Prune(ctx, site.Store))
 	}
 	return batches
 }
@@ -89,13 +90,13 @@ var _ = Describe("Retention", func() {
 		sleeper := site.OtherNode()
 		Expect(alex.Logout(ctx)).To(Succeed())
 		site.SignIn(owner.ID)
-		version := Must(site.Store.View(ctx)).Version
+		version := Must(site.Store.Directory.View(ctx)).Version
 
 		site.Clock.Advance(23 * time.Hour)
 		site.Exec(`UPDATE fact_changes SET changed_at = changed_at - interval '2 hours' WHERE kind <> 'group' AND version < $1`, version.Number)
 		prune(site)
 		Expect(site.Texts(`SELECT kind FROM fact_changes GROUP BY kind HAVING count(*) > 1 AND kind <> 'group'`)).To(BeEmpty())
 		Expect(sleeper.With(alex.Bearer).Do("GET", "me", nil).Status).To(Equal(http.StatusUnauthorized))
-		Expect(Must(sleeper.Store.View(ctx)).Version).To(Equal(version))
+		Expect(Must(sleeper.Store.Directory.View(ctx)).Version).To(Equal(version))
 	})
 })

@@ -17,6 +17,9 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
 )
 
 var _ = Describe("With two hosts in database.url, of which the first is out of date", func() {
@@ -51,12 +54,12 @@ var _ = Describe("With two hosts in database.url, of which the first is out of d
 		address.Host += "," + primaryHost
 		site.Store.Settings.Database.URL = address.String()
 
-		st := Must(store.Open(ctx, store.Options{Settings: staleOnly}))
+		st := Must(backend.Open(ctx, backend.Options{Settings: staleOnly}))
 		defer st.Close()
-		Expect(st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-			return Failure(tx.Bootstrap(schemas.UserCreate{Handle: "owner", DisplayName: "Owner"}))
+		Expect(st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+			return Failure(signin.Bootstrap(ctx, u.Tx, u.Dir, schemas.UserCreate{Handle: "owner", DisplayName: "Owner"}))
 		})).To(Succeed())
-		revoked = Must(demo.SignIn(ctx, st, Must(st.View(ctx)).Owners()[0]))
+		revoked = Must(demo.SignIn(ctx, st, Must(st.Directory.View(ctx)).Owners()[0]))
 	})
 	restartAsStandby := func() {
 		Expect(stale.StopPostgres()).To(Succeed())
@@ -74,8 +77,8 @@ var _ = Describe("With two hosts in database.url, of which the first is out of d
 		Expect(status(node.With(revoked))).To(Equal(http.StatusUnauthorized))
 		Expect(say(node.As("alex"), site.Thread("General")).Status).To(Equal(http.StatusCreated))
 
-		Expect(Failure(store.Open(ctx, store.Options{Settings: staleOnly}))).To(MatchError(ContainSubstring("read only")))
-		Expect(Must(store.Snapshot(ctx, staleOnly)).Owners()).To(HaveLen(1))
+		Expect(Failure(backend.Open(ctx, backend.Options{Settings: staleOnly}))).To(MatchError(ContainSubstring("read only")))
+		Expect(Must(directory.Read(ctx, staleOnly)).Owners()).To(HaveLen(1))
 	})
 
 	DescribeTable("a node leaves a primary that is demoted", func(demote func()) {

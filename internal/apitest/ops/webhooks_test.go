@@ -13,7 +13,8 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
-	"example.com/assent/workers"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/threads"
 )
 
 var _ = Describe("A webhook", func() {
@@ -201,14 +202,14 @@ var _ = Describe("A webhook", func() {
 		run, _ := StartRun(alex, pilot, thread)
 		receive(site, pilot.ID)
 		Must(alex.CancelRun(ctx, run.ID))
-		Expect(site.Store.CatchUpEvents(ctx)).To(Succeed())
-		claims := Must(site.Store.ClaimWebhooks(ctx))
+		Expect(site.Store.Events.CatchUp(ctx)).To(Succeed())
+		claims := Must(threads.ClaimWebhooks(ctx, site.Store.DB))
 		Expect(claims).To(HaveLen(1))
 		Must(site.As("owner").DisableAgent(ctx, pilot.ID, schemas.ReasonBody{Reason: "For a test"}))
-		Expect(site.Store.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-			Expect(tx.BeginAttempt(claims[0], time.Second)).Error().To(Succeed())
-			Expect(tx.Webhook(pilot.ID)).To(BeEmpty())
-			tx.Release(claims[0])
+		Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+			Expect(threads.BeginAttempt(ctx, u.Tx, u.Dir, claims[0], time.Second)).Error().To(Succeed())
+			Expect(threads.Webhook(u.Tx, u.Dir, pilot.ID)).To(BeEmpty())
+			threads.ReleaseClaim(u.Tx, claims[0])
 			return nil
 		})).To(Succeed())
 		nothingDue(site)
@@ -218,8 +219,8 @@ var _ = Describe("A webhook", func() {
 		start()
 		r := receive(site, pilot.ID)
 		trigger()
-		Expect(site.Store.CatchUpEvents(ctx)).To(Succeed())
-		Expect(site.Store.ClaimWebhooks(ctx)).To(HaveLen(1))
+		Expect(site.Store.Events.CatchUp(ctx)).To(Succeed())
+		Expect(threads.ClaimWebhooks(ctx, site.Store.DB)).To(HaveLen(1))
 		nothingDue(site)
 		site.Clock.Advance(site.Store.Settings.Jobs.SweepInterval)
 		site.StartWorker()
@@ -275,7 +276,7 @@ var _ = Describe("A webhook", func() {
 
 var _ = DescribeTable("A webhook's URL",
 	func(url, fault string) {
-		err := workers.CheckWebhookURL(url, []string{"hooks.example.com", "other.example.com:8443", "127.0.0.1"})
+		err := threads.CheckWebhookURL(url, []string{"hooks.example.com", "other.example.com:8443", "127.0.0.1"})
 		if fault == "" {
 			Expect(err).To(Succeed())
 		} else {

@@ -20,13 +20,13 @@ var _ = Describe("The audit chain", func() {
 		for range 8 {
 			Expect(verify()).To(And(have("OK", true), have("FirstBadSeq", BeZero())))
 		}
-		Expect(site.Store.CatchUpAudit(ctx)).To(Succeed())
+		Expect(site.Store.Audit.CatchUp(ctx)).To(Succeed())
 		site.Exec(`CREATE TABLE intact AS TABLE audit_entries`)
 	})
 	restore := func() {
-		Expect(site.Store.CatchUpAudit(ctx)).To(Succeed())
+		Expect(site.Store.Audit.CatchUp(ctx)).To(Succeed())
 		site.Exec(`DELETE FROM audit_entries; INSERT INTO audit_entries OVERRIDING SYSTEM VALUE TABLE intact`)
-		Expect(site.Store.CatchUpAudit(ctx)).To(Succeed())
+		Expect(site.Store.Audit.CatchUp(ctx)).To(Succeed())
 	}
 	const copyOfThird = `
 		INSERT INTO audit_entries (occurred_at, actor_id, action, resource_kind, decision, deny_reason, count, policy_ids, policy_digest,
@@ -71,7 +71,7 @@ var _ = Describe("The audit chain", func() {
 		noted := verify()
 		linkAt := func(seq int64) []string { return site.Texts(`SELECT link FROM audit_entries WHERE seq = $1`, seq) }
 		Expect(linkAt(noted.Entries)).To(HaveExactElements(noted.Head))
-		Expect(site.Store.CatchUpAudit(ctx)).To(Succeed())
+		Expect(site.Store.Audit.CatchUp(ctx)).To(Succeed())
 		site.Exec(`DELETE FROM audit_entries WHERE seq >= $1`, noted.Entries)
 		Expect(verify()).To(And(have("Entries", noted.Entries-1), have("Head", Not(Equal(noted.Head)))))
 		Expect(verify()).To(And(have("Entries", noted.Entries), have("Head", Not(Equal(noted.Head)))))

@@ -23,7 +23,7 @@ var _ = Describe("A project's readiness", func() {
 	}
 
 	It("is needed before an owner can trigger in a bound forum", func() {
-		thread, permissions := newThread(forum), Must(site.Store.View(ctx)).Version.Permissions
+		thread, permissions := newThread(forum), Must(site.Store.Directory.View(ctx)).Version.Permissions
 		Expect(invoke(owner, "runner", thread)).To(Equal("project_not_ready"))
 		report(runner, forum, true)
 		Expect(invoke(owner, "runner", thread)).To(Equal(triggered))
@@ -31,7 +31,7 @@ var _ = Describe("A project's readiness", func() {
 		Expect(invoke(owner, "runner", thread)).To(Equal("project_not_ready"))
 		Expect(owner.DeleteProjectBinding(ctx, forum)).To(Succeed())
 		Expect(invoke(owner, "runner", thread)).To(Equal(triggered))
-		Expect(Must(site.Store.View(ctx)).Version.Permissions).To(Equal(permissions))
+		Expect(Must(site.Store.Directory.View(ctx)).Version.Permissions).To(Equal(permissions))
 	})
 
 	It("is checked again at the hand-over", func() {

@@ -8,7 +8,7 @@ import (
 
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/schemas"
-	"example.com/assent/store"
+	"example.com/assent/store/outbox"
 	"example.com/assent/workers"
 )
 
@@ -140,14 +140,14 @@ var _ = Describe("An expiry", func() {
 		membership := Must(owner.ListGroupMembers(ctx, readers)).Items[0]
 		work := func(node *Site) func() {
 			return func() {
-				Expect(workers.Do(ctx, node.Store, store.Job{Kind: store.ExpireGrant, SubjectID: grant.ID})).To(Succeed())
-				Expect(workers.Do(ctx, node.Store, store.Job{Kind: store.ExpireMembership, SubjectID: membership.ID})).To(Succeed())
+				Expect(workers.Do(ctx, node.Store, outbox.Job{Kind: outbox.ExpireGrant, SubjectID: grant.ID})).To(Succeed())
+				Expect(workers.Do(ctx, node.Store, outbox.Job{Kind: outbox.ExpireMembership, SubjectID: membership.ID})).To(Succeed())
 			}
 		}
 		work(site)()
 		Expect(robins()).To(BeEmpty())
 		site.Clock.Advance(lifetime)
-		Expect(Must(site.Store.ClaimJobs(ctx, 10))).To(HaveLen(2))
+		Expect(Must(outbox.ClaimJobs(ctx, site.Store.DB, 10))).To(HaveLen(2))
 		Together(work(site), work(site.OtherNode()))
 		work(site)()
 		expectOneReportEach()
@@ -157,7 +157,7 @@ var _ = Describe("An expiry", func() {
 
 	It("is reported once after an outage in which its job was lost", func() {
 		site.Clock.Advance(lifetime)
-		Expect(Must(site.Store.ClaimJobs(ctx, 10))).To(HaveLen(2))
+		Expect(Must(outbox.ClaimJobs(ctx, site.Store.DB, 10))).To(HaveLen(2))
 		site.Clock.Advance(72 * time.Hour)
 		site.StartWorker()
 		Eventually(site.Count, 30*time.Second).WithArguments("jobs WHERE run_at <= $1", grant.ExpiresAt).Should(BeZero())

@@ -14,6 +14,8 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server"
 	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/signin"
 )
 
 // ownValue matches the IDs and tokens, which differ in each fuzzing process. The corpus has $0, $1 ... instead.
@@ -54,10 +56,10 @@ func fuzzStage(f *testing.F) *stage {
 	f.Cleanup(o.Close)
 	config, clock := Settings(servers.NewDatabase(f)), &Clock{}
 	o.configure(&config)
-	st := Must(store.Open(ctx, store.Options{Settings: config, Clock: clock.Now}))
+	st := Must(backend.Open(ctx, backend.Options{Settings: config, Clock: clock.Now}))
 	f.Cleanup(st.Close)
-	Expect(st.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-		return Failure(tx.Bootstrap(schemas.UserCreate{Handle: "owner", DisplayName: "Owner"}))
+	Expect(st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+		return Failure(signin.Bootstrap(ctx, u.Tx, u.Dir, schemas.UserCreate{Handle: "owner", DisplayName: "Owner"}))
 	})).To(Succeed())
 	rdb := redis.NewClient(Must(redis.ParseURL(servers.NewRedis(f))))
 	f.Cleanup(func() { _ = rdb.Close() })

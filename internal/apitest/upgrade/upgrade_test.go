@@ -126,7 +126,7 @@ var _ = Describe("What the first release stored", func() {
 		})
 
 		It("has a decision log whose decisions the stored rules still make", func() {
-			rules, text := Must(site.Store.View(ctx)).Rules, recorded("decisions.jsonl")
+			rules, text := Must(site.Store.Directory.View(ctx)).Rules, recorded("decisions.jsonl")
 			log, replayed := engine.NewDecisionLog(bytes.NewReader(text)), 0
 			for ; log.Next(); replayed++ {
 				record := Must(log.Record())

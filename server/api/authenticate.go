@@ -1,0 +1,105 @@
+package api
+
+import (
+	"context"
+	"strings"
+
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+	"example.com/assent/store"
+	"example.com/assent/store/authz"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
+	"example.com/assent/store/threads"
+)
+
+// anonymous is the caller of a public operation, and of a request without a live credential.
+var anonymous = directory.Caller{Via: engine.ViaToken, Credential: engine.NoCredential}
+
+// WrongCredential is the denial of a proof that failed.
+var WrongCredential = engine.Decision{Outcome: engine.Unauthenticated, Reason: "unauthenticated"}
+
+// authenticate catches up with the database, and finds out who is calling.
+func (r *Request) authenticate(ctx context.Context) error {
+	r.Caller = anonymous
+	view, err := r.Store.Directory.View(ctx)
+	if err != nil || r.Op.Public {
+		return err
+	}
+	if decision := r.identify(view); !decision.Allowed {
+		return r.separately(ctx, func(u backend.Unit) error { return r.RefuseCredential(u.Authz, decision) })
+	}
+	if token := r.Gin.GetHeader("Invocation-Token"); token != "" {
+		return r.separately(ctx, func(u backend.Unit) error { return r.actFor(ctx, u, token) })
+	}
+	return nil
+}
+
+// identify sets the caller from the request's credential as view has it, and has the rules judge it.
+func (r *Request) identify(view directory.View) engine.Decision {
+	r.Caller = anonymous
+	if scheme, bearer, _ := strings.Cut(r.Gin.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		if credential := signin.Authenticate(view, strings.TrimSpace(bearer)); credential != nil {
+			r.CredentialID, r.origin.Actor = credential.ID, view.Principal(credential.PrincipalID).PrincipalRef
+			r.Caller = CallerOf(credential.PrincipalID, credential.Kind, credential.SteppedUpAt, view.Now)
+			r.Caller.Revoked = !credential.RevokedAt.IsZero()
+		}
+	}
+	decision := view.Decide(directory.Question{Caller: r.Caller, Action: engine.CheckCredential})
+	if decision.Allowed && r.Caller.ID.IsZero() {
+		return WrongCredential // a site can switch off any rule, but there is still nobody to serve
+	}
+	return decision
+}
+
+// recheckCredential refuses a request whose credential ended while it waited for a lock.
+func (r *Request) recheckCredential(tx *store.Tx, dir *directory.View) error {
+	actingFor := r.Caller.ActingFor
+	if decision := r.identify(*dir); !decision.Allowed {
+		return r.RefuseCredential(&authz.Authorizer{Tx: tx, Dir: dir, Resource: schemas.AuditResource{Kind: KindInstance}}, decision)
+	}
+	r.Caller.ActingFor = actingFor
+	return nil
+}
+
+// RefuseCredential answers 401 whatever outcome the rule names, so that no cause can be told from another.
+func (r *Request) RefuseCredential(auth *authz.Authorizer, decision engine.Decision) error {
+	decision.Outcome = engine.Unauthenticated
+	return auth.Deny(r.Question(directory.Question{}), decision)
+}
+
+// CallerOf returns the caller of a request with a credential of that kind.
+func CallerOf(principal schemas.ID, via engine.Via, steppedUpAt, now schemas.Time) directory.Caller {
+	caller := directory.Caller{ID: principal, Via: via, Credential: via}
+	if !steppedUpAt.IsZero() {
+		caller.StepUpAge = new(max(now.Sub(steppedUpAt.Time), 0))
+	}
+	return caller
+}
+
+// separately runs a step of the chain in a transaction of its own.
+func (r *Request) separately(ctx context.Context, step func(backend.Unit) error) error {
+	return r.Store.Transact(ctx, r.origin, func(u backend.Unit) error {
+		u.Authz.Resource = schemas.AuditResource{Kind: KindInstance}
+		return step(u)
+	})
+}
+
+// actFor narrows an agent to what the people of one of its runs hold. As that can only take rights
+// away, any genuine token of an active run serves.
+func (r *Request) actFor(ctx context.Context, u backend.Unit, token string) error {
+	res := &threads.Resource{}
+	if claims := threads.VerifyToken(*u.Dir, r.Caller.ID, token); claims != nil {
+		var err error
+		if res, err = threads.Find(ctx, u.Tx, threads.KindRun, claims.RunID); err != nil {
+			return err
+		}
+	}
+	if res.Run == nil || !res.Run.EndedAt.IsZero() {
+		return u.Authz.Deny(r.Question(directory.Question{}), engine.Decision{Outcome: engine.TokenInvalid, Reason: "invalid"})
+	}
+	r.Caller.ActingFor = &directory.ActingFor{People: res.Run.ActsFor, Thread: res.Thread}
+	threads.KeepAlive(u.Tx, r.Caller.ID, []schemas.ID{res.Run.ID})
+	return nil
+}

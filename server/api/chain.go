@@ -1,0 +1,197 @@
+// Package api is the request chain, which serves every operation of the OpenAPI document, and what a
+// handler needs from it. The handlers are in the packages beside it, grouped as the store is.
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"github.com/redis/go-redis/v9"
+
+	"example.com/assent/schemas"
+	"example.com/assent/server/ratelimit"
+	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+)
+
+// Chain is what the requests of one node share.
+type Chain struct {
+	store    *backend.Store
+	limiter  *ratelimit.Limiter
+	inFlight atomic.Int64
+
+	draining  chan struct{}
+	drainOnce sync.Once
+}
+
+// NewChain returns a chain on st that counts rates in rdb.
+func NewChain(st *backend.Store, rdb redis.UniversalClient) *Chain {
+	return &Chain{store: st, limiter: ratelimit.New(rdb, st.Log, st.Clock), draining: make(chan struct{})}
+}
+
+// Drain has waiting polls answer now, and the node report that it is not ready.
+func (c *Chain) Drain() { c.drainOnce.Do(func() { close(c.draining) }) }
+
+// Serve serves an operation with its handler.
+func (c *Chain) Serve(op *schemas.Operation, h Handler) gin.HandlerFunc {
+	return func(g *gin.Context) {
+		ctx, r := g.Request.Context(), c.newRequest(g, op)
+		defer func() {
+			if recovered := recover(); recovered != nil {
+				// The value of a panic could hold a user's text; its type and stack cannot.
+				r.send(ctx, r.problem(ctx, fmt.Errorf("panic of type %T\n%s", recovered, debug.Stack())))
+			}
+		}()
+		answer, err := r.process(ctx, h)
+		if err != nil {
+			answer = r.problem(ctx, err)
+		}
+		r.send(ctx, answer)
+	}
+}
+
+func (c *Chain) newRequest(g *gin.Context, op *schemas.Operation) *Request {
+	return &Request{
+		chain: c, Store: c.store, Settings: &c.store.Settings, Gin: g, Op: op, began: time.Now(), Caller: anonymous,
+		origin: store.Origin{CorrelationID: schemas.NewID().String()},
+	}
+}
+
+// Refuse answers every request with one problem.
+func (c *Chain) Refuse(code schemas.ProblemCode) gin.HandlerFunc {
+	return func(g *gin.Context) {
+		ctx, r := g.Request.Context(), c.newRequest(g, &schemas.Operation{ID: "unknown", Public: true})
+		r.send(ctx, r.problem(ctx, schemas.NewProblem(code, "")))
+	}
+}
+
+func (r *Request) process(ctx context.Context, h Handler) (answer, error) {
+	// The body comes first, so that a slow sender holds no slot and gains no time on a revocation.
+	body, unreadable := r.readBody()
+	defer r.chain.inFlight.Add(-1)
+	if r.chain.inFlight.Add(1) > int64(r.Settings.HTTP.MaxInFlight) && !h.offline {
+		return answer{}, schemas.NewProblem(schemas.CodeUnavailable, "this node is overloaded")
+	}
+	if !h.offline {
+		if err := r.authenticate(ctx); err != nil {
+			return answer{}, err
+		}
+	}
+	if !r.Op.Public {
+		ctx = directory.WithRecheck(ctx, r.recheckCredential)
+	}
+	if err := r.limitRate(ctx); err != nil {
+		return answer{}, err
+	}
+	if unreadable != nil {
+		return answer{}, unreadable
+	}
+	if r.Op.RequiresIfMatch && cmp.Or(r.Gin.GetHeader("If-Match"), "*") == "*" {
+		return answer{}, schemas.NewProblem(schemas.CodePreconditionRequired, "")
+	}
+	in, err := h.decode(r, body)
+	if err != nil {
+		return answer{}, err
+	}
+	key, err := r.idempotencyKey(body)
+	if err != nil {
+		return answer{}, err
+	}
+	for {
+		result, err := r.transact(ctx, h, in, key)
+		if err != nil || !r.waitForNews(ctx) {
+			return result, err
+		}
+		if err := r.authenticate(ctx); err != nil {
+			return answer{}, err
+		}
+	}
+}
+
+func (r *Request) readBody() ([]byte, error) {
+	request, limit := r.Gin.Request, int64(r.Settings.HTTP.MaxJSONBodyBytes)
+	if request.ContentLength == 0 && request.Body == http.NoBody || request.Body == nil {
+		return nil, nil
+	}
+	tooLarge := func() error {
+		return schemas.NewProblem(schemas.CodePayloadTooLarge, fmt.Sprintf("a body may have %d bytes", limit))
+	}
+	if request.ContentLength > limit {
+		return nil, tooLarge()
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(r.Gin.Writer, request.Body, limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge()
+	}
+	if err != nil {
+		return nil, schemas.NewProblem(schemas.CodeMalformedRequest, "the body did not arrive whole")
+	}
+	if declared := request.Header.Get("Content-Type"); len(body) > 0 && declared != mimeJSON {
+		if mediaType, _, _ := mime.ParseMediaType(declared); mediaType != mimeJSON {
+			return nil, schemas.NewProblem(schemas.CodeUnsupportedMediaType, "")
+		}
+	}
+	return body, nil
+}
+
+var errUndecided = errors.New("the handler answered without a decision")
+
+// committedError is a refusal whose consequences are kept, such as the failure of the run concerned.
+type committedError struct{ error }
+
+// CommitAndRefuse answers with refusal and commits all the same, unless err says that the change failed.
+func CommitAndRefuse(err, refusal error) error { return cmp.Or[error](err, committedError{refusal}) }
+
+// transact runs the handler in a transaction, which also keeps its answer if there is a key.
+func (r *Request) transact(ctx context.Context, h Handler, in any, key *idempotencyKey) (result answer, err error) {
+	var refusal error
+	err = r.Store.Transact(ctx, r.origin, func(u backend.Unit) error {
+		r.Tx, r.Dir, r.Authz, r.Change = u.Tx, u.Dir, u.Authz, nil
+		r.Status, r.Replayed, r.filtered, r.prefetched, r.Poll.News, refusal = r.Op.SuccessStatus, false, false, nil, nil, nil
+		r.Authz.Resource = schemas.AuditResource{Kind: KindInstance}
+		if earlier, err := r.findAnswer(ctx, key); earlier != nil || err != nil {
+			if err == nil {
+				result = *earlier
+			}
+			return err
+		}
+		if h.locksDirectory {
+			if err := r.LockDirectory(ctx); err != nil {
+				return err
+			}
+		}
+		value, err := h.run(ctx, r, in)
+		if kept, ok := errors.AsType[committedError](err); ok {
+			refusal = kept.error
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if !r.Authz.Authorized() && !r.filtered {
+			return errUndecided
+		}
+		if result, err = r.encode(value); err != nil {
+			return err
+		}
+		return r.saveAnswer(key, value)
+	})
+	if err == nil {
+		err = refusal
+	}
+	if err != nil && key != nil {
+		return r.saveFailure(ctx, key, r.problem(ctx, err))
+	}
+	return result, err
+}

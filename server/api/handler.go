@@ -1,0 +1,47 @@
+package api
+
+import "context"
+
+// Handler is what is particular to one operation. The chain does the rest.
+type Handler struct {
+	decode func(r *Request, body []byte) (in any, err error)
+	run    func(ctx context.Context, r *Request, in any) (answer any, err error)
+	// locksDirectory has the chain take the lock that every change of the directory needs.
+	locksDirectory bool
+	// offline operations answer without the database.
+	offline bool
+}
+
+// Routes names the handler of each operation ID. Paths, actions and rate classes are in the OpenAPI document.
+type Routes map[string]Handler
+
+// Nothing is the answer of an operation that answers 204, and the body of one that takes none.
+type Nothing = struct{}
+
+// WithBody adapts a handler that takes a request body.
+func WithBody[In, Out any](handle func(context.Context, *Request, In) (Out, error)) Handler {
+	return Handler{
+		decode: func(r *Request, body []byte) (any, error) {
+			in := new(In)
+			return in, r.Op.Decode(body, r.Settings.HTTP.MaxJSONDepth, in)
+		},
+		run: func(ctx context.Context, r *Request, in any) (any, error) { return handle(ctx, r, *in.(*In)) },
+	}
+}
+
+// Bare adapts a handler that takes none.
+func Bare[Out any](handle func(context.Context, *Request) (Out, error)) Handler {
+	return WithBody(func(ctx context.Context, r *Request, _ Nothing) (Out, error) { return handle(ctx, r) })
+}
+
+// Changing has the chain begin a change of the directory before h runs.
+func Changing(h Handler) Handler {
+	h.locksDirectory = true
+	return h
+}
+
+// Offline has h answer without the database.
+func Offline(h Handler) Handler {
+	h.offline = true
+	return h
+}

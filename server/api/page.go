@@ -1,0 +1,117 @@
+package api
+
+import (
+	"encoding/base64"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/assent/internal/keyring"
+	"example.com/assent/schemas"
+	"example.com/assent/store"
+	"example.com/assent/store/directory"
+)
+
+// List describes a list: rows of type R in the order of keys K, shown as items of type T.
+type List[K, R, T any] struct {
+	Fetch func(store.Span[K]) ([]R, error)
+	Key   func(R) K
+	// Show returns a row's item, or false to leave the row out.
+	Show func(R) (T, bool)
+}
+
+// PageAllowed is Page with only the rows for which the rules allow the caller what ask returns. That
+// counts as the request's decision.
+func (l List[K, R, T]) PageAllowed(r *Request, ask func(R) directory.Question) (schemas.Page[T], error) {
+	show := l.Show
+	l.Show = func(row R) (none T, _ bool) {
+		if !r.Allows(ask(row)) {
+			return none, false
+		}
+		return show(row)
+	}
+	r.filtered = true
+	return l.Page(r)
+}
+
+// Page answers with the part of the list that the cursor and limit parameters name. The request must be authorized.
+func (l List[K, R, T]) Page(r *Request) (schemas.Page[T], error) {
+	params := r.Params()
+	cursor, limit := params.Get("cursor"), params.Limit()
+	if err := params.Err(); err != nil {
+		return schemas.Page[T]{}, err
+	}
+	return l.PageAt(r.Gin.Request.URL.Path, cursor, limit)
+}
+
+// PageAt reads on past hidden rows, so that neither a short page nor a cursor tells of them.
+// A cursor is good only for the list that it was given for.
+func (l List[K, R, T]) PageAt(list, cursor string, limit int) (page schemas.Page[T], err error) {
+	span := store.Span[K]{Limit: limit + 1}
+	if span.After, err = readCursor[K](list, cursor); err != nil {
+		return page, err
+	}
+	for lastShown := span.After; ; span.Limit = max(span.Limit, defaultLimit) {
+		rows, err := l.Fetch(span)
+		for _, row := range rows {
+			span.After = l.Key(row)
+			item, shown := l.Show(row)
+			switch {
+			case !shown:
+			case len(page.Items) == limit:
+				page.NextCursor, err = writeCursor(list, lastShown)
+				return page, err
+			default:
+				page.Items, lastShown = append(page.Items, item), span.After
+			}
+		}
+		if len(rows) < span.Limit {
+			return page, err
+		}
+	}
+}
+
+// cursorTagLen is how much of a hash marks a cursor as this list's. A cursor opens no door, so the
+// mark is against mistakes and need not be secret.
+const cursorTagLen = 8
+
+func writeCursor[K any](list string, after K) (string, error) {
+	key, err := json.Marshal(after)
+	text := base64.RawURLEncoding.EncodeToString(key)
+	return keyring.Digest(list + text)[:cursorTagLen] + text, err
+}
+
+func readCursor[K any](list, cursor string) (after K, err error) {
+	if cursor == "" {
+		return after, nil
+	}
+	text := cursor[min(cursorTagLen, len(cursor)):]
+	key, err := base64.RawURLEncoding.DecodeString(text)
+	if err != nil || cursor != keyring.Digest(list + text)[:cursorTagLen]+text || json.Unmarshal(key, &after) != nil {
+		return after, schemas.NewProblem(schemas.CodeCursorInvalid, "")
+	}
+	return after, nil
+}
+
+// AsIs shows a row unchanged.
+func AsIs[T any](row T) (T, bool) { return row, true }
+
+// ListOfIDs lists what show makes of sorted IDs.
+func ListOfIDs[T any](ids []schemas.ID, show func(schemas.ID) (T, bool)) List[schemas.ID, schemas.ID, T] {
+	return List[schemas.ID, schemas.ID, T]{
+		Fetch: func(span store.Span[schemas.ID]) ([]schemas.ID, error) {
+			return After(ids, span, schemas.ID.Compare), nil
+		},
+		Key:  func(id schemas.ID) schemas.ID { return id },
+		Show: show,
+	}
+}
+
+// After cuts a span out of sorted keys.
+func After[K any](sorted []K, span store.Span[K], compare func(a, b K) int) []K {
+	start, found := slices.BinarySearchFunc(sorted, span.After, compare)
+	if found {
+		start++
+	}
+	return sorted[start:min(start+span.Limit, len(sorted))]
+}

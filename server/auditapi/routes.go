@@ -1,0 +1,12 @@
+// Package auditapi serves the audit log.
+package auditapi
+
+import "example.com/assent/server/api"
+
+// Routes returns the handlers of this package.
+func Routes() api.Routes {
+	return api.Routes{
+		"listAudit":   api.Bare(listAudit),
+		"verifyAudit": api.Bare(verifyAudit),
+	}
+}

@@ -1,0 +1,50 @@
+package ratelimit
+
+import (
+	"context"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// pipelined is a client that sends the scripts of simultaneous requests in one round trip. The
+// library's own pipeliner ignores deadlines, and holds commands back for callers that may never come.
+type pipelined struct {
+	redis.UniversalClient
+	underWay sync.Mutex
+
+	mu   sync.Mutex
+	next *trip
+}
+
+type trip struct {
+	redis.Pipeliner
+	done chan struct{}
+}
+
+// EvalSha joins the next trip. Whoever joins first makes it, and so under the earliest deadline.
+func (p *pipelined) EvalSha(ctx context.Context, sha string, keys []string, args ...any) *redis.Cmd {
+	p.mu.Lock()
+	first := p.next == nil
+	if first {
+		p.next = &trip{p.Pipeline(), make(chan struct{})}
+	}
+	joined, cmd := p.next, p.next.EvalSha(ctx, sha, keys, args...)
+	p.mu.Unlock()
+	if first {
+		p.send(ctx)
+	}
+	<-joined.done
+	return cmd
+}
+
+func (p *pipelined) send(ctx context.Context) {
+	p.underWay.Lock()
+	defer p.underWay.Unlock()
+	p.mu.Lock()
+	leaving := p.next
+	p.next = nil
+	p.mu.Unlock()
+	defer close(leaving.done)
+	_, _ = leaving.Exec(ctx) // each command has its own error
+}

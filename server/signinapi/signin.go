@@ -1,0 +1,185 @@
+package signinapi
+
+import (
+	"context"
+
+	"github.com/pquerna/otp/totp"
+
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+	"example.com/assent/server/api"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
+)
+
+func enroll(ctx context.Context, r *api.Request, in schemas.EnrollRequest) (none schemas.Session, err error) {
+	// Only a real code is worth a hash, and no hash is worth holding the lock for.
+	code, err := signin.FindEnrollmentCode(ctx, r.Tx, in.Code)
+	if err != nil {
+		return none, err
+	}
+	if code.UserID.IsZero() {
+		return none, refuseSignIn(r)
+	}
+	hash, err := hashPassword(ctx, r, in.Password)
+	if err != nil {
+		return none, err
+	}
+	if err := r.LockDirectory(ctx); err != nil {
+		return none, err
+	}
+	if code, err = signin.FindEnrollmentCode(ctx, r.Tx, in.Code); err != nil {
+		return none, err
+	}
+	if code.UserID.IsZero() {
+		return none, refuseSignIn(r)
+	}
+	r.AuditAs(api.KindUser, code.UserID)
+	if err := checkIssuer(r, code.IssuerID, code.UserID); err != nil {
+		return none, err
+	}
+	if err := signInAs(r, code.UserID, schemas.Time{}, "enroll"); err != nil {
+		return none, err
+	}
+	key, err := totp.Generate(totp.GenerateOpts{Issuer: "Assent", AccountName: r.Dir.Principal(code.UserID).Handle})
+	if err != nil {
+		return none, err
+	}
+	signin.Enroll(r.Change, signin.Login{UserID: code.UserID, PasswordHash: hash, TOTPSecret: key.Secret()})
+	session := signin.OpenSession(r.Change, code.UserID, schemas.Time{}, schemas.Time{})
+	session.TOTPSecret, session.TOTPURI = key.Secret(), key.URL()
+	return session, nil
+}
+
+// login bounds guessing without letting a stranger lock anyone out. Only attempts that have one of
+// the two factors right can lock the account, and a stranger has neither. The answer to a failure
+// depends on the count of all attempts alone, or it would tell that a factor was right.
+func login(ctx context.Context, r *api.Request, in schemas.LoginRequest) (none schemas.Session, err error) {
+	attempts, informed := "login "+in.Handle, "informed login "+in.Handle
+	wait, err := signin.CountGuesses(ctx, r.Store.DB, attempts, 1)
+	if err != nil {
+		return none, err
+	}
+	user, err := directory.FindUser(ctx, r.Tx, directory.PrincipalFilter{Handle: in.Handle})
+	if err != nil {
+		return none, err
+	}
+	r.AuditAs(api.KindUser, user)
+	right, err := proveFactors(ctx, r, user, in, informed)
+	switch {
+	case err != nil:
+		return none, err
+	case !right && wait > 0:
+		return none, r.TooMany(wait)
+	case !right:
+		return none, refuseSignIn(r)
+	}
+	if err := signInAs(r, user, r.Tx.Now, "password"); err != nil {
+		return none, err
+	}
+	signin.ForgiveGuess(r.Tx, attempts)
+	return signin.OpenSession(r.Change, user, r.Tx.Now, schemas.Time{}), nil
+}
+
+// proveFactors reports whether the password and the code are both right, and the account is not
+// locked. An attempt with either of them right is counted against the account.
+func proveFactors(ctx context.Context, r *api.Request, user schemas.ID, in schemas.LoginRequest, account string) (bool, error) {
+	stored, err := signin.FindLogin(ctx, r.Tx, user)
+	if err != nil {
+		return false, err
+	}
+	rightPassword, err := passwordMatches(ctx, r, in.Password, stored.PasswordHash)
+	if err != nil {
+		return false, err
+	}
+	guesses := 0
+	if _, rightCode := totpStep(stored.TOTPSecret, in.TOTPCode, r.Tx.Now); rightPassword || rightCode {
+		guesses = 1
+	}
+	lockedFor, err := signin.CountGuesses(ctx, r.Store.DB, account, guesses)
+	if err != nil || lockedFor > 0 || !rightPassword {
+		return false, err
+	}
+	return spendCode(ctx, r, stored, in.TOTPCode, account)
+}
+
+func stepUp(ctx context.Context, r *api.Request, in schemas.StepUpRequest) (none schemas.StepUp, err error) {
+	r.AuditAs(api.KindUser, r.Caller.ID)
+	if err := r.AuthorizeAtInstance(); err != nil {
+		return none, err
+	}
+	// Counted apart from logins, or a stranger's guesses could keep a signed-in owner from acting.
+	account := "step-up " + r.Caller.ID.String()
+	switch wait, err := signin.CountGuesses(ctx, r.Store.DB, account, 1); {
+	case err != nil:
+		return none, err
+	case wait > 0:
+		return none, r.TooMany(wait)
+	}
+	stored, err := signin.FindLogin(ctx, r.Tx, r.Caller.ID)
+	if err != nil {
+		return none, err
+	}
+	right, err := spendCode(ctx, r, stored, in.TOTPCode, account)
+	if err != nil {
+		return none, err
+	}
+	if !right {
+		return none, r.Authz.Deny(r.Question(directory.Question{}), api.WrongCredential)
+	}
+	signin.StepUp(r.Change, r.CredentialID)
+	return schemas.StepUp{SteppedUpAt: r.Tx.Now}, nil
+}
+
+func logout(_ context.Context, r *api.Request) (api.Nothing, error) {
+	r.AuditAs(api.KindUser, r.Caller.ID)
+	if err := r.AuthorizeAtInstance(); err != nil {
+		return api.Nothing{}, err
+	}
+	signin.RevokeCredential(r.Change, r.CredentialID)
+	return api.Nothing{}, nil
+}
+
+func getMe(_ context.Context, r *api.Request) (schemas.Me, error) {
+	me := r.Dir.Principal(r.Caller.ID)
+	return schemas.Me{ID: me.ID, Kind: me.Kind, Handle: me.Handle, DisplayName: me.DisplayName, Owner: !me.OwnerSince.IsZero()}, r.AuthorizeAtInstance()
+}
+
+// spendCode reports whether code is right and unused. If so, the directory is locked.
+func spendCode(ctx context.Context, r *api.Request, stored signin.Login, code, account string) (bool, error) {
+	step, found := totpStep(stored.TOTPSecret, code, r.Tx.Now)
+	if !found {
+		return false, nil
+	}
+	if err := r.LockDirectory(ctx); err != nil {
+		return false, err
+	}
+	signin.ForgiveGuess(r.Tx, account)
+	return signin.UseTOTPStep(ctx, r.Tx, stored, step)
+}
+
+// checkIssuer decides whether a way into an account that someone gave out, if anyone did, still holds.
+func checkIssuer(r *api.Request, issuer, user schemas.ID) error {
+	if issuer.IsZero() {
+		return nil
+	}
+	check := r.Dir.Decide(directory.Question{Caller: directory.ServerCheck(issuer), Action: engine.CheckEnrollment, About: user})
+	if !check.Allowed {
+		return r.RefuseCredential(r.Authz, check)
+	}
+	return nil
+}
+
+// signInAs decides whether a person who has proved who they are may have a session.
+func signInAs(r *api.Request, user schemas.ID, steppedUpAt schemas.Time, method string) error {
+	r.Tx.Actor, r.Authz.Details().Op = r.Dir.Principal(user).PrincipalRef, method
+	return r.Authz.Authorize(directory.Question{Caller: api.CallerOf(user, engine.ViaSession, steppedUpAt, r.Tx.Now), Action: r.Op.Action})
+}
+
+// refuseSignIn answers every failed proof alike.
+func refuseSignIn(r *api.Request) error {
+	if err := r.AuthorizeAtInstance(); err != nil {
+		return err
+	}
+	return r.Authz.Deny(r.Question(directory.Question{}), api.WrongCredential) // even if a site's rules let nobody in particular pass
+}

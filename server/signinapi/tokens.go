@@ -1,0 +1,57 @@
+package signinapi
+
+import (
+	"context"
+
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+	"example.com/assent/server/api"
+	"example.com/assent/store"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
+)
+
+func createToken(_ context.Context, r *api.Request, in schemas.TokenCreate) (none schemas.Token, err error) {
+	if err := authorizeOnHolder(r); err != nil {
+		return none, err
+	}
+	if err := r.CheckExpiry(in.ExpiresAt); err != nil {
+		return none, err
+	}
+	token := signin.CreateToken(r.Change, r.ID(), in)
+	r.AuditAs(api.KindToken, token.ID)
+	*r.Authz.Details() = schemas.AuditDetails{TokenID: token.ID, SubjectID: token.PrincipalID, ExpiresAt: token.ExpiresAt}
+	return token, nil
+}
+
+func listTokens(ctx context.Context, r *api.Request) (none schemas.TokenList, err error) {
+	if err := authorizeOnHolder(r); err != nil {
+		return none, err
+	}
+	return api.List[schemas.ID, schemas.Token, schemas.Token]{
+		Fetch: func(span store.Span[schemas.ID]) ([]schemas.Token, error) {
+			return signin.ListTokens(ctx, r.Tx, r.ID(), span)
+		},
+		Key:  func(token schemas.Token) schemas.ID { return token.ID },
+		Show: api.AsIs[schemas.Token],
+	}.Page(r)
+}
+
+func authorizeOnHolder(r *api.Request) error {
+	r.AuditAs("principal", r.ID())
+	return r.AuthorizeIf(r.Dir.Principal(r.ID()) != nil, directory.Question{About: r.ID()})
+}
+
+func revokeToken(_ context.Context, r *api.Request) (api.Nothing, error) {
+	var holder schemas.ID
+	if credential := r.Dir.Credential(r.ID()); credential != nil && credential.Kind == engine.ViaToken {
+		holder = credential.PrincipalID
+	}
+	r.AuditAs(api.KindToken, r.ID())
+	if err := r.AuthorizeIf(!holder.IsZero(), directory.Question{About: holder}); err != nil {
+		return api.Nothing{}, err
+	}
+	*r.Authz.Details() = schemas.AuditDetails{TokenID: r.ID(), SubjectID: holder}
+	signin.RevokeCredential(r.Change, r.ID())
+	return api.Nothing{}, nil
+}

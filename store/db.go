@@ -1,0 +1,107 @@
+// Package store is the pool of connections to PostgreSQL and the transaction. It knows nothing of any
+// feature: those are the packages below it, and package backend puts them together.
+package store
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"example.com/assent/internal/keyring"
+	"example.com/assent/internal/settings"
+	"example.com/assent/schemas"
+)
+
+// Options are what a [DB] needs from its process.
+type Options struct {
+	Settings *settings.Settings
+	Log      *slog.Logger
+	Clock    func() time.Time
+}
+
+// DB is one process's connection to the database.
+type DB struct {
+	Options
+	// Keys seals secrets before they are stored.
+	Keys keyring.Keyring
+
+	pool *pgxpool.Pool
+	// upkeep serves the work that requests wait for together, which must not queue behind them.
+	upkeep *pgxpool.Pool
+	topics topics
+	// stopListening ends the connection that waits for notifications, which is then made anew.
+	stopListening atomic.Pointer[context.CancelFunc]
+
+	running    context.Context
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+const upkeepConnections = 3
+
+// Open migrates the database, unlocks its keys and listens for notifications.
+func Open(ctx context.Context, opts Options) (*DB, error) {
+	if err := Migrate(ctx, opts.Settings.Database.URL); err != nil {
+		return nil, err
+	}
+	db, err := connect(ctx, opts, newPool)
+	if err != nil {
+		return nil, err
+	}
+	db.Go(db.listen)
+	if err := db.unlockKeys(ctx); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// OpenReadOnly only makes the pools. It needs no secret_key, and a replica serves.
+func OpenReadOnly(ctx context.Context, opts Options) (*DB, error) {
+	return connect(ctx, opts, newReaderPool)
+}
+
+func connect(ctx context.Context, opts Options, newPool func(context.Context, string, int) (*pgxpool.Pool, error)) (db *DB, err error) {
+	db = &DB{Options: opts}
+	if db.pool, err = newPool(ctx, opts.Settings.Database.URL, opts.Settings.Database.MaxConnections); err != nil {
+		return nil, err
+	}
+	if db.upkeep, err = newPool(ctx, opts.Settings.Database.URL, upkeepConnections); err != nil {
+		db.pool.Close()
+		return nil, err
+	}
+	db.running, db.stop = context.WithCancel(context.WithoutCancel(ctx))
+	return db, nil
+}
+
+// Go runs work in the background. Its context ends at [DB.Close], which waits for it.
+func (db *DB) Go(work func(context.Context)) { db.background.Go(func() { work(db.running) }) }
+
+// Close stops the background work and closes the connections.
+func (db *DB) Close() {
+	db.stop()
+	db.background.Wait()
+	db.pool.Close()
+	db.upkeep.Close()
+}
+
+// Connections returns how many connections the pools have open.
+func (db *DB) Connections() int {
+	return int(db.pool.Stat().TotalConns() + db.upkeep.Stat().TotalConns())
+}
+
+// Now reads the clock.
+func (db *DB) Now() schemas.Time { return schemas.At(db.Clock()) }
+
+// UpkeepRow reads one row on the connections of [DB.Upkeep], without the cost of a transaction.
+func (db *DB) UpkeepRow(ctx context.Context, sql string) pgx.Row { return db.upkeep.QueryRow(ctx, sql) }
+
+// roundTrip bounds a wait for the database, be it for a connection, a lock or a server that hangs.
+func (db *DB) roundTrip(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, db.Settings.Database.Timeout)
+}

@@ -1,0 +1,50 @@
+package directory
+
+import (
+	"sync"
+
+	"example.com/assent/engine"
+)
+
+// gatherer builds the facts of one question at a time. Allocating them would cost more than deciding
+// on them, so it builds them in the memory of those before.
+type gatherer struct {
+	View
+	path path
+
+	facts      engine.Facts
+	principals room[engine.Principal]
+	places     room[engine.Place]
+	threads    room[engine.Thread]
+}
+
+var gatherers = sync.Pool{New: func() any { return new(gatherer) }}
+
+// room hands out the same values again once used is set back to zero.
+type room[T any] struct {
+	all  []*T
+	used int
+}
+
+// next returns a value as its last user left it.
+func (r *room[T]) next() *T {
+	if r.used == len(r.all) {
+		r.all = append(r.all, new(T))
+	}
+	r.used++
+	return r.all[r.used-1]
+}
+
+func (r *room[T]) put(value T) *T {
+	at := r.next()
+	*at = value
+	return at
+}
+
+// emptied returns no grants, in the memory of old.
+func emptied(old *engine.Grants) engine.Grants {
+	return engine.Grants{
+		Read: old.Read[:0], Write: old.Write[:0], Trigger: old.Trigger[:0],
+		Upload: old.Upload[:0], ApproveActions: old.ApproveActions[:0], Export: old.Export[:0], Manage: old.Manage[:0],
+	}
+}

@@ -1,0 +1,122 @@
+package directory
+
+import (
+	"slices"
+	"time"
+
+	"example.com/assent/engine"
+	"example.com/assent/schemas"
+)
+
+// View is a snapshot at one instant. Everything that expires is judged by Now.
+type View struct {
+	*Snapshot
+	Now          schemas.Time
+	StepUpMaxAge time.Duration
+
+	source *Directory
+	change *Change // once the view's transaction has the lock
+}
+
+// Caller is whom a decision is made for. The zero ID is nobody.
+type Caller struct {
+	ID         schemas.ID
+	Via        engine.Via
+	Credential engine.Via
+	StepUpAge  *time.Duration
+	Revoked    bool
+	ActingFor  *ActingFor
+}
+
+// ActingFor is the run for whose people an agent acts.
+type ActingFor struct {
+	People []schemas.ID
+	Thread *schemas.Thread
+}
+
+// ServerCheck is the caller of a question that the server asks about someone who sent no request.
+func ServerCheck(id schemas.ID) Caller {
+	return Caller{ID: id, Via: engine.ViaServer, Credential: engine.NoCredential}
+}
+
+// Question names what is asked and what it is about. All but Caller and Action may be left out.
+type Question struct {
+	Caller Caller
+	Action string
+	Place  schemas.ID // the instance, unless set
+	Thread *schemas.Thread
+	About  schemas.ID // the principal or group concerned
+	Agent  schemas.ID // the agent concerned; for an invocation, the thread's operator unless set
+	Grant  *Grant
+	Token  *engine.Token
+	Card   *engine.Card
+
+	Stage        engine.Stage // of an invocation; StageAccept unless set
+	Mentioned    bool
+	ActiveRun    *schemas.Run
+	Component    *schemas.Component
+	ComponentRun *schemas.Run
+	UseBy        schemas.Time // of a click that has not started or resumed its run
+
+	through schemas.ID
+}
+
+// Decide answers q.
+func (v View) Decide(q Question) engine.Decision {
+	g := gatherers.Get().(*gatherer)
+	decision := g.decide(v, &q)
+	gatherers.Put(g)
+	return decision
+}
+
+// Allows reports whether q is allowed. It leaves no trace, so it is for filtering.
+func (v View) Allows(q Question) bool { return v.Decide(q).Allowed }
+
+// Examine answers q, and returns the facts on which the answer rests.
+func (v View) Examine(q Question) (*engine.Facts, engine.Decision) {
+	g := new(gatherer)
+	return &g.facts, g.decide(v, &q)
+}
+
+// decide leaves the gatherer with the facts on which the answer rests.
+func (g *gatherer) decide(v View, q *Question) engine.Decision {
+	facts := g.gather(v, q)
+	if v.RulesErr != nil {
+		return engine.Decision{Reason: engine.ReasonEvaluationError, Outcome: engine.Forbidden, Err: v.RulesErr}
+	}
+	decision := v.Rules.Decide(facts)
+	if decision.Outcome != engine.NotFound {
+		return decision
+	}
+	// Cedar cannot ask "is there a channel such that", so each is offered in turn.
+	windows, offered := v.windows(*q), *q
+	for _, offered.through = range windows {
+		if seen := v.Rules.Decide(g.gather(v, &offered)); seen.Outcome != engine.NotFound {
+			return seen
+		}
+	}
+	if len(windows) > 0 {
+		g.gather(v, q)
+	}
+	return decision
+}
+
+// windows returns the channels through which the caller might see what q is about.
+func (v View) windows(q Question) []schemas.ID {
+	switch {
+	case v.Space(q.Place) != nil:
+		return v.ChannelsIn(q.Place, q.Caller.ID)
+	case q.Action == "agent.read" && q.Place == Instance:
+		reach := v.Reach(q.Caller.ID)
+		return slices.DeleteFunc(v.OperatedBy(q.About), func(id schemas.ID) bool { return v.Channel(id) == nil || !reach.covers(v.Channel(id)) })
+	}
+	return nil
+}
+
+// ThreadOperator returns the agent that operates a thread, or the zero ID.
+func (snap *Snapshot) ThreadOperator(thread *schemas.Thread) schemas.ID {
+	if thread.Main {
+		return snap.OperatorOf(thread.ChannelID)
+	}
+	return thread.OperatorID
+}

@@ -1,0 +1,146 @@
+// Package feed reads the events that a caller may see.
+package feed
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"example.com/assent/schemas"
+	"example.com/assent/store"
+	"example.com/assent/store/directory"
+	"example.com/assent/store/outbox"
+	"example.com/assent/store/threads"
+)
+
+type feedRow struct {
+	outbox.StoredEvent
+	FeedKey schemas.ID      `json:"feed_key"`
+	AboutID schemas.ID      `json:"about_id"`
+	AgentID schemas.ID      `json:"agent_id"`
+	Thread  *schemas.Thread `json:"thread"`
+}
+
+const (
+	selectFeed = `
+		SELECT json_build_object(` + outbox.EventColumns + `, 'feed_key', feed_key, 'about_id', about_id, 'agent_id', agent_id,
+			'thread', (SELECT t FROM threads t WHERE t.id = e.thread_id))
+		FROM events e `
+	// A reader who sees much, or is nearly up to date, is best served by walking the log.
+	walkFeed = selectFeed + `
+		WHERE seq > $1 AND seq <= $2 AND feed_key IS NOT NULL AND ($4::uuid[] IS NULL OR feed_key::text = ANY ($4::uuid[]::text[]))
+		ORDER BY seq LIMIT $3`
+	// Any other by merging the feeds of their places, however long the log is. The next $3 events lie
+	// in the $3 feeds that go on soonest, so each of the others costs one probe.
+	mergeFeeds = selectFeed + `
+		WHERE seq = ANY (array(
+			SELECT n.seq FROM (
+				SELECT k, (` + feedOfK + ` LIMIT 1) AS first
+				FROM unnest($4::uuid[]) k ORDER BY first LIMIT $3) soonest,
+			LATERAL (` + feedOfK + ` LIMIT $3) n
+			WHERE n.seq <= $2
+			ORDER BY n.seq LIMIT $3))
+		ORDER BY seq`
+	// Only the index of feeds has this order. Given feed_key = k, PostgreSQL could choose to walk the log for each k.
+	feedOfK        = `SELECT seq FROM events WHERE (feed_key, seq) > (k, $1) AND feed_key <= k AND seq IS NOT NULL ORDER BY feed_key, seq`
+	selectEventLog = `SELECT to_json(l) FROM event_log l`
+)
+
+// eventLog is the range of numbers that can be read.
+type eventLog struct {
+	Head          int64 `json:"head"`
+	PrunedThrough int64 `json:"pruned_through"`
+}
+
+func resyncRequired() error {
+	return store.Gone.Refuse("", "read the current state again, then follow the feed without `after`")
+}
+
+// Start stands for the oldest event that is still kept.
+const Start = -1
+
+// End stands for the newest event, so that only what is yet to come follows it.
+const End = -2
+
+// minFeedBatch is how many events are read at once, so that a small limit does not crawl past hidden ones.
+const minFeedBatch = 100
+
+// Read returns the numbered events after a seq that caller may read now.
+func Read(ctx context.Context, tx *store.Tx, dir *directory.View, caller directory.Caller, after int64, limit int) (schemas.EventPage, error) {
+	log, err := store.One[eventLog](ctx, tx, selectEventLog)
+	page := schemas.EventPage{NextAfter: after}
+	switch after {
+	case Start:
+		page.NextAfter = log.PrunedThrough
+	case End:
+		page.NextAfter = log.Head
+	}
+	switch {
+	case err != nil || page.NextAfter == log.Head:
+		return page, err
+	case page.NextAfter < log.PrunedThrough || page.NextAfter > log.Head:
+		return page, resyncRequired()
+	}
+	// Events up to that head may tell of rights that the view is too old to know, and would be
+	// passed over for good.
+	if err := dir.Sync(ctx, tx); err != nil {
+		return page, err
+	}
+	reach, batch := dir.Reach(caller.ID), max(limit, minFeedBatch)
+	var keys []schemas.ID
+	for first := true; page.NextAfter < log.Head && len(page.Items) < limit; first = false {
+		// Even someone who reaches every place may face a long stretch of other people's notices and DMs.
+		if keys == nil && (!first || !reach.Everywhere) {
+			if keys, err = feedKeys(ctx, tx, dir, caller.ID, reach); err != nil {
+				return page, err
+			}
+		}
+		query := mergeFeeds
+		if keys == nil || log.Head-page.NextAfter <= int64(len(keys)) {
+			query = walkFeed
+		}
+		var rows []feedRow
+		store.Each(tx, func(row *feedRow) { rows = append(rows, *row) }, query, page.NextAfter, log.Head, batch, keys)
+		// Retention may have taken events since the first look at the log.
+		since, err := store.One[eventLog](ctx, tx, selectEventLog)
+		if err != nil {
+			return page, err
+		}
+		if since.PrunedThrough > page.NextAfter && (after != Start || len(page.Items) > 0) {
+			return page, resyncRequired()
+		}
+		for _, row := range rows {
+			if len(page.Items) == limit {
+				return page, nil
+			}
+			if page.NextAfter = row.Seq; mayRead(tx, dir, caller, row) {
+				page.Items = append(page.Items, row.Event())
+			}
+		}
+		if len(rows) < batch {
+			page.NextAfter = log.Head
+		}
+	}
+	return page, nil
+}
+
+// feedKeys returns the feeds that might hold something for a principal.
+func feedKeys(ctx context.Context, tx *store.Tx, dir *directory.View, principal schemas.ID, reach directory.Reach) ([]schemas.ID, error) {
+	keys := slices.Concat(reach.Channels(), reach.Spaces(), []schemas.ID{principal})
+	if !dir.Is(principal, schemas.PrincipalAgent) {
+		return keys, nil
+	}
+	operated, err := threads.ChannelsWithThreadsOf(ctx, tx, principal)
+	return schemas.SortIDs(append(keys, operated...)), err
+}
+
+// mayRead asks what reading the event's subject would ask: message.read for message.created, and so on.
+func mayRead(tx *store.Tx, dir *directory.View, caller directory.Caller, row feedRow) bool {
+	subject, _, _ := strings.Cut(string(row.Envelope.Type), ".")
+	if row.Envelope.Type == schemas.EventAccessChanged {
+		return row.FeedKey == caller.ID
+	}
+	return dir.Allows(directory.Question{
+		Caller: caller, Action: subject + ".read", Place: row.FeedKey, Thread: row.Thread, About: row.AboutID, Agent: row.AgentID,
+	})
+}

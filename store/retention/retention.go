@@ -1,0 +1,103 @@
+// Package retention deletes rows that have outlived their use.
+package retention
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"example.com/assent/schemas"
+	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
+)
+
+const (
+	pruneBatch = 1000
+	// deadRetention is how long dead sessions and changes of facts are kept: long enough to audit the use
+	// of a session that was just ended, and for a node to catch up without reading everything again.
+	deadRetention = 24 * time.Hour
+)
+
+// Prune deletes a batch of each kind of row that has outlived its use, each in a short transaction
+// of its own, and reports whether there may be more. Any number of workers may call it at once.
+func Prune(ctx context.Context, s *backend.Store) (more bool, err error) {
+	now := s.DB.Now()
+	eventsUntil, deadUntil := now.Plus(-s.Settings.Sync.EventRetention), now.Plus(-deadRetention)
+	for _, prune := range []func(backend.Unit) (int, error){
+		func(u backend.Unit) (int, error) { return deleteRows(ctx, u.Tx, closeFeed, eventsUntil) },
+		func(u backend.Unit) (int, error) { return deleteRows(ctx, u.Tx, pruneEvents, eventsUntil) },
+		func(u backend.Unit) (int, error) {
+			return deleteFrom(ctx, u.Tx, "idempotency_keys", `expires_at <= $1`, now)
+		},
+		func(u backend.Unit) (int, error) { return deleteFrom(ctx, u.Tx, "guesses", `resets_at <= $1`, now) },
+		func(u backend.Unit) (int, error) {
+			return deleteFrom(ctx, u.Tx, "enrollment_codes", `expires_at <= $1`, now)
+		},
+		func(u backend.Unit) (int, error) { return deleteFacts(ctx, u, "signing_keys", `retires_at <= $1`, now) },
+		func(u backend.Unit) (int, error) {
+			return deleteFacts(ctx, u, "credentials", `kind = 'session' AND least(expires_at, revoked_at) <= $1`, deadUntil)
+		},
+		func(u backend.Unit) (int, error) { return deleteRows(ctx, u.Tx, pruneFactChanges, deadUntil) },
+	} {
+		err = errors.Join(err, s.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+			rows, err := prune(u)
+			more = more || rows == pruneBatch
+			return err
+		}))
+	}
+	return more, err
+}
+
+// Each statement takes a time and the size of a batch, and says how many rows it got through.
+const (
+	// The feed's start moves up to the first event that is young enough, before any event goes.
+	closeFeed = `
+		WITH next AS (SELECT seq, occurred_at FROM events WHERE seq > (SELECT pruned_through FROM event_log) ORDER BY seq LIMIT $2),
+		old AS (SELECT seq FROM next WHERE seq < ALL (SELECT seq FROM next WHERE occurred_at > $1)),
+		moved AS (UPDATE event_log SET pruned_through = (SELECT max(seq) FROM old) WHERE pruned_through < (SELECT max(seq) FROM old))
+		SELECT to_json(count(*)) FROM old`
+
+	// Deliveries go with their events.
+	pruneEvents = `
+		WITH gone AS (DELETE FROM events WHERE id IN (
+			SELECT id FROM events e WHERE seq <= (SELECT pruned_through FROM event_log) AND occurred_at <= $1
+				AND NOT EXISTS (SELECT FROM deliveries d JOIN runs r ON r.id = d.run_id WHERE d.event_id = e.id AND r.ended_at IS NULL)
+			ORDER BY seq LIMIT $2 FOR UPDATE SKIP LOCKED) RETURNING 1)
+		SELECT to_json(count(*)) FROM gone`
+
+	// The newest change of each kind stays, as permission_version is read from them. A node whose place
+	// is such a row must not take the log after it for whole, so the row gets a stamp that no node knows.
+	pruneFactChanges = `
+		WITH oldest AS (
+			SELECT version, changed_at <= $1 AS old, EXISTS (SELECT FROM fact_changes l WHERE l.kind = c.kind AND l.version > c.version) AS superseded
+			FROM fact_changes c ORDER BY version LIMIT $2),
+		gone AS (DELETE FROM fact_changes WHERE version IN (SELECT version FROM oldest WHERE old AND superseded) RETURNING version),
+		restamped AS (
+			UPDATE fact_changes SET changed_at = changed_at + interval '1 microsecond'
+			WHERE version IN (SELECT version FROM oldest WHERE NOT (old AND superseded)) AND version < (SELECT max(version) FROM gone))
+		SELECT to_json(count(*)) FROM oldest WHERE old`
+)
+
+func deleteRows(ctx context.Context, tx *store.Tx, sql string, until schemas.Time) (int, error) {
+	return store.One[int](ctx, tx, sql, until, pruneBatch)
+}
+
+func deleteFrom(ctx context.Context, tx *store.Tx, table, condition string, until schemas.Time) (int, error) {
+	return deleteRows(ctx, tx, `
+		WITH gone AS (DELETE FROM `+table+` WHERE ctid = ANY (array(
+			SELECT ctid FROM `+table+` WHERE `+condition+` LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1)
+		SELECT to_json(count(*)) FROM gone`, until)
+}
+
+// deleteFacts is deleteFrom for a table of the directory. It looks first, as the lock holds up hand-overs.
+func deleteFacts(ctx context.Context, u backend.Unit, table, condition string, until schemas.Time) (int, error) {
+	found, err := store.One[bool](ctx, u.Tx, `SELECT to_json(EXISTS (SELECT FROM `+table+` WHERE `+condition+`))`, until)
+	if !found {
+		return 0, err
+	}
+	if _, err := directory.Lock(ctx, u.Tx, u.Dir); err != nil {
+		return 0, err
+	}
+	return deleteFrom(ctx, u.Tx, table, condition, until)
+}

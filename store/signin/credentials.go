@@ -1,0 +1,79 @@
+package signin
+
+import (
+	"context"
+	"crypto/subtle"
+	"encoding/base64"
+	"strings"
+
+	"example.com/assent/engine"
+	"example.com/assent/internal/keyring"
+	"example.com/assent/schemas"
+	"example.com/assent/store"
+	"example.com/assent/store/directory"
+)
+
+// A bearer token is a prefix that secret scanners can look for, then the credential's ID and a
+// random secret. Only its hash is stored.
+const bearerPrefix = "assent_"
+
+// Authenticate returns the credential that bearer proves, even if revoked, or nil if it proves none
+// or that one has expired.
+func Authenticate(view directory.View, bearer string) *directory.Credential {
+	raw, err := base64.RawURLEncoding.DecodeString(strings.TrimPrefix(bearer, bearerPrefix))
+	if err != nil || len(raw) < len(schemas.ID{}) {
+		return nil
+	}
+	credential := view.Credential(schemas.ID(raw))
+	if credential == nil || credential.ExpiresAt.Reached(view.Now) ||
+		subtle.ConstantTimeCompare([]byte(keyring.Digest(bearer)), []byte(credential.SecretHash)) != 1 {
+		return nil
+	}
+	return credential
+}
+
+func addCredential(c *directory.Change, cred directory.Credential, name string) (id schemas.ID, bearer string) {
+	id = schemas.NewID()
+	bearer = bearerPrefix + base64.RawURLEncoding.EncodeToString(append(id[:], keyring.RandomBytes()...))
+	c.Tx.Exec(`
+		INSERT INTO credentials (id, kind, principal_id, secret_hash, name, stepped_up_at, expires_at, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		id, cred.Kind, cred.PrincipalID, keyring.Digest(bearer), name, cred.SteppedUpAt, cred.ExpiresAt, c.Tx.Now)
+	return id, bearer
+}
+
+// OpenSession signs a person in, for auth.session_max_age or until notAfter if that is set and sooner.
+func OpenSession(c *directory.Change, user schemas.ID, steppedUpAt, notAfter schemas.Time) schemas.Session {
+	expiresAt := c.Tx.Now.Plus(c.Tx.Settings.Auth.SessionMaxAge)
+	if notAfter.Reached(expiresAt) {
+		expiresAt = notAfter
+	}
+	_, bearer := addCredential(c, directory.Credential{
+		Kind: engine.ViaSession, PrincipalID: user, SteppedUpAt: steppedUpAt, ExpiresAt: expiresAt,
+	}, "")
+	return schemas.Session{SessionToken: bearer, ExpiresAt: expiresAt, Principal: c.Dir.Principal(user).PrincipalRef}
+}
+
+// StepUp records that a session was confirmed now.
+func StepUp(c *directory.Change, session schemas.ID) {
+	c.Tx.Exec(`UPDATE credentials SET stepped_up_at = $2 WHERE id = $1`, session, c.Tx.Now)
+}
+
+// CreateToken makes an API token. The result holds its only copy.
+func CreateToken(c *directory.Change, principal schemas.ID, in schemas.TokenCreate) schemas.Token {
+	id, bearer := addCredential(c, directory.Credential{Kind: engine.ViaToken, PrincipalID: principal, ExpiresAt: in.ExpiresAt}, in.Name)
+	return schemas.Token{ID: id, PrincipalID: principal, Name: in.Name, ExpiresAt: in.ExpiresAt, CreatedAt: c.Tx.Now, Token: bearer}
+}
+
+// RevokeCredential ends a session or a token.
+func RevokeCredential(c *directory.Change, id schemas.ID) {
+	c.Tx.Exec(`UPDATE credentials SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL`, id, c.Tx.Now)
+}
+
+// ListTokens lists a principal's API tokens that are not revoked, oldest first.
+func ListTokens(ctx context.Context, tx *store.Tx, principal schemas.ID, span store.Span[schemas.ID]) ([]schemas.Token, error) {
+	return store.All[schemas.Token](ctx, tx, `
+		SELECT to_json(c) FROM credentials c
+		WHERE principal_id = $1 AND kind = 'token' AND revoked_at IS NULL AND id > $2 ORDER BY id LIMIT $3`,
+		principal, store.LowerBound(span.After), span.Limit)
+}

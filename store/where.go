@@ -1,0 +1,31 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"strings"
+)
+
+// Where builds the WHERE clause of a list with optional filters. Each combination is a
+// statement of its own, for which PostgreSQL can choose the right index.
+type Where struct {
+	terms []string
+	args  []any
+}
+
+// Add appends a comparison whose right side is value, if wanted.
+func (w *Where) Add(wanted bool, comparison string, value any) {
+	if wanted {
+		w.args = append(w.args, value)
+		w.terms = append(w.terms, comparison+"($"+strconv.Itoa(len(w.args))+")")
+	}
+}
+
+// List returns the first rows of a query that meet the conditions, of which there must be one.
+func List[T any](ctx context.Context, tx *Tx, query string, where Where, order string, limit int) ([]T, error) {
+	query += " WHERE " + strings.Join(where.terms, " AND ") + " ORDER BY " + order + " LIMIT $" + strconv.Itoa(len(where.args)+1)
+	// A plan made without the values, as for a prepared statement, takes every filter for an average one.
+	// It would walk the whole table in order, looking for one person's few rows.
+	tx.Queue(`SELECT set_config('plan_cache_mode', 'force_custom_plan', true)`)
+	return All[T](ctx, tx, query, append(where.args, limit)...)
+}
