@@ -24,7 +24,7 @@ type Reference struct {
 	Groups   []Action `json:"groups"`
 	// Tools are the pinned ones. Each has the context of tool.call.
 	Tools []Tool `json:"tools,omitempty"`
-	Rules    []Rule   `json:"rules"`
+	Rules []Rule `json:"rules"`
 }
 
 // Tool is a pinned tool, with the facts that only it has.
