@@ -176,11 +176,15 @@ func pointerTo(path []string) string {
 	return string(pointer)
 }
 
-// addTo adds what differs from call to call to a context. before has an amount for each of Totals.
-func (c *ToolCall) addTo(context types.RecordMap, before []Amount) {
+// addTo adds what differs from call to call to a context: the totals only if wanted has them or is
+// nil. before has an amount for each of Totals.
+func (c *ToolCall) addTo(context types.RecordMap, before []Amount, wanted map[types.String]bool) {
 	context[inputAttribute] = c.input
 	if c.shell != nil {
 		context[shellAttribute] = c.shell
+	}
+	if wanted != nil && !wanted[totalsAttribute] {
+		return
 	}
 	totals := make(types.RecordMap, len(c.Totals))
 	for i, total := range c.Totals {
@@ -200,7 +204,7 @@ func (r *Rules) FirstCall(action types.EntityUID, input types.Record) (context t
 	for _, total := range r.totals {
 		totals[types.String(total.Name)] = total.value(0, 0)
 	}
-	c.addTo(attributes, make([]Amount, len(c.Totals)))
+	c.addTo(attributes, make([]Amount, len(c.Totals)), nil)
 	maps.Insert(totals, attributes[totalsAttribute].(types.Record).All())
 	attributes[totalsAttribute] = types.NewRecord(totals)
 	return types.NewRecord(attributes), invalid

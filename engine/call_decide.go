@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/cedar-policy/cedar-go"
@@ -124,7 +125,7 @@ func (c *ToolCall) Decide(facts *Facts, before []Amount) Decision {
 	}
 	context := make(types.RecordMap, len(p.context)+len(callAttributes))
 	maps.Copy(context, p.context)
-	c.addTo(context, before)
+	c.addTo(context, before, c.plan.context)
 	request := p.request
 	request.Context = types.NewRecord(context)
 	e := evaluation{rules: c.rules, given: p.entities}
@@ -223,11 +224,30 @@ func (c *ToolCall) Request(facts *Facts) (Request, error) {
 // the record tells of most of their rules whether they matched, and only changed ones are in doubt.
 func (r *Rules) Replay(record Record, recorder *Rules) (d Decision, known bool) {
 	request := record.Request
-	if _, hasInput := request.Context.Get(inputAttribute); hasInput || request.Invalid != "" || !r.schema.IsTool(request.Action) {
+	if _, hasInput := request.Context.Get(inputAttribute); hasInput || request.Invalid == "" && !r.schema.IsTool(request.Action) {
 		return r.Evaluate(request), true
+	}
+	same := r.digest == record.Digest
+	if recorder != nil && recorder.digest == record.Digest {
+		same = r.refusesAs(recorder, request.Action)
+	}
+	if request.Invalid != "" {
+		return denial(request.Invalid), same
 	}
 	best, worst := r.bounds(r.partial(request), r.recordedMatches(record, recorder))
 	return worst, best.Equal(worst)
+}
+
+// refusesAs reports whether a call that other denied before any rule is denied so here too.
+func (r *Rules) refusesAs(other *Rules, action types.EntityUID) bool {
+	if action == AnyTool {
+		return !slices.ContainsFunc(r.tools, func(tool *Tool) bool { return other.Tool(tool.Name) == nil })
+	}
+	if !r.readsCallsAs(other, string(action.ID)) {
+		return false
+	}
+	a, b := r.toolPlan(action), other.toolPlan(action)
+	return reflect.DeepEqual(a.selected, b.selected) && reflect.DeepEqual(a.matched, b.matched)
 }
 
 // recordedMatches returns, for the rules that are as they were, whether the record shows a match.

@@ -125,6 +125,11 @@ var _ = Describe("The arguments of a call", func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(request.Action).To(Equal(engine.AnyTool))
 		Expect(rules.Evaluate(request).Reason).To(Equal(engine.ReasonUnknownTool))
+		record := engine.Record{Digest: rules.Digest(), Request: request}
+		_, known := load(pinning(schema, "")).Replay(record, rules)
+		Expect(known).To(BeTrue())
+		_, known = load(shopFolder()).Replay(record, rules)
+		Expect(known).To(BeFalse(), "it may be one of the new tools")
 		Expect(first(rules.ParseCall("tool.call", nil, callLimits), invocation()).Reason).To(Equal(engine.ReasonUnknownTool))
 	})
 })
