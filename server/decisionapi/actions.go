@@ -17,6 +17,8 @@ var askedOf = map[string][]string{
 	"thread": talkKinds, "message": talkKinds, "agent.invoke": talkKinds, "interaction.create": talkKinds,
 	"run": {"run"}, "run.read": {api.KindChannel, "thread", "run"}, "run.cancel": {api.KindChannel, "thread", "run"},
 	"component": {"component"}, "interaction": {"component"},
+	// These take a call or a call token, which is no resource of this API.
+	"call": nil, "call_token": nil, "remembered_approval": nil, "run.call_token.create": nil,
 }
 
 // onOneself are the actions that, asked of the instance, are about the subject's own tokens or inbox.

@@ -91,7 +91,7 @@ func explainRecord(cmd *cobra.Command, out *Output, source Source, file string, 
 		by = "other rules than these"
 	}
 	x := explain.Request(rules, record.Request)
-	if rules.Schema().IsTool(record.Request.Action) && x.Error != "" {
+	if rules.Schema().IsTool(record.Request.Action) && x.Decision.Err != nil {
 		return fmt.Errorf("recorded: %s, naming the rules %q; the log holds no arguments, which these rules read, so write the call as a case to explain it",
 			explain.Answer(record.Decision), record.Decision.PolicyIDs)
 	}

@@ -95,6 +95,9 @@ func Request(rules *engine.Rules, request engine.Request) Explanation {
 	if trace.Decision.Err != nil {
 		x.Error = trace.Decision.Err.Error()
 	}
+	if request.Invalid != "" {
+		x.Error = "the call is refused for its tool or arguments, before any rule is asked"
+	}
 	var last []Rule
 	for _, step := range trace.Steps {
 		last = explainStep(step, conditions.Env(trace, step))
