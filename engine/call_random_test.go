@@ -32,8 +32,8 @@ func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choice
 
 func (g generator) schema(kind string, depth int) *argument {
 	a := &argument{kind: kind, members: map[string]*argument{}}
-	inner := func(more ...string) *argument {
-		kinds := append(more, "string", "integer", "number", "boolean")
+	inner := func(kinds ...string) *argument {
+		kinds = append(kinds, "string", "integer", "number", "boolean")
 		if depth > 0 {
 			kinds = append(kinds, "array", "object", "object")
 		}

@@ -22,19 +22,29 @@ var strayKinds = []struct {
 	text    *regexp.Regexp
 	message string
 }{
-	{regexp.MustCompile(cedarStart + `(permit|forbid)\s*\(`),
-		"it holds a rule; rules belong in *.cedar at the top of the folder, and properties in properties/*.cedar"},
-	{regexp.MustCompile(cedarStart + `(entity\s+\w+\s*([;{,=]|in\b|enum\b|tags\b)|(action|namespace|type)\s(?s:.*)\b(appliesTo|entity\s+\w+)\s*([;{,=]|in\b))|\A\s*\{(?s:.*)"entityTypes"\s*:`),
-		"it holds a schema, which belongs in *.cedarschema or *.cedarschema.json at the top of the folder"},
-	{regexp.MustCompile(`\A\s*[\[{](?s:.*)"effect"\s*:\s*"(permit|forbid)"(?s:.*)"op"\s*:`),
-		"it holds rules as JSON; `cedar translate-policy` turns them into a *.cedar file"},
+	{
+		regexp.MustCompile(cedarStart + `(permit|forbid)\s*\(`),
+		"it holds a rule; rules belong in *.cedar at the top of the folder, and properties in properties/*.cedar",
+	},
+	{
+		regexp.MustCompile(cedarStart + `(entity\s+\w+\s*([;{,=]|in\b|enum\b|tags\b)|(action|namespace|type)\s(?s:.*)\b(appliesTo|entity\s+\w+)\s*([;{,=]|in\b))|\A\s*\{(?s:.*)"entityTypes"\s*:`),
+		"it holds a schema, which belongs in *.cedarschema or *.cedarschema.json at the top of the folder",
+	},
+	{
+		regexp.MustCompile(`\A\s*[\[{](?s:.*)"effect"\s*:\s*"(permit|forbid)"(?s:.*)"op"\s*:`),
+		"it holds rules as JSON; `cedar translate-policy` turns them into a *.cedar file",
+	},
 	{regexp.MustCompile(`\A\s*\[\s*\{(?s:.*)"uid"\s*:\s*\{`), "it holds entities, which belong in entities.json or *.entities.json at the top of the folder"},
 	{regexp.MustCompile(`\A\s*\[\s*\{(?s:.*)"template(_id|Id)"\s*:`), "it holds links of templates, which belong in links.json at the top of the folder"},
 	{regexp.MustCompile(`\A\s*\{\s*"tools"\s*:(?s:.*)"inputSchema"\s*:`), "it holds tools, which belong in tools/SERVER.json"},
-	{regexp.MustCompile(yamlStart + `(extends"?\s*:\s*["']?builtin|(disable|waive|timezone|totals|shell)"?\s*:)`),
-		"what it holds belongs in policy.yaml at the top of the folder"},
-	{regexp.MustCompile(yamlStart + `((world|facts)"?\s*:|defaults"?\s*:[\s{]*"?(context|[A-Z])|(name|who|action|resource|cases|isolated)"?\s*:(?s:.*)\b(expect|holds)"?\s*:|expect"?\s*:)`),
-		"it holds cases or their world, which belong in tests/*.yaml"},
+	{
+		regexp.MustCompile(yamlStart + `(extends"?\s*:\s*["']?builtin|(disable|waive|timezone|totals|shell)"?\s*:)`),
+		"what it holds belongs in policy.yaml at the top of the folder",
+	},
+	{
+		regexp.MustCompile(yamlStart + `((world|facts)"?\s*:|defaults"?\s*:[\s{]*"?(context|[A-Z])|(name|who|action|resource|cases|isolated)"?\s*:(?s:.*)\b(expect|holds)"?\s*:|expect"?\s*:)`),
+		"it holds cases or their world, which belong in tests/*.yaml",
+	},
 }
 
 var (

@@ -106,7 +106,7 @@ func closure(all []*jsonschema.Schema, alternatives bool) []*jsonschema.Schema {
 			}
 		}
 	}
-	for i := 0; i < len(all); i++ {
+	for i := 0; i < len(all); i++ { //nolint:intrange // The list grows.
 		s := all[i]
 		add(s.Ref, s.RecursiveRef)
 		add(s.AllOf...)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/assent/engine"
 )
@@ -88,7 +89,13 @@ func (r Reference) Markdown() string {
 			p.row(code(rule.ID), cmp.Or(code(rule.Actions...), "all"), escape(rule.File))
 		}
 	}
-	return p.String()[1:]
+	// A tool's server chose some of these words, and must not control the terminal with them.
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, p.String()[1:])
 }
 
 type page struct{ strings.Builder }
