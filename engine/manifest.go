@@ -1,18 +1,14 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // A folder must load wherever it was checked, also in an image without zone files.
 
 	"go.yaml.in/yaml/v3"
 
 	"example.com/assent/internal/yamldoc"
-	"example.com/assent/schemas"
 )
 
 // Waiver is a built-in rule that an overlay disables, or a built-in property that it waives.
@@ -82,31 +78,6 @@ func (r *Rules) ManifestAlone() string {
 	}
 	text, _ := yaml.Marshal(&rest) // Whatever was parsed can be written.
 	return string(text)
-}
-
-func (l *loader) readTimezone(node *yaml.Node) *time.Location {
-	if node == nil {
-		return nil
-	}
-	// Names such as Local, localtime and EST differ by machine, or know no daylight saving.
-	name := scalar(node)
-	zone, err := time.LoadLocation(name)
-	if err != nil || name != "UTC" && !zoneName.MatchString(name) {
-		l.reportNode(node, "expected UTC or the name of a time zone, such as Europe/Berlin or America/New_York")
-		return nil
-	}
-	return zone
-}
-
-var zoneName = regexp.MustCompile(`^[A-Z]\w+(/[A-Z][\w+-]+)+$`)
-
-// Timezone returns the zone of context.time.hour and context.time.weekday.
-func (r *Rules) Timezone() *time.Location { return cmp.Or(r.timezone, time.UTC) }
-
-// MomentAt returns an instant with its hour and weekday in the rules' time zone.
-func (r *Rules) MomentAt(now schemas.Time) Moment {
-	local := now.In(r.Timezone())
-	return Moment{Now: now, Hour: local.Hour(), Weekday: weekdays[local.Weekday()]}
 }
 
 func (l *loader) waivers(node *yaml.Node, noun string, known []Rule) (waivers []Waiver) {

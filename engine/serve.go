@@ -153,7 +153,7 @@ func (r *Rules) opens(action types.EntityUID, added []*ast.Policy) bool {
 // that their decisions on it cannot differ.
 func (r *Rules) DecidesAlike(other *Rules, name string) bool {
 	a := r.typed().actions[name]
-	if a == nil || !reflect.DeepEqual(r.schema.Schema, other.schema.Schema) || !reflect.DeepEqual(r.entities, other.entities) {
+	if a == nil || !r.SameTimezone(other) || !reflect.DeepEqual(r.schema.Schema, other.schema.Schema) || !reflect.DeepEqual(r.entities, other.entities) {
 		return false
 	}
 	return !slices.ContainsFunc(append([]types.EntityUID{a.uid, r.wiring[a.uid].Also}, r.schema.Standing...), func(action types.EntityUID) bool {

@@ -51,6 +51,10 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 			d.findChanges(c.forType(t), causes, Progress{Unit: "kinds of request", Done: i, Total: len(touched)})
 		}
 	}
+	if !before.SameTimezone(after) && before.ReadsLocalTime() {
+		// The solver gives both sets of rules the same hour, which is then no longer the same instant.
+		d.Undecided = append(d.Undecided, &Undecided{Cause: "the time zone changes, so rules on the hour or weekday match at other times"})
+	}
 	d.mergeReasons()
 	d.compareProperties(s, before, after)
 	slices.SortStableFunc(d.Changes, func(a, b *Change) int {

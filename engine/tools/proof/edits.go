@@ -36,6 +36,7 @@ const (
 	PartDisabled Part = "disabled rule"
 	PartType     Part = "entity type"
 	PartAction   Part = "action"
+	PartSetting  Part = "setting"
 	PartEntity   Part = "entity"
 )
 
@@ -50,6 +51,7 @@ type topic struct {
 
 func outlineOf(rules *engine.Rules) outline {
 	o, schema := outline{}, rules.Schema()
+	o[topic{PartSetting, "timezone", ""}] = rules.Timezone().String()
 	for name, entity := range schema.Entities {
 		o[topic{PartType, string(name), ""}] = "declared"
 		o[topic{PartType, string(name), "parents"}] = list(entity.ParentTypes)

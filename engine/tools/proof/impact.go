@@ -90,7 +90,16 @@ func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Im
 		}
 		err = log.Err()
 	}
-	for change := range engine.Compare(requests, before.Evaluate, after.Evaluate) {
+	decide := func(rules *engine.Rules) func(engine.Request) engine.Decision {
+		if before.SameTimezone(after) {
+			return rules.Evaluate
+		}
+		return func(request engine.Request) engine.Decision {
+			request.Context = rules.Localize(request.Context)
+			return rules.Evaluate(request)
+		}
+	}
+	for change := range engine.Compare(requests, decide(before), decide(after)) {
 		sample := Sample{fmt.Sprint("line ", log.Line()), &Example{change.Question, change.After}}
 		impact.Add(engine.ActionName(change.Question.Action), change.Before, change.After, sample, replaySamples)
 	}

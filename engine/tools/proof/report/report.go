@@ -118,14 +118,14 @@ func caseName(label, action string, s proof.Transition) string {
 
 func ruleOf(cause proof.Cause, before, after Folder) Rule {
 	if cause.New == nil {
-		return Rule{ID: cause.Old.ID, Status: "removed", Position: before.position(cause.Old), Old: cause.Old.Text}
+		return Rule{ID: cause.Old.ID, Status: "removed", Position: before.position(cause.Old), Old: cause.Old.Link + cause.Old.Text}
 	}
 	rule := Rule{ID: cause.New.ID, Status: "unedited", Position: after.position(cause.New)}
 	switch {
 	case cause.Old == nil:
-		rule.Status, rule.New = "added", cause.New.Text
+		rule.Status, rule.New = "added", cause.New.Link+cause.New.Text
 	case cause.Edited:
-		rule.Status, rule.Old, rule.New = "edited", cause.Old.Text, cause.New.Text
+		rule.Status, rule.Old, rule.New = "edited", cause.Old.Link+cause.Old.Text, cause.New.Link+cause.New.Text
 		if cause.Old.ID != rule.ID {
 			rule.Status, rule.Replaces = "added", cause.Old.ID
 		}
