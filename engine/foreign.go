@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,9 +12,9 @@ import (
 	"example.com/assent/engine/internal/cache"
 )
 
-// Question asks about a foreign action, in the terms of the AuthZEN API.
-type Question struct {
-	Subject, Resource Party
+// AccessRequest asks about a foreign action, in the terms of the AuthZEN API.
+type AccessRequest struct {
+	Subject, Resource AccessEntity
 	Action            string
 	// ActionProperties and Context are JSON objects, or empty. They supply, in that order, the
 	// attributes of the action's context that are not the server's.
@@ -25,14 +24,14 @@ type Question struct {
 	Facts Facts
 }
 
-// Party is the subject or resource of a [Question]. One of a built-in type comes from Facts alone.
-type Party struct {
+// AccessEntity is the subject or resource of an [AccessRequest]. One of a built-in type comes from Facts alone.
+type AccessEntity struct {
 	Type, ID   string
 	Properties jsontext.Value
 }
 
-// ErrUnknown says that a [Question] names an action, type or entity that the rules do not know. The
-// answer to such a question is no.
+// ErrUnknown says that an [AccessRequest] names an action, type or entity that the rules do not know. The
+// answer to such a request is no.
 var ErrUnknown = errors.New("unknown")
 
 // IsForeign reports whether an action has a site's own types or context attributes, so that it is
@@ -40,32 +39,6 @@ var ErrUnknown = errors.New("unknown")
 func (r *Rules) IsForeign(name string) bool {
 	a := r.typed().actions[name]
 	return a != nil && a.foreign
-}
-
-// SiteTypes returns the site's entity types that a question's type names mean for an action. Each is
-// "" if the name means none, and so a built-in type or nothing. A name means the type of that name,
-// in any letter case and with or without its namespace. For an action on a site's types alone, a name
-// that is none of the site's means the only type that the action has in that position.
-func (r *Rules) SiteTypes(action, subject, resource string) (subjectType, resourceType types.EntityType) {
-	a := r.typed().actions[action]
-	if a == nil || !a.foreign {
-		return "", ""
-	}
-	applies := r.schema.Actions[a.uid].AppliesTo
-	meaning := func(name string, candidates []types.EntityType) types.EntityType {
-		named := func(t types.EntityType) bool {
-			base := string(t[strings.LastIndex(string(t), ":")+1:])
-			return factTypes[t] == nil && (strings.EqualFold(name, string(t)) || strings.EqualFold(name, base))
-		}
-		if i := slices.IndexFunc(candidates, named); i >= 0 {
-			return candidates[i]
-		}
-		if a.siteOnly && len(candidates) == 1 && !slices.ContainsFunc(slices.Collect(maps.Keys(r.schema.Entities)), named) {
-			return candidates[0]
-		}
-		return ""
-	}
-	return meaning(subject, applies.Principals), meaning(resource, applies.Resources)
 }
 
 // EntityIDs returns, sorted, the IDs of one type in entities.json, or those of an enumerated type.
@@ -82,7 +55,7 @@ func (r *Rules) EntityIDs(entity types.EntityType) (ids []string) {
 // Request builds the request for [Rules.Evaluate]. Properties are typed by the schema, which ignores
 // those that it does not declare, and never replace a stored fact. An error that is not [ErrUnknown]
 // names what does not fit, without its value.
-func (r *Rules) Request(q *Question) (request Request, err error) {
+func (r *Rules) Request(q *AccessRequest) (request Request, err error) {
 	t := r.typed()
 	a := t.actions[q.Action]
 	if a == nil || a.tool {
@@ -110,15 +83,15 @@ func (r *Rules) Request(q *Question) (request Request, err error) {
 	if !r.schema.Applies(a.uid, request.Principal.Type, request.Resource.Type) {
 		return Request{}, fmt.Errorf("%w type of subject or resource for this action", ErrUnknown)
 	}
-	if request.Context, err = r.questionContext(b, a, q); err != nil {
+	if request.Context, err = r.requestContext(b, a, q); err != nil {
 		return Request{}, fmt.Errorf("context: %w", err)
 	}
 	return request, b.Err()
 }
 
-// siteEntity adds the party to entities, with its stored attributes and then its properties.
-func (r *Rules) siteEntity(entities types.EntityMap, t types.EntityType, party Party) (types.EntityUID, error) {
-	uid := types.NewEntityUID(t, types.String(party.ID))
+// siteEntity adds a subject or resource to entities, with what is stored of it and then its properties.
+func (r *Rules) siteEntity(entities types.EntityMap, t types.EntityType, given AccessEntity) (types.EntityUID, error) {
+	uid := types.NewEntityUID(t, types.String(given.ID))
 	if enum, ok := r.schema.Enums[t]; ok && !slices.Contains(enum.Values, uid) {
 		return uid, fmt.Errorf("%w %s", ErrUnknown, t)
 	}
@@ -129,18 +102,57 @@ func (r *Rules) siteEntity(entities types.EntityMap, t types.EntityType, party P
 	attributes := types.RecordMap{}
 	maps.Insert(attributes, entity.Attributes.All())
 	shape := r.schema.Entities[t].Shape
-	if err := r.schema.addProperties(attributes, shape, party.Properties); err != nil {
+	if err := r.schema.addProperties(attributes, shape, given.Properties); err != nil {
 		return uid, err
 	}
 	if err := complete(attributes, shape); err != nil {
 		return uid, fmt.Errorf("%w %s: %w", ErrUnknown, t, err)
+	}
+	if _, isAttribute := shape[parentsProperty]; !isAttribute && entity.Parents.Len() == 0 {
+		var err error
+		if entity.Parents, err = r.schema.givenParents(t, given.Properties); err != nil {
+			return uid, fmt.Errorf("%s: %w", parentsProperty, err)
+		}
 	}
 	entity.UID, entity.Attributes = uid, types.NewRecord(attributes)
 	entities[uid] = entity
 	return uid, nil
 }
 
-func (r *Rules) questionContext(b *cache.Builder, a *action, q *Question) (types.Record, error) {
+const parentsProperty = "parents"
+
+// givenParents reads the entities that a request says one of type t is in, directly or not.
+func (s *Schema) givenParents(t types.EntityType, properties jsontext.Value) (none types.EntityUIDSet, err error) {
+	if len(properties) == 0 || len(s.Entities[t].ParentTypes) == 0 {
+		return none, nil
+	}
+	members, err := decodeAs[jsonObject](properties, "an object")
+	if err != nil || members[parentsProperty] == nil {
+		return none, err
+	}
+	list, err := decodeAs[[]struct {
+		Type string  `json:"type"`
+		ID   *string `json:"id"`
+	}](members[parentsProperty], `an array such as [{"type": "folder", "id": "7"}]`)
+	if err != nil {
+		return none, err
+	}
+	// A request cannot bring the ancestors of a built-in entity, and a forbid on one would not match.
+	allowed := slices.DeleteFunc(s.AncestorTypes(t), func(t types.EntityType) bool { return factTypes[t] != nil })
+	parents := make([]types.EntityUID, len(list))
+	for i, parent := range list {
+		parentType := typeNamed(parent.Type, allowed)
+		if parentType == "" || parent.ID == nil {
+			return none, fmt.Errorf("each needs an id, and one of the types %v", allowed)
+		}
+		if parents[i], err = s.reference(parentType, *parent.ID); err != nil {
+			return none, err
+		}
+	}
+	return types.NewEntityUIDSet(parents...), nil
+}
+
+func (r *Rules) requestContext(b *cache.Builder, a *action, q *AccessRequest) (types.Record, error) {
 	if len(q.Facts.ActingFor) > 1 && a.context.Has("acting_for") {
 		return types.Record{}, errors.New("acting_for: ask once for each person")
 	}

@@ -26,23 +26,23 @@ var _ = Describe("A site's own types", Ordered, func() {
 			"entities.json", `[{"uid": {"type": "Clerk", "id": "sam"}, "attrs": {"level": 1}, "parents": []},
 			{"uid": {"type": "Clerk", "id": "alex"}, "attrs": {"level": 2}, "parents": []}]`))
 	})
-	filing := func(clerk, properties string) *engine.Question {
-		return &engine.Question{
-			Action: "file", Subject: engine.Party{Type: "user", ID: clerk, Properties: jsontext.Value(properties)},
-			Resource: engine.Party{Type: "report", ID: "r"}, Context: jsontext.Value(`{"group": "a", "time": {"hour": 3}}`),
-			Facts: engine.Facts{Context: engine.Context{Time: engine.MomentAt(noon)}},
+	filing := func(clerk, properties string) *engine.AccessRequest {
+		return &engine.AccessRequest{
+			Action: "file", Subject: engine.AccessEntity{Type: "clerk", ID: clerk, Properties: jsontext.Value(properties)},
+			Resource: engine.AccessEntity{Type: "report", ID: "r"}, Context: jsontext.Value(`{"group": "a", "time": {"hour": 3}}`),
+			Facts: engine.Facts{Context: engine.Context{Time: engine.Builtin().MomentAt(noon)}},
 		}
 	}
-	signing := func(properties string) *engine.Question {
+	signing := func(properties string) *engine.AccessRequest {
 		facts := invocation()
 		facts.Via = engine.ViaSession
 		properties = strings.ReplaceAll(properties, "ID", strings.ToUpper(facts.Principal.ID.String()))
-		return &engine.Question{
-			Action: "sign", Subject: engine.Party{Type: "user"}, Facts: *facts, ActionProperties: jsontext.Value(`{"amount": 5, "via": "session"}`),
-			Resource: engine.Party{Type: "Report", ID: "r", Properties: jsontext.Value(properties)},
+		return &engine.AccessRequest{
+			Action: "sign", Subject: engine.AccessEntity{Type: "user"}, Facts: *facts, ActionProperties: jsontext.Value(`{"amount": 5, "via": "session"}`),
+			Resource: engine.AccessEntity{Type: "Report", ID: "r", Properties: jsontext.Value(properties)},
 		}
 	}
-	decide := func(question *engine.Question) engine.Decision {
+	decide := func(question *engine.AccessRequest) engine.Decision {
 		GinkgoHelper()
 		request, err := rules.Request(question)
 		Expect(err).NotTo(HaveOccurred())
@@ -52,7 +52,7 @@ var _ = Describe("A site's own types", Ordered, func() {
 	It("are foreign, and are listed for searches", func() {
 		Expect(rules.Servable()).To(Succeed())
 		Expect([]bool{rules.IsForeign("file"), rules.IsForeign("sign"), rules.IsForeign("agent.invoke")}).To(Equal([]bool{true, true, false}))
-		subject, _ := rules.SiteTypes("file", "user", "report")
+		subject, _ := rules.SiteTypes("file", "clerk", "report")
 		Expect(rules.EntityIDs(subject)).To(Equal([]string{"alex", "sam"}))
 	})
 
@@ -84,16 +84,18 @@ var _ = Describe("A site's own types", Ordered, func() {
 		Entry(nil, `[]`, "must be an object"),
 	)
 
-	DescribeTable("know what they do not know", func(change func(*engine.Question)) {
+	DescribeTable("know what they do not know", func(change func(*engine.AccessRequest)) {
 		question := filing("alex", "")
 		change(question)
 		_, err := rules.Request(question)
 		Expect(err).To(MatchError(engine.ErrUnknown))
 	},
-		Entry("an action", func(q *engine.Question) { q.Action = "shred" }),
-		Entry("an entity", func(q *engine.Question) { q.Subject.ID = "robin" }),
-		Entry("a type of another position", func(q *engine.Question) { q.Resource.Type = "clerk" }),
-		Entry("a built-in subject without facts", func(q *engine.Question) { q.Action = "sign" }),
+		Entry("an action", func(q *engine.AccessRequest) { q.Action = "shred" }),
+		Entry("an entity", func(q *engine.AccessRequest) { q.Subject.ID = "robin" }),
+		Entry("a type of another position", func(q *engine.AccessRequest) { q.Resource.Type = "clerk" }),
+		Entry("another type of subject", func(q *engine.AccessRequest) { q.Subject.Type = "service" }),
+		Entry("another type of resource", func(q *engine.AccessRequest) { q.Resource.Type = "invoice" }),
+		Entry("a built-in subject without facts", func(q *engine.AccessRequest) { q.Action = "sign" }),
 	)
 
 	It("serve the Todo example", func() {
@@ -102,10 +104,10 @@ var _ = Describe("A site's own types", Ordered, func() {
 		todo := load(folder)
 		Expect(todo.Servable()).To(Succeed())
 		var mayDelete []bool
-		for _, id := range todo.EntityIDs("Member") {
-			request, err := todo.Request(&engine.Question{
-				Action: "can_delete_todo", Subject: engine.Party{Type: "user", ID: id},
-				Resource: engine.Party{Type: "todo", ID: "1", Properties: jsontext.Value(`{"ownerID": "morty@the-citadel.com"}`)},
+		for _, id := range todo.EntityIDs("Todos::User") {
+			request, err := todo.Request(&engine.AccessRequest{
+				Action: "Todos::can_delete_todo", Subject: engine.AccessEntity{Type: "user", ID: id},
+				Resource: engine.AccessEntity{Type: "todo", ID: "1", Properties: jsontext.Value(`{"ownerID": "morty@the-citadel.com"}`)},
 			})
 			Expect(err).NotTo(HaveOccurred())
 			mayDelete = append(mayDelete, todo.Evaluate(request).Allowed)

@@ -97,10 +97,10 @@ func decodeAs[T any](raw jsontext.Value, want string) (value T, err error) {
 }
 
 // reference returns the entity that a property names by its ID.
-func (s *Schema) reference(t types.EntityType, id string) (types.Value, error) {
+func (s *Schema) reference(t types.EntityType, id string) (types.EntityUID, error) {
 	uid := types.NewEntityUID(t, types.String(id))
 	if enum, ok := s.Enums[t]; ok && !slices.Contains(enum.Values, uid) {
-		return nil, fmt.Errorf("must be a value of %s", t)
+		return uid, fmt.Errorf("must be a value of %s", t)
 	}
 	if factTypes[t] == nil || t == placeType && id == "instance" {
 		return uid, nil

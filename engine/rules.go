@@ -54,6 +54,7 @@ type Rules struct {
 
 	typed         func() *typedRules
 	actionNames   func() []string
+	namesakes     func() map[string][]string
 	boundByGrants func() bool
 }
 
@@ -77,6 +78,7 @@ func newRules(c contents) *Rules {
 	r.toolPlans = make([]atomic.Pointer[toolPlan], len(c.schema.Leaves))
 	r.typed = sync.OnceValue(func() *typedRules { return newTypedRules(r) })
 	r.actionNames = sync.OnceValue(r.listActions)
+	r.namesakes = sync.OnceValue(r.listNamesakes)
 	r.boundByGrants = sync.OnceValue(r.narrowsBuiltin)
 	return r
 }

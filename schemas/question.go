@@ -16,13 +16,28 @@ func (defaults BatchItem) Question(raw jsontext.Value) (q EvaluationRequest, err
 	if raw.Kind() != jsontext.KindBeginObject || json.Unmarshal(raw, &item) != nil {
 		return q, Invalid("", FindingInvalid, "must be an object with a subject, an action and a resource")
 	}
-	q.Subject = *cmp.Or(item.Subject, defaults.Subject, &Entity{})
+	q.Subject = item.Subject.or(defaults.Subject)
 	q.Action = *cmp.Or(item.Action, defaults.Action, &Action{})
-	q.Resource = *cmp.Or(item.Resource, defaults.Resource, &Entity{})
+	q.Resource = item.Resource.or(defaults.Resource)
 	if q.Context = item.Context; unset(q.Context) {
 		q.Context = defaults.Context
 	}
 	return q, q.check()
+}
+
+// or returns the entity of an item, or else the batch's. An item's takes no properties from the
+// batch's, but it does take a type that it lacks. It takes an ID only if it is there to give other
+// properties, so that an ID that came out empty by mistake is not answered for another entity.
+func (e *Entity) or(fallback *Entity) Entity {
+	if e == nil || fallback == nil {
+		return *cmp.Or(e, fallback, &Entity{})
+	}
+	merged := *e
+	merged.Type = cmp.Or(e.Type, fallback.Type)
+	if e.ID == "" && merged.Type == fallback.Type && !unset(e.Properties) {
+		merged.ID = fallback.ID
+	}
+	return merged
 }
 
 // unset takes null for absent, since that is how the clients of many languages write what was not set.

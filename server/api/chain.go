@@ -11,6 +11,7 @@ import (
 	"mime"
 	"net/http"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -139,6 +140,9 @@ func (r *Request) readBody() ([]byte, error) {
 	}
 	if declared := request.Header.Get("Content-Type"); len(body) > 0 && declared != mimeJSON {
 		if mediaType, _, _ := mime.ParseMediaType(declared); mediaType != mimeJSON {
+			if strings.HasPrefix(r.Op.Path, "/access/") { // AuthZEN asks for 400.
+				return nil, schemas.NewProblem(schemas.CodeMalformedRequest, "the Content-Type must be application/json")
+			}
 			return nil, schemas.NewProblem(schemas.CodeUnsupportedMediaType, "")
 		}
 	}

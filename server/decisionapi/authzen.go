@@ -38,7 +38,7 @@ func evaluate(ctx context.Context, r *api.Request, in schemas.EvaluationRequest)
 }
 
 func evaluation(ctx context.Context, r *api.Request, in *schemas.EvaluationRequest, withReason bool) (none schemas.Evaluation, err error) {
-	subject := subjectOf(r, in.Subject)
+	subject := resolve(r, &in.Action, in.Subject, in.Resource)
 	if err := authorizeInquiry(r, subject); err != nil {
 		return none, err
 	}
@@ -158,7 +158,7 @@ func explainPolicy(ctx context.Context, r *api.Request, in schemas.EvaluationReq
 	if err := r.AuthorizeAtInstance(); err != nil {
 		return none, err
 	}
-	subject := subjectOf(r, in.Subject)
+	subject := resolve(r, &in.Action, in.Subject, in.Resource)
 	q, err := inquire(ctx, r, &in, subject)
 	if err != nil {
 		return none, err

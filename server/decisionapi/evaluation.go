@@ -27,28 +27,32 @@ func authorizeInquiry(r *api.Request, subject schemas.ID) error {
 	return r.Authorize(directory.Question{About: subject})
 }
 
-// subjectOf returns the principal that subject names, or the zero ID.
-func subjectOf(r *api.Request, subject schemas.Entity) schemas.ID {
-	if id := api.IDOrNowhere(subject.ID); r.Dir.Is(id, schemas.PrincipalKind(subject.Type)) {
-		return id
+// namesOf returns what a question calls its action and types.
+func namesOf(action schemas.Action, subject, resource schemas.Entity) engine.Names {
+	return engine.Names{Action: action.Name, Subject: subject.Type, Resource: resource.Type, AtPlace: slices.Contains(resourceKinds, resource.Type)}
+}
+
+// resolve replaces the name of a question's action by its full name, or by "". It returns the principal
+// that the subject names, or the zero ID. One of a site's own type is no principal, whatever its ID.
+func resolve(r *api.Request, action *schemas.Action, subject, resource schemas.Entity) schemas.ID {
+	action.Name = r.Dir.Rules.ResolveAction(namesOf(*action, subject, resource))
+	if site, _ := r.Dir.Rules.SiteTypes(action.Name, subject.Type, resource.Type); site != "" {
+		return schemas.ID{}
 	}
-	return schemas.ID{}
+	return r.Dir.Named(schemas.PrincipalKind(subject.Type), subject.ID)
 }
 
 // reasonHidden is given alike for what does not exist and for what the caller may not know of.
 const reasonHidden = "no_grant"
 
-// inquire takes a question, and the principal that its subject names.
+// inquire takes a question that has been through [resolve], and the principal that its subject names.
 func inquire(ctx context.Context, r *api.Request, in *schemas.EvaluationRequest, subject schemas.ID) (q inquiry, err error) {
 	action := in.Action.Name
 	if !r.Dir.Rules.Has(action) {
 		return inquiry{denial: engine.ReasonUnknownAction}, nil
 	}
 	siteSubject, siteResource := r.Dir.Rules.SiteTypes(action, in.Subject.Type, in.Resource.Type)
-	switch {
-	case siteSubject != "":
-		subject = schemas.ID{}
-	case subject.IsZero():
+	if siteSubject == "" && subject.IsZero() {
 		return inquiry{Question: directory.Question{Action: action}, denial: "unknown_subject"}, nil
 	}
 	if siteResource == "" {
@@ -100,9 +104,9 @@ func readInvocation(action schemas.Action, q *directory.Question) error {
 }
 
 func inquireForeign(r *api.Request, in *schemas.EvaluationRequest, q directory.Question) (inquiry, error) {
-	request, err := r.Dir.Rules.Request(&engine.Question{
-		Subject:  engine.Party{Type: in.Subject.Type, ID: in.Subject.ID, Properties: in.Subject.Properties},
-		Resource: engine.Party{Type: in.Resource.Type, ID: in.Resource.ID, Properties: in.Resource.Properties},
+	request, err := r.Dir.Rules.Request(&engine.AccessRequest{
+		Subject:  engine.AccessEntity{Type: in.Subject.Type, ID: in.Subject.ID, Properties: in.Subject.Properties},
+		Resource: engine.AccessEntity{Type: in.Resource.Type, ID: in.Resource.ID, Properties: in.Resource.Properties},
 		Action:   in.Action.Name, ActionProperties: in.Action.Properties, Context: in.Context, Facts: *r.Dir.Facts(q),
 	})
 	switch {

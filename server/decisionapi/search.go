@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -11,6 +12,7 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
 	"example.com/assent/store"
+	"example.com/assent/store/directory"
 	"example.com/assent/store/threads"
 )
 
@@ -20,6 +22,7 @@ func searchSubjects(ctx context.Context, r *api.Request, in schemas.SearchReques
 	if err := r.AuthorizeAtInstance(); err != nil {
 		return none, err
 	}
+	resolve(r, &in.Action, in.Subject, in.Resource)
 	candidates, err := subjectCandidates(ctx, r, in)
 	if err != nil {
 		return none, err
@@ -32,7 +35,7 @@ func searchSubjects(ctx context.Context, r *api.Request, in schemas.SearchReques
 }
 
 func searchResources(ctx context.Context, r *api.Request, in schemas.SearchRequest) (none schemas.EntityResults, err error) {
-	subject := subjectOf(r, in.Subject)
+	subject := resolve(r, &in.Action, in.Subject, in.Resource)
 	if err := authorizeInquiry(r, subject); err != nil {
 		return none, err
 	}
@@ -48,11 +51,18 @@ func searchResources(ctx context.Context, r *api.Request, in schemas.SearchReque
 }
 
 func searchActions(ctx context.Context, r *api.Request, in schemas.SearchRequest) (none schemas.ActionResults, err error) {
-	if err := authorizeInquiry(r, subjectOf(r, in.Subject)); err != nil {
+	in.Action = schemas.Action{}
+	if err := authorizeInquiry(r, resolve(r, &in.Action, in.Subject, in.Resource)); err != nil {
 		return none, err
 	}
-	in.Action = schemas.Action{}
-	page, err := search(ctx, r, in, among(r.Dir.Rules.Actions()), func(q *schemas.EvaluationRequest, name string) schemas.Action {
+	actions := r.Dir.Rules.ActionsFor(namesOf(in.Action, in.Subject, in.Resource))
+	if !r.Allows(directory.Question{}) {
+		// To an action on a site's own type of user, the caller's name is someone else's.
+		actions = slices.DeleteFunc(actions, func(name string) bool {
+			return resolve(r, &schemas.Action{Name: name}, in.Subject, in.Resource).IsZero()
+		})
+	}
+	page, err := search(ctx, r, in, among(actions), func(q *schemas.EvaluationRequest, name string) schemas.Action {
 		q.Action = schemas.Action{Name: name}
 		return q.Action
 	})
@@ -85,7 +95,8 @@ func search[T any](ctx context.Context, r *api.Request, in schemas.SearchRequest
 		Key:   func(id string) string { return id },
 		Show: func(id string) (T, bool) {
 			result := fill(&question, id)
-			q, err := inquire(ctx, r, &question, subjectOf(r, question.Subject))
+			subject := resolve(r, &question.Action, question.Subject, question.Resource)
+			q, err := inquire(ctx, r, &question, subject)
 			// An action that this question cannot be put for is one that it does not allow.
 			if _, unfit := errors.AsType[*schemas.Problem](err); !unfit || in.Action.Name != "" {
 				failure = cmp.Or(failure, err)

@@ -39,7 +39,7 @@ func (snap *Snapshot) Draft() *Draft {
 	next := *snap
 	for _, t := range []interface{ fork() }{
 		&next.subjects, &next.credentials, &next.memberships, &next.grants, &next.spaces, &next.channels,
-		&next.members, &next.grantsOn, &next.channelsIn, &next.attachedTo,
+		&next.members, &next.grantsOn, &next.channelsIn, &next.attachedTo, &next.named,
 	} {
 		t.fork()
 	}
@@ -102,6 +102,14 @@ func put[V any](rows *table[*V], id schemas.ID, image []byte, reindex func(old, 
 }
 
 func (d *Draft) putPrincipal(id schemas.ID, row *Principal) {
+	if before, after := d.next.Principal(id).nameKeys(), row.nameKeys(); !slices.Equal(before, after) {
+		for _, key := range before {
+			d.next.named.remove(key, id)
+		}
+		for _, key := range after {
+			d.next.named.add(key, id)
+		}
+	}
 	if old := d.next.Principal(id); old != nil && !old.OwnerSince.IsZero() {
 		d.next.owners = without(d.next.owners, id)
 	}

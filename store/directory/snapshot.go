@@ -26,6 +26,7 @@ type Snapshot struct {
 	grantsOn   index[*Grant]              // by target
 	channelsIn index[schemas.ID]          // by space
 	attachedTo index[schemas.ID]          // a person's DMs, and the places that name an agent as operator
+	named      index[schemas.ID]          // principals, by [nameKey]
 
 	owners      []schemas.ID
 	signingKeys []SigningKey // oldest first
@@ -48,6 +49,7 @@ type Principal struct {
 	OwnerSince         schemas.Time            `json:"owner_since"`
 	Enrolled           bool                    `json:"enrolled"`
 	DisabledAt         schemas.Time            `json:"disabled_at"` // of a person; it stays when they are enabled
+	ExternalID         string                  `json:"external_id"`
 	LinkedBy           schemas.ID              `json:"linked_by"`
 	BillingMode        schemas.BillingMode     `json:"billing_mode"`
 	CredentialHolderID schemas.ID              `json:"credential_holder_id"`

@@ -128,6 +128,11 @@ func newReader(rules *engine.Rules) (*reader, group) {
 	for _, tool := range rules.Tools() {
 		r.contextDefaults[tool.Action] = types.NewRecord(types.RecordMap{"input": tool.Defaults()})
 	}
+	for plain, full := range rules.Namesakes() {
+		if _, taken := r.actions[plain]; !taken && len(full) == 1 {
+			r.actions[plain] = r.actions[full[0]]
+		}
+	}
 	folders := []engine.Folder{rules.Folder()}
 	if rules.IsOverlay() {
 		folders = []engine.Folder{engine.Builtin().Folder(), rules.Folder()}

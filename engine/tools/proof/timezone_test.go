@@ -30,5 +30,5 @@ var _ = It("does not take a change of the time zone for no change", func(ctx Spe
 	Expect(err).NotTo(HaveOccurred())
 	impact, err := proof.Replay(ctx, before, after, bytes.NewReader(line))
 	Expect(err).NotTo(HaveOccurred())
-	Expect(impact.Widens()).To(BeTrue())
+	Expect(impact.Counts).To(ConsistOf(HaveField("Direction", proof.Widens)))
 })

@@ -1,7 +1,8 @@
 resource: item
 cases:
-  - {name: everyone reads profiles, who: [viewer, editor], action: can_read_user, resource: page, expect: allowed}
+  - {name: everyone reads profiles, who: [viewer, editor], action: can_read_user, resource: stranger, expect: allowed}
   - {name: everyone reads the list, who: [viewer, editor], action: can_read_todos, expect: allowed}
+  - {name: strangers do nothing, who: stranger, action: [can_read_todos, can_create_todo, can_update_todo, can_delete_todo], expect: forbidden}
   - {name: editors add to it, who: [editor, admin, genius], action: can_create_todo, expect: allowed}
   - {name: viewers do not, who: viewer, action: can_create_todo, expect: forbidden}
 

@@ -180,7 +180,7 @@ var _ = Describe("The Todo example", Label("interop"), func() {
 		app = gateway(site)
 	})
 
-	It("reads the type user as the type that the action applies to", func() {
+	It("reads the type user as the User of its own namespace", func() {
 		rick := schemas.Entity{Type: "user", ID: "CiRmZDA2MTRkMy1jMzlhLTQ3ODEtYjdiZC04Yjk2ZjVhNTEwMGQSBWxvY2Fs"}
 		todo := schemas.Entity{Type: "todo", ID: "1"}
 		Expect(verdict(app, question(rick, "can_delete_todo", todo))).To(Equal(allowed))
