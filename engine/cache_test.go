@@ -155,7 +155,7 @@ var _ = Describe("The cache", func() {
 		for i := range 101 {
 			facts := invocation()
 			facts.Principal.Handle, facts.Resource.Labels = fmt.Sprint("person", i), []string{fmt.Sprint("label", i)}
-			facts.Time = engine.MomentAt(noon.Plus(time.Duration(i) * time.Minute))
+			facts.Time = engine.Builtin().MomentAt(noon.Plus(time.Duration(i) * time.Minute))
 			pairs = append(pairs, facts)
 		}
 		Expect(testing.AllocsPerRun(100, func() {
@@ -173,7 +173,7 @@ var _ = Describe("The cache", func() {
 			wg.Go(func() {
 				defer GinkgoRecover()
 				facts := &engine.Facts{Action: engine.CheckOwnership, Principal: &engine.Principal{}, Resource: &engine.Place{Kind: "instance"}}
-				facts.Time = engine.MomentAt(noon)
+				facts.Time = engine.Builtin().MomentAt(noon)
 				for facts.ActiveOwners = 1; facts.ActiveOwners < 40000; facts.ActiveOwners++ {
 					if site.Decide(facts).Allowed != (facts.ActiveOwners <= 20000) {
 						Fail(fmt.Sprint("wrong at ", facts.ActiveOwners))

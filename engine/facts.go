@@ -87,13 +87,6 @@ type Moment struct {
 	Weekday string       `cedar:"weekday"`
 }
 
-var weekdays = [...]string{"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"}
-
-// MomentAt returns the moment now, which is in UTC.
-func MomentAt(now schemas.Time) Moment {
-	return Moment{Now: now, Hour: now.Hour(), Weekday: weekdays[now.Weekday()]}
-}
-
 // Principal is a User, an Agent or an App, or Anonymous when Kind is empty.
 type Principal struct {
 	Kind   string // "user", "agent" or "app"

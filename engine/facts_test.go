@@ -22,7 +22,7 @@ func invocation() *engine.Facts {
 		},
 		Resource: &engine.Place{ID: schemas.NewID(), Kind: "text", Parent: space, Operator: agent},
 		Context: engine.Context{
-			Via: engine.ViaServer, Credential: engine.NoCredential, Time: engine.MomentAt(noon), Stage: engine.StageAccept,
+			Via: engine.ViaServer, Credential: engine.NoCredential, Time: engine.Builtin().MomentAt(noon), Stage: engine.StageAccept,
 			Thread: &engine.Thread{ID: schemas.NewID(), Main: true, Operator: agent}, Agent: agent, Mentioned: true,
 		},
 	}
@@ -125,7 +125,7 @@ func (d *dice) facts(actions []string) *engine.Facts {
 		Context: engine.Context{
 			Via: usually(d, engine.ViaSession, engine.ViaToken, engine.ViaServer), Credential: usually(d, engine.ViaSession, engine.NoCredential),
 			StepUpAge:    oneOf(d, nil, new(time.Duration(0)), new(time.Minute+time.Microsecond), new(time.Hour)),
-			StepUpMaxAge: oneOf(d, time.Minute, time.Hour), Time: engine.MomentAt(d.instant()),
+			StepUpMaxAge: oneOf(d, time.Minute, time.Hour), Time: engine.Builtin().MomentAt(d.instant()),
 			ActingFor: someOf(d, engine.ActingFor{Person: alex, Thread: thread}, engine.ActingFor{Person: sam, Thread: side}),
 			Thread:    usually(d, thread, thread, side, nil), User: oneOf(d, alex, sam, nil), Agent: usually(d, agent, guest, nil),
 			App: usually(d, nil, app), Group: oneOf(d, "", "staff", "oncall"),

@@ -33,6 +33,8 @@ var zoneName = regexp.MustCompile(`^[A-Z]\w+(/[A-Z][\w+-]+)+$`)
 // Timezone returns the zone of context.time.hour and context.time.weekday.
 func (r *Rules) Timezone() *time.Location { return cmp.Or(r.timezone, time.UTC) }
 
+var weekdays = [...]string{"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"}
+
 // MomentAt returns an instant with its hour and weekday in the rules' time zone.
 func (r *Rules) MomentAt(now schemas.Time) Moment {
 	local := now.In(r.Timezone())

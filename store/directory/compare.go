@@ -74,6 +74,7 @@ func (c *census) compare(before, after *engine.Rules, actions []string, channel 
 				if rules.IsInvocation(action) {
 					facts = &invocation
 				}
+				facts.Time = rules.MomentAt(facts.Time.Now)
 				facts.Action = action
 				return rules.Decide(facts)
 			}

@@ -27,7 +27,7 @@ func (g *gatherer) gather(v View, q *Question) *engine.Facts {
 			StepUpAge:    q.Caller.StepUpAge,
 			StepUpMaxAge: v.StepUpMaxAge,
 			Revoked:      q.Caller.Revoked,
-			Time:         engine.MomentAt(v.Now),
+			Time:         v.Rules.MomentAt(v.Now),
 			Thread:       g.thread(q.Thread),
 			Agent:        g.principal(q.Agent),
 			Token:        q.Token,
