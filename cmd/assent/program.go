@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
+	"example.com/assent/internal/procgroup"
 	"example.com/assent/schemas"
 	"example.com/assent/server/client/agent"
 )
@@ -38,7 +38,10 @@ func (p program) handle(ctx context.Context, run *agent.Run) error {
 	cmd := exec.CommandContext(ctx, p[0], p[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(run.Message.ContentMD), &out, os.Stderr
 	cmd.Env = append(environment(), socketVariable+"="+questions.socket, "ASSENT_RUN_ID="+run.ID.String(), "ASSENT_THREAD_ID="+run.ThreadID.String())
-	result := runGroup(cmd)
+	wait, result := procgroup.Start(cmd, stopGrace)
+	if result == nil {
+		result = wait()
+	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -66,33 +69,6 @@ func environment() []string {
 		env = append(env, "PATH="+strings.Join(path, string(filepath.ListSeparator)))
 	}
 	return env
-}
-
-// watchdogScript kills its process group when its standard input closes. The kernel closes that when
-// this process dies, also by SIGKILL, which leaves no chance to clean up.
-const watchdogScript = `trap '' HUP INT QUIT TERM; read -r line; kill -KILL 0`
-
-// runGroup runs cmd in a new process group, of which nothing outlives the call or this process.
-func runGroup(cmd *exec.Cmd) error {
-	watchdog := exec.Command("/bin/sh", "-c", watchdogScript)
-	watchdog.Env, watchdog.SysProcAttr = []string{}, &syscall.SysProcAttr{Setpgid: true}
-	if _, err := watchdog.StdinPipe(); err != nil { // it stays open until Wait
-		return err
-	}
-	if err := watchdog.Start(); err != nil {
-		return err
-	}
-	group := watchdog.Process.Pid
-	defer func() { _, _ = syscall.Kill(-group, syscall.SIGKILL), watchdog.Wait() }()
-
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
-	cmd.Cancel = func() error { return syscall.Kill(-group, syscall.SIGTERM) }
-	cmd.WaitDelay = stopGrace
-	err := cmd.Run()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		return nil // the program succeeded, but left a process that held its output open
-	}
-	return err
 }
 
 // output keeps the start of what a program writes, and lets it write on.
