@@ -23,6 +23,7 @@ var checks = map[string]struct {
 	"host":         {"a host without scheme or path, such as hooks.example.com", isHost},
 	"network":      {"an IP address or a CIDR range", isNetwork},
 	"base_url":     {"an http or https URL without credentials, query or final slash", isBaseURL},
+	"origin":       {"an http or https URL without a path, such as https://app.example.com", isOrigin},
 	"issuer_url":   {"an https URL without credentials or query, or an http one on loopback", isIssuerURL},
 	"postgres_url": {"a URL such as postgres://user:password@host/database", hasScheme("postgres", "postgresql")},
 	"redis_url":    {"a URL such as redis://:password@host:6379/0", hasScheme("redis", "rediss", "unix")},
@@ -63,6 +64,8 @@ func IsPrivateTransport(u *url.URL) bool {
 }
 
 func isBaseURL(text string) bool { return isWebURL(text) && !strings.HasSuffix(text, "/") }
+
+func isOrigin(text string) bool { return isWebURL(text) && strings.Count(text, "/") == 2 }
 
 func hasScheme(schemes ...string) func(string) bool {
 	return func(text string) bool {

@@ -34,6 +34,7 @@ type Settings struct {
 	Audit       Audit       `key:"audit"`
 	Jobs        Jobs        `key:"jobs"`
 	Webhook     Webhook     `key:"webhook"`
+	Gateway     Gateway     `key:"gateway"`
 	RateLimit   RateLimit   `key:"ratelimit"`
 }
 
@@ -156,6 +157,21 @@ type Webhook struct {
 	MaxAttempts  int           `key:"max_attempts" default:"12" doc:"Failed attempts in a row after which a delivery has failed."`
 	MaxPerAgent  int           `key:"max_per_agent" default:"16" doc:"Most attempts under way to one agent, over all workers."`
 	Concurrency  int           `key:"concurrency" default:"1024" doc:"Most attempts that one worker makes at once, apart from jobs.concurrency."`
+}
+
+// Gateway configures the MCP gateway.
+type Gateway struct {
+	Listen         string        `key:"listen" default:"127.0.0.1:8090" check:"address" doc:"Address of the gateway, as host:port. It speaks HTTPS with the certificate of http.tls_cert_file."`
+	AllowedOrigins []string      `key:"allowed_origins" check:"origin" doc:"Origins, such as https://app.example.com, whose requests the gateway takes. One with any other Origin header is refused."`
+	Hold           time.Duration `key:"hold" default:"50s" zero:"ok" doc:"How long the gateway holds a call that waits for approval, before it tells the agent to call again. Many clients give up after 60s."`
+	MaxInFlight    int           `key:"max_in_flight" default:"10000" doc:"Most requests that one gateway serves or holds at once. Further ones get 503."`
+	MaxPerToken    int           `key:"max_per_token" default:"256" doc:"Most of them for one call token. Further ones get 429."`
+	CallTimeout    time.Duration `key:"call_timeout" default:"1h" doc:"How long a server may work on a call. The call is then cancelled, and its outcome is unknown."`
+	StartTimeout   time.Duration `key:"start_timeout" default:"30s" doc:"How long a server may take to start, and to list its tools."`
+	MaxSessions    int           `key:"max_sessions" default:"64" doc:"Most processes or sessions that one gateway has of one server. The one unused for longest makes room."`
+	SessionIdle    time.Duration `key:"session_idle" default:"10m" doc:"How long an unused process or session is kept."`
+	MaxResultBytes int           `key:"max_result_bytes" default:"268435456" doc:"Largest message from a server. One above 256 KiB passes through a file in TMPDIR."`
+	CheckInterval  time.Duration `key:"check_interval" default:"10m" doc:"How often each server's tools are compared with the pinned ones."`
 }
 
 // RateLimit holds the rate of each class of operations.

@@ -35,7 +35,7 @@ The exit status is 0 if all holds, 1 if not, 2 for bad input, and 3 if that coul
 	cmd.Flags().String("format", "text", "of errors: text or json")
 	cmd.AddCommand(initCommand(), exportCommand(), checkCommand(), testCommand(), explainCommand(), mutateCommand())
 	cmd.AddCommand(diffCommand(live), proveCommand())
-	cmd.AddCommand(schemaCommand(), referenceCommand())
+	cmd.AddCommand(schemaCommand(), referenceCommand(), toolsCommand())
 	return cmd
 }
 
