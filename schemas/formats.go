@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"fmt"
+	"net/mail"
 	"strconv"
 	"strings"
 	"unicode"
@@ -72,6 +73,12 @@ func displayText(text string) fault {
 	}), faultBlank)
 }
 
+// IsEmail reports whether text is an e-mail address and nothing else.
+func IsEmail(text string) bool {
+	address, err := mail.ParseAddress(text)
+	return err == nil && address.Address == text && !strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.C, unicode.Z) })
+}
+
 // storable refuses NUL, which PostgreSQL cannot keep in text.
 func storable(text string) fault { return unless(!strings.ContainsRune(text, 0), faultNUL) }
 
@@ -80,6 +87,9 @@ var formats = []*jsonschema.Format{
 	stringFormat("plain-line", plainLine),
 	stringFormat("display-text", displayText),
 	stringFormat("storable", storable),
+	stringFormat("mailbox", func(text string) fault {
+		return unless(text == "" || IsEmail(text), fault{FindingInvalidFormat, "must be an e-mail address, such as alex@example.com"})
+	}),
 	stringFormat("uuid", func(text string) fault {
 		// The nil UUID would read as an absent member.
 		id, _ := ParseID(text)

@@ -23,6 +23,7 @@ info:
     | `x-checked-later` | The operation checks this member itself, after the rest of the body, and has its own codes. |
     | `format: plain-line` | Text without control characters, line breaks or bidirectional controls. |
     | `format: display-text` | A `plain-line` that is not blank. |
+    | `format: mailbox` | An e-mail address without a name or angle brackets, or the empty string. |
     | `format: uuid-v7` | A version 7 UUID, made by the client. |
 
     An agent may add the header `Invocation-Token` to any call. It then holds only the rights that it shares with the
@@ -1730,6 +1731,11 @@ components:
       type: string
       format: display-text
       maxLength: 200
+    Email:
+      description: The address that a person's notices go to, such as alex@example.com. The empty string is none.
+      type: string
+      format: mailbox
+      maxLength: 254
     Reason:
       description: Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
       type: string
@@ -1843,6 +1849,7 @@ components:
         id: {type: string, format: uuid}
         handle: {type: string}
         display_name: {type: string}
+        email: {type: string}
         external_id: {type: string, description: The `sub` of their ID tokens.}
         owner: {type: boolean}
         status: {$ref: '#/components/schemas/PrincipalStatus'}
@@ -1858,7 +1865,15 @@ components:
       properties:
         handle: {$ref: '#/components/schemas/Handle'}
         display_name: {$ref: '#/components/schemas/Name'}
+        email: {$ref: '#/components/schemas/Email'}
         external_id: {type: string, format: display-text, maxLength: 255}
+    UserUpdate:
+      description: The members of a person to change.
+      type: object
+      additionalProperties: false
+      properties:
+        display_name: {$ref: '#/components/schemas/Name', x-go-type-skip-optional-pointer: false}
+        email: {$ref: '#/components/schemas/Email', x-go-type-skip-optional-pointer: false}
     ExternalIDUpdate:
       description: The `sub` of the ID tokens that are to sign a person in.
       type: object

@@ -1355,6 +1355,9 @@ type DMCreate struct {
 // Definition What a component shows, in the shape of its type.
 type Definition = jsontext.Value
 
+// Email The address that a person's notices go to, such as alex@example.com. The empty string is none.
+type Email = string
+
 // EnrollRequest A code that works once, and the password to set.
 type EnrollRequest struct {
 	Code     string `json:"code"`
@@ -2327,6 +2330,7 @@ type TriggerState string
 type User struct {
 	CreatedAt   Time   `json:"created_at"`
 	DisplayName string `json:"display_name"`
+	Email       string `json:"email,omitzero"`
 
 	// EnrollmentCode Shown once, when it is issued.
 	EnrollmentCode string `json:"enrollment_code,omitzero"`
@@ -2346,8 +2350,11 @@ type User struct {
 // UserCreate A new person.
 type UserCreate struct {
 	// DisplayName A name that is shown to people.
-	DisplayName Name   `json:"display_name"`
-	ExternalID  string `json:"external_id,omitzero"`
+	DisplayName Name `json:"display_name"`
+
+	// Email The address that a person's notices go to, such as alex@example.com. The empty string is none.
+	Email      Email  `json:"email,omitzero"`
+	ExternalID string `json:"external_id,omitzero"`
 
 	// Handle A short name, unique among all principals whatever its letter case.
 	Handle Handle `json:"handle"`
@@ -2355,6 +2362,15 @@ type UserCreate struct {
 
 // UserList A page of User items.
 type UserList = Page[User]
+
+// UserUpdate The members of a person to change.
+type UserUpdate struct {
+	// DisplayName A name that is shown to people.
+	DisplayName *Name `json:"display_name,omitzero"`
+
+	// Email The address that a person's notices go to, such as alex@example.com. The empty string is none.
+	Email *Email `json:"email,omitzero"`
+}
 
 // Webhook Where an agent's deliveries go.
 type Webhook struct {

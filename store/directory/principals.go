@@ -53,9 +53,14 @@ func FindUser(ctx context.Context, tx *store.Tx, filter PrincipalFilter) (schema
 func CreateUser(c *Change, in schemas.UserCreate) schemas.ID {
 	id := schemas.NewID()
 	c.Tx.Exec(`
-		INSERT INTO principals (id, kind, handle, display_name, external_id, created_at)
-		VALUES ($1, 'user', $2, $3, nullif($4, ''), $5)`, id, in.Handle, in.DisplayName, in.ExternalID, c.Tx.Now)
+		INSERT INTO principals (id, kind, handle, display_name, email, external_id, created_at)
+		VALUES ($1, 'user', $2, $3, nullif($4, ''), nullif($5, ''), $6)`, id, in.Handle, in.DisplayName, in.Email, in.ExternalID, c.Tx.Now)
 	return id
+}
+
+// SetProfile replaces a person's name and e-mail address, which may be empty.
+func SetProfile(c *Change, user schemas.ID, displayName, email string) {
+	c.Tx.Exec(`UPDATE principals SET display_name = $2, email = nullif($3, '') WHERE id = $1`, user, displayName, email)
 }
 
 // CreateApp adds an app.

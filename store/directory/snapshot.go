@@ -46,6 +46,7 @@ type Principal struct {
 	schemas.PrincipalRef
 	Status             schemas.PrincipalStatus `json:"status"`
 	Labels             []string                `json:"labels"`
+	Email              string                  `json:"email"`
 	OwnerSince         schemas.Time            `json:"owner_since"`
 	Enrolled           bool                    `json:"enrolled"`
 	DisabledAt         schemas.Time            `json:"disabled_at"` // of a person; it stays when they are enabled
