@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"testing"
+
 	"github.com/cedar-policy/cedar-go/types"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -109,3 +111,17 @@ var _ = Describe("Any Cedar project", func() {
 		Entry(nil, `"template": "viewer", "link_id": "a"`, `expected {"template_id"`),
 	)
 })
+
+// FuzzLoad holds that no file panics the loader, which places its findings in rewritten text.
+func FuzzLoad(f *testing.F) {
+	f.Add("entity\u00a0A in [A] {\"a\nb\"?: datetime}; action a appliesTo {principal: A, resource: A};",
+		"@id(\"t\") permit (principal in (?principal), action, resource) when { principal has \"a\nb\" };",
+		`[{"uid": ["A", "a"], "attrs": {"a\nb": {"fn": "toDate", "arg": "2030-01-07"}}, "parents": []}]`,
+		`[{"template_id": "t", "link_id": "l", "args": {"?principal": "A::\"a\""}}]`, "timezone: UTC # ?")
+	f.Fuzz(func(t *testing.T, schema, rules, entities, links, manifest string) {
+		loaded, err := engine.Load(engine.Folder{"a.cedarschema": schema, "a.cedar": rules, "entities.json": entities, "links.json": links, "policy.yaml": manifest})
+		if (loaded == nil) == (err == nil) {
+			t.Fatal("expected either rules or findings")
+		}
+	})
+}

@@ -80,7 +80,6 @@ var _ = Describe("Findings", func() {
 		Entry(nil, "a.cedarschema", "entity A {a: Strng};", "Strng", `did you mean "String"?`),
 		Entry(nil, "a.cedarschema", "entity User;", "User", "already declared"),
 		Entry(nil, "a.cedarschema", "type User = String;", "User", "already declared"),
-		Entry(nil, "a.cedarschema", "entity Context;", "Context", "already declared"),
 		Entry(nil, "a.cedarschema", `entity A {@value("a") a: String};`, "value", "did you mean @values?"),
 		Entry(nil, "a.cedarschema", "action pin in [needs_writ];", "needs_writ", `did you mean "needs_write"?`),
 		Entry(nil, "a.cedarschema", "action pin appliesTo {principal: User, resource: Place};", "pin", "nothing permits"),

@@ -38,7 +38,7 @@ func (r rewritten) original(line, column int) int {
 var escapeOrLineEnd = regexp.MustCompile(`(?s)\\.|\n`)
 
 // rewrite escapes the line ends in strings, and makes all white space ASCII. In a policy's scope it
-// also drops parentheses, and writes the slots of a template as entities.
+// also drops parentheses around entities, and writes the slots of a template as entities.
 func rewrite(text string, kind fileKind) (r rewritten) {
 	var out strings.Builder
 	done := 0
@@ -49,7 +49,7 @@ func rewrite(text string, kind fileKind) (r rewritten) {
 		}
 	}
 	var last Lexeme
-	depth, inScope := 0, false
+	depth, dropped, inScope := 0, 0, false
 	for token := range Lex(text) {
 		gap, end := last.Offset+len(last.Text), token.Offset+len(token.Text)
 		replace(gap, token.Offset, strings.Map(asciiSpace, text[gap:token.Offset]))
@@ -63,14 +63,16 @@ func rewrite(text string, kind fileKind) (r rewritten) {
 			}))
 		case depth == 0 && (t == "permit" || t == "forbid") && last.Text != "@" && kind != schemaFile:
 			inScope = true
+		case inScope && t == "(" && (dropped > 0 || slices.Contains([]string{"==", "in", "[", ","}, last.Text)):
+			dropped++
+			replace(token.Offset, end, " ")
+		case t == ")" && dropped > 0:
+			dropped--
+			replace(token.Offset, end, " ")
 		case t == "(" || t == "{":
-			if depth++; inScope && depth > 1 && t == "(" {
-				replace(token.Offset, end, " ")
-			}
+			depth++
 		case t == ")" || t == "}":
-			if depth--; inScope && depth > 0 && t == ")" {
-				replace(token.Offset, end, " ")
-			}
+			depth--
 			inScope = inScope && depth > 0
 		case inScope && slices.Contains(slotNames[:], t):
 			replace(token.Offset, end, " "+slot(t).String())

@@ -190,6 +190,16 @@ var _ = Describe("Loading", func() {
 			HaveField("Text", text), HaveField("Outcome", engine.Forbidden)))
 	})
 
+	DescribeTable("keeps a site's type apart from a built-in common type of its name, and warns of it", func(name types.EntityType) {
+		rules := load(overlay(`@id("a") permit (principal, action == Action::"pay", resource) when { resource.limit > 0 };`,
+			"a.cedarschema", fmt.Sprintf("entity %s {limit: Long}; action pay appliesTo {principal: User, resource: %[1]s};", name)))
+		Expect(rules.Servable()).To(Succeed())
+		Expect(rules.Warnings()).To(MatchError(And(HavePrefix("a.cedarschema:1:8"), ContainSubstring("already declared"))))
+		for uid, action := range engine.Builtin().Schema().Actions {
+			Expect(rules.Schema().Actions[uid].AppliesTo).To(Equal(action.AppliesTo))
+		}
+	}, Entry(nil, types.EntityType("Context")), Entry(nil, types.EntityType("Card")), Entry(nil, types.EntityType("ToolCall")))
+
 	It("disables rules by ID", func() {
 		rules := load(overlay("", "policy.yaml", "extends: builtin\ndisable:\n  - id: project-owner-only\n    reason: >\n      We isolate.\n"))
 		Expect(ids(rules.All())).To(And(HaveLen(len(engine.Builtin().All())-1), Not(ContainElement("project-owner-only"))))

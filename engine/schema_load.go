@@ -31,6 +31,7 @@ func (l *loader) readSchema(base Folder) *Schema {
 		switch {
 		case s == nil || twin == nil:
 		case reflect.DeepEqual(s.outline(), twin.outline()):
+			l.warnings = append(l.warnings, trial.warnings...)
 			return s
 		case slices.Contains(inCedar, strings.TrimSuffix(inJSON[0], ".json")):
 			l.findings = append(l.findings, Finding{File: inJSON[0], Message: "differs from the schema of the same name in Cedar's own format; delete the one that is out of date"})
@@ -70,11 +71,18 @@ func (s *Schema) outline() map[string]bool {
 
 func (l *loader) joinSchema(base Folder, files []string) *Schema {
 	all, before := declarations{}, len(l.findings)
-	for _, file := range base.files(schemaFile) {
-		l.declare(all, file, l.parseSchema(file, base[file]))
+	own, taken := make([]declarations, len(files)), map[string]string{}
+	for i, file := range files {
+		own[i] = l.parseSchema(file, l.folder[file])
+		for name := range (declarations{"": own[i][""]}).names(false) {
+			taken[name] = file
+		}
 	}
-	for _, file := range files {
-		l.declare(all, file, l.parseSchema(file, l.folder[file]))
+	for _, file := range base.files(schemaFile) {
+		l.declare(all, file, l.parseSchema(file, l.yieldNames(base[file], taken)))
+	}
+	for i, file := range files {
+		l.declare(all, file, own[i])
 	}
 	if len(all) == 0 && len(l.findings) == before {
 		l.findings = append(l.findings, Finding{Message: `no *.cedarschema file, and no policy.yaml with "extends: builtin"`})
@@ -101,6 +109,24 @@ func (l *loader) joinSchema(base Folder, files []string) *Schema {
 }
 
 var schemaErrorPosition = regexp.MustCompile(`(?s)^[^:]*:(\d+):(\d+): (.*)`)
+
+// yieldNames renames the common types of a built-in schema file whose names the folder's files have
+// taken. A new version of Assent may add such a type, and must not put an applied folder out of force.
+func (l *loader) yieldNames(text string, taken map[string]string) string {
+	tokens, yielded := slices.Collect(Lex(text)), map[string]bool{}
+	for i, token := range tokens {
+		if file, ok := taken[token.Text]; ok && i > 0 && tokens[i-1].Text == "type" {
+			yielded[token.Text] = true
+			l.warn(file, max(0, locate(l.folder[file], token.Text)), fmt.Sprintf("%q is already declared by Assent; rename yours, or put it in a namespace", token.Text))
+		}
+	}
+	for _, token := range slices.Backward(tokens) {
+		if yielded[token.Text] {
+			text = text[:token.Offset] + "__builtin_" + text[token.Offset:]
+		}
+	}
+	return text
+}
 
 // parseSchema returns nil after a finding.
 func (l *loader) parseSchema(file, text string) declarations {

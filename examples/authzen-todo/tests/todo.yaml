@@ -11,6 +11,7 @@ cases:
     cases:
       - {name: editors change their own, who: editor, facts: {item.ownerID: sam@example.com}, expect: allowed}
       - {name: but not another's, who: editor, facts: {item.ownerID: alex@example.com}, expect: forbidden}
+      - {name: nor without an address, who: editor, facts: {editor.email: absent, item.ownerID: sam@example.com}, expect: forbidden}
       - {name: nor one without an owner, who: editor, expect: forbidden}
       - {name: viewers do not change even their own, who: viewer, facts: {item.ownerID: alex@example.com}, expect: forbidden}
 
