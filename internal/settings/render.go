@@ -58,7 +58,7 @@ func (f field) shown() string {
 // masked returns text in quotes, without the secrets that it holds.
 func (f field) masked(text string) string {
 	switch check := f.tag.Get("check"); {
-	case check == "secret" && text != "":
+	case (check == "secret" || f.tag.Get("mask") != "") && text != "":
 		text = mask
 	case check == "postgres_url" || check == "redis_url":
 		text = passwordInQuery.ReplaceAllString(text, "${1}"+mask)

@@ -25,6 +25,7 @@ type Settings struct {
 	Log         Log         `key:"log"`
 	DecisionLog DecisionLog `key:"decision_log"`
 	Auth        Auth        `key:"auth"`
+	SCIM        SCIM        `key:"scim"`
 	Agent       Agent       `key:"agent"`
 	Run         Run         `key:"run"`
 	Component   Component   `key:"component"`
@@ -84,16 +85,26 @@ type Auth struct {
 	SessionMaxAge       time.Duration `key:"session_max_age" default:"720h" doc:"Lifetime of a session."`
 	ClockLeeway         time.Duration `key:"clock_leeway" default:"10s" zero:"ok" doc:"Clock difference tolerated when a token's times are checked."`
 	EnrollmentCodeTTL   time.Duration `key:"enrollment_code_ttl" default:"72h" doc:"Lifetime of an enrollment code."`
+	PersonalTokenTTL    time.Duration `key:"personal_token_ttl" default:"2160h" doc:"Lifetime of a person's API token that is made without an expiry."`
 	MaxFailedAttempts   int           `key:"max_failed_attempts" default:"10" doc:"Most guesses at the password or the TOTP code of an account within the window."`
 	FailedAttemptWindow time.Duration `key:"failed_attempt_window" default:"15m" doc:"Window in which failed attempts are counted."`
 	PasswordMaxWait     time.Duration `key:"password_max_wait" default:"3s" doc:"How long a sign-in waits for its turn to hash a password before it gets 503."`
 	OIDC                OIDC          `key:"oidc"`
 }
 
+// SCIM limits the requests of a provisioning app.
+type SCIM struct {
+	MaxResults     int `key:"max_results" default:"200" doc:"Most users or groups on one page of a SCIM list."`
+	MaxFilterBytes int `key:"max_filter_bytes" default:"1024" doc:"Longest SCIM filter or PATCH path."`
+}
+
 // OIDC names the provider whose ID tokens can be exchanged for sessions.
 type OIDC struct {
 	Issuer           string   `key:"issuer" check:"issuer_url" doc:"OpenID Connect issuer whose ID tokens can be exchanged for sessions. Empty means off."`
 	Audience         string   `key:"audience" doc:"Client ID that those ID tokens must be issued to."`
+	ClientSecret     string   `key:"client_secret" mask:"true" doc:"Secret of that client, with which the console signs people in. Empty for a public client."`
+	SubjectClaim     string   `key:"subject_claim" default:"sub" doc:"Claim of the ID token that is a person's external_id. Entra ID needs oid."`
+	Name             string   `key:"name" default:"your company account" doc:"What the console calls the issuer, after \"Sign in with\"."`
 	TrustedAudiences []string `key:"trusted_audiences" doc:"Further audiences that those ID tokens may name. A token with any other is refused."`
 }
 
