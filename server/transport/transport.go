@@ -37,17 +37,36 @@ type server interface {
 // A handler must bound the body that it reads, and must not keep a request after it has returned.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) error {
 	defer listener.Close()
-	srv, err := newServer(listener, recovering(handler, log), limits, log)
+	if limits.TLSCertFile == "" {
+		return run(ctx, newPlain(listener, recovering(handler, log), limits, log), limits.ShutdownGrace)
+	}
+	srv, err := newStandard(listener, handler, limits, log)
 	if err != nil {
 		return err
 	}
+	srv.server.ReadTimeout, srv.server.WriteTimeout = limits.MaxWait+readTimeout, limits.MaxWait+writeTimeout
+	return run(ctx, srv, limits.ShutdownGrace)
+}
+
+// ServeStreams is Serve for a handler whose answers stream for as long as they take. It always uses
+// net/http, and the handler sets its own write deadlines.
+func ServeStreams(ctx context.Context, listener net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) error {
+	defer listener.Close()
+	srv, err := newStandard(listener, handler, limits, log)
+	if err != nil {
+		return err
+	}
+	return run(ctx, srv, limits.ShutdownGrace)
+}
+
+func run(ctx context.Context, srv server, gracePeriod time.Duration) (err error) {
 	failed := make(chan error, 1)
 	go func() { failed <- srv.serve() }()
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), limits.ShutdownGrace)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), gracePeriod)
 	defer cancel()
 	srv.stop(grace)
 	return err
@@ -66,35 +85,39 @@ func recovering(handler http.Handler, log *slog.Logger) http.Handler {
 	})
 }
 
-func newServer(listener net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) (server, error) {
-	if limits.TLSCertFile == "" {
-		return newPlain(listener, handler, limits, log), nil
-	}
-	certificate, err := tls.LoadX509KeyPair(limits.TLSCertFile, limits.TLSKeyFile)
-	if err != nil {
-		return nil, fmt.Errorf("http.tls_cert_file and http.tls_key_file: %w", err)
-	}
-	return secure{listener, &http.Server{
-		Handler:           handler,
-		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
-		MaxHeaderBytes:    maxHeaderBytes,
-		ReadHeaderTimeout: headerTimeout,
-		ReadTimeout:       limits.MaxWait + readTimeout,
-		WriteTimeout:      limits.MaxWait + writeTimeout,
-		IdleTimeout:       idleTimeout,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-	}}, nil
-}
-
-// secure speaks HTTPS.
-type secure struct {
+// standard is net/http, with TLS if there is a certificate.
+type standard struct {
 	listener net.Listener
 	server   *http.Server
 }
 
-func (s secure) serve() error { return s.server.ServeTLS(s.listener, "", "") }
+func newStandard(listener net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) (standard, error) {
+	s := standard{listener, &http.Server{
+		Handler:           recovering(handler, log),
+		MaxHeaderBytes:    maxHeaderBytes,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       readTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}}
+	if limits.TLSCertFile != "" {
+		certificate, err := tls.LoadX509KeyPair(limits.TLSCertFile, limits.TLSKeyFile)
+		if err != nil {
+			return s, fmt.Errorf("http.tls_cert_file and http.tls_key_file: %w", err)
+		}
+		s.server.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	}
+	return s, nil
+}
 
-func (s secure) stop(ctx context.Context) {
+func (s standard) serve() error {
+	if s.server.TLSConfig == nil {
+		return s.server.Serve(s.listener)
+	}
+	return s.server.ServeTLS(s.listener, "", "")
+}
+
+func (s standard) stop(ctx context.Context) {
 	if s.server.Shutdown(ctx) != nil {
 		_ = s.server.Close() // it could only report on the listener, which is closed
 	}
