@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/cedar-policy/cedar-go"
@@ -136,6 +135,9 @@ func (c *ToolCall) Decide(facts *Facts, before []Amount) Decision {
 	return p.finish(matched)
 }
 
+// Denied reports whether a request is neither allowed nor waiting.
+func (d Decision) Denied() bool { return !d.Allowed && !d.Waiting() }
+
 // Need is something that a waiting call lacks.
 type Need struct {
 	Rule   string `json:"rule"`
@@ -145,11 +147,14 @@ type Need struct {
 
 // Needs returns what a waiting call lacks: each matching forbid, or if there is none, the first permit
 // that asks for approvals. Of any other decision it returns nothing.
-func (c *ToolCall) Needs(d Decision) (needs []Need) {
+func (c *ToolCall) Needs(d Decision) []Need { return c.rules.Needs(c.action, d) }
+
+// Needs is [ToolCall.Needs] for any call of a tool's action.
+func (r *Rules) Needs(action types.EntityUID, d Decision) (needs []Need) {
 	if !d.Waiting() {
 		return nil
 	}
-	for _, rule := range c.rules.For(c.action) {
+	for _, rule := range r.For(action) {
 		if slices.Contains(d.PolicyIDs, rule.ID) || len(d.PolicyIDs) == 0 && needs == nil && rule.permits() && readsApprovals(rule) {
 			doc, _ := rule.annotation("doc")
 			needs = append(needs, Need{rule.ID, cmp.Or(rule.Reason, d.Reason), cmp.Or(doc, "Approval under the rule "+rule.ID)})
@@ -176,7 +181,7 @@ func readsApprovals(rule *Rule) bool {
 // arguments and the totals. Where that would take a proof, it reports false.
 func (r *Rules) Refuses(tool *Tool, facts *Facts) bool {
 	best, _ := r.bounds(r.cachedPartial(tool, facts), nil)
-	return !best.Allowed && !best.Waiting()
+	return best.Denied()
 }
 
 // bounds returns the best and the worst decision that any call could get. known, if given, says
@@ -217,64 +222,4 @@ func (c *ToolCall) Request(facts *Facts) (Request, error) {
 		request.Invalid = c.Invalid.Reason
 	}
 	return request, err
-}
-
-// Replay decides a recorded request. A call is recorded without its arguments, so known is false
-// where they could matter. If recorder, which may be nil, are the rules that made the record, then
-// the record tells of most of their rules whether they matched, and only changed ones are in doubt.
-func (r *Rules) Replay(record Record, recorder *Rules) (d Decision, known bool) {
-	request := record.Request
-	if _, hasInput := request.Context.Get(inputAttribute); hasInput || request.Invalid == "" && !r.schema.IsTool(request.Action) {
-		return r.Evaluate(request), true
-	}
-	same := r.digest == record.Digest
-	if recorder != nil && recorder.digest == record.Digest {
-		same = r.refusesAs(recorder, request.Action)
-	}
-	if request.Invalid != "" {
-		return denial(request.Invalid), same
-	}
-	best, worst := r.bounds(r.partial(request), r.recordedMatches(record, recorder))
-	return worst, best.Equal(worst)
-}
-
-// refusesAs reports whether a call that other denied before any rule is denied so here too.
-func (r *Rules) refusesAs(other *Rules, action types.EntityUID) bool {
-	if action == AnyTool {
-		return !slices.ContainsFunc(r.tools, func(tool *Tool) bool { return other.Tool(tool.Name) == nil })
-	}
-	if !r.readsCallsAs(other, string(action.ID)) {
-		return false
-	}
-	a, b := r.toolPlan(action), other.toolPlan(action)
-	return reflect.DeepEqual(a.selected, b.selected) && reflect.DeepEqual(a.matched, b.matched)
-}
-
-// recordedMatches returns, for the rules that are as they were, whether the record shows a match.
-func (r *Rules) recordedMatches(record Record, recorder *Rules) map[string]bool {
-	action, d := record.Request.Action, record.Decision
-	if recorder == nil || recorder.digest != record.Digest || d.Reason == ReasonEvaluationError || !r.readsCallsAs(recorder, string(action.ID)) {
-		return nil
-	}
-	matches := map[string]bool{}
-	for _, old := range recorder.For(action) {
-		if !slices.ContainsFunc(r.For(action), func(rule *Rule) bool { return rule.ID == old.ID && rule.Text == old.Text }) {
-			continue
-		}
-		// A decision lists all matching rules of the kind that decided, and shows that no graver one matched.
-		listed := slices.Contains(d.PolicyIDs, old.ID)
-		if listed || d.Allowed || d.Waiting() && (!old.permits() || len(d.PolicyIDs) == 0) {
-			matches[old.ID] = listed
-		}
-	}
-	return matches
-}
-
-// readsCallsAs reports whether both sets of rules make the same input, totals and shell of a call.
-func (r *Rules) readsCallsAs(other *Rules, name string) bool {
-	a, b := r.Tool(name), other.Tool(name)
-	return a != nil && b != nil && a.Shell == b.Shell && slices.Equal(a.Definition, b.Definition) &&
-		slices.EqualFunc(r.totals, other.totals, func(a, b *Total) bool {
-			return a.Name == b.Name && a.Sum == b.Sum && a.Per == b.Per && a.Window == b.Window && slices.Equal(a.Tools, b.Tools)
-		})
 }

@@ -156,6 +156,9 @@ func (r *Rules) DecidesAlike(other *Rules, name string) bool {
 	if a == nil || !r.SameTimezone(other) || !reflect.DeepEqual(r.schema.Schema, other.schema.Schema) || !reflect.DeepEqual(r.entities, other.entities) {
 		return false
 	}
+	if r.Tool(name) != nil && !r.ReadsCallsAs(other, name) {
+		return false
+	}
 	return !slices.ContainsFunc(append([]types.EntityUID{a.uid, r.wiring[a.uid].Also}, r.schema.Standing...), func(action types.EntityUID) bool {
 		return !slices.EqualFunc(r.For(action), other.For(action), func(a, b *Rule) bool { return a.canonical() == b.canonical() })
 	})

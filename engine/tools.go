@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
@@ -32,6 +33,7 @@ type Tool struct {
 	Description string
 	ReadOnly    bool           // whether it is pinned with readOnlyHint
 	Definition  jsontext.Value // as pinned, without spaces
+	InputSchema jsontext.Value // that part of Definition
 	Shell       string         // the dotted path of the argument that is a shell command, if any
 	Action      types.EntityUID
 
@@ -50,6 +52,14 @@ func (r *Rules) Tool(name string) *Tool { return r.toolByName[name] }
 
 // Tools returns the pinned tools, in reading order.
 func (r *Rules) Tools() []*Tool { return r.tools }
+
+// IsDerived reports whether an action is a pinned tool or the group of a server's tools, and so in no
+// schema file.
+func (r *Rules) IsDerived(action types.EntityUID) bool {
+	server, isGroup := strings.CutSuffix(string(action.ID), "/*")
+	return action != AnyTool && r.schema.IsTool(action) ||
+		isGroup && action.Type == AnyTool.Type && slices.ContainsFunc(r.tools, func(t *Tool) bool { return t.Server == server })
+}
 
 // IsTool reports whether an action is a pinned tool or [AnyTool], so that it can wait for approval.
 func (s *Schema) IsTool(action types.EntityUID) bool { return s.tools[action] }
@@ -133,9 +143,9 @@ func newTool(server string, definition jsontext.Value) (*Tool, error) {
 	}
 	tool := &Tool{
 		Name: name, Server: server, Description: pinned.Description, ReadOnly: pinned.Annotations.ReadOnlyHint,
-		Definition: definition, Action: types.NewEntityUID(AnyTool.Type, types.String(name)), schema: schema,
+		Definition: definition, InputSchema: pinned.InputSchema, Action: types.NewEntityUID(AnyTool.Type, types.String(name)), schema: schema,
 	}
-	return tool, tool.Definition.Compact()
+	return tool, errors.Join(tool.Definition.Compact(), tool.InputSchema.Compact())
 }
 
 // The attributes of a tool's context that differ from call to call.

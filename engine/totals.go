@@ -56,6 +56,17 @@ func (t *Total) Counts(tool *Tool) bool {
 	return found
 }
 
+// Includes reports whether the total takes in all that another does, and so is never the lower one.
+func (t *Total) Includes(other *Total) bool {
+	return t.Sum == other.Sum && t.Per == other.Per && t.Window >= other.Window &&
+		!slices.ContainsFunc(other.Tools, func(name string) bool { return !slices.Contains(t.Tools, name) })
+}
+
+// Equal reports whether both have the same name and always the same amount. Either may be nil.
+func (t *Total) Equal(other *Total) bool {
+	return t != nil && other != nil && t.Name == other.Name && t.Sum == other.Sum && t.Per == other.Per && t.Window == other.Window && slices.Equal(t.Tools, other.Tools)
+}
+
 // value returns an earlier amount plus a call's, as rules read it. It stops at the largest Amount.
 func (t *Total) value(before, added Amount) types.Value {
 	sum := min(max(before, 0), math.MaxInt64-added) + added

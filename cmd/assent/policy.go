@@ -50,9 +50,16 @@ func compareLive(cmd *cobra.Command, before, after *engine.Rules) (*proof.Impact
 		return nil, err
 	}
 	actions := slices.Concat(decisionapi.ChannelActions(before), decisionapi.ChannelActions(after))
+	for _, tool := range slices.Concat(before.Tools(), after.Tools()) {
+		actions = append(actions, tool.Name)
+	}
 	slices.Sort(actions)
 	var impact proof.Impact
 	for change := range view.CompareRules(ctx, before, after, slices.Compact(actions), &impact.Compared) {
+		if change.Unknown {
+			impact.AddUnknown(change.Action, change.Count)
+			continue
+		}
 		samples := func(yield func(proof.Sample) bool) {
 			space := view.Space(change.Channel.SpaceID)
 			for id := range change.Principals {

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -99,5 +100,23 @@ var _ = Describe("assent policy, with a database", func() {
 		Expect(string(session.Out.Contents())).To(And(
 			ContainSubstring("alex in Support/General"), ContainSubstring("alex in Support/Escalations"), Not(ContainSubstring("sam in"))))
 		Expect(binarytest.Run(readOnly, "policy", "diff", "builtin", "builtin", "--live")).To(gexec.Exit(0))
+	})
+
+	It("names who could call a tool unattended, and says what depends on arguments", func() {
+		pinning := func(rule string) string {
+			folder := Overlay(rule)
+			folder["tools/shop.json"] = `{"tools": [{"name": "refund", "inputSchema": {"type": "object", "properties": {"amount": {"type": "integer"}}, "required": ["amount"]}}]}`
+			own := filepath.Join(GinkgoT().TempDir(), "policies")
+			Expect(os.Rename(write(folder), own)).To(Succeed())
+			return own
+		}
+		const permit = `@id("a") permit (principal, action == Action::"shop/refund", resource) when { principal.handle == "alex" && %s };`
+		waits, small := pinning(fmt.Sprintf(permit, "context.approvals.remembered")), pinning(fmt.Sprintf(permit, "context.input.amount < 5"))
+		session := binarytest.Run(env, "policy", "diff", waits, pinning(fmt.Sprintf(permit, "principal.active")), "--live")
+		Expect(session).To(gexec.Exit(1))
+		Expect(string(session.Out.Contents())).To(And(
+			ContainSubstring("WIDENS: waiting for approval -> allowed"), ContainSubstring("alex in Support/General"), Not(ContainSubstring("sam in"))))
+		Expect(binarytest.Run(env, "policy", "diff", waits, small, "--live")).To(And(gexec.Exit(3), gbytes.Say("depends on arguments")))
+		Expect(binarytest.Run(env, "policy", "diff", small, small, "--live")).To(gexec.Exit(0))
 	})
 })

@@ -15,6 +15,9 @@ type RuleChange struct {
 	Action        string
 	Channel       *Channel
 	Before, After engine.Decision // of any one of the principals
+	// Unknown says that the action is a tool, and that whether its calls change depends on their
+	// arguments or totals. There are no decisions then.
+	Unknown bool
 	// Count is the number of principals concerned.
 	Count int
 
@@ -35,7 +38,8 @@ func (c *RuleChange) Principals(yield func(schemas.ID) bool) {
 
 // CompareRules yields how the decisions on actions in channels, DMs apart, differ between two sets
 // of rules, in the order of the channels' IDs. People are asked about as if in a freshly confirmed
-// session, others as with a token. It passes over actions whose rules are the same, counts in asked
+// session, others as with a token. An action may be a tool, which the channel's operator then calls
+// with no approval, for each person and on its own. It passes over actions whose rules are the same, counts in asked
 // the decisions that it has compared, and stops early if ctx ends.
 func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, actions []string, asked *int) iter.Seq[*RuleChange] {
 	actions = slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return before.DecidesAlike(after, action) })
@@ -51,8 +55,8 @@ func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, act
 				return
 			}
 			if channel := v.Channel(place); channel != nil {
-				changes, principals := census.compare(before, after, actions, channel)
-				*asked += principals * len(actions)
+				changes, compared := census.compare(before, after, actions, channel)
+				*asked += compared
 				for _, change := range changes {
 					if !yield(change) {
 						return
@@ -64,34 +68,60 @@ func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, act
 }
 
 // compare asks about one member of each cohort, and joins the cohorts that change alike.
-func (c *census) compare(before, after *engine.Rules, actions []string, channel *Channel) (changes []*RuleChange, principals int) {
+func (c *census) compare(before, after *engine.Rules, actions []string, channel *Channel) (changes []*RuleChange, compared int) {
 	for _, cohort := range c.cohorts(channel) {
-		principals += len(cohort)
-		plain, invocation := c.factsOf(c.atBest(c.everyone[cohort[0]]), channel.ID)
-		decideBy := func(rules *engine.Rules) func(string) engine.Decision {
-			return func(action string) engine.Decision {
-				facts := &plain
-				if rules.IsInvocation(action) {
-					facts = &invocation
-				}
-				facts.Time = rules.MomentAt(facts.Time.Now)
-				facts.Action = action
-				return rules.Decide(facts)
+		principal := c.everyone[cohort[0]]
+		plain, invocation := c.factsOf(c.atBest(principal), channel.ID)
+		decide := func(rules *engine.Rules, action string) engine.Decision {
+			facts := &plain
+			if rules.IsInvocation(action) {
+				facts = &invocation
 			}
+			facts.Time = rules.MomentAt(facts.Time.Now)
+			facts.Action = action
+			return rules.Decide(facts)
 		}
-		for found := range engine.Compare(slices.Values(actions), decideBy(before), decideBy(after)) {
-			i := slices.IndexFunc(changes, func(known *RuleChange) bool {
-				return known.Action == found.Question && known.Before.Equal(found.Before) && known.After.Equal(found.After)
+		for _, action := range actions {
+			var old, current engine.Decision
+			known := true
+			if before.Tool(action) == nil && after.Tool(action) == nil {
+				old, current = decide(before, action), decide(after, action)
+			} else if call, ok := c.asCall(invocation, principal, channel); ok {
+				old, current, known = before.CompareCall(after, action, &call)
+			} else {
+				continue
+			}
+			if known {
+				compared += len(cohort)
+			} else {
+				old, current = engine.Decision{}, engine.Decision{}
+			}
+			if known && old.Equal(current) {
+				continue
+			}
+			i := slices.IndexFunc(changes, func(other *RuleChange) bool {
+				return other.Action == action && other.Before.Equal(old) && other.After.Equal(current)
 			})
 			if i < 0 {
 				i = len(changes)
-				changes = append(changes, &RuleChange{Action: found.Question, Channel: channel, Before: found.Before, After: found.After, everyone: c.everyone})
+				changes = append(changes, &RuleChange{Action: action, Channel: channel, Before: old, After: current, Unknown: !known, everyone: c.everyone})
 			}
 			changes[i].Count += len(cohort)
 			changes[i].cohorts = append(changes[i].cohorts, cohort)
 		}
 	}
-	return changes, principals
+	return changes, compared
+}
+
+// asCall turns the facts of an invocation into those of a tool call by the channel's operator. It
+// reports false if the operator makes no calls for the principal.
+func (v View) asCall(facts engine.Facts, principal schemas.ID, channel *Channel) (engine.Facts, bool) {
+	operator := v.OperatorOf(channel.ID)
+	facts.Via, facts.Stage = engine.ViaServer, engine.StageDeliver
+	if principal == operator {
+		facts.Credential = engine.NoCredential
+	}
+	return facts, principal == operator || !operator.IsZero() && v.Is(principal, schemas.PrincipalUser)
 }
 
 func (v View) atBest(principal schemas.ID) Caller {

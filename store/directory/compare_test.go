@@ -197,6 +197,50 @@ var _ = Describe("Comparing rules on a site", func() {
 		Entry(nil, `(if resource.read_only then principal else principal).groups.contains("a")`),
 	)
 
+	DescribeTable("finds for a tool what calling it for every principal in every channel finds", func(condition string, dependsOnArguments bool) {
+		pinning := func(rule string) *engine.Rules {
+			rules, err := engine.Load(engine.Folder{
+				engine.ManifestFile: "extends: builtin\n", "site.cedar": rule + `
+					@id("small") permit (principal, action == Action::"shop/refund", resource) when { context.input.amount < 2 && principal.labels.contains("a") };`,
+				"tools/shop.json": `{"tools": [{"name": "refund", "inputSchema": {"type": "object", "properties": {"amount": {"type": "integer"}}, "required": ["amount"]}}]}`,
+			})
+			Expect(err).NotTo(HaveOccurred())
+			return rules
+		}
+		before, after := pinning(""), pinning(`@id("a") @reason("a") forbid (principal, action == Action::"shop/refund", resource) when { `+condition+` };`)
+		r, changed, unknown := rand.New(rand.NewPCG(6, 6)), 0, 0
+		for range 10 {
+			v, reported := randomSite(r), map[[2]schemas.ID]*RuleChange{}
+			for change := range v.CompareRules(context.Background(), before, after, []string{"shop/refund"}, new(int)) {
+				for principal := range change.Principals {
+					reported[[2]schemas.ID{change.Channel.ID, principal}] = change
+				}
+			}
+			for _, channel := range slices.DeleteFunc(v.Below(Instance), func(id schemas.ID) bool { return v.Channel(id) == nil }) {
+				for _, principal := range v.Everyone() {
+					invocation := v.Facts(Question{Caller: v.atBest(principal), Action: "agent.invoke", Place: channel, Mentioned: true})
+					facts, calls := v.asCall(*invocation, principal, v.Channel(channel))
+					change, differs := reported[[2]schemas.ID{channel, principal}], false
+					for _, arguments := range []string{`{"amount": 1}`, `{"amount": 9}`} {
+						decide := func(rules *engine.Rules) engine.Decision {
+							return rules.ParseCall("shop/refund", []byte(arguments), engine.CallLimits{MaxBytes: 99, MaxDepth: 9}).Decide(&facts, nil)
+						}
+						differs = differs || calls && decide(before).Denied() != decide(after).Denied()
+					}
+					if change != nil && change.Unknown {
+						unknown++
+					} else if Expect(change != nil).To(Equal(differs)); differs {
+						changed++
+					}
+				}
+			}
+		}
+		Expect([]bool{changed > 0, unknown > 0}).To(Equal([]bool{!dependsOnArguments, dependsOnArguments}))
+	},
+		Entry(nil, `!principal.groups.containsAny(resource.labels)`, false),
+		Entry(nil, `context.input.amount > 5 && !principal.groups.contains("b")`, true),
+	)
+
 	It("asks everyone about a site's own action", func() {
 		schema := `action "report.print" appliesTo { principal: [User, App], resource: Place, context: Context };`
 		site := load(`@id("a") permit (principal, action == Action::"report.print", resource) when { principal.groups.containsAny(resource.labels) };`, schema)

@@ -67,8 +67,8 @@ var _ = Describe("A reviewer", func() {
 
 	It("gets an exit status that follows --fail-on", func() {
 		Expect(policy(0, "diff", operators, dir)).To(ContainSubstring("No change."))
-		Expect(policy(3, "diff", operators, dir, "--timeout", "1ns", "--fail-on", "widening")).To(ContainSubstring("time limit of 1ns"))
 		write("more.cedar", `@id("no-dms") @reason("no_dms") forbid (principal, action == Action::"dm.create", resource);`)
+		Expect(policy(3, "diff", operators, dir, "--timeout", "1ns", "--fail-on", "widening")).To(ContainSubstring("time limit of 1ns"))
 		policy(1, "diff", operators, dir)
 		policy(0, "diff", operators, dir, "--fail-on", "widening")
 		Expect(policy(1, "diff", dir, operators, "--fail-on", "widening", "--format", "markdown")).To(HavePrefix("## This change widens access"))

@@ -36,6 +36,7 @@ type Type struct {
 	nullable bool   // A null is absent to the rules.
 	doc      string
 	values   []string // the only strings that it can be
+	bounds   []Bound  // of a number, without paths
 	element  *Type
 	members  map[string]*Type
 
@@ -166,6 +167,8 @@ func (ty *typer) fill(t *Type, applied []*jsonschema.Schema) {
 	switch t.kind {
 	case stringKind:
 		t.values = stringValues(applied)
+	case longKind, decimalKind:
+		t.readBounds(applied)
 	case setKind:
 		t.element = ty.typeOf(elementSchemas(applied, 0))
 		tuple := slices.ContainsFunc(applied, func(s *jsonschema.Schema) bool { return len(prefixOf(s)) > 0 })

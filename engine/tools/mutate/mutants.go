@@ -197,6 +197,9 @@ func ofGroups(rules *engine.Rules) (mutants []Mutant) {
 		if _, builtin := engine.Builtin().Schema().Actions[member]; builtin && rules.IsOverlay() {
 			continue
 		}
+		if rules.IsDerived(member) {
+			continue // The groups of a pinned tool are derived, so nobody can get them wrong.
+		}
 		for _, group := range slices.SortedFunc(actions[member].Entity.Parents.All(), byName) {
 			m := declared[engine.ActionName(member)]
 			m.Description = fmt.Sprintf("take %s out of %s", engine.ActionName(member), engine.ActionName(group))

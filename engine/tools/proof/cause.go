@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
@@ -114,9 +115,15 @@ func (c *comparison) decidingRules(d Difference, edited []Cause) (causes []Cause
 		switch {
 		case !pair[0].Allowed:
 			ids = ids[:min(len(ids), 1)]
+		case pair[1].Reason == engine.ReasonUnknownTool || pair[1].Waiting() && len(pair[1].PolicyIDs) == 0:
+			// The permits of a tool's @also are beside the point.
+			ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+				rule := cmp.Or(byID(c.after, id), byID(c.before, id))
+				return !c.covers(rule, d.New.Request.Action)
+			})
 		case pair[1].Allowed:
 			ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(pair[1].PolicyIDs, id) })
-		case pair[1].Reason != engine.ReasonNotPermitted && pair[1].Reason != engine.ReasonUnknownAction:
+		case len(pair[1].PolicyIDs) > 0 || pair[1].Err != nil:
 			ids = nil
 		}
 		for _, id := range ids {

@@ -1,8 +1,6 @@
 package proof
 
 import (
-	"slices"
-
 	"github.com/cedar-policy/cedar-go/types"
 
 	"example.com/assent/engine"
@@ -12,34 +10,11 @@ import (
 // A comparison puts the same requests to two sets of rules.
 type comparison struct {
 	*space
-	before, after *engine.Rules
-	// onlyRulesDiffer says that the schema and entities.json are the same.
-	onlyRulesDiffer bool
+	*pair
 }
 
 func (s *space) compare(before, after *engine.Rules) *comparison {
-	return &comparison{s, before, after, onlyRulesDiffer(before, after)}
-}
-
-// untouched reports whether the very same rules decide the action on both sides, in every stage.
-func (c *comparison) untouched(action types.EntityUID) bool {
-	if !c.onlyRulesDiffer {
-		return false
-	}
-	wiring := c.after.Wiring(action)
-	asked := []types.EntityUID{action, wiring.Also}
-	if len(wiring.Standing) > 0 {
-		asked = append(asked, c.after.Schema().Standing...)
-	}
-	return !slices.ContainsFunc(asked, func(action types.EntityUID) bool {
-		return !slices.EqualFunc(c.before.For(action), c.after.For(action), func(a, b *engine.Rule) bool {
-			return a.Policy == b.Policy && sameEffect(a, b)
-		})
-	})
-}
-
-func sameEffect(a, b *engine.Rule) bool {
-	return a.Policy.Effect == b.Policy.Effect && a.Reason == b.Reason && a.Outcome == b.Outcome && a.Audit == b.Audit
+	return &comparison{s, newPair(before, after)}
 }
 
 // A typeComparison is a comparison for one request type.
@@ -52,7 +27,13 @@ type typeComparison struct {
 
 func (c *comparison) forType(t requestType) *typeComparison {
 	req := c.request(t)
-	return &typeComparison{c, req, t.action, req.encoder(c.before).decide(t.action), req.encoder(c.after).decide(t.action)}
+	decide := func(rules *engine.Rules) *decision {
+		if c.lacksTool(rules, t.action) {
+			return &decision{results: map[Result]bit{denied(engine.ReasonUnknownTool): yes}, elsewhere: yes}
+		}
+		return req.encoder(rules).decide(t.action)
+	}
+	return &typeComparison{c, req, t.action, decide(c.before), decide(c.after)}
 }
 
 // results returns the two results in a model.
@@ -89,7 +70,24 @@ func (tc *typeComparison) changes() bit {
 	for _, result := range tc.old.possible() {
 		differs = tc.Or(differs, tc.And(tc.old.is(result), tc.new.is(result).Not()))
 	}
-	return differs
+	return tc.And(differs, tc.deniedAnyway().Not())
+}
+
+// deniedAnyway returns whether a call is denied on both sides, on one of them by other than the tool's
+// rules. Otherwise a new tool or rule would be listed with every reason for which agent.invoke denies.
+func (tc *typeComparison) deniedAnyway() bit {
+	if !tc.isTool(tc.action) {
+		return no
+	}
+	bothDeny := yes
+	for _, d := range []*decision{tc.old, tc.new} {
+		for _, result := range d.possible() {
+			if result.Allowed || result.Waiting() {
+				bothDeny = tc.And(bothDeny, d.is(result).Not())
+			}
+		}
+	}
+	return tc.And(tc.Or(tc.old.elsewhere, tc.new.elsewhere), bothDeny)
 }
 
 // flips returns whether only one side allows.

@@ -25,6 +25,8 @@ type Change struct {
 	Actions []string
 	// Rules are those responsible.
 	Rules []Cause
+	// Unattended says that these are tool calls of which some are now allowed with no approval.
+	Unattended bool
 	// Example is a minimal request for the first of the actions.
 	Example Difference
 }
@@ -87,7 +89,12 @@ func (d *Diff) findChanges(tc *typeComparison, edited []Cause, progress Progress
 		}
 		before, after := tc.results(m)
 		pair := tc.And(tc.old.is(before), tc.new.is(after))
-		m, goals := tc.FalsifyMost(tc.ctx, m, []bit{open, pair}, editMatters)
+		// That a call can now run with no approval must not hide behind an example that has one.
+		goals, unattended := []bit{open, pair}, tc.unattended(before, after)
+		if better, _ := tc.Solve(open, pair, unattended); better != nil {
+			m, goals = better, append(goals, unattended)
+		}
+		m, goals = tc.FalsifyMost(tc.ctx, m, goals, editMatters)
 
 		var causes []Cause
 		explained := no
@@ -103,7 +110,7 @@ func (d *Diff) findChanges(tc *typeComparison, edited []Cause, progress Progress
 		open = tc.And(open, tc.And(pair, explained).Not())
 
 		name := engine.ActionName(tc.action)
-		change := &Change{Transition: TransitionOf(name, before, after), Rules: causes}
+		change := &Change{Transition: TransitionOf(name, before, after), Rules: causes, Unattended: m.Holds(unattended)}
 		known := d.find(change)
 		if known != nil && slices.Contains(known.Actions, name) {
 			continue
@@ -144,7 +151,7 @@ func (d *Diff) mergeReasons() {
 // find returns the change that is like c but for its actions.
 func (d *Diff) find(c *Change) *Change {
 	for _, other := range d.Changes {
-		if other.Transition == c.Transition && slices.Equal(other.Rules, c.Rules) {
+		if other.Transition == c.Transition && other.Unattended == c.Unattended && slices.Equal(other.Rules, c.Rules) {
 			return other
 		}
 	}

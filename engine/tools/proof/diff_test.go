@@ -160,7 +160,7 @@ var _ = Describe("A diff", func() {
 		defer cancel()
 		d := compare(late, "age < 12", "age <= 11")
 		Expect(d.Changed()).To(BeFalse())
-		Expect(d.Undecided).To(HaveExactElements(HaveField("Actions", ConsistOf("borrow", "burn", "read"))))
+		Expect(d.Undecided).To(HaveExactElements(HaveField("Actions", ConsistOf("borrow"))))
 	})
 })
 

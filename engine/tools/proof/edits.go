@@ -38,6 +38,8 @@ const (
 	PartAction   Part = "action"
 	PartSetting  Part = "setting"
 	PartEntity   Part = "entity"
+	PartTool     Part = "tool"
+	PartTotal    Part = "total"
 )
 
 // An outline has one line of text for each thing in a folder that can change. Comments, @doc and
@@ -64,6 +66,9 @@ func outlineOf(rules *engine.Rules) outline {
 		o[topic{PartType, string(name), ""}] = "one of " + list(enum.Values)
 	}
 	for uid, action := range schema.Actions {
+		if rules.IsDerived(uid) {
+			continue // The edits of its tools say more.
+		}
 		name := engine.ActionName(uid)
 		var groups []string
 		for group := range action.Entity.Parents.All() {
@@ -74,7 +79,11 @@ func outlineOf(rules *engine.Rules) outline {
 		if to := action.AppliesTo; to != nil {
 			o[topic{PartAction, name, "principals"}] = list(to.Principals)
 			o[topic{PartAction, name, "resources"}] = list(to.Resources)
-			o.addRecord(topic{PartAction, name, "context."}, to.Context)
+			context := maps.Clone(to.Context)
+			if uid == engine.AnyTool {
+				delete(context, "totals")
+			}
+			o.addRecord(topic{PartAction, name, "context."}, context)
 		}
 	}
 	for uid, entity := range rules.Entities() {
@@ -91,6 +100,7 @@ func outlineOf(rules *engine.Rules) outline {
 			o[topic{part, waiver.ID, ""}] = waiver.Reason
 		}
 	}
+	o.addTools(rules)
 	return o
 }
 
@@ -124,7 +134,7 @@ func recordText(record resolved.RecordType) string {
 // annotationText has the annotations that the engine or a proof acts on.
 func annotationText(annotations resolved.Annotations) string {
 	var texts []string
-	for _, key := range []types.AnnotationKey{"values", "also", "standing", "standing_of", "standing_at", "standing_with"} {
+	for _, key := range []types.AnnotationKey{"values", "also", "also_for", "standing", "standing_of", "standing_at", "standing_with"} {
 		value, ok := annotations[key]
 		if key == "values" {
 			value = types.String(strings.Join(slices.Sorted(strings.FieldsSeq(string(value))), " "))
@@ -163,16 +173,18 @@ func list[T any](items []T) string {
 	return strings.Join(texts, ", ")
 }
 
-// folderEdits compares the schemas, entities and manifests.
+// folderEdits compares the schemas, entities, tools and manifests.
 func folderEdits(before, after *engine.Rules) (edits []Edit) {
 	old, current := outlineOf(before), outlineOf(after)
 	var topics []topic
 	all := maps.Clone(old)
 	maps.Copy(all, current)
 	for t := range all {
-		// The context of an added or removed action is not listed, as it can be long.
+		// An added or removed action is listed without its context, which can be long. A tool is listed
+		// whole if it is added or removed, and otherwise by its parts.
 		whole := topic{t.part, t.subject, ""}
-		implied := (old[whole] == "" || current[whole] == "") && strings.HasPrefix(t.aspect, "context.")
+		comesOrGoes := old[whole] == "" || current[whole] == ""
+		implied := comesOrGoes && strings.HasPrefix(t.aspect, "context.") || t.part == PartTool && comesOrGoes == (t != whole)
 		if old[t] != current[t] && !implied {
 			topics = append(topics, t)
 		}
@@ -187,6 +199,8 @@ func folderEdits(before, after *engine.Rules) (edits []Edit) {
 			edit := Edit{Direction: Changes, Part: t.part, Aspect: t.aspect, Old: old[t], New: current[t]}
 			if t.part == PartWaiver && edit.Old == "" {
 				edit.Direction = Widens
+			} else if t.part == PartTool {
+				edit.Direction = toolDirection(edit)
 			}
 			alike[key], edits = len(edits), append(edits, edit)
 		}

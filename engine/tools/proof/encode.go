@@ -48,6 +48,8 @@ type match struct{ holds, fails bit }
 type decision struct {
 	results     map[Result]bit
 	ruleMatches []ruleMatch
+	// elsewhere says that the request is denied, and not by the rules of its own action.
+	elsewhere bit
 }
 
 // A ruleMatch says whether one rule matches, or fails, in one step.
@@ -65,7 +67,9 @@ type step struct {
 func (req *unknownRequest) encoder(rules *engine.Rules) *encoder {
 	if req.encoders[rules] == nil {
 		view := symbolic.View{State: req.State, Store: req.space.stores[rules]}
-		context := symbolic.Project(req.context, withoutStanding(contextOf(rules.Schema(), req.first.action))).(symbolic.Record)
+		declared := withoutStanding(contextOf(rules.Schema(), req.first.action))
+		context := symbolic.Project(req.context, declared).(symbolic.Record)
+		req.Complete(context, declared)
 		req.encoders[rules] = newEncoder(rules, req.matches, symbolic.Env{View: view, Principal: req.principal, Resource: req.resource, Context: context})
 	}
 	return req.encoders[rules]
@@ -84,16 +88,29 @@ func (e *encoder) decide(action types.EntityUID) *decision {
 
 func (e *encoder) newDecision(action types.EntityUID) *decision {
 	if !e.applies(e.given, action) {
-		return &decision{results: map[Result]bit{denied(engine.ReasonUnknownAction): yes}}
+		return &decision{results: map[Result]bit{denied(engine.ReasonUnknownAction): yes}, elsewhere: yes}
 	}
-	main := e.afterStanding(action)
-	d := &decision{results: map[Result]bit{}, ruleMatches: slices.Clip(e.standingMatches)}
-	e.add(d, denied(engine.ReasonEvaluationError), e.standingFails)
-	allowed, audit := e.authorize(d, main, action, e.standingFails.Not())
-	if also := e.rules.Wiring(action).Also; !also.IsZero() {
-		var alsoAudit bit
-		allowed, alsoAudit = e.authorize(d, main, also, allowed)
-		audit = e.Or(audit, alsoAudit)
+	main, climbs := e.afterStanding(action), e.climbs(action)
+	d := &decision{results: map[Result]bit{}, ruleMatches: slices.Clip(e.standingMatches), elsewhere: climbs}
+	e.add(d, denied(engine.ReasonAmbiguousPath), climbs)
+	e.add(d, denied(engine.ReasonEvaluationError), e.And(climbs.Not(), e.standingFails))
+	allowed, audit := e.authorize(d, main, action, e.Or(climbs, e.standingFails).Not())
+	principal, _ := symbolic.TypeOf(e.given.Principal)
+	if also := e.rules.Wiring(action).AlsoFor(principal); !also.IsZero() {
+		// A call that waits is asked too, and goes on waiting only if the second action is allowed.
+		waiting := slices.DeleteFunc(d.possible(), func(r Result) bool { return !r.Waiting() })
+		reached, waits := allowed, make([]bit, len(waiting))
+		for i, result := range waiting {
+			waits[i] = d.results[result]
+			reached = e.Or(reached, waits[i])
+			delete(d.results, result)
+		}
+		alsoAllowed, alsoAudit := e.authorize(d, main, also, reached)
+		for i, result := range waiting {
+			e.add(d, result, e.And(waits[i], alsoAllowed))
+		}
+		d.elsewhere = e.Or(d.elsewhere, e.And(reached, alsoAllowed.Not()))
+		allowed, audit = e.And(allowed, alsoAllowed), e.Or(audit, alsoAudit)
 	}
 	e.add(d, Result{Allowed: true, Audit: true}, e.And(allowed, audit))
 	e.add(d, Result{Allowed: true}, e.And(allowed, audit.Not()))
@@ -129,7 +146,7 @@ func (e *encoder) applies(env symbolic.Env, action types.EntityUID) bool {
 }
 
 // authorize decides one plain Cedar request, which is asked only when reached is true. It adds the
-// denials to d.
+// results other than allowed to d.
 func (e *encoder) authorize(d *decision, st *stage, action types.EntityUID, reached bit) (allowed, audit bit) {
 	if !e.applies(st.Env, action) {
 		e.add(d, denied(engine.ReasonUnknownAction), reached)
@@ -145,21 +162,34 @@ func (e *encoder) authorize(d *decision, st *stage, action types.EntityUID, reac
 	}
 	e.add(d, denied(engine.ReasonEvaluationError), e.And(reached, fails))
 
-	open, permitted := e.And(reached, fails.Not()), no
+	open, permitted, canWait := e.And(reached, fails.Not()), no, e.rules.Schema().IsTool(action)
+	forbid := func(i int) {
+		e.add(d, Result{Reason: rules[i].Reason, Outcome: rules[i].Outcome}, e.And(open, matches[i].holds))
+		open = e.And(open, matches[i].holds.Not())
+	}
+	var holdBack []int // the forbids that make a call wait, which come after those that deny it
 	audit = no
 	for i, rule := range rules {
-		switch holds := matches[i].holds; {
+		switch {
+		case rule.Policy.Effect == ast.EffectForbid && canWait && rule.Outcome == engine.ApprovalRequired:
+			holdBack = append(holdBack, i)
 		case rule.Policy.Effect == ast.EffectForbid:
-			e.add(d, Result{Reason: rule.Reason, Outcome: rule.Outcome}, e.And(open, holds))
-			open = e.And(open, holds.Not())
+			forbid(i)
 		case rule.Audit:
-			audit = e.Or(audit, holds)
+			audit = e.Or(audit, matches[i].holds)
 			fallthrough
 		default:
-			permitted = e.Or(permitted, holds)
+			permitted = e.Or(permitted, matches[i].holds)
 		}
 	}
-	e.add(d, denied(engine.ReasonNotPermitted), e.And(open, permitted.Not()))
+	for _, i := range holdBack {
+		forbid(i)
+	}
+	unpermitted := denied(engine.ReasonNotPermitted)
+	if canWait {
+		unpermitted = Result{Reason: engine.ReasonApprovalRequired, Outcome: engine.ApprovalRequired}
+	}
+	e.add(d, unpermitted, e.And(open, permitted.Not()))
 	return e.And(open, permitted), audit
 }
 

@@ -26,6 +26,12 @@ func (req *unknownRequest) example(r *symbolic.Reader, rules *engine.Rules, acti
 		Context:   r.Value(e.given.Context).(types.Record),
 	}
 	request.Entities = r.Entities(e.Store)
+	if rules.Schema().IsTool(action) {
+		return callExample(rules, request)
+	}
+	if req.space.lacksTool(rules, action) {
+		request.Invalid = engine.ReasonUnknownTool
+	}
 	return Example{request, rules.Evaluate(request)}
 }
 

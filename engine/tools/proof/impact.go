@@ -2,10 +2,6 @@ package proof
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"io"
 	"iter"
 	"slices"
 
@@ -18,6 +14,9 @@ type Impact struct {
 	Compared int
 	// Counts has one entry for each action and pair of results, widenings first.
 	Counts []*Count
+	// Unknown counts, by tool, the calls that may or may not change, as that depends on their arguments.
+	// They are not among those compared.
+	Unknown map[string]int
 }
 
 // Count is how often an action's result changes in one way.
@@ -61,53 +60,16 @@ func (im *Impact) AddMany(action string, before, after engine.Decision, n int, s
 	}
 }
 
+// AddUnknown counts n calls of a tool of which it cannot be told whether they change.
+func (im *Impact) AddUnknown(tool string, n int) {
+	if im.Unknown == nil {
+		im.Unknown = map[string]int{}
+	}
+	im.Unknown[tool] += n
+}
+
 // Changed reports whether any decision changes.
 func (im *Impact) Changed() bool { return len(im.Counts) > 0 }
 
 // Widens reports whether any decision widens.
 func (im *Impact) Widens() bool { return im.Changed() && im.Counts[0].Direction == Widens }
-
-const replaySamples = 3
-
-// Replay decides each [engine.Record] of a decision log by both sets of rules. It holds one line at
-// a time, and stops at the first that is no record. An empty log is an error, as it shows nothing.
-func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Impact, error) {
-	var (
-		log    = engine.NewDecisionLog(in)
-		impact Impact
-		err    error
-	)
-	requests := func(yield func(engine.Request) bool) {
-		for log.Next() {
-			var record engine.Record
-			if record, err = log.Record(); err == nil {
-				err = context.Cause(ctx)
-			}
-			Progress{Unit: "decisions", Done: impact.Compared}.report(ctx)
-			if impact.Compared++; err != nil || !yield(record.Request) {
-				return
-			}
-		}
-		err = log.Err()
-	}
-	decide := func(rules *engine.Rules) func(engine.Request) engine.Decision {
-		if before.SameTimezone(after) {
-			return rules.Evaluate
-		}
-		return func(request engine.Request) engine.Decision {
-			request.Context = rules.Localize(request.Context)
-			return rules.Evaluate(request)
-		}
-	}
-	for change := range engine.Compare(requests, decide(before), decide(after)) {
-		sample := Sample{fmt.Sprint("line ", log.Line()), &Example{change.Question, change.After}}
-		impact.Add(engine.ActionName(change.Question.Action), change.Before, change.After, sample, replaySamples)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if impact.Compared == 0 {
-		return nil, errors.New("it holds no decision, so nothing was compared")
-	}
-	return &impact, nil
-}

@@ -58,6 +58,11 @@ var breaches = []breach{
 	{"only-owners-allow-always", "always", "", []string{"always-is-for-owners"}},
 	{"approvals-never-outlive-their-card", "use_by", "", []string{"approval-must-be-fresh"}},
 	{"machines-never-delete-answered-approvals", "answered: true", "", []string{"answered-approvals-stay"}},
+	{"calls-need-the-right-to-invoke", "who: user-1", "", []string{"needs-trigger"}},
+	{"agents-call-only-where-they-write", "who: agent-1", "", []string{"agent-alone-needs-write"}},
+	{"unnamed-tools-need-an-approval", "action: tool.call", `@id("site") permit (principal, action in Action::"tools", resource);`, nil},
+	{"only-people-in-a-session-answer-calls", "action: call.answer", "", []string{"answers-need-a-session"}},
+	{"call-tokens-do-nothing-else", "credential: call_token", "", []string{"call-tokens-only-call"}},
 }
 
 var _ = Describe("The built-in properties", func() {

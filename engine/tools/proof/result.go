@@ -21,6 +21,9 @@ func ResultOf(d engine.Decision) Result { return Result{d.Allowed, d.Audit, d.Re
 
 func denied(reason string) Result { return Result{Reason: reason, Outcome: engine.Forbidden} }
 
+// Waiting reports whether a tool call needs approval.
+func (r Result) Waiting() bool { return r.Outcome == engine.ApprovalRequired }
+
 // String returns the result in a few words.
 func (r Result) String() string {
 	switch {
@@ -28,6 +31,10 @@ func (r Result) String() string {
 		return "allowed and audited"
 	case r.Allowed:
 		return "allowed"
+	case r.Waiting() && (r.Reason == "" || r.Reason == engine.ReasonApprovalRequired):
+		return "waiting for approval"
+	case r.Waiting():
+		return fmt.Sprintf("waiting for approval (%s)", r.Reason)
 	case r.Reason == "":
 		return fmt.Sprintf("denied (%s)", r.Outcome)
 	}
@@ -89,13 +96,15 @@ func TransitionOf(action string, before, after Result) Transition {
 }
 
 // openness ranks a result by what it gives the caller: nothing, the knowledge that a thing exists,
-// its audited use, or its use without an audit entry.
+// a wait for approval, its audited use, or its use without an audit entry.
 func (r Result) openness(action string) int {
 	switch {
 	case r.Audit:
-		return 2
-	case r.Allowed:
 		return 3
+	case r.Allowed:
+		return 4
+	case r.Waiting():
+		return 2
 	case r.Outcome == engine.NotFound, strings.HasPrefix(action, "Check::"): // every denial of a check counts alike
 		return 0
 	}

@@ -19,6 +19,7 @@ import (
 
 // A space is all the requests that can be put to any of some sets of rules.
 type space struct {
+	all       []*engine.Rules
 	ctx       context.Context
 	schema    *resolved.Schema
 	schemas   []*engine.Schema
@@ -52,21 +53,22 @@ type unknownRequest struct {
 	matches             matchCache
 }
 
-// newSpace returns the space of the rules. Examples are for the folder of the first.
+// newSpace returns the space of one or two sets of rules. Examples are for the folder of the first.
 func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 	s := &space{
 		ctx:       ctx,
-		schema:    all[0].Schema().Schema,
+		all:       all,
 		stores:    map[*engine.Rules]*symbolic.Store{},
 		requestOf: map[requestType]*unknownRequest{},
+	}
+	a, b := all[0], all[len(all)-1]
+	var err error
+	if s.schema, err = symbolic.MergeSchemas(sharedSchema(a, b), sharedSchema(b, a)); err != nil {
+		return nil, err
 	}
 	s.defaults, s.defaultContext = cases.Defaults(all[0])
 	for _, rules := range all {
 		schema := rules.Schema()
-		var err error
-		if s.schema, err = symbolic.MergeSchemas(s.schema, schema.Schema); err != nil {
-			return nil, err
-		}
 		if !slices.Contains(s.schemas, schema) {
 			s.schemas = append(s.schemas, schema)
 		}
@@ -114,24 +116,39 @@ func (s *space) request(t requestType) *unknownRequest {
 	if s.requestOf[t] != nil {
 		return s.requestOf[t]
 	}
-	i := slices.IndexFunc(s.requests, func(req *unknownRequest) bool {
-		return req.first.principal == t.principal && req.first.resource == t.resource && s.sameContext(req.first.action, t.action)
-	})
-	if i < 0 {
-		w := symbolic.NewState(s.ctx, s.schema, s.defaults, s.ordered...)
-		i, s.requests = len(s.requests), append(s.requests, &unknownRequest{
-			State:     w,
-			space:     s,
-			first:     t,
-			principal: w.Unknown(resolved.EntityType(t.principal), nil),
-			resource:  w.Unknown(resolved.EntityType(t.resource), nil),
-			context:   w.Unknown(s.schema.Actions[t.action].AppliesTo.Context, s.defaultContext[t.action]),
-			encoders:  map[*engine.Rules]*encoder{},
-			matches:   matchCache{},
-		})
+	// What a proof assumes of a call depends on its tool.
+	if !s.isTool(t.action) {
+		for _, req := range s.requests {
+			if req.first.principal == t.principal && req.first.resource == t.resource && !s.isTool(req.first.action) && s.sameContext(req.first.action, t.action) {
+				s.requestOf[t] = req
+				return req
+			}
+		}
 	}
-	s.requestOf[t] = s.requests[i]
-	return s.requests[i]
+	st := symbolic.NewState(s.ctx, s.schema, s.defaults, s.ordered...)
+	req := &unknownRequest{
+		State:     st,
+		space:     s,
+		first:     t,
+		principal: st.Unknown(resolved.EntityType(t.principal), nil),
+		resource:  st.Unknown(resolved.EntityType(t.resource), nil),
+		context:   st.Unknown(s.schema.Actions[t.action].AppliesTo.Context, s.defaultContext[t.action]),
+		encoders:  map[*engine.Rules]*encoder{},
+		matches:   matchCache{},
+	}
+	s.requestOf[t], s.requests = req, append(s.requests, req)
+	req.assumeCall()
+	return req
+}
+
+// isTool reports whether an action is a tool for any of the rules.
+func (s *space) isTool(action types.EntityUID) bool {
+	return slices.ContainsFunc(s.schemas, func(schema *engine.Schema) bool { return schema.IsTool(action) })
+}
+
+// lacksTool reports whether an action is a tool that only the other rules know.
+func (s *space) lacksTool(rules *engine.Rules, action types.EntityUID) bool {
+	return s.isTool(action) && rules.Schema().Actions[action].AppliesTo == nil
 }
 
 func (s *space) sameContext(a, b types.EntityUID) bool {

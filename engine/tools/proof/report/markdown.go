@@ -122,6 +122,9 @@ func (m *markdown) change(c Change) {
 		some = fmt.Sprintf("%d of the requests", c.Count)
 	}
 	lines := []string{fmt.Sprintf("%s for %s were %s. They are now %s.", some, codes(c.Actions), inWords(c.Old), inWords(c.New))}
+	for _, sentence := range c.sentences(code) {
+		lines = append(lines, "- "+sentence)
+	}
 	for _, rule := range c.Rules {
 		fate := "was " + rule.Status
 		if rule.Status == "unedited" {
@@ -135,6 +138,9 @@ func (m *markdown) change(c Change) {
 	for _, example := range c.Examples {
 		if example.Label != "" {
 			labels = append(labels, example.Label)
+		}
+		if example.Call != "" {
+			lines = append(lines, "- For example: "+code(example.Call)+".")
 		}
 	}
 	if len(labels) > 0 {
@@ -151,6 +157,16 @@ func titleOf(s proof.Transition) string {
 		return "Now audited"
 	case s.Old.Allowed && s.New.Allowed:
 		return "No longer audited"
+	case s.Old.Waiting() && s.New.Allowed:
+		return "No longer waits for approval"
+	case s.Old.Waiting() && s.New.Waiting():
+		return "Waits for another reason"
+	case s.Old.Waiting():
+		return "Can no longer be approved"
+	case s.Old.Allowed && s.New.Waiting():
+		return "Now waits for approval"
+	case s.New.Waiting():
+		return "Can now be approved"
 	case s.New.Allowed:
 		return "Now allowed"
 	case s.Old.Allowed:
@@ -173,6 +189,10 @@ func inWords(r proof.Result) string {
 		return "allowed and written to the audit log"
 	case r.Allowed:
 		return "allowed"
+	case r.Waiting() && (r.Reason == "" || r.Reason == engine.ReasonApprovalRequired):
+		return "held for approval"
+	case r.Waiting():
+		return "held for approval with the reason " + code(r.Reason)
 	case r.Reason == engine.ReasonNotPermitted:
 		return "refused for want of a rule that permits them"
 	case r.Reason == engine.ReasonEvaluationError:

@@ -3,7 +3,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 
@@ -66,15 +68,19 @@ type Diff struct {
 type Observed struct {
 	Source    string `json:"source"`
 	Decisions int    `json:"decisions"`
+	// Unknown counts the tool calls that could not be compared without their arguments.
+	Unknown int `json:"unknown,omitzero"`
 }
 
 // Change is one way in which results change.
 type Change struct {
 	proof.Transition
-	Actions  []string  `json:"actions"`
-	Count    int       `json:"count,omitzero"` // of observed decisions
-	Rules    []Rule    `json:"rules,omitempty"`
-	Examples []Example `json:"examples"`
+	Actions    []string    `json:"actions"`
+	Count      int         `json:"count,omitzero"` // of observed decisions
+	Rules      []Rule      `json:"rules,omitempty"`
+	Thresholds []Threshold `json:"thresholds,omitempty"`
+	Approval   Approval    `json:"approval,omitzero"`
+	Examples   []Example   `json:"examples"`
 }
 
 // Rule is a rule that is responsible for a change.
@@ -90,6 +96,8 @@ type Rule struct {
 // Example is a request that changes.
 type Example struct {
 	Label string `json:"label,omitzero"`
+	// Call is the tool and its arguments, if the request is a tool call.
+	Call string `json:"call,omitzero"`
 	// Case passes under the new rules, and can be pasted into their tests.
 	Case string `json:"case,omitzero"`
 }
@@ -101,10 +109,14 @@ func OfDiff(before, after Folder, d *proof.Diff) *Diff {
 		Changed: d.Changed(), Widens: d.Widens(), Edits: d.Edits, Undecided: d.Undecided,
 	}
 	for i, c := range d.Changes {
-		change := Change{Transition: c.Transition, Actions: c.Actions}
-		change.Examples = []Example{{Case: after.render(caseName(fmt.Sprint("change ", i+1), c.Actions[0], c.Transition), c.Example.New)}}
+		change := Change{Transition: c.Transition, Actions: c.Actions, Approval: approvalOf(c, before.Rules, after.Rules)}
+		change.Examples = []Example{{
+			Call: cmp.Or(callText(after.Rules, c.Example.New.Request), callText(before.Rules, c.Example.Old.Request)),
+			Case: after.render(caseName(fmt.Sprint("change ", i+1), c.Actions[0], c.Transition), c.Example.New),
+		}}
 		for _, cause := range c.Rules {
 			change.Rules = append(change.Rules, ruleOf(cause, before, after))
+			change.Thresholds = append(change.Thresholds, thresholds(cause)...)
 		}
 		r.Changes = append(r.Changes, change)
 	}
@@ -137,7 +149,12 @@ func ruleOf(cause proof.Cause, before, after Folder) Rule {
 func OfImpact(before, after Folder, source string, t *proof.Impact) *Diff {
 	r := &Diff{
 		Old: before.Name, New: after.Name, Builtin: assumedBuiltin(before, after),
-		Observed: &Observed{source, t.Compared}, Changed: t.Changed(), Widens: t.Widens(),
+		Observed: &Observed{Source: source, Decisions: t.Compared}, Changed: t.Changed(), Widens: t.Widens(),
+	}
+	for _, tool := range slices.Sorted(maps.Keys(t.Unknown)) {
+		r.Observed.Unknown += t.Unknown[tool]
+		cause := fmt.Sprintf("for %d of the calls it depends on arguments or totals, which are not known here; a diff without --replay or --live covers them", t.Unknown[tool])
+		r.Undecided = append(r.Undecided, &proof.Undecided{Actions: []string{tool}, Cause: cause})
 	}
 	for _, c := range t.Counts {
 		change := Change{Transition: c.Transition, Actions: []string{c.Action}, Count: c.Count}
@@ -164,6 +181,8 @@ func (r *Diff) headline() string {
 	}
 	counts := fmt.Sprintf("%d widening, %d narrowing, %d other", n[proof.Widens], n[proof.Narrows], n[proof.ChangesReason]+n[proof.Changes])
 	switch {
+	case r.Observed != nil && r.Observed.Unknown > 0:
+		return fmt.Sprintf("Changes among the %d decisions compared: %s. Another %d could not be compared without their arguments.", r.Observed.Decisions, counts, r.Observed.Unknown)
 	case r.Observed != nil && r.Changed:
 		return fmt.Sprintf("Changes among the %d decisions compared: %s.", r.Observed.Decisions, counts)
 	case r.Observed != nil:

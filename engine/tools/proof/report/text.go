@@ -49,6 +49,9 @@ func (p *page) block(text string) {
 func (p *page) change(c Change) {
 	p.line("%s: %s -> %s", strings.ToUpper(string(c.Direction)), c.Old, c.New)
 	p.line("  actions: %s", strings.Join(c.Actions, ", "))
+	for _, sentence := range c.sentences(func(text string) string { return text }) {
+		p.line("  %s", sentence)
+	}
 	if c.Count > 0 {
 		p.line("  decisions: %d", c.Count)
 	}
@@ -59,7 +62,7 @@ func (p *page) change(c Change) {
 		p.line("  rule: %s (%s, %s)", rule.ID, rule.Status, rule.Position)
 	}
 	for _, example := range c.Examples {
-		p.line("%s", strings.TrimRight("  example: "+example.Label, " "))
+		p.line("%s", strings.TrimRight("  example: "+example.Label+example.Call, " "))
 		if example.Case != "" {
 			p.block(example.Case)
 		}

@@ -10,7 +10,10 @@ import (
 	"example.com/assent/engine/tools/proof/circuit"
 )
 
-const day = 86_400_000
+const (
+	day     = 86_400_000
+	perUnit = 10_000 // of a decimal
+)
 
 // milliseconds gives the size of the unit that each method of a duration counts.
 var milliseconds = map[types.Path]int64{
@@ -25,6 +28,42 @@ func (st *State) less(a, b Value, negate Bit, units ...unit) Field {
 		return absent
 	}
 	return truth(st.Xor(st.Less(x.bits, y.bits), negate))
+}
+
+// AtMost returns whether a <= b, where each is a Long or a decimal.
+func (st *State) AtMost(a, b Value) Bit {
+	x, _ := a.(number)
+	y, _ := b.(number)
+	if x.unit == y.unit {
+		return st.Less(y.bits, x.bits).Not()
+	}
+	if x.unit == long {
+		scaled, overflow := st.Scale(x.bits, perUnit)
+		return st.If(overflow, x.bits.Negative(), st.Less(y.bits, scaled).Not())
+	}
+	scaled, overflow := st.Scale(y.bits, perUnit)
+	return st.If(overflow, y.bits.Negative().Not(), st.Less(scaled, x.bits).Not())
+}
+
+// SameNumbers returns whether two records agree wherever one has a Long and the other a decimal.
+func (st *State) SameNumbers(a, b Field) Bit {
+	same := yes
+	switch x := a.Value.(type) {
+	case Record:
+		y, _ := b.Value.(Record)
+		for _, name := range sorted(x) {
+			same = st.And(same, st.SameNumbers(x[name], y.Get(name)))
+		}
+	case number:
+		if y, ok := b.Value.(number); ok && x.unit != y.unit {
+			if x.unit == decimal {
+				x, y = y, x
+			}
+			scaled, overflow := st.Scale(x.bits, perUnit)
+			same = st.And(st.Xor(a.Present, b.Present).Not(), st.And(overflow.Not(), st.Equal(scaled, y.bits)))
+		}
+	}
+	return same
 }
 
 // compute applies op, which fails on overflow, to numbers of the units left and right.

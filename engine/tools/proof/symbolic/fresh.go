@@ -145,3 +145,15 @@ func Project(v Value, t resolved.IsType) Value {
 	}
 	return narrow
 }
+
+// Complete adds to r a new unknown for each attribute that t declares and r lacks.
+func (st *State) Complete(r Record, t resolved.RecordType) {
+	for _, name := range sorted(t) {
+		inner, isRecord := t[name].Type.(resolved.RecordType)
+		if _, has := r[name]; !has {
+			r[name] = st.fresh(t[name], nil, true)
+		} else if isRecord {
+			st.Complete(r[name].Value.(Record), inner)
+		}
+	}
+}

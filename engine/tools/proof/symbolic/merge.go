@@ -114,3 +114,23 @@ func union[T comparable](a, b []T) []T {
 	}
 	return all
 }
+
+// WithoutConflicts returns a copy of a without the members that [MergeSchemas] could not merge with
+// those of b. It reports false if a itself is such.
+func WithoutConflicts(a, b resolved.Attribute) (resolved.Attribute, bool) {
+	record, isRecord := a.Type.(resolved.RecordType)
+	other, isOtherRecord := b.Type.(resolved.RecordType)
+	if !isRecord || !isOtherRecord {
+		var m merger
+		m.types("", a.Type, b.Type)
+		return a, b.Type == nil || len(m.conflicts) == 0
+	}
+	kept := resolved.RecordType{}
+	for name, member := range record {
+		if member, ok := WithoutConflicts(member, other[name]); ok {
+			kept[name] = member
+		}
+	}
+	a.Type = kept
+	return a, true
+}

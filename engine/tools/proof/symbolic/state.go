@@ -28,6 +28,7 @@ const (
 // The ranks of what an example avoids, from the most important down.
 const (
 	avoidInexact = iota
+	avoidFirst
 	avoidMissing
 	avoidExtremes
 	avoidOptional
@@ -144,6 +145,9 @@ func (st *State) Solve(goals ...Bit) (*circuit.Model, error) {
 	}
 	return m, err
 }
+
+// PreferFirst has examples make b true if they can, even at the price of being less simple.
+func (st *State) PreferFirst(b Bit) { st.PreferFalse(avoidFirst, b.Not()) }
 
 // flag returns a new unknown that examples keep false if they can.
 func (st *State) flag(rank int) Bit {
