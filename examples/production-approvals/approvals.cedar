@@ -13,7 +13,8 @@ when
   context has component.required_capability &&
   context.component.required_capability == "approve_actions"
 }
-unless { context.component has run && context.component.run.starter != principal }
+unless
+{ context.component has run && context.component.run.starter != principal }
 unless { context.component has value && context.component.value == "deny" };
 
 @id("production-not-by-contractors")

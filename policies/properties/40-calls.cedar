@@ -2,7 +2,8 @@
 @id("calls-need-the-right-to-invoke")
 forbid (
   principal is User,
-  action in [Action::"tools", Action::"call.answer", Action::"call_token.create"],
+  action in
+    [Action::"tools", Action::"call.answer", Action::"call_token.create"],
   resource
 )
 unless { context.holds.contains("trigger") && context.agent.active };
@@ -45,8 +46,9 @@ when { context.credential == "call_token" }
 unless { action in [Action::"call.create", Action::"call.list"] }
 unless
 {
-  action in
-    [Action::"call.read", Action::"call.withdraw", Action::"call.report"] &&
+  action in [Action::"call.read",
+   Action::"call.withdraw",
+   Action::"call.report"] &&
   context has call &&
   context.call.own
 };

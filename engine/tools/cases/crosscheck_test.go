@@ -4,6 +4,7 @@ package cases_test
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,6 +60,10 @@ var _ = DescribeTable("Cedar's reference implementation validates, formats and d
 		for _, c := range list {
 			traced := tracedCase{Name: c.Name, Entities: c.Request.Entities}
 			for _, s := range rules.Trace(c.Request).Steps {
+				// The steps of a tool call share one context, of which each action declares a part.
+				declared, context := rules.Schema().Actions[s.Request.Action].AppliesTo.Context, s.Request.Context.Map()
+				maps.DeleteFunc(context, func(name types.String, _ types.Value) bool { return declared[name].Type == nil })
+				s.Request.Context = types.NewRecord(context)
 				traced.Steps = append(traced.Steps, step{s.Request, s.Decision.Allowed, s.Decision.PolicyIDs})
 			}
 			question.Cases, stages = append(question.Cases, traced), stages+len(traced.Steps)

@@ -182,7 +182,7 @@ func text(tokens []token) string {
 				b.WriteByte(' ')
 			}
 		}
-		b.WriteString(t.Text)
+		b.WriteString(strings.ReplaceAll(t.Text, "\n", `\n`))
 	}
 	return b.String()
 }
