@@ -137,6 +137,9 @@ func newTool(server string, definition jsontext.Value) (*Tool, error) {
 		return nil, errors.New("a tool needs a name of up to 128 letters, digits, and _ . - /")
 	}
 	name := server + "/" + pinned.Name
+	if strings.ContainsRune(pinned.Description, 0) {
+		return nil, fmt.Errorf("the description of %s contains a NUL, which cannot be stored", name)
+	}
 	schema, err := arguments.Compile(pinned.InputSchema)
 	if err != nil {
 		return nil, fmt.Errorf("the inputSchema of %s %w", name, err)

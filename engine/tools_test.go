@@ -107,6 +107,7 @@ var _ = Describe("Pinned tools", func() {
 		Entry(nil, file(`{"tools": [{"name": "t"}]}`), `the inputSchema of s/t must be a JSON Schema with "type": "object"`),
 		Entry(nil, file(`{"tools": [{"name": "t", "annotations": {"readOnlyHint": "yes"}}]}`), `wrong type at "/annotations/readOnlyHint"`),
 		Entry(nil, file(`{"tools": [`+strings.Repeat(`,{"name": "t", "inputSchema": {"type": "object"}}`, 2)[1:]+`]}`), "1:61: s/t is listed twice"),
+		Entry(nil, file(`{"tools": [{"name": "t", "description": "a\u0000"}]}`), "contains a NUL"),
 		Entry(nil, overlay("", "tools/my shop.json", `{"tools": []}`), "named after its server"),
 		Entry(nil, pinning(`"$ref": "file:///etc/passwd"`, ""), "may refer only to its own parts"),
 		Entry(nil, pinning(`"required": "a"`, ""), "is no valid JSON Schema: /required must be of type array"),
