@@ -11,6 +11,7 @@ import (
 // callers must not modify PolicyIDs. Facts that do not fit the schema are an evaluation error.
 // A tool is an unknown action here, since it takes arguments: see [Rules.ParseCall].
 func (r *Rules) Decide(facts *Facts) Decision {
+	r = r.OrBuiltin(facts.Action)
 	t := r.typed()
 	a := t.actions[facts.Action]
 	q, err := t.query(a, facts)

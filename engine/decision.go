@@ -20,6 +20,7 @@ const (
 	ComponentUsed    Outcome = "component_used"
 	TokenInvalid     Outcome = "invocation_token_invalid"
 	Conflict         Outcome = "conflict"
+	FeatureDisabled  Outcome = "feature_disabled"
 	// ApprovalRequired is only for tool calls, which then wait.
 	ApprovalRequired Outcome = "approval_required"
 )
@@ -28,7 +29,7 @@ const (
 func Outcomes() []Outcome {
 	return []Outcome{
 		Unauthenticated, NotFound, Forbidden, InvocationDenied, ChannelReadOnly,
-		ScopeMissing, StepUpRequired, ComponentUsed, TokenInvalid, Conflict, ApprovalRequired,
+		ScopeMissing, StepUpRequired, ComponentUsed, TokenInvalid, Conflict, FeatureDisabled, ApprovalRequired,
 	}
 }
 

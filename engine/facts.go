@@ -16,15 +16,6 @@ type Facts struct {
 	Context
 }
 
-// The questions that the server asks of its own accord.
-const (
-	CheckCredential = `Check::credential`
-	CheckEnrollment = `Check::enrollment`
-	CheckOwnership  = `Check::ownership`
-	CheckAccess     = `Check::access`
-	CheckRun        = `Check::run`
-)
-
 // Context is what a request adds to the stored facts.
 type Context struct {
 	Via          Via            `cedar:"via"`
@@ -100,10 +91,11 @@ type Principal struct {
 	Owner    bool `cedar:"owner"`
 	Enrolled bool `cedar:"enrolled"`
 
-	BillingMode       string     `cedar:"billing_mode"`
-	Holder            *Principal `cedar:"holder"`
-	ToolClass         string     `cedar:"tool_class"`
-	ReportedToolClass string     `cedar:"reported_tool_class"`
+	BillingMode        string     `cedar:"billing_mode"`
+	Holder             *Principal `cedar:"holder"`
+	ToolClass          string     `cedar:"tool_class"`
+	ReportedToolClass  string     `cedar:"reported_tool_class"`
+	ComponentsDisabled bool       `cedar:"components_disabled"`
 
 	Scopes []string `cedar:"scopes"`
 }

@@ -80,3 +80,13 @@ forbid (
   resource
 )
 when { context.user.owner && context.user.enrolled };
+
+// Others get a new code from an owner.
+@id("only-owners-recover")
+@reason("owner_only")
+forbid (
+  principal,
+  action == Check::Action::"recovery",
+  resource
+)
+unless { principal.owner && principal.active };

@@ -87,7 +87,10 @@ unless { resource has operator && resource.operator == principal };
 @outcome("agent_invocation_denied")
 forbid (
   principal,
-  action in [Action::"agent.invoke", Action::"interaction.create"],
+  action in
+    [Action::"agent.invoke",
+     Action::"interaction.create",
+     Check::Action::"addressed"],
   resource
 )
 unless { principal is User };
@@ -97,7 +100,7 @@ unless { principal is User };
 @outcome("agent_invocation_denied")
 forbid (
   principal,
-  action == Action::"agent.invoke",
+  action in [Action::"agent.invoke", Check::Action::"addressed"],
   resource
 )
 when

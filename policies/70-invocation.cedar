@@ -5,7 +5,7 @@
 @outcome("agent_invocation_denied")
 forbid (
   principal,
-  action == Action::"agent.invoke",
+  action in [Action::"agent.invoke", Check::Action::"reachable"],
   resource
 )
 unless { context.agent.active && resource.kind != "dm" };
@@ -15,7 +15,7 @@ unless { context.agent.active && resource.kind != "dm" };
 @outcome("agent_invocation_denied")
 forbid (
   principal,
-  action == Action::"agent.invoke",
+  action in [Action::"agent.invoke", Check::Action::"reachable"],
   resource
 )
 unless

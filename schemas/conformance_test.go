@@ -65,7 +65,7 @@ var _ = Describe("checks of what the server sends", func() {
 	})
 
 	It("accepts a card as CheckMessage makes it", func() {
-		card, err := post(schemas.PrincipalAgent, cardOf(`"custom_id":"a",`+okButton,
+		card, err := post(schemas.CardsAllowed, cardOf(`"custom_id":"a",`+okButton,
 			`"custom_id":"b","type":"select","definition":`+string(aSelect.Definition),
 			`"custom_id":"c","type":"form","definition":`+string(aForm.Definition)))
 		Expect(err).NotTo(HaveOccurred())

@@ -40,7 +40,7 @@ func FuzzCheckCard(f *testing.F) {
 		card, err := schemas.CheckMessage(schemas.MessageDraft{MessageCreate: schemas.MessageCreate{
 			ClientMsgID: schemas.NewID(), ContentMD: "x", Kind: schemas.MessageCard,
 			Components: []schemas.ComponentCreate{{CustomID: "a", Type: typ, Definition: raw}},
-		}}, schemas.PrincipalAgent, limits, now)
+		}}, schemas.CardsAllowed, limits, now)
 		if refused(t, err) {
 			return
 		}

@@ -20,13 +20,23 @@ type CardLimits struct {
 	DefaultTTL       time.Duration
 }
 
+// CardRight is what the rules say of a message's author posting cards.
+type CardRight int
+
+// The values of [CardRight].
+const (
+	CardsDenied CardRight = iota
+	CardsNotEnabled
+	CardsAllowed
+)
+
 // CheckMessage applies every rule for a new message that needs no stored state. It returns the
 // components of a card as they are to be stored, complete but for MessageID.
-func CheckMessage(in MessageDraft, author PrincipalKind, limits CardLimits, now Time) ([]Component, error) {
+func CheckMessage(in MessageDraft, right CardRight, limits CardLimits, now Time) ([]Component, error) {
 	var findings Findings
 	findings.report("/client_msg_id", unless(in.ClientMsgID.IsV7(), faultNotV7))
 	findings.report("/content_md", content(in.ContentMD, limits.MaxContentBytes))
-	findings.checkKind(in.MessageCreate, author)
+	findings.checkKind(in.MessageCreate, right)
 	if len(in.Components) > limits.MaxComponents {
 		findings.report("/components", tooMany(limits.MaxComponents))
 		return nil, findings.Err()
@@ -52,15 +62,15 @@ func CheckMessage(in MessageDraft, author PrincipalKind, limits CardLimits, now 
 	return components, nil
 }
 
-func (f *Findings) checkKind(in MessageCreate, author PrincipalKind) {
+func (f *Findings) checkKind(in MessageCreate, right CardRight) {
 	if in.Kind != MessageCard {
 		f.report("/kind", unless(cmp.Or(in.Kind, MessageText) == MessageText, fault{FindingInvalid, "must be text or card"}))
 		f.report("/kind", unless(len(in.Components) == 0, fault{FindingInvalid, "must be card when there are components"}))
 		f.report("/run_id", unless(in.RunID.IsZero(), fault{FindingNotEnabled, "is only for cards"}))
 		return
 	}
-	f.report("/kind", unless(author != PrincipalApp, fault{FindingNotEnabled, "cannot be card for an app"}))
-	f.report("/kind", unless(author == PrincipalAgent, fault{FindingInvalid, "can be card only for an agent"}))
+	f.report("/kind", unless(right != CardsNotEnabled, fault{FindingNotEnabled, "cannot be card for an app"}))
+	f.report("/kind", unless(right == CardsAllowed, fault{FindingInvalid, "can be card only for an agent"}))
 	f.report("/components", unless(len(in.Components) > 0, fault{FindingRequired, "must not be empty on a card"}))
 }
 

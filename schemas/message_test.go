@@ -16,7 +16,7 @@ import (
 const okButton = `"type":"button","definition":{"label":"Go","value":"go"}`
 
 // post takes the members of a message through Decode and CheckMessage, as the server does.
-func post(author schemas.PrincipalKind, members string) ([]schemas.Component, error) {
+func post(author schemas.CardRight, members string) ([]schemas.Component, error) {
 	var in schemas.MessageDraft
 	if err := operation("createMessage").Decode([]byte(`{"client_msg_id":"`+someID+`",`+members+`}`), maxDepth, &in); err != nil {
 		return nil, err
@@ -32,30 +32,30 @@ var _ = Describe("CheckMessage", func() {
 	button := `"custom_id":"a",` + okButton
 
 	DescribeTable("the body",
-		func(author schemas.PrincipalKind, members string, want ...string) {
+		func(author schemas.CardRight, members string, want ...string) {
 			_, err := post(author, members)
 			Expect(findings(err)).To(ConsistOf(want))
 		},
-		Entry("text at the limit", schemas.PrincipalUser, `"content_md":"`+strings.Repeat("é", 32)+`"`),
-		Entry("text with line breaks", schemas.PrincipalApp, `"content_md":"a\r\n\tb","kind":"text","components":[]`),
-		Entry("text over the limit", schemas.PrincipalUser, `"content_md":"`+strings.Repeat("é", 32)+`x"`, "/content_md too_long"),
-		Entry("no text", schemas.PrincipalUser, `"content_md":""`, "/content_md required"),
-		Entry("blank text", schemas.PrincipalUser, `"content_md":" \n"`, "/content_md required"),
-		Entry("kind system", schemas.PrincipalAgent, `"content_md":"x","kind":"system"`, "/kind invalid"),
-		Entry("components on text", schemas.PrincipalAgent, `"content_md":"x","components":[{`+button+`}]`, "/kind invalid"),
-		Entry("a run on text", schemas.PrincipalAgent, `"content_md":"x","run_id":"`+otherID+`"`, "/run_id not_enabled"),
-		Entry("a card without components", schemas.PrincipalAgent, `"content_md":"x","kind":"card"`, "/components required"),
-		Entry("a person's card", schemas.PrincipalUser, cardOf(button), "/kind invalid"),
-		Entry("an app's card", schemas.PrincipalApp, cardOf(button), "/kind not_enabled"),
-		Entry("too many components", schemas.PrincipalAgent, cardOf(button, button, button, button, button), "/components limit_reached"),
-		Entry("a custom ID twice", schemas.PrincipalAgent, cardOf(button, button), "/components/1/custom_id invalid"),
-		Entry("findings in two components", schemas.PrincipalAgent,
+		Entry("text at the limit", schemas.CardsDenied, `"content_md":"`+strings.Repeat("é", 32)+`"`),
+		Entry("text with line breaks", schemas.CardsNotEnabled, `"content_md":"a\r\n\tb","kind":"text","components":[]`),
+		Entry("text over the limit", schemas.CardsDenied, `"content_md":"`+strings.Repeat("é", 32)+`x"`, "/content_md too_long"),
+		Entry("no text", schemas.CardsDenied, `"content_md":""`, "/content_md required"),
+		Entry("blank text", schemas.CardsDenied, `"content_md":" \n"`, "/content_md required"),
+		Entry("kind system", schemas.CardsAllowed, `"content_md":"x","kind":"system"`, "/kind invalid"),
+		Entry("components on text", schemas.CardsAllowed, `"content_md":"x","components":[{`+button+`}]`, "/kind invalid"),
+		Entry("a run on text", schemas.CardsAllowed, `"content_md":"x","run_id":"`+otherID+`"`, "/run_id not_enabled"),
+		Entry("a card without components", schemas.CardsAllowed, `"content_md":"x","kind":"card"`, "/components required"),
+		Entry("a person's card", schemas.CardsDenied, cardOf(button), "/kind invalid"),
+		Entry("an app's card", schemas.CardsNotEnabled, cardOf(button), "/kind not_enabled"),
+		Entry("too many components", schemas.CardsAllowed, cardOf(button, button, button, button, button), "/components limit_reached"),
+		Entry("a custom ID twice", schemas.CardsAllowed, cardOf(button, button), "/components/1/custom_id invalid"),
+		Entry("findings in two components", schemas.CardsAllowed,
 			cardOf(`"custom_id":"",`+okButton, `"custom_id":"b","type":"button","definition":{"value":"v"}`),
 			"/components/0/custom_id required", "/components/1/definition/label required"),
 	)
 
 	It("lists the findings of a card by component, whatever their kinds", func() {
-		_, err := post(schemas.PrincipalAgent, `"content_md":" ","kind":"card","components":[7,
+		_, err := post(schemas.CardsAllowed, `"content_md":" ","kind":"card","components":[7,
 			{"expires_at":"soon","single_use":1,"restricted_to":"x","custom_id":"a","type":"button","definition":{"label":"L"}},{`+button+`}]`)
 		Expect(findings(err)).To(HaveExactElements("/content_md required", "/components/0 invalid", "/components/1/expires_at invalid",
 			"/components/1/restricted_to invalid", "/components/1/single_use invalid", "/components/1/definition/value required",
@@ -64,9 +64,9 @@ var _ = Describe("CheckMessage", func() {
 
 	DescribeTable("a component, alone and before another bad one",
 		func(members, want string) {
-			_, err := post(schemas.PrincipalAgent, cardOf(members))
+			_, err := post(schemas.CardsAllowed, cardOf(members))
 			Expect(findings(err)).To(ConsistOf("/components/0/" + want))
-			_, err = post(schemas.PrincipalAgent, cardOf(members, `"custom_id":"b","type":"button","definition":{"value":"v"}`))
+			_, err = post(schemas.CardsAllowed, cardOf(members, `"custom_id":"b","type":"button","definition":{"value":"v"}`))
 			Expect(findings(err)).To(HaveExactElements("/components/0/"+want, "/components/1/definition/label required"))
 		},
 		Entry(nil, okButton, "custom_id required"),
@@ -98,14 +98,14 @@ var _ = Describe("CheckMessage", func() {
 		_, err := schemas.CheckMessage(schemas.MessageDraft{MessageCreate: schemas.MessageCreate{
 			ContentMD: "\x00", Kind: "system",
 			Components: []schemas.ComponentCreate{{CustomID: "a", Type: "x", RequiredCapability: "x", RestrictedTo: "x"}},
-		}}, schemas.PrincipalAgent, limits, now)
+		}}, schemas.CardsAllowed, limits, now)
 		Expect(findings(err)).To(ConsistOf("/client_msg_id not_uuid_v7", "/content_md invalid_characters", "/kind invalid",
 			"/components/0/type invalid", "/components/0/required_capability invalid", "/components/0/restricted_to invalid"))
 	})
 
 	It("sets what the server decides", func() {
 		soon := now.Plus(time.Millisecond)
-		card, err := post(schemas.PrincipalAgent, `"run_id":"`+otherID+`",`+cardOf(
+		card, err := post(schemas.CardsAllowed, `"run_id":"`+otherID+`",`+cardOf(
 			`"custom_id":"éééééééé",`+okButton,
 			`"custom_id":"b","required_capability":"approve_actions",`+okButton,
 			`"custom_id":"c","required_capability":"approve_actions","restricted_to":"any",`+okButton,
@@ -127,7 +127,7 @@ var _ = Describe("CheckMessage", func() {
 
 	It("accepts the buttons of an approval", func() {
 		in := schemas.MessageCreate{ClientMsgID: schemas.NewID(), ContentMD: "x", Kind: schemas.MessageCard, Components: schemas.ApprovalButtons()}
-		card, err := schemas.CheckMessage(schemas.MessageDraft{MessageCreate: in}, schemas.PrincipalAgent, limits, now)
+		card, err := schemas.CheckMessage(schemas.MessageDraft{MessageCreate: in}, schemas.CardsAllowed, limits, now)
 		Expect(err).NotTo(HaveOccurred())
 		var table []string
 		for _, c := range card {

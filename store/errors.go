@@ -41,7 +41,6 @@ const (
 	Gone    // events that are no longer kept
 	Invalid // a value of the request
 	TooLong
-	Disabled
 )
 
 // Refuse returns an [Error] of that kind.

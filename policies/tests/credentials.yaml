@@ -50,3 +50,10 @@ cases:
         facts: {robin: {owner: true, enrolled: true}}
         expect: unauthenticated
         reason: owner_recovery_only
+
+  - name: recovery at the server
+    action: Check::recovery
+    cases:
+      - {name: is for an owner, who: owner, expect: allowed}
+      - {name: is for nobody else, who: alex, expect: forbidden, reason: owner_only}
+      - {name: is not for a disabled owner, who: owner, facts: {owner.active: false}, expect: forbidden, reason: owner_only}

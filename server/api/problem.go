@@ -40,11 +40,13 @@ func (r *Request) problem(ctx context.Context, err error) answer {
 
 // problemOf answers a denial as its rule's @outcome says.
 func problemOf(decision engine.Decision) *schemas.Problem {
-	code := schemas.ProblemCode(decision.Outcome)
+	problem := schemas.NewProblem(schemas.ProblemCode(decision.Outcome), "")
+	// A conflict that has a code of its own shows its reason there too.
 	if own := schemas.ProblemCode(decision.Reason); decision.Outcome == engine.Conflict && own.Valid() {
-		code = own
+		if named := schemas.NewProblem(own, ""); named.Status == problem.Status {
+			problem = named
+		}
 	}
-	problem := schemas.NewProblem(code, "")
 	// These two must not tell their causes apart.
 	if decision.Outcome != engine.NotFound && decision.Outcome != engine.Unauthenticated {
 		problem.Reason = decision.Reason
@@ -62,7 +64,7 @@ var taken = map[string]string{
 
 var codeOf = map[store.ErrorKind]schemas.ProblemCode{
 	store.Conflict: schemas.CodeConflict, store.BadTransition: schemas.CodeInvalidStateTransition,
-	store.Used: schemas.CodeComponentUsed, store.Gone: schemas.CodeResyncRequired, store.Disabled: schemas.CodeFeatureDisabled,
+	store.Used: schemas.CodeComponentUsed, store.Gone: schemas.CodeResyncRequired,
 }
 
 // AsProblem returns the problem that err is or, as a refusal of the store, stands for.

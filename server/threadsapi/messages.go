@@ -18,7 +18,7 @@ func createMessage(ctx context.Context, r *api.Request, in schemas.MessageDraft)
 	if err != nil {
 		return nil, err
 	}
-	card, invalid := schemas.CheckMessage(in, r.Dir.Principal(r.Caller.ID).Kind, cardLimits(r), r.Tx.Now)
+	card, invalid := schemas.CheckMessage(in, cardRight(r, res, in), cardLimits(r), r.Tx.Now)
 	if earlier != nil {
 		// The checks come before the client ID, but a true repeat passed them once, and its expiry may be over by now.
 		if same := in.Lossless() && earlier.Repeats(r.ID(), in.MessageCreate); same || invalid == nil {
@@ -35,7 +35,20 @@ func createMessage(ctx context.Context, r *api.Request, in schemas.MessageDraft)
 	if err := address(ctx, r, res, &post); err != nil {
 		return nil, err
 	}
-	return threads.Post(ctx, r.Tx, r.Dir, res, post)
+	return threads.Post(ctx, r.Authz, res, post)
+}
+
+func cardRight(r *api.Request, res *threads.Resource, in schemas.MessageDraft) schemas.CardRight {
+	if in.Kind != schemas.MessageCard {
+		return schemas.CardsDenied
+	}
+	switch decision := r.Dir.Decide(res.Question(r.Caller, engine.CheckCardAuthor)); {
+	case decision.Allowed:
+		return schemas.CardsAllowed
+	case decision.Outcome == engine.FeatureDisabled:
+		return schemas.CardsNotEnabled
+	}
+	return schemas.CardsDenied
 }
 
 // address decides whether a message sets an agent to work: the one that it mentions, or else the
@@ -51,24 +64,19 @@ func address(ctx context.Context, r *api.Request, res *threads.Resource, post *t
 	}
 	denial, denied := errors.AsType[*authz.DeniedError](r.Authz.Authorize(q))
 	switch {
-	case denied && isOrdinaryTalk(denial.Reason, q.Mentioned):
+	case denied && !r.Dir.Allows(q.As(engine.CheckAddressed)):
 		return nil
 	case len(mentioned) > 1:
 		denial = r.Authz.Deny(q, engine.Decision{Reason: "multiple_agents_mentioned"})
-	case !denied:
+		post.Refusal = denial.Reason
+	case denied:
+		post.Refusal = threads.FailureReason(r.Dir, q, denial)
+	default:
 		post.Agent, post.Request = q.Agent, threads.RequestOf(q)
 		return nil
 	}
-	if post.Refusal = denial.Reason; denial.Reason == "level_insufficient" {
-		post.Refusal = "no_trigger_right"
-	}
 	denial.Entry.Details.AgentID = q.Agent
 	return r.Authz.AuditDenial(ctx, denial)
-}
-
-// isOrdinaryTalk reports whether a denial only says that the message was not meant for an agent.
-func isOrdinaryTalk(reason string, mentioned bool) bool {
-	return reason == "origin_not_human" || reason == "not_addressed" || reason == "level_insufficient" && !mentioned
 }
 
 func cardLimits(r *api.Request) schemas.CardLimits {

@@ -68,15 +68,16 @@ func newReadiness(r *api.Request, in schemas.Heartbeat) []schemas.ProjectReadine
 }
 
 func listServedChannels(_ context.Context, r *api.Request) (none schemas.AgentChannelConfigList, err error) {
+	channels, serves := r.Dir.Reach(r.Caller.ID).Channels(), func(id schemas.ID) directory.Question { return directory.Question{Place: id} }
 	// An empty list would be true for a person too, but would hide that they are using the wrong token.
-	q := r.Question(directory.Question{})
-	if decision := r.Dir.Decide(q); decision.Reason == "subject_kind_not_allowed" {
-		return none, r.Authz.Deny(q, decision)
+	asAgent := r.Dir.Decide(directory.Question{Caller: r.Caller, Action: "agent.heartbeat", About: r.Caller.ID})
+	if !asAgent.Allowed && !slices.ContainsFunc(channels, func(id schemas.ID) bool { return r.Allows(serves(id)) }) {
+		return none, r.Authz.Deny(r.Question(directory.Question{}), asAgent)
 	}
-	list := api.ListOfIDs(r.Dir.Reach(r.Caller.ID).Channels(), func(channel schemas.ID) (schemas.AgentChannelConfig, bool) {
+	list := api.ListOfIDs(channels, func(channel schemas.ID) (schemas.AgentChannelConfig, bool) {
 		return channelConfig(r, channel), true
 	})
-	return list.PageAllowed(r, func(channel schemas.ID) directory.Question { return directory.Question{Place: channel} })
+	return list.PageAllowed(r, serves)
 }
 
 func getServedChannelConfig(_ context.Context, r *api.Request) (none schemas.AgentChannelConfig, err error) {

@@ -131,7 +131,7 @@ func recheck(ctx context.Context, r *api.Request, p presented) (*threads.Deliver
 		return delivery, err
 	}
 	if delivery.Opens {
-		err = threads.FailDelivery(ctx, r.Tx, p.Resource, delivery, threads.FailureReason(denial))
+		err = threads.FailDenied(ctx, r.Authz, p.Resource, delivery, denial)
 	}
 	refusal := schemas.NewProblem(schemas.CodeAgentInvocationDenied, "")
 	refusal.Reason = denial.Reason

@@ -51,7 +51,7 @@ func DecisionLog(w io.Writer, log *slog.Logger) Observer {
 
 func writeRecords(w io.Writer, o Observation) error {
 	// The rules were not asked about an action that they do not know, or that is not for this principal.
-	if o.Decision.Reason == engine.ReasonUnknownAction {
+	if o.Decision.Reason == engine.ReasonUnknownAction && len(o.Decision.PolicyIDs) == 0 {
 		return nil
 	}
 	requests, err := o.Requests()

@@ -37,7 +37,7 @@ func (g *gatherer) gather(v View, q *Question) *engine.Facts {
 	if facts.Principal == nil {
 		facts.Principal = &engine.Principal{}
 	}
-	if v.Rules.IsInvocation(q.Action) {
+	if v.Rules.OrBuiltin(q.Action).IsInvocation(q.Action) {
 		g.addInvocation(facts, q)
 		return facts
 	}
@@ -75,19 +75,20 @@ func (g *gatherer) principal(id schemas.ID) *engine.Principal {
 	}
 	p := g.principals.next()
 	*p = engine.Principal{
-		Kind:              string(stored.Kind),
-		ID:                id,
-		Handle:            strings.ToLower(stored.Handle),
-		Active:            stored.Status == schemas.StatusActive,
-		Labels:            stored.Labels,
-		Groups:            g.appendGroupNames(p.Groups[:0], id),
-		Grants:            emptied(&p.Grants),
-		Owner:             !stored.OwnerSince.IsZero(),
-		Enrolled:          stored.Enrolled,
-		BillingMode:       string(stored.BillingMode),
-		ToolClass:         string(stored.ToolClass),
-		ReportedToolClass: string(stored.ReportedToolClass),
-		Scopes:            stored.Scopes,
+		Kind:               string(stored.Kind),
+		ID:                 id,
+		Handle:             strings.ToLower(stored.Handle),
+		Active:             stored.Status == schemas.StatusActive,
+		Labels:             stored.Labels,
+		Groups:             g.appendGroupNames(p.Groups[:0], id),
+		Grants:             emptied(&p.Grants),
+		Owner:              !stored.OwnerSince.IsZero(),
+		Enrolled:           stored.Enrolled,
+		BillingMode:        string(stored.BillingMode),
+		ToolClass:          string(stored.ToolClass),
+		ReportedToolClass:  string(stored.ReportedToolClass),
+		ComponentsDisabled: !stored.OperatorConfig.SupportsComponents,
+		Scopes:             stored.Scopes,
 	}
 	for grant := range g.grantsOf(id, g.Now, &g.path) {
 		addGrant(&p.Grants, grant)

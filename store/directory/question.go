@@ -61,6 +61,12 @@ type Question struct {
 	through schemas.ID
 }
 
+// As returns the same question about another action.
+func (q Question) As(action string) Question {
+	q.Action = action
+	return q
+}
+
 // Decide answers q.
 func (v View) Decide(q Question) engine.Decision {
 	g := gatherers.Get().(*gatherer)
@@ -89,24 +95,24 @@ func (g *gatherer) decide(v View, q *Question) engine.Decision {
 		return decision
 	}
 	// Cedar cannot ask "is there a channel such that", so each is offered in turn.
-	windows, offered := v.windows(*q), *q
-	for _, offered.through = range windows {
+	channels, offered := v.revealing(*q), *q
+	for _, offered.through = range channels {
 		if seen := v.Rules.Decide(g.gather(v, &offered)); seen.Outcome != engine.NotFound {
 			return seen
 		}
 	}
-	if len(windows) > 0 {
+	if len(channels) > 0 {
 		g.gather(v, q)
 	}
 	return decision
 }
 
-// windows returns the channels through which the caller might see what q is about.
-func (v View) windows(q Question) []schemas.ID {
+// revealing returns the channels through which the caller might see the space or the agent that q is about.
+func (v View) revealing(q Question) []schemas.ID {
 	switch {
 	case v.Space(q.Place) != nil:
 		return v.ChannelsIn(q.Place, q.Caller.ID)
-	case q.Action == "agent.read" && q.Place == Instance:
+	case q.Place == Instance && q.Grant == nil && v.Is(q.About, schemas.PrincipalAgent):
 		reach := v.Reach(q.Caller.ID)
 		return slices.DeleteFunc(v.OperatedBy(q.About), func(id schemas.ID) bool { return v.Channel(id) == nil || !reach.covers(v.Channel(id)) })
 	}

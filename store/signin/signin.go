@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/assent/engine"
 	"example.com/assent/internal/keyring"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
@@ -168,7 +169,7 @@ func Recover(ctx context.Context, tx *store.Tx, dir *directory.View, handle stri
 	if err != nil {
 		return "", err
 	}
-	if user := dir.Principal(owner); user == nil || user.OwnerSince.IsZero() || user.Status != schemas.StatusActive {
+	if !dir.Allows(directory.Question{Caller: directory.ServerCheck(owner), Action: engine.CheckRecovery}) {
 		return "", errors.New("no active owner has that handle")
 	}
 	c.Audit("owner.recover", schemas.AuditResource{Kind: "user", ID: owner}, schemas.AuditDetails{})

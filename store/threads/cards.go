@@ -6,33 +6,52 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/authz"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/outbox"
 )
 
-func attachCard(tx *store.Tx, dir *directory.View, res *Resource, m *schemas.Message, runID schemas.ID) error {
+// checkCard has the rules judge a new card, and returns the run that it names, if any.
+func checkCard(auth *authz.Authorizer, res *Resource, post NewMessage) (run *Run, err error) {
+	// One answer for every case, so that it says nothing about other agents' runs.
+	unknownRun := store.Invalid.Refuse("/run_id", "must be an active run of the author in this thread")
+	q := res.Question(post.Author, engine.CheckCard)
+	if !post.RunID.IsZero() {
+		if run = res.ActiveRun; run == nil || run.ID != post.RunID || !run.goesOn() {
+			return nil, unknownRun
+		}
+		q.Agent = run.AgentID
+	}
+	switch decision := auth.Dir.Decide(q); {
+	case decision.Outcome == engine.NotFound:
+		return nil, unknownRun
+	case !decision.Allowed:
+		return nil, auth.Deny(q.As("message.create"), decision)
+	}
+	return run, nil
+}
+
+func attachCard(auth *authz.Authorizer, res *Resource, m *schemas.Message, post NewMessage) error {
+	tx, runID := auth.Tx, post.RunID
 	for i := range m.Components {
 		m.Components[i].MessageID, m.Components[i].RunID = m.ID, runID
 	}
 	if !fitsEvent(tx, *m) {
 		return store.TooLong.Refuse("/components", "the card does not fit into an event")
 	}
-	if !runID.IsZero() {
-		// One answer for every case, so that it says nothing about other agents' runs.
-		run := res.ActiveRun
-		if run == nil || run.ID != runID || run.AgentID != m.Author.ID || !run.CancelRequestedAt.IsZero() {
-			return store.Invalid.Refuse("/run_id", "must be an active run of the author in this thread")
-		}
+	run, err := checkCard(auth, res, post)
+	if err != nil {
+		return err
+	}
+	if run != nil {
 		if m.IsApproval() {
 			shorten(m, waitEnd(tx, run))
 		}
 		run.NewestCardID = m.ID
 		touchRun(tx, run)
-	}
-	if !dir.Principal(m.Author.ID).OperatorConfig.SupportsComponents {
-		return store.Disabled.Refuse("", "an owner has switched off components for this agent")
 	}
 	for _, c := range m.Components {
 		tx.Exec(`

@@ -1,9 +1,11 @@
 package threads
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/store/authz"
 	"example.com/assent/store/directory"
@@ -42,12 +44,16 @@ func HandOver(ctx context.Context, auth *authz.Authorizer, res *Resource, d *Del
 }
 
 func failIfDenied(ctx context.Context, auth *authz.Authorizer, res *Resource, d *Delivery) (failed bool, err error) {
-	tx := auth.Tx
 	denial, err := Recheck(ctx, auth, res, d)
 	if denial == nil || err != nil {
 		return false, err
 	}
-	return true, FailDelivery(ctx, tx, res, d, FailureReason(denial))
+	return true, FailDenied(ctx, auth, res, d, denial)
+}
+
+// FailDenied fails a delivery that [Recheck] has denied.
+func FailDenied(ctx context.Context, auth *authz.Authorizer, res *Resource, d *Delivery, denial *authz.DeniedError) error {
+	return FailDelivery(ctx, auth.Tx, res, d, FailureReason(auth.Dir, deliveryQuestion(auth.Tx, res, d), denial))
 }
 
 // Recheck decides again whether the person behind a delivery may set its agent to work. It returns
@@ -70,10 +76,7 @@ func Recheck(ctx context.Context, auth *authz.Authorizer, res *Resource, d *Deli
 	return denial, auth.AuditDenial(ctx, denial)
 }
 
-// FailureReason is what a run, a click or a follow-up shows of the denial that failed it.
-func FailureReason(denial *authz.DeniedError) string {
-	if denial.Reason == "no_grant" || denial.Reason == "level_insufficient" {
-		return "access_revoked"
-	}
-	return denial.Reason
+// FailureReason is what a run, a click or a message shows when the denial of q fails it.
+func FailureReason(dir *directory.View, q directory.Question, denial *authz.DeniedError) string {
+	return cmp.Or(dir.Decide(q.As(engine.CheckFailure)).Reason, denial.Reason)
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/authz"
 	"example.com/assent/store/directory"
 )
 
@@ -45,8 +46,8 @@ type NewMessage struct {
 
 // Post adds the actor's message to a thread. If it addresses an agent, it opens a run or follows up
 // on the active one.
-func Post(ctx context.Context, tx *store.Tx, dir *directory.View, res *Resource, post NewMessage) (*schemas.Message, error) {
-	author := tx.Actor
+func Post(ctx context.Context, auth *authz.Authorizer, res *Resource, post NewMessage) (*schemas.Message, error) {
+	tx, dir, author := auth.Tx, auth.Dir, auth.Tx.Actor
 	res.LastSeq++
 	m := &schemas.Message{
 		ID: schemas.NewID(), ThreadID: res.Thread.ID, ThreadSeq: res.LastSeq, ClientMsgID: post.ClientMsgID,
@@ -77,7 +78,7 @@ func Post(ctx context.Context, tx *store.Tx, dir *directory.View, res *Resource,
 		m.ID, m.ThreadID, m.ThreadSeq, author.ID, m.ClientMsgID, hex.EncodeToString(schemas.HashMessage(post.MessageCreate)),
 		m.Origin, m.Kind, m.ContentMD, m.TriggerState, m.TriggerStateReason, m.TriggeredRunID, m.CreatedAt)
 	if len(post.Card) > 0 {
-		if err := attachCard(tx, dir, res, m, post.RunID); err != nil {
+		if err := attachCard(auth, res, m, post); err != nil {
 			return nil, err
 		}
 	}
@@ -134,7 +135,7 @@ func ListMessages(ctx context.Context, tx *store.Tx, thread schemas.ID, span sto
 		thread, span.After, span.Limit)
 }
 
-// ListMessagesBackwards is [Tx.Messages] from the newest one on.
+// ListMessagesBackwards is [ListMessages] from the newest one on.
 func ListMessagesBackwards(ctx context.Context, tx *store.Tx, thread schemas.ID, span store.Span[int64]) ([]schemas.Message, error) {
 	return store.All[schemas.Message](ctx, tx, `
 		SELECT to_json(m) FROM message_objects m WHERE thread_id = $1 AND thread_seq < $2 ORDER BY thread_seq DESC LIMIT $3`,

@@ -51,9 +51,9 @@ func Reassign(ctx context.Context, c *directory.Change, before *directory.Snapsh
 	operator := c.Dir.OperatorOf(place)
 	err := cancelRuns(ctx, c.Tx, `channel_id = ANY ($1)`, channels, func(res *Resource) string {
 		// A main thread may have changed hands earlier, and then only the rules can tell its old operator from a guest.
-		q := res.Question(directory.ServerCheck(res.Run.TriggeredBy), "agent.invoke")
+		q := res.Question(directory.ServerCheck(res.Run.TriggeredBy), engine.CheckReachable)
 		q.Mentioned = true
-		if q.Agent != operator && (q.Agent == before.ThreadOperator(res.Thread) || c.Dir.Decide(q).Reason == "agent_not_reachable") {
+		if q.Agent != operator && (q.Agent == before.ThreadOperator(res.Thread) || !c.Dir.Allows(q)) {
 			return "operator_changed"
 		}
 		return ""

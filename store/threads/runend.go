@@ -53,10 +53,7 @@ var endsTriggerAs = map[schemas.RunState]schemas.TriggerState{
 	schemas.RunCompleted: schemas.TriggerDone, schemas.RunFailed: schemas.TriggerFailed, schemas.RunCancelled: schemas.TriggerCancelled,
 }
 
-const (
-	reasonRunEnded      = "run_ended"
-	reasonCancelTimeout = "cancel_timeout"
-)
+const reasonRunEnded = "run_ended"
 
 // EndRun ends the active run. Its cards are disabled, and what has not reached it yet fails.
 func EndRun(ctx context.Context, tx *store.Tx, res *Resource, state schemas.RunState, reason string) error {
@@ -68,8 +65,8 @@ func EndRun(ctx context.Context, tx *store.Tx, res *Resource, state schemas.RunS
 		WHERE state = 'received' AND id IN (SELECT interaction_id FROM deliveries WHERE run_id = $1)`, r.ID, reasonRunEnded, tx.Now)
 	bounced := failBounced(tx, r)
 	// An agent that let the grace period pass may still be at work, and must yet learn that it is to stop.
-	tx.Exec(`DELETE FROM deliveries WHERE run_id = $1 AND NOT ($2 AND type = 'run.cancel_requested' AND due_at IS NOT NULL)`,
-		r.ID, reason == reasonCancelTimeout)
+	overran := !r.CancelRequestedAt.IsZero() && r.CancelRequestedAt.Plus(tx.Settings.Agent.CancelGrace).Reached(tx.Now) && tx.Actor.ID != r.AgentID
+	tx.Exec(`DELETE FROM deliveries WHERE run_id = $1 AND NOT ($2 AND type = 'run.cancel_requested' AND due_at IS NOT NULL)`, r.ID, overran)
 	wakeAgent(tx, r.AgentID, r.ThreadID)
 	if err := disableCards(ctx, tx, res); err != nil {
 		return err
@@ -94,7 +91,7 @@ func timeout(tx *store.Tx, r *Run) (at schemas.Time, state schemas.RunState, rea
 	case !r.EndedAt.IsZero():
 		return schemas.Time{}, r.State, r.StateReason
 	case !r.CancelRequestedAt.IsZero():
-		return r.CancelRequestedAt.Plus(limits.Agent.CancelGrace), schemas.RunCancelled, reasonCancelTimeout
+		return r.CancelRequestedAt.Plus(limits.Agent.CancelGrace), schemas.RunCancelled, "cancel_timeout"
 	case r.State == schemas.RunQueued:
 		return r.IdleSince.Plus(limits.Run.QueuedMaxAge), schemas.RunFailed, "agent_unavailable"
 	case r.State == schemas.RunWaitingInput:

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"crypto/ed25519"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/directory"
@@ -43,7 +43,7 @@ func SignToken(tx *store.Tx, dir *directory.View, res *Resource, d *Delivery) (T
 		RunID: d.RunID, TriggerKind: schemas.TriggerKindInteraction, InteractionID: d.InteractionID, Choice: choice,
 		ThreadID: res.Thread.ID, ChannelID: res.Thread.ChannelID, SpaceID: dir.Channel(res.Thread.ChannelID).SpaceID,
 		Level:       directory.HoldingOf(dir.Standing(directory.ServerCheck(person), res.Thread.ChannelID)).Level,
-		BillingMode: agent.BillingMode, ToolClass: higher(agent.ToolClass, agent.ReportedToolClass),
+		BillingMode: agent.BillingMode, ToolClass: toolClassOf(dir, agent),
 		PermissionVersion: dir.Version.Permissions,
 	}
 	if d.InteractionID.IsZero() {
@@ -66,12 +66,12 @@ func choiceOf(tx *store.Tx, res *Resource, d *Delivery) string {
 	return choice
 }
 
-func higher(a, b schemas.ToolClass) schemas.ToolClass {
-	ascending := []schemas.ToolClass{schemas.ToolChat, schemas.ToolScoped, schemas.ToolHost}
-	if slices.Index(ascending, b) > slices.Index(ascending, a) {
-		return b
+// toolClassOf returns the class that an agent's tokens name.
+func toolClassOf(dir *directory.View, agent *directory.Principal) schemas.ToolClass {
+	if agent.ReportedToolClass == "" || dir.Allows(directory.Question{Caller: directory.ServerCheck(agent.ID), Action: engine.CheckToolClass}) {
+		return agent.ToolClass
 	}
-	return a
+	return agent.ReportedToolClass
 }
 
 // VerifyToken returns the claims of a token that this instance signed for agent, or nil. Whether the

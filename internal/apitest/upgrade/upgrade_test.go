@@ -137,12 +137,31 @@ var _ = Describe("What the first release stored", func() {
 		})
 	})
 
-	It("serves a full copy of that release's rules", func() {
-		// The role turns triggers off, as a restore of data alone does.
-		upgrade(string(recorded("database.sql")), `SET session_replication_role = replica; DELETE FROM public.rule_sets`, string(recorded("standalone.sql")))
-		card := Must(alex.GetMessage(ctx, kept.WaitingCard))
-		Expect(Failure(alex.Click(card.Components[2]))).To(HaveField("Reason", "component_restricted"))
-		Must(alex.Click(card.Components[0]))
-		resume(card)
+	Describe("with a full copy of that release's rules", func() {
+		BeforeEach(func() {
+			// The role turns triggers off, as a restore of data alone does.
+			upgrade(string(recorded("database.sql")), `SET session_replication_role = replica; DELETE FROM public.rule_sets`, string(recorded("standalone.sql")))
+		})
+
+		It("has the built-in rules decide the checks that the copy lacks", func() {
+			thread := Must(alex.GetMessage(ctx, kept.WaitingCard)).ThreadID
+			card := schemas.MessageCreate{ClientMsgID: schemas.NewID(), Kind: schemas.MessageCard, ContentMD: "May I?", Components: []schemas.ComponentCreate{
+				{CustomID: "go", Type: schemas.ComponentButton, Definition: []byte(`{"label":"Go","value":"go"}`)},
+			}}
+			Expect(Failure(alex.CreateMessage(ctx, thread, card))).To(BeInvalid("/kind", "invalid"))
+			Expect(Must(pilot.CreateMessage(ctx, thread, card)).TriggerState).To(BeEmpty())
+
+			off := schemas.AgentUpdate{OperatorConfig: schemas.OperatorConfigUpdate{SupportsComponents: new(false)}}
+			Must(owner.UpdateAgent(ctx, Must(pilot.GetMe(ctx)).ID, off))
+			card.ClientMsgID = schemas.NewID()
+			Expect(Failure(pilot.CreateMessage(ctx, thread, card))).To(BeProblem(http.StatusForbidden, schemas.CodeFeatureDisabled))
+		})
+
+		It("serves it", func() {
+			card := Must(alex.GetMessage(ctx, kept.WaitingCard))
+			Expect(Failure(alex.Click(card.Components[2]))).To(HaveField("Reason", "component_restricted"))
+			Must(alex.Click(card.Components[0]))
+			resume(card)
+		})
 	})
 })
