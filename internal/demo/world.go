@@ -114,7 +114,7 @@ func seed(ctx context.Context, c *directory.Change) error {
 	grant(schemas.SubjectUser, "sam", "Marketing", never, schemas.LevelTrigger, schemas.CapabilityUpload)
 	grant(schemas.SubjectGroup, "Readers", "General", never, schemas.LevelRead)
 	grant(schemas.SubjectUser, "robin", "Project-A", c.Tx.Now.Plus(90*24*time.Hour), schemas.LevelTrigger, schemas.CapabilityUpload)
-	return nil
+	return c.Apply(ctx)
 }
 
 func (t team) seed(c *directory.Change, ids World) {
