@@ -148,6 +148,9 @@ func BenchmarkTools(b *testing.B) {
 	}
 }
 
+// oneCase lets mutate run, and notices none of the mutants below.
+const oneCase = "- {name: reads, who: alex, action: channel.read, resource: general, expect: allowed}"
+
 // BenchmarkAddedRules reviews overlays of 20 and of 200 rules on one action, each with its own reason
 // and with no case to notice its mutants. The growth is the ratio of the two times.
 func BenchmarkAddedRules(b *testing.B) {
@@ -163,7 +166,7 @@ func BenchmarkAddedRules(b *testing.B) {
 				spent := map[int]time.Duration{}
 				for b.Loop() {
 					for _, n := range []int{20, 200} {
-						folder := engine.Folder{"policy.yaml": "extends: builtin", "tests/a.yaml": "- {name: reads, who: alex, action: channel.read, resource: general, expect: allowed}"}
+						folder := engine.Folder{"policy.yaml": "extends: builtin", "tests/a.yaml": oneCase}
 						for i := range n {
 							rule := `@id("r#") @reason("r#") forbid (principal, action == Action::"message.create", resource) when { ` + kind.condition + " };\n"
 							folder["added.cedar"] += strings.ReplaceAll(rule, "#", strconv.Itoa(i))
@@ -213,4 +216,68 @@ func mutateAdded(ctx context.Context, rules *engine.Rules, _ int) error {
 		return errors.New("a mutant was not shown to differ")
 	}
 	return err
+}
+
+// pinned returns an overlay of 200 tools, each with a rule that has a threshold. The first raised
+// thresholds are higher than the others.
+func pinned(b *testing.B, raised int) *engine.Rules {
+	b.Helper()
+	folder := engine.Folder{
+		"policy.yaml":  "extends: builtin\ntotals: {spent: {tools: [s/*], sum: amount, per: requester, window: 24h}}",
+		"tests/a.yaml": oneCase,
+	}
+	var tools []string
+	for i := range 200 {
+		rule := []string{
+			`permit (principal, action == Action::"s/t#", resource) when { context.input.path# like "/srv/#/*" && context.totals.spent.lessThan(LIMIT) };`,
+			`@reason("r#") @outcome("approval_required") forbid (principal, action == Action::"s/t#", resource)
+			when { context.input.amount.greaterThan(LIMIT) } unless { context.approvals.groups.contains("g#") };`,
+		}[i%2]
+		limit := `decimal("500.0")`
+		if i < raised {
+			limit = `decimal("600.0")`
+		}
+		fill := strings.NewReplacer("#", strconv.Itoa(i), "LIMIT", limit).Replace
+		folder["rules.cedar"] += fill(`@id("r#") `+rule) + "\n"
+		tools = append(tools, fill(`{"name": "t#", "inputSchema": {"type": "object", "required": ["amount", "path#"],
+			"properties": {"amount": {"type": "number", "minimum": 0}, "path#": {"type": "string"}}}}`))
+	}
+	folder["tools/s.json"] = `{"tools": [` + strings.Join(tools, ",") + "]}"
+	rules, err := engine.Load(folder)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return rules
+}
+
+// BenchmarkPinnedTools reviews a folder of 200 tools and 200 rules.
+func BenchmarkPinnedTools(b *testing.B) {
+	rules := pinned(b, 0)
+	diff := func(after *engine.Rules) func(context.Context) bool {
+		return func(ctx context.Context) bool {
+			r := report.OfDiff(report.Folder{Rules: rules}, report.Folder{Rules: after}, proof.Compare(ctx, rules, after))
+			return r.Widens && len(r.Undecided) == 0
+		}
+	}
+	for _, task := range []struct {
+		name string
+		run  func(context.Context) bool
+	}{
+		{"diff-one-threshold", diff(pinned(b, 1))},
+		{"diff-all-thresholds", diff(pinned(b, 200))},
+		{"prove", func(ctx context.Context) bool {
+			return !slices.ContainsFunc(proof.Prove(ctx, rules), func(p proof.Proof) bool { return !p.Holds() }) && len(proof.IdleRules(ctx, rules)) == 0
+		}},
+		{"mutate", func(ctx context.Context) bool { return mutateAdded(ctx, rules, 0) == nil }},
+	} {
+		b.Run(task.name, func(b *testing.B) {
+			start := processorTime(b)
+			for b.Loop() {
+				if !task.run(b.Context()) {
+					b.Fatal("not the expected answer")
+				}
+			}
+			b.ReportMetric((processorTime(b)-start).Seconds()/float64(b.N), "cpu-s/op")
+		})
+	}
 }

@@ -66,9 +66,6 @@ func (req *unknownRequest) assumeCall() {
 			sides = append(sides, req.encoder(rules))
 		}
 	}
-	if len(sides) == 0 {
-		return
-	}
 	for _, e := range sides {
 		for _, invariant := range callInvariants {
 			// A folder that stands alone can have a schema without the fact.

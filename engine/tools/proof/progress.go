@@ -4,7 +4,7 @@ import "context"
 
 // Progress says how far some work has come.
 type Progress struct {
-	Unit        string // such as "properties"
+	Unit        string // such as "rules"
 	Done, Total int    // Total is 0 if it is not known
 	Changes     int    // found so far, by a diff
 }

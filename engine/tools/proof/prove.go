@@ -51,11 +51,20 @@ func prove(ctx context.Context, properties []engine.Rule, all ...*engine.Rules) 
 	s, err := newSpace(ctx, all...)
 	proofs := make([]Proof, len(properties))
 	for i, property := range properties {
-		Progress{Unit: "properties", Done: i, Total: len(properties)}.report(ctx)
-		if err != nil {
-			proofs[i] = Proof{Property: property, Undecided: &Undecided{Cause: err.Error()}}
-		} else {
-			proofs[i] = s.prove(all[0], property)
+		if proofs[i].Property = property; err != nil {
+			proofs[i].Undecided = &Undecided{Cause: err.Error()}
+		}
+	}
+	if err != nil {
+		return proofs
+	}
+	kinds := slices.Collect(s.requestTypes())
+	for done, t := range kinds {
+		Progress{Unit: "kinds of request", Done: done, Total: len(kinds)}.report(ctx)
+		for i := range proofs {
+			if p := &proofs[i]; p.Counterexample == nil && s.covers(&p.Property, t.action) {
+				p.check(s.request(t), all[0], t.action)
+			}
 		}
 	}
 	return proofs
@@ -71,30 +80,23 @@ func (e *encoder) matchesProperty(property *engine.Rule, action types.EntityUID)
 	return e.Or(m.holds, m.fails)
 }
 
-func (s *space) prove(rules *engine.Rules, property engine.Rule) Proof {
-	proof := Proof{Property: property}
-	for t := range s.requestTypes() {
-		if !s.covers(&property, t.action) {
-			continue
-		}
-		req := s.request(t)
-		broken := req.encoder(rules).breaks(&property, t.action)
-		m, err := req.Solve(broken)
-		if m != nil {
-			var example Example
-			err = req.confirm(m, []bit{broken}, false, func(m *circuit.Model) bool {
-				example = req.example(req.Read(m), rules, t.action)
-				return breaks(rules, &property, example)
-			})
-			if err == nil {
-				return Proof{Property: property, Counterexample: &example}
-			}
-		}
-		if err != nil && proof.Undecided == nil {
-			proof.Undecided = req.undecided(t.action, broken, err)
+// check looks for a counterexample among the requests of one type.
+func (p *Proof) check(req *unknownRequest, rules *engine.Rules, action types.EntityUID) {
+	broken := req.encoder(rules).breaks(&p.Property, action)
+	m, err := req.Solve(broken)
+	if m != nil {
+		var example Example
+		err = req.confirm(m, []bit{broken}, false, func(m *circuit.Model) bool {
+			example = req.example(req.Read(m), rules, action)
+			return breaks(rules, &p.Property, example)
+		})
+		if err == nil {
+			p.Counterexample, p.Undecided = &example, nil
 		}
 	}
-	return proof
+	if err != nil && p.Undecided == nil {
+		p.Undecided = req.undecided(action, broken, err)
+	}
 }
 
 func (e *encoder) breaks(property *engine.Rule, action types.EntityUID) bit {

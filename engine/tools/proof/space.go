@@ -137,8 +137,22 @@ func (s *space) request(t requestType) *unknownRequest {
 		matches:   matchCache{},
 	}
 	s.requestOf[t], s.requests = req, append(s.requests, req)
-	req.assumeCall()
+	if s.isTool(t.action) {
+		req.assumeCall()
+		s.dropOldCalls()
+	}
 	return req
+}
+
+// dropOldCalls frees all but the latest encodings of tools. Each takes a megabyte or two, and the
+// questions about one tool follow each other.
+func (s *space) dropOldCalls() {
+	const keep = 4
+	calls := slices.DeleteFunc(slices.Clone(s.requests), func(req *unknownRequest) bool { return !s.isTool(req.first.action) })
+	if len(calls) > keep {
+		delete(s.requestOf, calls[0].first)
+		s.requests = slices.DeleteFunc(s.requests, func(req *unknownRequest) bool { return req == calls[0] })
+	}
 }
 
 // isTool reports whether an action is a tool for any of the rules.
