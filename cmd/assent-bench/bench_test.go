@@ -19,7 +19,7 @@ func TestBench(t *testing.T) {
 }
 
 var _ = Describe("The oracle", func() {
-	w := &world{groupsOf: [][]int{{7}}, channel: map[string]int{"a": 3, "b": 5}, grantsTo: map[ref][]grant{
+	w := &dataset{groupsOf: [][]int{{7}}, channel: map[string]int{"a": 3, "b": 5}, grantsTo: map[ref][]grant{
 		{false, 0}: {{target: ref{false, 3}, level: trigger}},
 		{true, 7}:  {{target: ref{false, 5}, level: read}},
 		{true, 8}:  {{target: ref{true, 0}, level: trigger}},

@@ -25,7 +25,7 @@ var clickConnections = []int{1, 4, 16, 64}
 
 // clicks answers the same cards in copies of one database.
 func (b *bench) clicks(ctx context.Context) error {
-	in, err := b.instance(ctx, spacesInWorld)
+	in, err := b.instance(ctx, baseSpaces)
 	if err != nil {
 		return err
 	}

@@ -124,13 +124,13 @@ func (b *bench) enter(ctx context.Context, c *contest) error {
 		return b.exec(ctx, in.database, `UPDATE principals SET owner_since = now() WHERE handle LIKE 'staff-%'`)
 	}
 	if b.scale > 1 {
-		large, err := serve(spacesInWorld*b.scale, promoteStaff)
+		large, err := serve(baseSpaces*b.scale, promoteStaff)
 		if err != nil {
 			return err
 		}
-		c.large = c.add(fmt.Sprintf("Assent, %d times the world", b.scale), large.process, 64, large.evaluate(large.pairs(distinctPairs)))
+		c.large = c.add(fmt.Sprintf("Assent, %d times the data", b.scale), large.process, 64, large.evaluate(large.pairs(distinctPairs)))
 	}
-	n, err := serve(spacesInWorld, promoteStaff)
+	n, err := serve(baseSpaces, promoteStaff)
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (b *bench) enter(ctx context.Context, c *contest) error {
 		c.changes, c.changedFor = c.changes+changes, c.changedFor+b.duration
 		return err
 	}
-	ruled, err := serve(spacesInWorld, func(in instance) error {
+	ruled, err := serve(baseSpaces, func(in instance) error {
 		folder, err := b.siteFolder()
 		return errors.Join(err, runToEnd(b.command(ctx, in, "policy", "apply", folder)))
 	})
@@ -162,10 +162,10 @@ func (b *bench) enter(ctx context.Context, c *contest) error {
 	c.few = c.add("Assent", n.process, 16, n.evaluate(pairs))
 	c.batches = c.add("Assent, batches of 100", n.process, 16, n.evaluateBatches(pairs))
 	c.search = c.add("Assent, readable channels", n.process, 16, n.searchChannels())
-	return b.enterPeers(ctx, c, n.world, pairs)
+	return b.enterPeers(ctx, c, n.dataset, pairs)
 }
 
-func (b *bench) enterPeers(ctx context.Context, c *contest, w *world, pairs []pair) error {
+func (b *bench) enterPeers(ctx context.Context, c *contest, w *dataset, pairs []pair) error {
 	if b.opa != "" {
 		opa, err := b.startOPA(ctx, w)
 		if err != nil {
@@ -217,8 +217,8 @@ func (b *bench) summarize(c *contest) {
 	memory := c.many.server.peakMB()
 	b.compare("Peak memory, MB", memory, "limit", 300, atMost(1))
 	if c.large != nil {
-		b.compare(fmt.Sprintf("%d times the world, decisions a second", b.scale), c.large.result().rate, "this world", many.rate, atLeast(0.7))
-		b.compare("Its peak memory, MB", c.large.server.peakMB(), "this world", memory, atMost(float64(b.scale)))
+		b.compare(fmt.Sprintf("%d times the data, decisions a second", b.scale), c.large.result().rate, "the base data", many.rate, atLeast(0.7))
+		b.compare("Its peak memory, MB", c.large.server.peakMB(), "the base data", memory, atMost(float64(b.scale)))
 	}
 	b.compare("Decisions a second in batches of 100", c.batches.result().rate*batchSize, "OPA, single", max(opa.rate, c.opaFew.result().rate), atLeast(8))
 	b.compare("Searches a second for a person's channels", c.search.result().rate, "SpiceDB", c.spiceLookup.result().rate, atLeast(5))

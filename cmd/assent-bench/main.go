@@ -34,8 +34,8 @@ type bench struct {
 	summary  table
 }
 
-// spacesInWorld is the size of the world that the targets speak of.
-const spacesInWorld = 100
+// baseSpaces is the size of the dataset that the targets speak of.
+const baseSpaces = 100
 
 func main() {
 	b := bench{seeded: map[int]*instance{}}
@@ -48,7 +48,7 @@ func main() {
 	flag.DurationVar(&b.duration, "duration", time.Second, "how long each load of decisions lasts")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often the light loads of clicks run, and a third of how often the others do; the median is reported")
 	flag.IntVar(&b.cards, "cards", 5000, "how many cards each load of clicks answers")
-	flag.IntVar(&b.scale, "scale", 10, "how many times larger the large world is; 1 leaves it out")
+	flag.IntVar(&b.scale, "scale", 10, "how many times larger the large dataset is; 1 leaves it out")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

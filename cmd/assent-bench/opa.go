@@ -25,8 +25,8 @@ granted(subject) if data.levels[subject][input.channel] >= 2
 granted(subject) if data.levels[subject][data.space_of[input.channel]] >= 2
 `
 
-// startOPA gives OPA the world in memory, in the form that it reads fastest.
-func (b *bench) startOPA(ctx context.Context, w *world, env ...string) (*process, error) {
+// startOPA gives OPA the dataset in memory, in the form that it reads fastest.
+func (b *bench) startOPA(ctx context.Context, w *dataset, env ...string) (*process, error) {
 	data := struct {
 		GroupsOf map[string][]string       `json:"groups_of"`
 		SpaceOf  map[string]string         `json:"space_of"`
@@ -62,7 +62,7 @@ func (b *bench) startOPA(ctx context.Context, w *world, env ...string) (*process
 	})
 }
 
-func askOPA(opa *process, w *world, pairs []pair) caller {
+func askOPA(opa *process, w *dataset, pairs []pair) caller {
 	return posting(opa, always(head(http.MethodPost, "/v1/data/bench/allow", "")),
 		func(body []byte, i int) []byte {
 			p := pairs[i%len(pairs)]

@@ -53,9 +53,9 @@ func (s stopwatch) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-// operations times every operation and command, one at a time, in worlds of each size.
+// operations times every operation and command, one at a time, in datasets of each size.
 func (b *bench) operations(ctx context.Context) error {
-	sizes := slices.Compact([]int{1, spacesInWorld, spacesInWorld * b.scale})
+	sizes := slices.Compact([]int{1, baseSpaces, baseSpaces * b.scale})
 	var calls, commands []timings
 	for _, spaces := range sizes {
 		in, err := b.instance(ctx, spaces)
@@ -97,7 +97,7 @@ func (b *bench) timeCalls(ctx context.Context, in instance, took timings) error 
 	n.api.HTTP.Transport = stopwatch{n.api.HTTP.Transport, took}
 	// PostgreSQL settles on a plan after five uses of a statement, so by default the median falls after that.
 	for round := range 3 * b.rounds {
-		if err := errors.Join(b.confirmSessions(ctx, in), attempt(func() { newTour(ctx, n, company, round).all() })); err != nil {
+		if err := errors.Join(b.confirmSessions(ctx, in), attempt(func() { newScript(ctx, n, company, round).all() })); err != nil {
 			return err
 		}
 	}
@@ -153,7 +153,7 @@ func (b *bench) timeCommands(ctx context.Context, in instance, took timings) err
 	return nil
 }
 
-// printTimings puts what is slowest in the largest world first.
+// printTimings puts what is slowest in the largest dataset first.
 func printTimings(heading string, sizes []int, bySize []timings) {
 	t, largest := table{{heading}}, bySize[len(bySize)-1]
 	for _, spaces := range sizes {

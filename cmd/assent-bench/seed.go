@@ -17,9 +17,9 @@ import (
 	"example.com/assent/store/signin"
 )
 
-// instance is a database that holds a world, with the credentials of those who act in it.
+// instance is a database that holds a dataset, with the credentials of those who act in it.
 type instance struct {
-	*world
+	*dataset
 	database string
 	// The first of staff is the owner. The others hold nothing.
 	staff   []named
@@ -32,12 +32,12 @@ const (
 	signedInPeople = 2000
 )
 
-// instance returns a copy of the world with that many spaces, which it seeds on first use.
+// instance returns a copy of the dataset with that many spaces, which it seeds on first use.
 func (b *bench) instance(ctx context.Context, spaces int) (instance, error) {
 	if b.seeded[spaces] == nil {
 		log.Printf("seeding %d spaces", spaces)
 		in := &instance{
-			world: newWorld(spaces), database: fmt.Sprintf("world_%d", spaces),
+			dataset: newDataset(spaces), database: fmt.Sprintf("dataset_%d", spaces),
 			staff: names(staffSize), gateway: names(1)[0], bearers: map[schemas.ID]string{},
 		}
 		if err := b.seed(ctx, in); err != nil {

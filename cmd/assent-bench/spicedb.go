@@ -45,12 +45,12 @@ definition channel {
 // do. The few messages are written by hand, which keeps its client and grpc out of go.mod.
 type spiceDB struct {
 	*process
-	*world
+	*dataset
 	key  string
 	http *http.Client
 }
 
-func (b *bench) startSpiceDB(ctx context.Context, w *world) (*spiceDB, error) {
+func (b *bench) startSpiceDB(ctx context.Context, w *dataset) (*spiceDB, error) {
 	flags := []string{"--datastore-engine", "postgres", "--datastore-conn-uri", b.url("spicedb"), "--skip-release-check", "--log-level", "error"}
 	if err := b.exec(ctx, "postgres", "CREATE DATABASE spicedb"); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (b *bench) startSpiceDB(ctx context.Context, w *world) (*spiceDB, error) {
 	}
 	var protocols http.Protocols
 	protocols.SetUnencryptedHTTP2(true)
-	s := &spiceDB{world: w, key: rand.Text(), http: &http.Client{Transport: &http.Transport{Protocols: &protocols}}}
+	s := &spiceDB{dataset: w, key: rand.Text(), http: &http.Client{Transport: &http.Transport{Protocols: &protocols}}}
 	var err error
 	if s.process, err = b.start(ctx, "", func(address string) *exec.Cmd {
 		return exec.CommandContext(ctx, b.spicedb, append([]string{

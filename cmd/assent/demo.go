@@ -76,7 +76,7 @@ func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, err
 }
 
 // startAgent returns once the agent has reported in, so that its project is ready when dev is.
-func (d *dev) startAgent(ctx context.Context, group *errgroup.Group, example demo.World, handle string) error {
+func (d *dev) startAgent(ctx context.Context, group *errgroup.Group, example demo.IDs, handle string) error {
 	if example[handle].IsZero() {
 		return nil // the owner has renamed it
 	}

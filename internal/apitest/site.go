@@ -34,7 +34,7 @@ import (
 // Servers is the suite's PostgreSQL and Redis.
 var Servers *localtest.Servers
 
-var example demo.World
+var example demo.IDs
 
 const secretKey = "a secret key that only the tests use"
 

@@ -24,10 +24,10 @@ var scripts = map[string]script{
 
 // Agent returns one of the example world's [Agents], an ordinary client of the API. It keeps an
 // "Always allow" in dir.
-func (w World) Agent(handle string, api *client.Client, dir string) agent.Agent {
+func (ids IDs) Agent(handle string, api *client.Client, dir string) agent.Agent {
 	s := &scriptedAgent{script: scripts[handle], alwaysFile: filepath.Join(dir, handle+".always-allowed")}
 	a := agent.Agent{Client: api, Handle: s.handle, Continue: s.conclude}
-	if project, ok := w["Project-A"]; ok && handle == "runner" {
+	if project, ok := ids["Project-A"]; ok && handle == "runner" {
 		a.Readiness = []schemas.ProjectReadiness{{ChannelID: project, Ready: true}}
 	}
 	return a

@@ -15,7 +15,7 @@ type accessPage struct {
 	Grants []schemas.Grant
 }
 
-func loadAccess(v *visit) (_ any, err error) {
+func loadAccess(v *pageView) (_ any, err error) {
 	var p accessPage
 	if p.place, err = v.place(v.id()); err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ type proposal struct {
 	schemas.GrantPreview
 }
 
-func (v *visit) grantInForm() (schemas.GrantCreate, error) {
+func (v *pageView) grantInForm() (schemas.GrantCreate, error) {
 	subject := parseEntry(v.field("subject"))
 	in := schemas.GrantCreate{
 		Subject: schemas.Subject{Kind: schemas.SubjectKind(subject.Kind), ID: subject.ID},
@@ -62,7 +62,7 @@ func (v *visit) grantInForm() (schemas.GrantCreate, error) {
 	return in, nil
 }
 
-func previewGrant(v *visit) error {
+func previewGrant(v *pageView) error {
 	in, err := v.grantInForm()
 	if err != nil {
 		return err
@@ -75,13 +75,13 @@ func previewGrant(v *visit) error {
 }
 
 // Previewed returns the form that was previewed, so that exactly that is granted.
-func (v *visit) Previewed() url.Values {
+func (v *pageView) Previewed() url.Values {
 	fields := maps.Clone(v.Carried())
 	fields.Del("do")
 	return fields
 }
 
-func grant(v *visit) error {
+func grant(v *pageView) error {
 	in, err := v.grantInForm()
 	if err == nil {
 		_, err = v.client.CreateGrant(v.ctx, in, client.IdempotencyKey(v.field("client_id")))
@@ -90,7 +90,7 @@ func grant(v *visit) error {
 }
 
 // revoke ends the grant whose ID is the form's key.
-func revoke(v *visit) error {
+func revoke(v *pageView) error {
 	_, err := v.client.RevokeGrant(v.ctx, idOf(v.field("form")), schemas.ReasonBody{Reason: v.field("reason")})
 	return err
 }

@@ -5,7 +5,7 @@ import (
 	"example.com/assent/server/client"
 )
 
-func loadApprovals(v *visit) (any, error) {
+func loadApprovals(v *pageView) (any, error) {
 	if err := v.follow(""); err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func loadApprovals(v *visit) (any, error) {
 	return cards, nil
 }
 
-func (v *visit) approvalCard(approval schemas.Approval, denied verdicts) (none post, err error) {
+func (v *pageView) approvalCard(approval schemas.Approval, denied verdicts) (none post, err error) {
 	var run schemas.Run
 	if id := approval.Message.Components[0].RunID; !id.IsZero() {
 		if run, err = v.client.GetRun(v.ctx, id); err != nil {

@@ -23,7 +23,7 @@ const maxBatch = 1000
 
 // ask puts questions to the decision API. What only lacks a step-up counts as allowed, since the
 // console asks for the code when it is needed.
-func (v *visit) ask(questions ...question) (verdicts, error) {
+func (v *pageView) ask(questions ...question) (verdicts, error) {
 	denied := verdicts{}
 	for batch := range slices.Chunk(questions, maxBatch) {
 		request := schemas.BatchRequest{

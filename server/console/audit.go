@@ -2,7 +2,7 @@ package console
 
 import "example.com/assent/server/client"
 
-func loadAudit(v *visit) (any, error) {
+func loadAudit(v *pageView) (any, error) {
 	filters := []client.Option{client.Query("limit", "50")}
 	for _, name := range []string{"action", "decision", "actor_id", "cursor"} {
 		if value := v.Param(name); value != "" {
@@ -16,7 +16,7 @@ func loadAudit(v *visit) (any, error) {
 	return entries, err
 }
 
-func verifyAudit(v *visit) error {
+func verifyAudit(v *pageView) error {
 	verification, err := v.client.VerifyAudit(v.ctx)
 	if err == nil {
 		v.Result = verification

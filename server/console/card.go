@@ -61,7 +61,7 @@ func clicks(messages []schemas.Message) (questions []question) {
 func clickOn(c schemas.Component) question { return question{"interaction.create", "component", c.ID} }
 
 // newCard prepares a message that has components. The run is the zero one if it is bound to none.
-func (v *visit) newCard(message schemas.Message, run schemas.Run, denied verdicts) (card post, err error) {
+func (v *pageView) newCard(message schemas.Message, run schemas.Run, denied verdicts) (card post, err error) {
 	card = post{Message: message, Text: message.ContentMD, RunID: message.Components[0].RunID}
 	for _, component := range message.Components {
 		c, err := v.newControl(component, denied[clickOn(component)])
@@ -108,7 +108,7 @@ func terms(card schemas.Message, of func(schemas.Component) term) (found []term)
 	return found
 }
 
-func (v *visit) newControl(component schemas.Component, denial string) (c control, err error) {
+func (v *pageView) newControl(component schemas.Component, denial string) (c control, err error) {
 	c = control{Component: component, Form: v.Form(component.ID.String())}
 	definition := map[schemas.ComponentType]any{schemas.ComponentButton: &c.Button, schemas.ComponentSelect: &c.Select, schemas.ComponentForm: &c.Fields}
 	if json.Unmarshal(c.Definition, definition[c.Type]) != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 // click operates the component whose ID is in the field named form.
-func click(v *visit) error {
+func click(v *pageView) error {
 	seen, err := strconv.ParseInt(v.field("seen_message_version"), 10, 64)
 	if err != nil {
 		return schemas.Invalid("/seen_message_version", schemas.FindingRequired, "is required")
@@ -31,7 +31,7 @@ func click(v *visit) error {
 
 // clickValues gives a form's texts the types of their fields, which the form names as "type/NAME".
 // What does not fit its type goes as text, for the API to refuse at that field.
-func (v *visit) clickValues() map[string]any {
+func (v *pageView) clickValues() map[string]any {
 	values := map[string]any{}
 	for key := range v.r.PostForm {
 		name, isField := strings.CutPrefix(key, "type/")

@@ -30,7 +30,7 @@ func (d *Demo) opens(key string) bool {
 }
 
 func (c *console) enterDemo(w http.ResponseWriter, r *http.Request) {
-	v := c.newVisit(w, r)
+	v := c.newPageView(w, r)
 	if !c.demo.opens(v.Param("key")) || !slices.Contains(c.demo.People, v.Param("as")) {
 		v.fail(schemas.NewProblem(schemas.CodeNotFound, "the demo prints a new link each time it starts"))
 		return
@@ -43,7 +43,7 @@ func (c *console) enterDemo(w http.ResponseWriter, r *http.Request) {
 	v.redirect(v.destination(home + "channels"))
 }
 
-func (v *visit) becomeDemoPerson(handle string) error {
+func (v *pageView) becomeDemoPerson(handle string) error {
 	token, err := v.demo.SignIn(v.ctx, handle)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (v *visit) becomeDemoPerson(handle string) error {
 }
 
 // Demo returns the demo to a browser that has shown its key, and otherwise nil.
-func (v *visit) Demo() *Demo {
+func (v *pageView) Demo() *Demo {
 	if v.demo.opens(v.cookie(demoCookie)) {
 		return v.demo
 	}
@@ -60,6 +60,6 @@ func (v *visit) Demo() *Demo {
 }
 
 // IsDemoPerson reports whether the viewer steps up without a code.
-func (v *visit) IsDemoPerson() bool {
+func (v *pageView) IsDemoPerson() bool {
 	return v.Demo() != nil && slices.Contains(v.demo.People, v.Me.Handle)
 }

@@ -11,7 +11,7 @@ import (
 	"example.com/assent/schemas"
 )
 
-func (v *visit) readForm() error {
+func (v *pageView) readForm() error {
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, int64(v.settings.HTTP.MaxJSONBodyBytes))
 	err := v.r.ParseForm()
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
@@ -29,12 +29,12 @@ func (v *visit) readForm() error {
 }
 
 // field returns a posted value as it was typed: browsers send every line break as CRLF.
-func (v *visit) field(name string) string {
+func (v *pageView) field(name string) string {
 	return strings.ReplaceAll(v.r.PostForm.Get(name), "\r\n", "\n")
 }
 
 // Param returns a parameter of the page's address.
-func (v *visit) Param(name string) string { return v.r.URL.Query().Get(name) }
+func (v *pageView) Param(name string) string { return v.r.URL.Query().Get(name) }
 
 // form is one form on a page. A field is named as the API's pointer to it, such as "runner_config/model".
 type form struct {
@@ -47,7 +47,7 @@ type form struct {
 }
 
 // Form returns the form with that key. If it is the one just sent, it keeps what was typed into it.
-func (v *visit) Form(key string) form {
+func (v *pageView) Form(key string) form {
 	f := form{Key: key, ClientID: schemas.NewID().String(), sent: v.field("form") == key}
 	if f.sent {
 		f.values = v.r.PostForm
@@ -88,7 +88,7 @@ func (in input) Value() string { return strings.Join(in.values, "\n") }
 func (in input) Has(value string) bool { return slices.Contains(in.values, value) }
 
 // Carried returns the form that a step-up has interrupted, to be sent again together with the code.
-func (v *visit) Carried() url.Values {
+func (v *pageView) Carried() url.Values {
 	if v.r.Method != http.MethodPost {
 		return url.Values{"do": {"return"}}
 	}
@@ -97,7 +97,7 @@ func (v *visit) Carried() url.Values {
 }
 
 // Older returns the address of the page with another cursor.
-func (v *visit) Older(cursor string) string {
+func (v *pageView) Older(cursor string) string {
 	query := v.r.URL.Query()
 	query.Set("cursor", cursor)
 	return v.r.URL.Path + "?" + query.Encode()

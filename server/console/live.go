@@ -14,7 +14,7 @@ import (
 
 // follow makes the page live, for one thread or for all. It comes before the page's other reads, so
 // that no change falls between them and the feed.
-func (v *visit) follow(thread string) error {
+func (v *pageView) follow(thread string) error {
 	feed, err := v.client.ListEvents(v.ctx, client.Query("after", "now"))
 	v.Feed = url.Values{"after": {strconv.FormatInt(feed.NextAfter, 10)}, "thread": {thread}}.Encode()
 	return err
@@ -23,7 +23,7 @@ func (v *visit) follow(thread string) error {
 // news waits on the event feed for a page's script, and tells it whether to load the page again.
 // So does a wait that ends empty, as rights and cards can expire without an event.
 func (c *console) news(w http.ResponseWriter, r *http.Request) {
-	v := c.newVisit(w, r)
+	v := c.newPageView(w, r)
 	feed, err := v.client.ListEvents(v.ctx, client.Query("after", v.Param("after")), client.Query("wait", "25"))
 	if err != nil {
 		http.Error(w, "", problemOf(err).Status)

@@ -40,7 +40,7 @@ func parseEntry(value string) entry {
 	return entry{Kind: kind, ID: idOf(id)}
 }
 
-// names holds what a visit has learned of the things that the API gives only by ID.
+// names holds what a pageView has learned of the things that the API gives only by ID.
 type names struct {
 	byID map[schemas.ID]string
 	// directory is nil until it is needed.
@@ -55,7 +55,7 @@ func (n *names) learn(id schemas.ID, name string) {
 }
 
 // Name returns what something is called, or the end of its ID if the viewer cannot know.
-func (v *visit) Name(id schemas.ID) (string, error) {
+func (v *pageView) Name(id schemas.ID) (string, error) {
 	if v.names.byID[id] == "" {
 		if _, err := v.Directory(); err != nil {
 			return "", err
@@ -65,7 +65,7 @@ func (v *visit) Name(id schemas.ID) (string, error) {
 }
 
 // Directory returns the people, agents, groups and apps that the viewer may list.
-func (v *visit) Directory() ([]entry, error) {
+func (v *pageView) Directory() ([]entry, error) {
 	if v.names.directory != nil {
 		return v.names.directory, nil
 	}
@@ -88,7 +88,7 @@ func (v *visit) Directory() ([]entry, error) {
 	return found, err
 }
 
-func entries[T any](v *visit, list func(context.Context, ...client.Option) (schemas.Page[T], error), as func(T) entry) (found []entry, err error) {
+func entries[T any](v *pageView, list func(context.Context, ...client.Option) (schemas.Page[T], error), as func(T) entry) (found []entry, err error) {
 	items, err := collect(client.All(v.ctx, list, wholePages))
 	for _, item := range items {
 		e := as(item)

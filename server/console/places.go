@@ -12,7 +12,7 @@ type branch struct {
 }
 
 // tree returns a page of spaces. It is a short one, as each space costs a call of the viewer's rate limit.
-func (v *visit) tree(cursor string) (tree schemas.Page[branch], err error) {
+func (v *pageView) tree(cursor string) (tree schemas.Page[branch], err error) {
 	spaces, err := v.client.ListSpaces(v.ctx, client.Query("limit", "25"), client.Query("cursor", cursor))
 	if err != nil {
 		return tree, err
@@ -32,7 +32,7 @@ func (v *visit) tree(cursor string) (tree schemas.Page[branch], err error) {
 	return tree, nil
 }
 
-func loadChannels(v *visit) (any, error) { return v.tree(v.Param("cursor")) }
+func loadChannels(v *pageView) (any, error) { return v.tree(v.Param("cursor")) }
 
 // place is the head of every page about one channel.
 type place struct {
@@ -41,7 +41,7 @@ type place struct {
 	Rights  verdicts
 }
 
-func (v *visit) place(channel schemas.ID) (p place, err error) {
+func (v *pageView) place(channel schemas.ID) (p place, err error) {
 	if p.Channel, err = v.client.GetChannel(v.ctx, channel); err != nil {
 		return p, err
 	}
@@ -65,7 +65,7 @@ type channelPage struct {
 	Threads schemas.ThreadList
 }
 
-func loadChannel(v *visit) (_ any, err error) {
+func loadChannel(v *pageView) (_ any, err error) {
 	var p channelPage
 	if p.place, err = v.place(v.id()); err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func loadChannel(v *visit) (_ any, err error) {
 	return p, err
 }
 
-func startThread(v *visit) error {
+func startThread(v *pageView) error {
 	thread, err := v.client.CreateThread(v.ctx, v.id(), schemas.ThreadCreate{Title: v.field("title")}, client.IdempotencyKey(v.field("client_id")))
 	v.next = home + "threads/" + thread.ID.String()
 	return err

@@ -16,7 +16,7 @@ type projectPage struct {
 	Model, Tools string
 }
 
-func loadProject(v *visit) (_ any, err error) {
+func loadProject(v *pageView) (_ any, err error) {
 	if err := v.follow(v.id().String()); err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func loadProject(v *visit) (_ any, err error) {
 	return p, err
 }
 
-func bind(v *visit) error {
+func bind(v *pageView) error {
 	optional := func(name string) *string {
 		if text := v.field(name); text != "" {
 			return &text
@@ -54,4 +54,4 @@ func bind(v *visit) error {
 	return err
 }
 
-func unbind(v *visit) error { return v.client.DeleteProjectBinding(v.ctx, v.id()) }
+func unbind(v *pageView) error { return v.client.DeleteProjectBinding(v.ctx, v.id()) }

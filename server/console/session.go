@@ -22,7 +22,7 @@ const (
 
 // newCookie returns a cookie that scripts cannot read and other sites cannot post with. Over https
 // its name also keeps a neighbouring host from planting one.
-func (v *visit) newCookie(name, value string) *http.Cookie {
+func (v *pageView) newCookie(name, value string) *http.Cookie {
 	cookie := &http.Cookie{Name: name, Value: value, Path: "/console", HttpOnly: true, SameSite: http.SameSiteLaxMode}
 	if v.r.TLS != nil || strings.HasPrefix(v.settings.PublicURL, "https:") {
 		cookie.Name, cookie.Path, cookie.Secure = "__Host-"+name, "/", true
@@ -33,7 +33,7 @@ func (v *visit) newCookie(name, value string) *http.Cookie {
 	return cookie
 }
 
-func (v *visit) cookie(name string) string {
+func (v *pageView) cookie(name string) string {
 	cookie, err := v.r.Cookie(v.newCookie(name, "").Name)
 	if err != nil {
 		return ""
@@ -42,7 +42,7 @@ func (v *visit) cookie(name string) string {
 }
 
 // become ends the browser's session, if it has one, and gives it another or none.
-func (v *visit) become(token string) error {
+func (v *pageView) become(token string) error {
 	if v.cookie(sessionCookie) != "" {
 		if err := v.client.Logout(v.ctx); err != nil && !schemas.IsProblem(err, schemas.CodeUnauthenticated) {
 			return err
@@ -54,7 +54,7 @@ func (v *visit) become(token string) error {
 }
 
 // destination returns the parameter next if that is a page of the console, and else otherwise.
-func (v *visit) destination(otherwise string) string {
+func (v *pageView) destination(otherwise string) string {
 	next, err := url.Parse(v.Param("next"))
 	if err != nil || !strings.HasPrefix(path.Clean(next.Path)+"/", home) {
 		return otherwise
@@ -63,7 +63,7 @@ func (v *visit) destination(otherwise string) string {
 }
 
 // goOn returns to where one was.
-func goOn(v *visit) error {
+func goOn(v *pageView) error {
 	v.next = v.destination(home)
 	return nil
 }
@@ -71,7 +71,7 @@ func goOn(v *visit) error {
 // digits drops the space with which authenticator apps show a code.
 func digits(code string) string { return strings.Join(strings.Fields(code), "") }
 
-func signIn(v *visit) error {
+func signIn(v *pageView) error {
 	session, err := v.client.As("").Login(v.ctx, schemas.LoginRequest{
 		Handle: strings.TrimSpace(v.field("handle")), Password: v.field("password"), TOTPCode: digits(v.field("totp_code")),
 	})
@@ -84,7 +84,7 @@ func signIn(v *visit) error {
 	return goOn(v)
 }
 
-func signOut(v *visit) error {
+func signOut(v *pageView) error {
 	v.next = signInPath
 	http.SetCookie(v.w, v.newCookie(demoCookie, ""))
 	return v.become("")
@@ -104,7 +104,7 @@ type enrollment struct {
 	QR             template.URL
 }
 
-func enroll(v *visit) error {
+func enroll(v *pageView) error {
 	if v.field("password") != v.field("repeat") {
 		return schemas.Invalid("/repeat", schemas.FindingInvalid, "must be the same")
 	}
@@ -138,7 +138,7 @@ func qrCode(uri string) (template.URL, error) {
 }
 
 // stepUp confirms the session, if the form that was sent has a code for that.
-func (v *visit) stepUp() error {
+func (v *pageView) stepUp() error {
 	switch {
 	case !v.r.PostForm.Has(stepUpField):
 		return nil

@@ -22,7 +22,7 @@ type threadPage struct {
 	May verdicts
 }
 
-func loadThread(v *visit) (_ any, err error) {
+func loadThread(v *pageView) (_ any, err error) {
 	if err := v.follow(v.id().String()); err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func loadThread(v *visit) (_ any, err error) {
 func mention(id string) string { return "<@" + id + ">" }
 
 // withNames writes a text's mentions as people read them.
-func (v *visit) withNames(text string) (string, error) {
+func (v *pageView) withNames(text string) (string, error) {
 	var pairs []string
 	for _, id := range schemas.Mentions(text) {
 		name, err := v.Name(id)
@@ -84,7 +84,7 @@ func (v *visit) withNames(text string) (string, error) {
 	return strings.NewReplacer(pairs...).Replace(text), nil
 }
 
-func say(v *visit) error {
+func say(v *pageView) error {
 	text := v.field("content_md")
 	if agent := v.field("to"); agent != "" && strings.TrimSpace(text) != "" {
 		text = mention(agent) + " " + text
@@ -94,7 +94,7 @@ func say(v *visit) error {
 	return err
 }
 
-func cancelRun(v *visit) error {
+func cancelRun(v *pageView) error {
 	_, err := v.client.CancelRun(v.ctx, idOf(v.field("run")))
 	return err
 }

@@ -15,7 +15,7 @@ type whyPage struct {
 	Explanation *explain.Explanation
 }
 
-func loadWhy(v *visit) (any, error) {
+func loadWhy(v *pageView) (any, error) {
 	tree, err := v.tree("")
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func loadWhy(v *visit) (any, error) {
 }
 
 // Actions returns the actions that a field suggests. A site's own can be typed.
-func (v *visit) Actions() []string {
+func (v *pageView) Actions() []string {
 	names := []string{"agent.invoke"}
 	for _, op := range schemas.Operations() {
 		names = append(names, op.Action)
@@ -58,7 +58,7 @@ func (v *visit) Actions() []string {
 }
 
 // Principal returns the directory's entry for an ID, or one without a kind.
-func (v *visit) Principal(id schemas.ID) (entry, error) {
+func (v *pageView) Principal(id schemas.ID) (entry, error) {
 	directory, err := v.Directory()
 	if i := slices.IndexFunc(directory, func(e entry) bool { return e.ID == id }); i >= 0 {
 		return directory[i], err

@@ -45,7 +45,7 @@ func (o outside) configure(s *settings.Settings) {
 type stage struct {
 	*Site
 	outside            outside
-	world              demo.World
+	world              demo.IDs
 	owner, alex, pilot *Actor
 	names              int
 	// secrets are the tokens and codes that have been handed out, and inbox what the agent was given.

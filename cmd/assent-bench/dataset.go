@@ -8,9 +8,9 @@ import (
 	"example.com/assent/schemas"
 )
 
-// world is a made-up directory, and the oracle that knows its answers. It shares no code with what
+// dataset is a made-up directory, and the oracle that knows its answers. It shares no code with what
 // is measured. Each space has one agent, which has the same index.
-type world struct {
+type dataset struct {
 	spaces, channels, people, groups, agents []named
 
 	groupsOf [][]int // by person
@@ -37,7 +37,7 @@ type grant struct {
 
 var levels = []string{"read", "write", "trigger"}
 
-// The shape of a world of any size.
+// The shape of a dataset of any size.
 const (
 	channelsPerSpace = 20
 	peoplePerSpace   = 100
@@ -49,24 +49,24 @@ const (
 	read, trigger = 0, 2
 )
 
-func newWorld(spaces int) *world {
+func newDataset(spaces int) *dataset {
 	random := rand.New(rand.NewPCG(1, 1))
-	w := &world{
+	d := &dataset{
 		spaces: names(spaces), agents: names(spaces), channels: names(spaces * channelsPerSpace),
 		people: names(spaces * peoplePerSpace), groups: names(spaces * groupsPerSpace),
 		grantsTo: map[ref][]grant{}, channel: map[string]int{},
 	}
-	for i, channel := range w.channels {
-		w.channel[channel.text] = i
+	for i, channel := range d.channels {
+		d.channel[channel.text] = i
 	}
-	for range w.people {
+	for range d.people {
 		var groups []int
 		for len(groups) < groupsPerPerson {
-			if group := random.IntN(len(w.groups)); !slices.Contains(groups, group) {
+			if group := random.IntN(len(d.groups)); !slices.Contains(groups, group) {
 				groups = append(groups, group)
 			}
 		}
-		w.groupsOf = append(w.groupsOf, groups)
+		d.groupsOf = append(d.groupsOf, groups)
 	}
 	pick := func(narrow, wide []named, share float64) ref {
 		if random.Float64() < share {
@@ -75,10 +75,10 @@ func newWorld(spaces int) *world {
 		return ref{false, random.IntN(len(narrow))}
 	}
 	for range spaces * grantsPerSpace {
-		g := grant{pick(w.people, w.groups, 0.3), pick(w.channels, w.spaces, 0.2), random.IntN(len(levels))}
-		w.grants, w.grantsTo[g.subject] = append(w.grants, g), append(w.grantsTo[g.subject], g)
+		g := grant{pick(d.people, d.groups, 0.3), pick(d.channels, d.spaces, 0.2), random.IntN(len(levels))}
+		d.grants, d.grantsTo[g.subject] = append(d.grants, g), append(d.grantsTo[g.subject], g)
 	}
-	return w
+	return d
 }
 
 func names(n int) []named {
@@ -90,27 +90,27 @@ func names(n int) []named {
 	return all
 }
 
-func (w *world) subject(r ref) (kind string, _ named) {
+func (d *dataset) subject(r ref) (kind string, _ named) {
 	if r.wide {
-		return "group", w.groups[r.index]
+		return "group", d.groups[r.index]
 	}
-	return "user", w.people[r.index]
+	return "user", d.people[r.index]
 }
 
-func (w *world) target(r ref) (kind string, _ named) {
+func (d *dataset) target(r ref) (kind string, _ named) {
 	if r.wide {
-		return "space", w.spaces[r.index]
+		return "space", d.spaces[r.index]
 	}
-	return "channel", w.channels[r.index]
+	return "channel", d.channels[r.index]
 }
 
 func spaceOf(channel int) int { return channel / channelsPerSpace }
 
 // reach returns, in order, the channels where a person has at least a level.
-func (w *world) reach(person, level int) []int {
-	grants := slices.Clone(w.grantsTo[ref{false, person}])
-	for _, group := range w.groupsOf[person] {
-		grants = append(grants, w.grantsTo[ref{true, group}]...)
+func (d *dataset) reach(person, level int) []int {
+	grants := slices.Clone(d.grantsTo[ref{false, person}])
+	for _, group := range d.groupsOf[person] {
+		grants = append(grants, d.grantsTo[ref{true, group}]...)
 	}
 	var channels []int
 	for _, g := range grants {
@@ -135,12 +135,12 @@ type pair struct {
 }
 
 // pairs returns n distinct pairs, of which every other one is allowed.
-func (w *world) pairs(n int) []pair {
+func (d *dataset) pairs(n int) []pair {
 	random, seen := rand.New(rand.NewPCG(2, 2)), map[pair]bool{}
 	var pairs []pair
 	for len(pairs) < n {
-		p := pair{random.IntN(len(w.people)), random.IntN(len(w.channels)), len(pairs)%2 == 0}
-		reach := w.reach(p.person, trigger)
+		p := pair{random.IntN(len(d.people)), random.IntN(len(d.channels)), len(pairs)%2 == 0}
+		reach := d.reach(p.person, trigger)
 		if p.allowed && len(reach) > 0 {
 			p.channel = reach[random.IntN(len(reach))]
 		}
@@ -159,16 +159,16 @@ func (p pair) check(allowed bool) error {
 }
 
 // checkReadable holds the channels that were found, in any order, against those that a person may read.
-func (w *world) checkReadable(person int, found [][]byte) error {
+func (d *dataset) checkReadable(person int, found [][]byte) error {
 	var channels []int
 	for _, id := range found {
-		channel, known := w.channel[string(id)]
+		channel, known := d.channel[string(id)]
 		if !known {
 			return fmt.Errorf("found the unknown channel %q", id)
 		}
 		channels = append(channels, channel)
 	}
-	if slices.Sort(channels); !slices.Equal(channels, w.reach(person, read)) {
+	if slices.Sort(channels); !slices.Equal(channels, d.reach(person, read)) {
 		return fmt.Errorf("wrong channels for person %d", person)
 	}
 	return nil
@@ -187,10 +187,10 @@ unless { principal.owner };
 func isProduction(space int) bool { return space%2 == 0 }
 
 // underSiteRule returns the pairs with the answers that [siteRule] gives them.
-func (w *world) underSiteRule(pairs []pair) []pair {
+func (d *dataset) underSiteRule(pairs []pair) []pair {
 	pairs = slices.Clone(pairs)
 	for i, p := range pairs {
-		pairs[i].allowed = p.allowed && (slices.Min(w.groupsOf[p.person]) > 4 || !isProduction(spaceOf(p.channel)))
+		pairs[i].allowed = p.allowed && (slices.Min(d.groupsOf[p.person]) > 4 || !isProduction(spaceOf(p.channel)))
 	}
 	return pairs
 }

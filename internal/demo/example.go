@@ -14,9 +14,9 @@ import (
 	"example.com/assent/store/signin"
 )
 
-// World holds the IDs of the example world by name: people and agents by handle ("alex", "pilot"),
+// IDs holds the IDs of the example world by name: people and agents by handle ("alex", "pilot"),
 // then "Readers", the spaces ("Support") and the channels ("General"). The owner is "owner".
-type World map[string]schemas.ID
+type IDs map[string]schemas.ID
 
 // The handles of the example world.
 var (
@@ -46,8 +46,8 @@ func newAgent(handle, name string, billing schemas.BillingMode, tools schemas.To
 
 // Load adds the example world to an instance that has an owner, all at once, unless it is there
 // already. Either way it returns what it finds under the example's names.
-func Load(ctx context.Context, st *backend.Store) (World, error) {
-	var found World
+func Load(ctx context.Context, st *backend.Store) (IDs, error) {
+	var found IDs
 	err := st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
 		change, err := directory.Lock(ctx, u.Tx, u.Dir)
 		if err != nil {
@@ -66,8 +66,8 @@ func Load(ctx context.Context, st *backend.Store) (World, error) {
 	return found, err
 }
 
-func find(view directory.View) World {
-	found := World{}
+func find(view directory.View) IDs {
+	found := IDs{}
 	for _, id := range slices.Backward(view.Below(directory.Instance)) { // so that the oldest of one name wins
 		if channel := view.Channel(id); channel != nil {
 			found[channel.Name] = id
@@ -86,7 +86,7 @@ func find(view directory.View) World {
 }
 
 func seed(ctx context.Context, c *directory.Change) error {
-	ids := World{}
+	ids := IDs{}
 	for _, person := range []schemas.UserCreate{
 		{Handle: "alex", DisplayName: "Alex"}, {Handle: "sam", DisplayName: "Sam"}, {Handle: "robin", DisplayName: "Robin"},
 	} {
@@ -117,7 +117,7 @@ func seed(ctx context.Context, c *directory.Change) error {
 	return c.Apply(ctx)
 }
 
-func (t team) seed(c *directory.Change, ids World) {
+func (t team) seed(c *directory.Change, ids IDs) {
 	if t.agent.ID = schemas.NewID(); t.agent.BillingMode == schemas.BillingPersonal {
 		t.agent.CredentialHolderID = c.Tx.Actor.ID
 	}

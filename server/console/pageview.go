@@ -17,16 +17,16 @@ import (
 type page struct {
 	template string
 	public   bool
-	load     func(*visit) (any, error)
+	load     func(*pageView) (any, error)
 	actions  actions
 }
 
 // actions are what a page's forms do, by their field "do". One that succeeds is followed by a
 // redirect, unless it sets a Result.
-type actions map[string]func(*visit) error
+type actions map[string]func(*pageView) error
 
-// visit is one request of a browser. Templates see its exported fields and methods.
-type visit struct {
+// pageView is one request of a browser. Templates see its exported fields and methods.
+type pageView struct {
 	*console
 	ctx    context.Context
 	w      http.ResponseWriter
@@ -45,8 +45,8 @@ type visit struct {
 	Feed string
 }
 
-func (c *console) newVisit(w http.ResponseWriter, r *http.Request) *visit {
-	v := &visit{console: c, ctx: r.Context(), w: w, r: r, next: r.URL.RequestURI()}
+func (c *console) newPageView(w http.ResponseWriter, r *http.Request) *pageView {
+	v := &pageView{console: c, ctx: r.Context(), w: w, r: r, next: r.URL.RequestURI()}
 	v.client = client.New("http://console.invalid", v.cookie(sessionCookie))
 	v.client.HTTP.Transport = inProcess{c.api, r}
 	return v
@@ -54,14 +54,14 @@ func (c *console) newVisit(w http.ResponseWriter, r *http.Request) *visit {
 
 func (c *console) serve(p page) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := c.newVisit(w, r)
+		v := c.newPageView(w, r)
 		if err := v.process(p); err != nil {
 			v.fail(err)
 		}
 	}
 }
 
-func (v *visit) process(p page) (err error) {
+func (v *pageView) process(p page) (err error) {
 	if err := v.readForm(); err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (v *visit) process(p page) (err error) {
 	return v.render(p.template)
 }
 
-func (v *visit) identify() (err error) {
+func (v *pageView) identify() (err error) {
 	if v.cookie(sessionCookie) == "" {
 		return schemas.NewProblem(schemas.CodeUnauthenticated, "")
 	}
@@ -110,7 +110,7 @@ func (v *visit) identify() (err error) {
 }
 
 // fail answers a request whose page cannot be shown.
-func (v *visit) fail(err error) {
+func (v *pageView) fail(err error) {
 	back := "?" + url.Values{"next": {v.Here()}}.Encode()
 	name := "problem"
 	v.Feed = ""
@@ -129,11 +129,11 @@ func (v *visit) fail(err error) {
 	}
 }
 
-func (v *visit) redirect(path string) { http.Redirect(v.w, v.r, path, http.StatusSeeOther) }
+func (v *pageView) redirect(path string) { http.Redirect(v.w, v.r, path, http.StatusSeeOther) }
 
 var templates = template.Must(template.New("").Funcs(wording).ParseFS(templateFiles, "templates/*.html"))
 
-func (v *visit) render(name string) error {
+func (v *pageView) render(name string) error {
 	var html bytes.Buffer
 	if err := templates.ExecuteTemplate(&html, name+".html", v); err != nil {
 		return err
@@ -147,13 +147,13 @@ func (v *visit) render(name string) error {
 }
 
 // Here returns the address of the page.
-func (v *visit) Here() string { return v.r.URL.RequestURI() }
+func (v *pageView) Here() string { return v.r.URL.RequestURI() }
 
 // IsAt reports whether the page is the one at a path below /console/.
-func (v *visit) IsAt(path string) bool { return v.r.URL.Path == home+path }
+func (v *pageView) IsAt(path string) bool { return v.r.URL.Path == home+path }
 
 // id returns the ID in the page's address.
-func (v *visit) id() schemas.ID { return idOf(v.r.PathValue("id")) }
+func (v *pageView) id() schemas.ID { return idOf(v.r.PathValue("id")) }
 
 // idOf returns the zero ID for text that is none, which the API then finds nowhere.
 func idOf(text string) schemas.ID {
