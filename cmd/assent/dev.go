@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/assent/internal/local"
+	"example.com/assent/server/client"
 	"example.com/assent/store"
 	"example.com/assent/store/backend"
 	"example.com/assent/store/signin"
@@ -32,13 +33,6 @@ type dev struct {
 	info devInfo
 }
 
-// devInfo is the file dev.json, by which other programs find a running dev.
-type devInfo struct {
-	URL            string            `json:"url"`
-	Env            map[string]string `json:"env"`
-	EnrollmentCode string            `json:"enrollment_code,omitzero"`
-}
-
 func devCommand() *cobra.Command {
 	var d dev
 	cmd := &cobra.Command{
@@ -47,7 +41,7 @@ func devCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return d.run(cmd) },
 	}
-	cmd.Flags().StringVar(&d.dir, "data", ".assent", "keep the data in `DIR`")
+	cmd.Flags().StringVar(&d.dir, "data", defaultDataDir, "keep the data in `DIR`")
 	cmd.Flags().StringVar(&d.policies, "policies", "", "apply the policy folder `DIR` at start and on SIGHUP")
 	cmd.Flags().BoolVar(&d.demo, "demo", false, "load the example world and run its agents")
 	cmd.Flags().BoolVar(&d.install, "install", false, "install PostgreSQL and Redis if they are missing")
@@ -57,7 +51,7 @@ func devCommand() *cobra.Command {
 
 func (d *dev) run(cmd *cobra.Command) (err error) {
 	d.out = cmd.OutOrStdout()
-	s, err := loadSettings(cmd)
+	s, err := loadSettingsWith(cmd, nil)
 	if err != nil {
 		return err
 	}
@@ -147,7 +141,7 @@ func (d *dev) announce(ctx context.Context, group *errgroup.Group) error {
 		}
 		greeting += fmt.Sprintf("Its log is %s.\n%s", d.logPath(), signIn)
 	} else if d.info.EnrollmentCode != "" {
-		greeting += fmt.Sprintf("The code that enrolls the first owner, whose handle is \"owner\", is in %s. Use it at %s/console/enroll.\n", d.infoPath(), d.info.URL)
+		greeting += fmt.Sprintf("\nThis link enrolls the first owner. Open it, or give it to `assent login`:\n\n  %s\n", client.EnrollmentLink(d.info.URL, d.info.EnrollmentCode))
 	}
 	if err := d.writeInfo(); err != nil {
 		return err
@@ -173,7 +167,7 @@ func (d *dev) announce(ctx context.Context, group *errgroup.Group) error {
 	return d.writeInfo()
 }
 
-func (d *dev) infoPath() string { return filepath.Join(d.dir, "dev.json") }
+func (d *dev) infoPath() string { return filepath.Join(d.dir, devInfoFile) }
 
 func (d *dev) removeInfo() { _ = os.Remove(d.infoPath()) }
 

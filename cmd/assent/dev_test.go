@@ -85,6 +85,15 @@ var _ = Describe("assent dev", func() {
 		}
 	})
 
+	It("prints the enrollment link, and is found by its data folder", func() {
+		dev := binarytest.StartDev(data, nil)
+		Eventually(dev.Out).Should(gbytes.Say(regexp.QuoteMeta(dev.URL + "/console/enroll#code=" + dev.EnrollmentCode)))
+		Expect(shell(dir, nil, "assent policy apply builtin && assent audit verify")).To(MatchRegexp(`is in force(?s:.*)entries: \d`))
+		code := strings.TrimSpace(string(binarytest.Run(nil, "recover", "owner", "--data", data).Out.Contents()))
+		Expect(client.New(dev.URL, "").Enroll(ctx, schemas.EnrollRequest{Code: code, Password: "correct horse battery"})).Error().NotTo(HaveOccurred())
+		Expect(binarytest.Run(nil, "audit", "verify", "--data", dir).Err).To(gbytes.Say("no dev instance runs on"))
+	})
+
 	It("applies --policies at start and on SIGHUP, and keeps them if the next ones are broken", func() {
 		folder := filepath.Join(dir, "policies")
 		Expect(binarytest.Run(nil, "policy", "init", folder)).To(gexec.Exit(0))

@@ -47,6 +47,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().String("config", "", "read settings from this YAML `FILE`; ASSENT_* variables override it")
+	root.PersistentFlags().String("data", defaultDataDir, "use the database of the dev instance that runs on `DIR`")
 	root.AddCommand(
 		devCommand(), serveCommand(), workCommand(),
 		migrateCommand(), bootstrapCommand(), recoverCommand(), rotateSecretKeyCommand(), auditCommand(), configCommand(), versionCommand(),

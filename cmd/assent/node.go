@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -23,9 +24,28 @@ import (
 	"example.com/assent/workers"
 )
 
-// loadSettings reads the file, the environment and the command's --listen flag, in rising priority.
+// loadSettings returns a command's settings. They name the database of a dev instance if --data says so,
+// or if they would name none and there is a data folder here.
 func loadSettings(cmd *cobra.Command) (settings.Settings, error) {
-	environ := os.Environ()
+	data := cmd.Flag("data")
+	if !data.Changed {
+		s, err := loadSettingsWith(cmd, nil)
+		// A node that lacks its settings must not come up on a leftover folder.
+		isNode := cmd.Name() == "serve" || cmd.Name() == "work"
+		if _, missing := os.Stat(filepath.Join(defaultDataDir, devInfoFile)); err != nil || s.Database.URL != "" || missing != nil || isNode {
+			return s, err
+		}
+	}
+	joining, err := devEnvironment(data.Value.String())
+	if err != nil {
+		return settings.Settings{}, err
+	}
+	return loadSettingsWith(cmd, joining)
+}
+
+// loadSettingsWith reads the file, the environment, more variables and the command's --listen flag, in rising priority.
+func loadSettingsWith(cmd *cobra.Command, more []string) (settings.Settings, error) {
+	environ := append(os.Environ(), more...)
 	if listen := cmd.Flags().Lookup("listen"); listen != nil && listen.Changed {
 		environ = append(environ, "ASSENT_LISTEN="+listen.Value.String())
 	}

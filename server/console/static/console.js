@@ -94,6 +94,11 @@ function keepDraft(draft) {
 }
 
 localizeTimes(document);
+// An enrollment link has the code in its fragment.
+const linked = new URLSearchParams(location.hash.slice(1)).get("code");
+if (linked && location.pathname.endsWith("/enroll")) {
+  for (const field of document.getElementsByName("code")) field.value ||= linked;
+}
 const draft = document.querySelector("#say textarea");
 if (draft) keepDraft(draft);
 if (draft && !location.hash) scrollTo(0, document.documentElement.scrollHeight);
