@@ -80,7 +80,7 @@ var _ = Describe("A diff of tool calls", func() {
 			"widens [shop/refund]: waiting for approval (large_refund) to allowed by [" + finance + "]",
 			"changes the reason [shop/refund]: waiting for approval (large_refund) to waiting for approval by [" + finance + "]",
 		}, "The threshold on input.amount rose from 500 to 1000.", "No longer needed for these calls: Someone else from Finance.",
-			`example: shop/refund {"amount": 500.0001, "order": "other-1"}`, "approvals: {count: 1}"),
+			`example: shop/refund {"amount": 500.0001, "order": "other-1"}`, "approvals: {count: 1}", "They run only with an approval."),
 		Entry("one more approver", []string{"others >= 2", "others >= 3"}, []string{
 			"narrows [ci/deploy]: allowed to waiting for approval (production) by [two-approve-production]",
 		}, "The threshold on approvals.others rose from 2 to 3.", "Now needed for these calls: Two people besides the requester."),
@@ -130,6 +130,11 @@ var _ = Describe("A diff of tool calls", func() {
 		never := engine.Folder{"never.cedar": `@id("never") @reason("never") forbid (principal, action == Action::"ci/deploy", resource) when { context.approvals.count == 0 };`}
 		d, _ := compare(ctx, shop(never), shop(nil))
 		Expect(summary(d)).To(ContainElement("widens [ci/deploy]: denied (never, forbidden) to waiting for approval by [never]"))
+	})
+
+	It("lets a reviewer read the end of a long description", func(ctx SpecContext) {
+		before, after := load(shop(nil)), load(edited(shop(nil), "Look up an order.", strings.Repeat("Look up an order. ", 20)+"Then refund it."))
+		Expect(report.OfDiff(report.Folder{Rules: before}, report.Folder{Rules: after}, proof.Compare(ctx, before, after)).Markdown()).To(ContainSubstring("Then refund it."))
 	})
 
 	It("shows a command that has the programs", func(ctx SpecContext) {

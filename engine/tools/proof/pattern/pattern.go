@@ -138,7 +138,7 @@ func (s *solver) enumerate(constraints []Constraint) (solutions []string) {
 
 // shrink removes each item without which the rest is still enough.
 func shrink(items []int, enough func([]int) bool) []int {
-	for i := len(items) - 1; i >= 0; i-- {
+	for i := range slices.Backward(items) {
 		if fewer := slices.Concat(items[:i], items[i+1:]); enough(fewer) {
 			items = fewer
 		}

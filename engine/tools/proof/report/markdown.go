@@ -240,6 +240,10 @@ func (m *markdown) edit(e proof.Edit) {
 		}
 		m.item(strings.ToUpper(title[:1])+title[1:], text)
 	}
+	if e.Part == proof.PartTool && len(e.New) > longestSpan {
+		// A model reads all of a description, so the reviewer must be able to.
+		m.details("The new text in full", "json", e.New, false)
+	}
 	if e.Part == proof.PartProperty {
 		m.details("The property before", "cedar", e.Old, false)
 		m.details("The property now", "cedar", e.New, false)

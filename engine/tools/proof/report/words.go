@@ -30,8 +30,10 @@ type Approval struct {
 	// words of the rules' @doc.
 	Dropped []string `json:"dropped,omitempty"`
 	Added   []string `json:"added,omitempty"`
-	// Unattended says that some of the calls now run with no approval at all.
+	// Of calls that were not allowed and now are, Unattended says that some run with no approval at
+	// all, and Attended that none does.
 	Unattended bool `json:"unattended,omitzero"`
+	Attended   bool `json:"attended,omitzero"`
 }
 
 // sentences says in plain words what is behind a change. quote marks the text that is a policy's.
@@ -51,6 +53,8 @@ func (c *Change) sentences(quote func(string) string) (all []string) {
 	}
 	if c.Approval.Unattended {
 		all = append(all, "Some of these calls now run without anyone's approval.")
+	} else if c.Approval.Attended {
+		all = append(all, "They run only with an approval.")
 	}
 	return all
 }
@@ -65,7 +69,7 @@ func approvalOf(c *proof.Change, before, after *engine.Rules) (a Approval) {
 	}
 	if c.New.Allowed {
 		a.Dropped = needs(before, c.Example.Old.Decision)
-		a.Unattended = c.Unattended
+		a.Unattended, a.Attended = c.Unattended, !c.Unattended && !c.Old.Allowed && after.Schema().IsTool(request.Action)
 	} else if c.Old.Allowed {
 		a.Added = needs(after, c.Example.New.Decision)
 	}
