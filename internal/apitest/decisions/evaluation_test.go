@@ -95,7 +95,7 @@ var _ = Describe("An evaluation", Ordered, ContinueOnFailure, func() {
 
 	It("is false for an unknown subject, action or resource", func() {
 		owner := user(site.ID("owner"))
-		for _, subject := range []schemas.Entity{user(schemas.NewID()), entity("agent", site.ID("owner")), entity("group", site.ID("Readers")), {Type: "user", ID: "owner"}} {
+		for _, subject := range []schemas.Entity{user(schemas.NewID()), entity("agent", site.ID("owner")), entity("group", site.ID("Readers")), {Type: "user", ID: "nobody"}} {
 			Expect(verdict(app, question(subject, "channel.read", general))).To(Equal("unknown_subject"))
 		}
 		for _, action := range []string{"channel.explode", "space.create", "Standing::read", "Check::credential", "needs_read"} {
