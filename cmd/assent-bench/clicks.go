@@ -52,13 +52,7 @@ func (b *bench) clicks(ctx context.Context) error {
 			if t.load.connections < 16 && round%3 != 0 {
 				continue
 			}
-			if err := b.onCopy(ctx, in, func(n *node) error {
-				before := n.cpu()
-				r, err := overCards(cards, t.load.connections, n.click(cards)).run(ctx)
-				r.cpu = (n.cpu() - before) / time.Duration(len(cards))
-				t.results = append(t.results, r)
-				return errors.Join(err, b.checkClicked(ctx, n.instance, cards))
-			}); err != nil {
+			if err := b.clickRound(ctx, t, in, cards); err != nil {
 				return err
 			}
 		}
@@ -89,6 +83,17 @@ func (b *bench) clicks(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// clickRound answers all cards in a copy of an instance, and adds the result to t.
+func (b *bench) clickRound(ctx context.Context, t *trial, in instance, cards []card) error {
+	return b.onCopy(ctx, in, func(n *node) error {
+		before := n.cpu()
+		r, err := overCards(cards, t.load.connections, n.click(cards)).run(ctx)
+		r.cpu = (n.cpu() - before) / time.Duration(len(cards))
+		t.results = append(t.results, r)
+		return errors.Join(err, b.checkClicked(ctx, n.instance, cards))
+	})
 }
 
 // overCards returns a load of one request for each card. The first fifth fill the server's pool of

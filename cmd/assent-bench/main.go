@@ -22,6 +22,7 @@ import (
 // bench is one run.
 type bench struct {
 	assent, opa, spicedb string // the programs
+	baseline             string // an earlier build of assent
 	parts, only, chart   string
 	duration             time.Duration
 	rounds, cards        int
@@ -40,6 +41,7 @@ const baseSpaces = 100
 func main() {
 	b := bench{seeded: map[int]*instance{}}
 	flag.StringVar(&b.assent, "assent", "bin/assent", "the `PROGRAM` to measure")
+	flag.StringVar(&b.baseline, "baseline", "", "in place of the parts, compare decisions and clicks with those of this earlier `PROGRAM`")
 	flag.StringVar(&b.opa, "opa", "", "OPA's `PROGRAM`; without it OPA is left out")
 	flag.StringVar(&b.spicedb, "spicedb", "", "SpiceDB's `PROGRAM`; without it SpiceDB is left out")
 	flag.StringVar(&b.parts, "parts", "decisions,clicks,operations", "the parts to run")
@@ -80,6 +82,9 @@ func (b *bench) run(ctx context.Context) (err error) {
 	load, _ := os.ReadFile("/proc/loadavg")
 	fmt.Printf("%d cores, %s, load average at the start %.4s\n\n", runtime.NumCPU(), runtime.Version(), load)
 	b.summary = table{{"Measure", "Assent", "Compared with", "Ratio", "Target", "Met"}}
+	if b.baseline != "" {
+		return b.compareBuilds(ctx)
+	}
 	if slices.Contains(parts, "decisions") {
 		err = b.decisions(ctx)
 	}

@@ -117,7 +117,7 @@ func (p *process) cpu() (used time.Duration) {
 // command returns assent with these arguments on an instance, with default settings whatever the
 // environment says.
 func (b *bench) command(ctx context.Context, in instance, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, b.assent, args...)
+	cmd := exec.CommandContext(ctx, in.program, args...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ASSENT_") }),
 		"ASSENT_DATABASE_URL="+b.url(in.database), "ASSENT_REDIS_URL="+b.services.RedisURL, "ASSENT_SECRET_KEY="+b.services.SecretKey)
 	return cmd

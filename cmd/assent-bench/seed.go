@@ -21,6 +21,7 @@ import (
 type instance struct {
 	*dataset
 	database string
+	program  string // the build of assent that serves it
 	// The first of staff is the owner. The others hold nothing.
 	staff   []named
 	gateway named // an app that may ask about anyone
@@ -37,7 +38,7 @@ func (b *bench) instance(ctx context.Context, spaces int) (instance, error) {
 	if b.seeded[spaces] == nil {
 		log.Printf("seeding %d spaces", spaces)
 		in := &instance{
-			dataset: newDataset(spaces), database: fmt.Sprintf("dataset_%d", spaces),
+			dataset: newDataset(spaces), database: fmt.Sprintf("dataset_%d", spaces), program: b.assent,
 			staff: names(staffSize), gateway: names(1)[0], bearers: map[schemas.ID]string{},
 		}
 		if err := b.seed(ctx, in); err != nil {

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// build is a program with a database of its own, and the trials of it.
+type build struct {
+	instance
+	cards             []card
+	decisions, clicks *trial
+}
+
+// compareBuilds has two builds take turns at the same decisions and clicks. Each goes first in
+// every other round.
+func (b *bench) compareBuilds(ctx context.Context) error {
+	var builds [2]build
+	for i, program := range []string{b.assent, b.baseline} {
+		in, err := b.instanceOf(ctx, program)
+		if err != nil {
+			return err
+		}
+		log.Printf("%s: preparing %d cards", program, b.cards)
+		cards, err := b.prepareCards(ctx, in)
+		if err != nil {
+			return err
+		}
+		asked, err := b.copyOf(ctx, in)
+		if err != nil {
+			return err
+		}
+		n, err := b.serve(ctx, asked)
+		if err != nil {
+			return err
+		}
+		defer n.stop()
+		builds[i] = build{
+			instance: in, cards: cards,
+			decisions: &trial{name: "Decisions, " + program, server: n.process, load: load{connections: 64, open: n.evaluate(n.pairs(distinctPairs))}},
+			clicks:    &trial{name: "Clicks, " + program, load: load{connections: 16}},
+		}
+	}
+	const decisionTurns = 3 // in a round, as they are short
+	for round := range 3 * b.rounds {
+		log.Printf("round %d of %d", round+1, 3*b.rounds)
+		// The first turn of each build warms it up, after the other work.
+		for turn := range 2 * (decisionTurns + 1) {
+			t := builds[(round+turn)%2].decisions
+			r, err := t.round(ctx, b.duration)
+			if err != nil {
+				return err
+			}
+			if turn >= 2 {
+				t.results = append(t.results, r)
+			}
+		}
+		for turn := range 2 {
+			next := builds[(round+turn)%2]
+			if err := b.clickRound(ctx, next.clicks, next.instance, next.cards); err != nil {
+				return err
+			}
+		}
+	}
+	own, base := builds[0], builds[1]
+	printTrials([]*trial{own.decisions, base.decisions, own.clicks, base.clicks})
+	b.compare("Single decisions a second, 64 connections", own.decisions.result().rate, "baseline", base.decisions.result().rate, atLeast(0.95))
+	b.compare("Clicks a second, 16 connections", own.clicks.result().rate, "baseline", base.clicks.result().rate, atLeast(0.95))
+	b.summary.print()
+	return nil
+}
+
+// instanceOf returns the base dataset in a database that program has migrated, and that so has its
+// version of the schema. Only this build's store can make credentials, so they are copied.
+func (b *bench) instanceOf(ctx context.Context, program string) (instance, error) {
+	in, err := b.instance(ctx, baseSpaces)
+	if err != nil {
+		return in, err
+	}
+	source, err := pgx.Connect(ctx, b.url(in.database))
+	if err != nil {
+		return in, err
+	}
+	defer source.Close(ctx)
+	var credentials string
+	if err := source.QueryRow(ctx, `SELECT json_agg(c) FROM credentials c`).Scan(&credentials); err != nil {
+		return in, err
+	}
+
+	in.program, in.database = program, in.database+"_migrated"
+	if err := b.exec(ctx, "postgres", "CREATE DATABASE "+in.database); err != nil {
+		return in, err
+	}
+	if err := runToEnd(b.command(ctx, in, "migrate")); err != nil {
+		return in, err
+	}
+	conn, err := pgx.Connect(ctx, b.url(in.database))
+	if err != nil {
+		return in, err
+	}
+	defer conn.Close(ctx)
+	c := copier{ctx: ctx, conn: conn, now: time.Now()}
+	c.principals(&in)
+	c.places(&in)
+	if c.rights(&in); c.err != nil {
+		return in, fmt.Errorf("seeding for %s: %w", program, c.err)
+	}
+	_, err = conn.Exec(ctx, `INSERT INTO credentials SELECT * FROM json_populate_recordset(NULL::credentials, $1)`, credentials)
+	return in, err
+}
