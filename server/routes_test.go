@@ -14,6 +14,7 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
 	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
 )
 
 func TestServer(t *testing.T) {
@@ -44,12 +45,20 @@ var _ = Describe("Routes", Ordered, func() {
 		Expect(newServer(st, nil, nil, forgetful())).Error().To(MatchError(ContainSubstring("without an operation")))
 	})
 
-	It("lets no handler answer with success without a decision", func() {
-		s, err := newServer(st, nil, route("instance.discovery.read"), forgetful())
+	DescribeTable("lets no handler answer with success without a decision", func(instead func(*api.Request)) {
+		handler := api.Bare(func(_ context.Context, r *api.Request) (string, error) {
+			instead(r)
+			return "a secret", nil
+		})
+		s, err := newServer(st, nil, route("instance.discovery.read"), api.Routes{"op": handler})
 		Expect(err).NotTo(HaveOccurred())
 		answer := httptest.NewRecorder()
 		s.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/op", nil))
 		Expect(answer.Code).To(Equal(http.StatusInternalServerError))
 		Expect(answer.Body.String()).NotTo(ContainSubstring("a secret"))
-	})
+	},
+		Entry("if it asks nothing", func(*api.Request) {}),
+		Entry("if it only filters", func(r *api.Request) { r.Allows(directory.Question{}) }),
+		Entry("if it ignores a denial", func(r *api.Request) { _ = r.Authorize(directory.Question{Action: "audit.read"}) }),
+	)
 })

@@ -19,6 +19,7 @@ type Change struct {
 	Dir *View
 
 	applied View
+	failed  error // why an Apply failed, which the commit repeats in case a caller ignored it
 }
 
 // Follower brings something outside the directory in line with a change of it, in the same transaction.
@@ -54,6 +55,13 @@ func Hold(tx *store.Tx) { tx.Exec(`SELECT pg_advisory_xact_lock_shared(rights_lo
 // The commit does this anyway; call it earlier to see the writes in Dir. It works from what the
 // database's triggers recorded.
 func (c *Change) Apply(ctx context.Context) error {
+	if c.failed == nil {
+		c.failed = c.apply(ctx)
+	}
+	return c.failed
+}
+
+func (c *Change) apply(ctx context.Context) error {
 	delta := Delta{Before: c.applied}
 	var err error
 	if delta.Changed, err = c.reload(ctx); err != nil || c.Dir.Version == delta.Before.Version {
