@@ -126,3 +126,14 @@ func Compare[Q any, A interface{ Equal(A) bool }](questions iter.Seq[Q], before,
 		}
 	}
 }
+
+// Doc returns the @doc of the rule that names a denial's reason, if it has one.
+func (r *Rules) Doc(d Decision) string {
+	for _, rule := range r.rules {
+		if !d.Allowed && len(d.PolicyIDs) > 0 && rule.ID == d.PolicyIDs[0] {
+			doc, _ := rule.annotation("doc")
+			return doc
+		}
+	}
+	return ""
+}

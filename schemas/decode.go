@@ -43,6 +43,9 @@ func (op *Operation) Decode(body []byte, maxDepth int, into any) error {
 	if question, ok := into.(*EvaluationRequest); ok && question.decodePlain(body, maxDepth) {
 		return nil
 	}
+	if call, ok := into.(*CallCreate); ok && call.decodePlain(body) {
+		return nil
+	}
 	if err := checkSyntax(body, maxDepth); err != nil || !op.HasBody {
 		return err
 	}

@@ -39,6 +39,7 @@ tags:
   - {name: Places, description: 'Spaces, channels, DMs and threads.'}
   - {name: Messages, description: 'Text, cards and the clicks on them.'}
   - {name: Runs, description: 'An agent''s work, from trigger to end.'}
+  - {name: Calls, description: 'Tool calls, their tokens and their approvals.'}
   - {name: Agent runtime, description: What an agent calls about itself.}
   - {name: Records, description: The event feed and the audit log.}
   - {name: Decisions, description: 'OpenID AuthZEN 1.0. Unknown members are ignored, a denial is 200, and X-Request-ID is echoed.'}
@@ -316,7 +317,7 @@ paths:
         default: {$ref: '#/components/responses/Failure'}
     get:
       operationId: listTokens
-      summary: List a principal's API tokens
+      summary: List a principal's API tokens and call tokens
       tags: [People]
       x-action: token.list
       x-rate-class: rl.read
@@ -330,7 +331,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     delete:
       operationId: revokeToken
-      summary: Revoke an API token
+      summary: Revoke an API token or a call token
       tags: [People]
       x-action: token.revoke
       x-rate-class: rl.admin
@@ -1379,6 +1380,162 @@ paths:
         '422': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
 
+  /api/v1/call-tokens:
+    post:
+      operationId: createCallToken
+      summary: Issue a token with which an agent makes tool calls
+      tags: [Calls]
+      x-action: call_token.create
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/CallTokenCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Token'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/runs/{id}/call-token:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: createRunCallToken
+      summary: Issue the token with which a run makes tool calls for its starter
+      description: >-
+        It lasts until the run ends. A run has one, so a repeat replaces its secret.
+      tags: [Calls]
+      x-action: run.call_token.create
+      x-rate-class: rl.agent_runtime
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/TokenRenewal'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Token'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/calls:
+    post:
+      operationId: createCall
+      summary: Make a tool call, or repeat one that waited
+      description: >-
+        Act only on `allowed`. A call that the rules allow without storing it is not counted against the
+        rate. There is no `Idempotency-Key`, since an approval must not be given out twice.
+      tags: [Calls]
+      x-action: call.create
+      x-rate-class: rl.call
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/CallCreate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/CallDecision'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listCalls
+      summary: List the stored calls that the caller may see, newest first
+      tags: [Calls]
+      x-action: call.list
+      x-rate-class: rl.call
+      parameters:
+        - {name: state, in: query, schema: {$ref: '#/components/schemas/CallState'}}
+        - {name: answerable, in: query, description: Only those that the caller could answer now., schema: {type: boolean}}
+        - {name: tool, in: query, schema: {type: string}}
+        - {name: requester_id, in: query, schema: {type: string, format: uuid}}
+        - {name: agent_id, in: query, schema: {type: string, format: uuid}}
+        - {name: channel_id, in: query, schema: {type: string, format: uuid}}
+        - {name: thread_id, in: query, schema: {type: string, format: uuid}}
+        - {name: since, in: query, schema: {type: string, format: date-time}}
+        - {name: until, in: query, schema: {type: string, format: date-time}}
+        - {$ref: '#/components/parameters/Cursor'}
+        - {$ref: '#/components/parameters/Limit'}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/CallList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/calls/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    get:
+      operationId: getCall
+      summary: Show a call, and wait while it waits
+      tags: [Calls]
+      x-action: call.read
+      x-rate-class: rl.call
+      parameters: [{$ref: '#/components/parameters/Wait'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Call'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/calls/{id}/answers:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: answerCall
+      summary: Approve or deny a waiting call
+      tags: [Calls]
+      x-action: call.answer
+      x-rate-class: rl.interaction
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/CallAnswerCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Call'}}}}
+        '200': {description: The caller had given this answer, content: {application/json: {schema: {$ref: '#/components/schemas/Call'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/calls/{id}/withdraw:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: withdrawCall
+      summary: Take back a call that has not been allowed
+      tags: [Calls]
+      x-action: call.withdraw
+      x-rate-class: rl.call
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/RunCancel'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Call'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/calls/{id}/result:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: reportCall
+      summary: Record what came of an allowed call
+      tags: [Calls]
+      x-action: call.report
+      x-rate-class: rl.call
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/CallResult'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Call'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/remembered-approvals:
+    get:
+      operationId: listRememberedApprovals
+      summary: List the remembered approvals that the caller may see
+      tags: [Calls]
+      x-action: remembered_approval.list
+      x-rate-class: rl.read
+      parameters: [{$ref: '#/components/parameters/Cursor'}, {$ref: '#/components/parameters/Limit'}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/RememberedApprovalList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/remembered-approvals/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    delete:
+      operationId: revokeRememberedApproval
+      summary: End a remembered approval
+      tags: [Calls]
+      x-action: remembered_approval.revoke
+      x-rate-class: rl.admin
+      responses:
+        '204': {description: Done}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
   /api/v1/agents/me/heartbeat:
     post:
       operationId: heartbeat
@@ -1905,7 +2062,7 @@ components:
         user_id: {type: string, format: uuid}
         reason: {$ref: '#/components/schemas/Reason'}
     Token:
-      description: An API token.
+      description: An API token, or a call token, which names its agent and channel.
       type: object
       required: [id, principal_id, name, created_at]
       properties:
@@ -1914,6 +2071,9 @@ components:
         name: {type: string}
         expires_at: {type: string, format: date-time}
         revoked_at: {type: string, format: date-time}
+        agent_id: {type: string, format: uuid}
+        channel_id: {type: string, format: uuid}
+        run_id: {type: string, format: uuid}
         token: {type: string, description: 'Shown once, when it is issued.'}
         created_at: {type: string, format: date-time}
     TokenCreate:
@@ -2713,6 +2873,167 @@ components:
         channel_id: {type: string, format: uuid}
         component_ids: {type: array, items: {type: string, format: uuid}}
 
+    # Calls
+    CallState:
+      description: Where a tool call stands. Only `waiting` and `approved` can still change.
+      type: string
+      enum: [waiting, approved, allowed, denied, expired, withdrawn]
+      x-enum-varnames: [CallWaiting, CallApproved, CallAllowed, CallDenied, CallExpired, CallWithdrawn]
+    CallChoice:
+      description: An answer to a call. `session` and `always` also cover later calls of its tool.
+      type: string
+      enum: [once, session, always, deny]
+      x-enum-varnames: [CallOnce, CallSession, CallAlways, CallDeny]
+    CallOutcome:
+      description: What came of an allowed call. `unknown` means that a gateway sent it on and has had no answer.
+      type: string
+      enum: [succeeded, failed, unknown]
+      x-enum-varnames: [CallSucceeded, CallFailed, CallUnknown]
+    CallTokenCreate:
+      description: A new call token.
+      type: object
+      additionalProperties: false
+      required: [agent_id, channel_id, name]
+      properties:
+        agent_id: {type: string, format: uuid}
+        channel_id: {type: string, format: uuid}
+        name: {$ref: '#/components/schemas/Name'}
+        expires_at: {type: string, format: date-time, description: By default `calls.token_ttl` from now.}
+        autonomous: {type: boolean, description: The agent works for nobody. Only owners may issue such a token.}
+    CallCreate:
+      description: A tool call.
+      type: object
+      additionalProperties: false
+      required: [tool]
+      properties:
+        tool: {type: string, minLength: 1, maxLength: 512, description: Such as `shop/refund`.}
+        arguments: {type: object, x-go-type: jsontext.Value, x-checked-later: true}
+        note: {type: string, maxLength: 2000, description: 'What the agent has to say to approvers, who see it as its own words.'}
+    CallNeed:
+      description: Something that a waiting call lacks.
+      type: object
+      required: [rule, reason, text]
+      properties:
+        rule: {type: string}
+        reason: {type: string}
+        text: {type: string}
+    CallDecision:
+      description: Whether a call is `allowed`, `waiting` or `denied`.
+      type: object
+      required: [state, digest]
+      properties:
+        state: {$ref: '#/components/schemas/CallState'}
+        digest: {type: string, description: 'The SHA-256 of the tool and the arguments, whatever their order and spacing.'}
+        id: {type: string, format: uuid, description: Only of a stored call.}
+        reason: {type: string}
+        detail: {type: string, description: The cause of a denial in words.}
+        pointer: {type: string, description: The argument at fault.}
+        comment: {type: string, description: What the person who denied it wrote.}
+        needs: {type: array, items: {$ref: '#/components/schemas/CallNeed'}}
+        unapprovable: {type: boolean, description: Nobody who may approve the call now could get it allowed.}
+        url: {type: string}
+        expires_at: {type: string, format: date-time}
+        receipt: {type: string, description: A JWT that proves that this stored call was allowed.}
+    CallAnswerCreate:
+      description: A person's answer to the call with this digest.
+      type: object
+      additionalProperties: false
+      required: [choice, digest]
+      properties:
+        choice: {$ref: '#/components/schemas/CallChoice'}
+        digest: {type: string, maxLength: 64}
+        comment: {type: string, maxLength: 2000, description: The agent can read it.}
+    CallAnswer:
+      description: An answer that was given.
+      type: object
+      required: [person_id, person, choice, created_at]
+      properties:
+        person_id: {type: string, format: uuid}
+        person: {$ref: '#/components/schemas/PrincipalRef'}
+        choice: {$ref: '#/components/schemas/CallChoice'}
+        comment: {type: string}
+        void: {type: boolean, description: 'It does not count, since the person may no longer give it.'}
+        created_at: {type: string, format: date-time}
+    CallResult:
+      description: What came of an allowed call.
+      type: object
+      additionalProperties: false
+      required: [outcome]
+      properties:
+        outcome: {type: string, enum: [succeeded, failed], x-go-type: CallOutcome}
+    Call:
+      description: A tool call that waited, counts toward a total or is audited.
+      type: object
+      required: [id, state, tool, digest, agent_id, agent, channel_id, token_id, url, created_at]
+      properties:
+        id: {type: string, format: uuid}
+        state: {$ref: '#/components/schemas/CallState'}
+        tool: {type: string}
+        description: {type: string, description: The tool's pinned description at the time.}
+        digest: {type: string}
+        arguments: {type: object, x-go-type: jsontext.Value, description: Absent after `calls.retention`.}
+        effective_arguments: {type: object, x-go-type: jsontext.Value, description: 'The arguments with their defaults, if that differs.'}
+        note: {type: string, description: The agent's own words.}
+        requester_id: {type: string, format: uuid, description: Absent if the agent works for nobody.}
+        requester: {$ref: '#/components/schemas/PrincipalRef', x-go-type-skip-optional-pointer: false}
+        agent_id: {type: string, format: uuid}
+        agent: {$ref: '#/components/schemas/PrincipalRef'}
+        channel_id: {type: string, format: uuid}
+        thread_id: {type: string, format: uuid}
+        run_id: {type: string, format: uuid}
+        token_id: {type: string, format: uuid}
+        reason: {type: string}
+        needs: {type: array, items: {$ref: '#/components/schemas/CallNeed'}}
+        unapprovable: {type: boolean, description: Nobody who may approve the call now could get it allowed.}
+        answers: {type: array, items: {$ref: '#/components/schemas/CallAnswer'}}
+        choices: {type: array, items: {$ref: '#/components/schemas/CallChoice'}, description: The answers that the caller could give now.}
+        outcome: {$ref: '#/components/schemas/CallOutcome'}
+        url: {type: string}
+        created_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time, description: 'When the wait, the approval or a person''s denial ends.'}
+        ended_at: {type: string, format: date-time}
+    CallList:
+      description: A page of Call items.
+      type: object
+      x-go-type: Page[Call]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Call'}}, next_cursor: {type: string}}
+    RememberedApproval:
+      description: An answer that covers later calls of a tool by one agent, for one requester and in one channel.
+      type: object
+      required: [id, call_id, choice, tool, agent_id, channel_id, approver_id, created_at]
+      properties:
+        id: {type: string, format: uuid}
+        call_id: {type: string, format: uuid}
+        choice: {$ref: '#/components/schemas/CallChoice'}
+        tool: {type: string}
+        requester_id: {type: string, format: uuid}
+        agent_id: {type: string, format: uuid}
+        channel_id: {type: string, format: uuid}
+        token_id: {type: string, format: uuid, description: The one token that a `session` covers.}
+        approver_id: {type: string, format: uuid}
+        expires_at: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+    RememberedApprovalList:
+      description: A page of RememberedApproval items.
+      type: object
+      x-go-type: Page[RememberedApproval]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/RememberedApproval'}}, next_cursor: {type: string}}
+    CallPayload:
+      description: The payload of the `call.*` events. It holds no argument.
+      type: object
+      required: [call_id, tool, digest, state, agent_id]
+      properties:
+        call_id: {type: string, format: uuid}
+        tool: {type: string}
+        digest: {type: string}
+        state: {$ref: '#/components/schemas/CallState'}
+        reason: {type: string}
+        requester_id: {type: string, format: uuid}
+        agent_id: {type: string, format: uuid}
+        run_id: {type: string, format: uuid}
+
     # Runs
     RunState:
       description: Where a run stands. The first three states are active.
@@ -2834,11 +3155,13 @@ components:
       type: string
       enum: [message.created, message.updated, message.deleted, thread.created, run.state_changed, space.created,
         space.updated, space.archived, channel.created, channel.updated, channel.archived, channel.settings_changed,
-        access.changed, agent.invocation, agent.followup, interaction.created, run.cancel_requested, run.input_closed,
+        access.changed, call.waiting, call.answered, call.approved, call.allowed, call.denied, call.expired, call.withdrawn,
+        agent.invocation, agent.followup, interaction.created, run.cancel_requested, run.input_closed,
         agent.config_changed]
       x-enum-varnames: [EventMessageCreated, EventMessageUpdated, EventMessageDeleted, EventThreadCreated,
         EventRunStateChanged, EventSpaceCreated, EventSpaceUpdated, EventSpaceArchived, EventChannelCreated,
         EventChannelUpdated, EventChannelArchived, EventChannelSettingsChanged, EventAccessChanged,
+        EventCallWaiting, EventCallAnswered, EventCallApproved, EventCallAllowed, EventCallDenied, EventCallExpired, EventCallWithdrawn,
         EventAgentInvocation, EventAgentFollowup, EventInteractionCreated, EventRunCancelRequested,
         EventRunInputClosed, EventAgentConfigChanged]
     Event:
@@ -3030,6 +3353,10 @@ components:
         restricted_to: {$ref: '#/components/schemas/Restriction'}
         choice: {type: string}
         card_digest: {type: string, description: The SHA-256 of what an approval card showed.}
+        tool: {type: string}
+        call_digest: {type: string}
+        approver_ids: {type: array, items: {type: string, format: uuid}}
+        call_id: {type: string, format: uuid}
         mode: {type: string}
         billing_mode: {$ref: '#/components/schemas/BillingMode'}
         tool_class: {$ref: '#/components/schemas/ToolClass'}

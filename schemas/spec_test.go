@@ -39,16 +39,16 @@ var _ = ginkgo.Describe("the document", func() {
 			Expect(op.Public).To(Equal(op.Action == "auth.login" || op.Action == "instance.discovery.read"), op.ID)
 			Expect(OperationFor(op.Method, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(op.Path, "x"))).To(BeIdenticalTo(op))
 			if strings.HasPrefix(op.Path, "/api/v1/") {
-				Expect(op.RateClass).To(MatchRegexp(`^rl\.(public_auth|read|write|message|trigger|interaction|admin|agent_runtime)$`), op.ID)
+				Expect(op.RateClass).To(MatchRegexp(`^rl\.(public_auth|read|write|message|trigger|interaction|admin|agent_runtime|call)$`), op.ID)
 			}
 		}
 		Expect(OperationFor("GET", "/api/v1/runs/")).To(BeNil())
 	})
 
-	ginkgo.It("takes Idempotency-Key on POST and PATCH, but not for sign-in or beside a client ID", func() {
+	ginkgo.It("takes Idempotency-Key on POST and PATCH, but not for sign-in, for tool calls or beside a client ID", func() {
 		for _, op := range Operations() {
 			exempt := !strings.HasPrefix(op.Path, "/api/v1/") || strings.Contains(op.Path, "/auth/") ||
-				op.ID == "createMessage" || op.ID == "createInteraction"
+				op.ID == "createMessage" || op.ID == "createInteraction" || strings.Contains(op.Path, "/calls") || op.ID == "createRunCallToken"
 			Expect(op.Idempotent).To(Equal((op.Method == http.MethodPost || op.Method == http.MethodPatch) && !exempt), op.ID)
 		}
 	})

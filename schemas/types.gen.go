@@ -112,6 +112,81 @@ func (e ButtonStyle) Valid() bool {
 	}
 }
 
+// Defines values for CallChoice.
+const (
+	CallAlways  CallChoice = "always"
+	CallDeny    CallChoice = "deny"
+	CallOnce    CallChoice = "once"
+	CallSession CallChoice = "session"
+)
+
+// Valid indicates whether the value is a known member of the CallChoice enum.
+func (e CallChoice) Valid() bool {
+	switch e {
+	case CallAlways:
+		return true
+	case CallDeny:
+		return true
+	case CallOnce:
+		return true
+	case CallSession:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for CallOutcome.
+const (
+	CallFailed    CallOutcome = "failed"
+	CallSucceeded CallOutcome = "succeeded"
+	CallUnknown   CallOutcome = "unknown"
+)
+
+// Valid indicates whether the value is a known member of the CallOutcome enum.
+func (e CallOutcome) Valid() bool {
+	switch e {
+	case CallFailed:
+		return true
+	case CallSucceeded:
+		return true
+	case CallUnknown:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for CallState.
+const (
+	CallAllowed   CallState = "allowed"
+	CallApproved  CallState = "approved"
+	CallDenied    CallState = "denied"
+	CallExpired   CallState = "expired"
+	CallWaiting   CallState = "waiting"
+	CallWithdrawn CallState = "withdrawn"
+)
+
+// Valid indicates whether the value is a known member of the CallState enum.
+func (e CallState) Valid() bool {
+	switch e {
+	case CallAllowed:
+		return true
+	case CallApproved:
+		return true
+	case CallDenied:
+		return true
+	case CallExpired:
+		return true
+	case CallWaiting:
+		return true
+	case CallWithdrawn:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Capability.
 const (
 	CapabilityApproveActions Capability = "approve_actions"
@@ -208,6 +283,13 @@ const (
 	EventAgentConfigChanged     EventType = "agent.config_changed"
 	EventAgentFollowup          EventType = "agent.followup"
 	EventAgentInvocation        EventType = "agent.invocation"
+	EventCallAllowed            EventType = "call.allowed"
+	EventCallAnswered           EventType = "call.answered"
+	EventCallApproved           EventType = "call.approved"
+	EventCallDenied             EventType = "call.denied"
+	EventCallExpired            EventType = "call.expired"
+	EventCallWaiting            EventType = "call.waiting"
+	EventCallWithdrawn          EventType = "call.withdrawn"
 	EventChannelArchived        EventType = "channel.archived"
 	EventChannelCreated         EventType = "channel.created"
 	EventChannelSettingsChanged EventType = "channel.settings_changed"
@@ -235,6 +317,20 @@ func (e EventType) Valid() bool {
 	case EventAgentFollowup:
 		return true
 	case EventAgentInvocation:
+		return true
+	case EventCallAllowed:
+		return true
+	case EventCallAnswered:
+		return true
+	case EventCallApproved:
+		return true
+	case EventCallDenied:
+		return true
+	case EventCallExpired:
+		return true
+	case EventCallWaiting:
+		return true
+	case EventCallWithdrawn:
 		return true
 	case EventChannelArchived:
 		return true
@@ -1023,10 +1119,13 @@ type AuditDecision string
 
 // AuditDetails All that an audit entry can say about a change. It has no place for message text, form values or secrets.
 type AuditDetails struct {
-	AgentID ID `json:"agent_id,omitzero"`
+	AgentID     ID   `json:"agent_id,omitzero"`
+	ApproverIDs []ID `json:"approver_ids,omitzero"`
 
 	// BillingMode Who pays for an agent's work.
 	BillingMode  BillingMode  `json:"billing_mode,omitzero"`
+	CallDigest   string       `json:"call_digest,omitzero"`
+	CallID       ID           `json:"call_id,omitzero"`
 	Capabilities []Capability `json:"capabilities,omitzero"`
 
 	// CardDigest The SHA-256 of what an approval card showed.
@@ -1066,6 +1165,7 @@ type AuditDetails struct {
 	TargetID     ID          `json:"target_id,omitzero"`
 	ThreadID     ID          `json:"thread_id,omitzero"`
 	TokenID      ID          `json:"token_id,omitzero"`
+	Tool         string      `json:"tool,omitzero"`
 
 	// ToolClass How far an agent's tools reach, in ascending order.
 	ToolClass ToolClass `json:"tool_class,omitzero"`
@@ -1194,6 +1294,179 @@ type ButtonDefinition struct {
 
 // ButtonStyle The role of a button, from which clients choose its color.
 type ButtonStyle string
+
+// Call A tool call that waited, counts toward a total or is audited.
+type Call struct {
+	// Agent Enough of a principal to show it.
+	Agent   PrincipalRef `json:"agent"`
+	AgentID ID           `json:"agent_id"`
+	Answers []CallAnswer `json:"answers,omitzero"`
+
+	// Arguments Absent after `calls.retention`.
+	Arguments jsontext.Value `json:"arguments,omitzero"`
+	ChannelID ID             `json:"channel_id"`
+
+	// Choices The answers that the caller could give now.
+	Choices   []CallChoice `json:"choices,omitzero"`
+	CreatedAt Time         `json:"created_at"`
+
+	// Description The tool's pinned description at the time.
+	Description string `json:"description,omitzero"`
+	Digest      string `json:"digest"`
+
+	// EffectiveArguments The arguments with their defaults, if that differs.
+	EffectiveArguments jsontext.Value `json:"effective_arguments,omitzero"`
+	EndedAt            Time           `json:"ended_at,omitzero"`
+
+	// ExpiresAt When the wait, the approval or a person's denial ends.
+	ExpiresAt Time       `json:"expires_at,omitzero"`
+	ID        ID         `json:"id"`
+	Needs     []CallNeed `json:"needs,omitzero"`
+
+	// Note The agent's own words.
+	Note string `json:"note,omitzero"`
+
+	// Outcome What came of an allowed call. `unknown` means that a gateway sent it on and has had no answer.
+	Outcome CallOutcome `json:"outcome,omitzero"`
+	Reason  string      `json:"reason,omitzero"`
+
+	// Requester Enough of a principal to show it.
+	Requester *PrincipalRef `json:"requester,omitzero"`
+
+	// RequesterID Absent if the agent works for nobody.
+	RequesterID ID `json:"requester_id,omitzero"`
+	RunID       ID `json:"run_id,omitzero"`
+
+	// State Where a tool call stands. Only `waiting` and `approved` can still change.
+	State    CallState `json:"state"`
+	ThreadID ID        `json:"thread_id,omitzero"`
+	TokenID  ID        `json:"token_id"`
+	Tool     string    `json:"tool"`
+
+	// Unapprovable Nobody who may approve the call now could get it allowed.
+	Unapprovable bool   `json:"unapprovable,omitzero"`
+	URL          string `json:"url"`
+}
+
+// CallAnswer An answer that was given.
+type CallAnswer struct {
+	// Choice An answer to a call. `session` and `always` also cover later calls of its tool.
+	Choice    CallChoice `json:"choice"`
+	Comment   string     `json:"comment,omitzero"`
+	CreatedAt Time       `json:"created_at"`
+
+	// Person Enough of a principal to show it.
+	Person   PrincipalRef `json:"person"`
+	PersonID ID           `json:"person_id"`
+
+	// Void It does not count, since the person may no longer give it.
+	Void bool `json:"void,omitzero"`
+}
+
+// CallAnswerCreate A person's answer to the call with this digest.
+type CallAnswerCreate struct {
+	// Choice An answer to a call. `session` and `always` also cover later calls of its tool.
+	Choice CallChoice `json:"choice"`
+
+	// Comment The agent can read it.
+	Comment string `json:"comment,omitzero"`
+	Digest  string `json:"digest"`
+}
+
+// CallChoice An answer to a call. `session` and `always` also cover later calls of its tool.
+type CallChoice string
+
+// CallCreate A tool call.
+type CallCreate struct {
+	Arguments jsontext.Value `json:"arguments,omitzero"`
+
+	// Note What the agent has to say to approvers, who see it as its own words.
+	Note string `json:"note,omitzero"`
+
+	// Tool Such as `shop/refund`.
+	Tool string `json:"tool"`
+}
+
+// CallDecision Whether a call is `allowed`, `waiting` or `denied`.
+type CallDecision struct {
+	// Comment What the person who denied it wrote.
+	Comment string `json:"comment,omitzero"`
+
+	// Detail The cause of a denial in words.
+	Detail string `json:"detail,omitzero"`
+
+	// Digest The SHA-256 of the tool and the arguments, whatever their order and spacing.
+	Digest    string `json:"digest"`
+	ExpiresAt Time   `json:"expires_at,omitzero"`
+
+	// ID Only of a stored call.
+	ID    ID         `json:"id,omitzero"`
+	Needs []CallNeed `json:"needs,omitzero"`
+
+	// Pointer The argument at fault.
+	Pointer string `json:"pointer,omitzero"`
+	Reason  string `json:"reason,omitzero"`
+
+	// Receipt A JWT that proves that this stored call was allowed.
+	Receipt string `json:"receipt,omitzero"`
+
+	// State Where a tool call stands. Only `waiting` and `approved` can still change.
+	State CallState `json:"state"`
+
+	// Unapprovable Nobody who may approve the call now could get it allowed.
+	Unapprovable bool   `json:"unapprovable,omitzero"`
+	URL          string `json:"url,omitzero"`
+}
+
+// CallList A page of Call items.
+type CallList = Page[Call]
+
+// CallNeed Something that a waiting call lacks.
+type CallNeed struct {
+	Reason string `json:"reason"`
+	Rule   string `json:"rule"`
+	Text   string `json:"text"`
+}
+
+// CallOutcome What came of an allowed call. `unknown` means that a gateway sent it on and has had no answer.
+type CallOutcome string
+
+// CallPayload The payload of the `call.*` events. It holds no argument.
+type CallPayload struct {
+	AgentID     ID     `json:"agent_id"`
+	CallID      ID     `json:"call_id"`
+	Digest      string `json:"digest"`
+	Reason      string `json:"reason,omitzero"`
+	RequesterID ID     `json:"requester_id,omitzero"`
+	RunID       ID     `json:"run_id,omitzero"`
+
+	// State Where a tool call stands. Only `waiting` and `approved` can still change.
+	State CallState `json:"state"`
+	Tool  string    `json:"tool"`
+}
+
+// CallResult What came of an allowed call.
+type CallResult struct {
+	Outcome CallOutcome `json:"outcome"`
+}
+
+// CallState Where a tool call stands. Only `waiting` and `approved` can still change.
+type CallState string
+
+// CallTokenCreate A new call token.
+type CallTokenCreate struct {
+	AgentID ID `json:"agent_id"`
+
+	// Autonomous The agent works for nobody. Only owners may issue such a token.
+	Autonomous bool `json:"autonomous,omitzero"`
+	ChannelID  ID   `json:"channel_id"`
+
+	// ExpiresAt By default `calls.token_ttl` from now.
+	ExpiresAt Time `json:"expires_at,omitzero"`
+
+	// Name A name that is shown to people.
+	Name Name `json:"name"`
+}
 
 // Capability A right beside the level.
 type Capability string
@@ -2049,6 +2322,28 @@ type ReasonBody struct {
 	Reason Reason `json:"reason"`
 }
 
+// RememberedApproval An answer that covers later calls of a tool by one agent, for one requester and in one channel.
+type RememberedApproval struct {
+	AgentID    ID `json:"agent_id"`
+	ApproverID ID `json:"approver_id"`
+	CallID     ID `json:"call_id"`
+	ChannelID  ID `json:"channel_id"`
+
+	// Choice An answer to a call. `session` and `always` also cover later calls of its tool.
+	Choice      CallChoice `json:"choice"`
+	CreatedAt   Time       `json:"created_at"`
+	ExpiresAt   Time       `json:"expires_at,omitzero"`
+	ID          ID         `json:"id"`
+	RequesterID ID         `json:"requester_id,omitzero"`
+
+	// TokenID The one token that a `session` covers.
+	TokenID ID     `json:"token_id,omitzero"`
+	Tool    string `json:"tool"`
+}
+
+// RememberedApprovalList A page of RememberedApproval items.
+type RememberedApprovalList = Page[RememberedApproval]
+
 // Restriction Who may operate a component. Owners pass every restriction.
 type Restriction string
 
@@ -2288,14 +2583,17 @@ type ThreadPayload struct {
 	Thread Thread `json:"thread"`
 }
 
-// Token An API token.
+// Token An API token, or a call token, which names its agent and channel.
 type Token struct {
+	AgentID     ID     `json:"agent_id,omitzero"`
+	ChannelID   ID     `json:"channel_id,omitzero"`
 	CreatedAt   Time   `json:"created_at"`
 	ExpiresAt   Time   `json:"expires_at,omitzero"`
 	ID          ID     `json:"id"`
 	Name        string `json:"name"`
 	PrincipalID ID     `json:"principal_id"`
 	RevokedAt   Time   `json:"revoked_at,omitzero"`
+	RunID       ID     `json:"run_id,omitzero"`
 
 	// Token Shown once, when it is issued.
 	Token string `json:"token,omitzero"`

@@ -16,6 +16,7 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
 	"example.com/assent/server/auditapi"
+	"example.com/assent/server/callsapi"
 	"example.com/assent/server/decisionapi"
 	"example.com/assent/server/directoryapi"
 	"example.com/assent/server/instanceapi"
@@ -35,7 +36,8 @@ type Server struct {
 func New(st *backend.Store, rdb redis.UniversalClient) (*Server, error) {
 	routes := api.Routes{}
 	for _, group := range []api.Routes{
-		instanceapi.Routes(), signinapi.Routes(), directoryapi.Routes(), threadsapi.Routes(), auditapi.Routes(), decisionapi.Routes(),
+		instanceapi.Routes(), signinapi.Routes(), directoryapi.Routes(), threadsapi.Routes(), callsapi.Routes(),
+		auditapi.Routes(), decisionapi.Routes(),
 	} {
 		maps.Copy(routes, group)
 	}

@@ -16,9 +16,18 @@ type Where struct {
 // Add appends a comparison whose right side is value, if wanted.
 func (w *Where) Add(wanted bool, comparison string, value any) {
 	if wanted {
-		w.args = append(w.args, value)
-		w.terms = append(w.terms, comparison+"($"+strconv.Itoa(len(w.args))+")")
+		w.terms = append(w.terms, w.term(comparison, value))
 	}
+}
+
+// AddEither appends two comparisons, of which one must hold.
+func (w *Where) AddEither(first string, firstValue any, second string, secondValue any) {
+	w.terms = append(w.terms, "("+w.term(first, firstValue)+" OR "+w.term(second, secondValue)+")")
+}
+
+func (w *Where) term(comparison string, value any) string {
+	w.args = append(w.args, value)
+	return comparison + "($" + strconv.Itoa(len(w.args)) + ")"
 }
 
 // List returns the first rows of a query that meet the conditions, of which there must be one.

@@ -7,6 +7,7 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/backend"
+	"example.com/assent/store/calls"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/outbox"
 	"example.com/assent/store/threads"
@@ -20,6 +21,9 @@ var handlers = map[outbox.JobKind]handler{
 	},
 	outbox.TimeOutRun: func(ctx context.Context, u backend.Unit, run schemas.ID) error {
 		return threads.TimeOutRun(ctx, u.Tx, u.Dir, run)
+	},
+	outbox.ReviewCall: func(ctx context.Context, u backend.Unit, call schemas.ID) error {
+		return calls.Review(ctx, u.Authz, call)
 	},
 	outbox.ExpireGrant:      changing(directory.ExpireGrant),
 	outbox.ExpireMembership: changing(directory.ExpireMembership),

@@ -29,6 +29,7 @@ type Settings struct {
 	Agent       Agent       `key:"agent"`
 	Run         Run         `key:"run"`
 	Component   Component   `key:"component"`
+	Calls       Calls       `key:"calls"`
 	Message     Message     `key:"message"`
 	Project     Project     `key:"project"`
 	Sync        Sync        `key:"sync"`
@@ -132,6 +133,19 @@ type Component struct {
 	FormMaxFields    int           `key:"form_max_fields" default:"10" doc:"Most fields in one form."`
 }
 
+// Calls holds the limits of tool calls.
+type Calls struct {
+	MaxArgumentBytes int           `key:"max_argument_bytes" default:"524288" doc:"Largest arguments of a call."`
+	MaxWaiting       int           `key:"max_waiting" default:"20" doc:"Most calls that wait for one call token."`
+	MaxWait          time.Duration `key:"max_wait" default:"24h" doc:"How long a call waits for answers."`
+	ApprovalTTL      time.Duration `key:"approval_ttl" default:"15m" doc:"How long an approved call can be repeated, and so allowed."`
+	DenialTTL        time.Duration `key:"denial_ttl" default:"10m" doc:"How long the same call is denied without asking, after a person denied it."`
+	SessionMaxAge    time.Duration `key:"session_max_age" default:"8h" doc:"Longest that the answer session lasts."`
+	ReceiptTTL       time.Duration `key:"receipt_ttl" default:"60s" doc:"Lifetime of a receipt."`
+	TokenTTL         time.Duration `key:"token_ttl" default:"720h" doc:"Lifetime of a call token that names no expiry."`
+	Retention        time.Duration `key:"retention" default:"9600h" doc:"How long a stored call keeps its arguments, note and comments."`
+}
+
 // Message holds the limits of messages.
 type Message struct {
 	MaxContentBytes int `key:"max_content_bytes" default:"262144" doc:"Largest content of a message."`
@@ -201,6 +215,7 @@ type RateClasses struct {
 	Interaction  Rate `key:"interaction" default:"60/20"`
 	Admin        Rate `key:"admin" default:"600/200"`
 	AgentRuntime Rate `key:"agent_runtime" default:"1200/200"`
+	Call         Rate `key:"call" default:"1200/200"`
 }
 
 // Rate is a token bucket.
@@ -227,6 +242,8 @@ func (r RateLimit) Class(name string) Rate {
 		return r.RL.Interaction
 	case "rl.admin":
 		return r.RL.Admin
+	case "rl.call":
+		return r.RL.Call
 	case "rl.agent_runtime":
 		return r.RL.AgentRuntime
 	}

@@ -135,8 +135,9 @@ func (r *Request) send(ctx context.Context, a answer) {
 // log names the operation and not the URL, which holds what the caller typed.
 func (r *Request) log(ctx context.Context, status int) {
 	level := slog.LevelInfo
-	// Probes, decisions, polls and heartbeats come too often for a line each.
-	if routine := r.Op.RateClass == "" || r.Poll.Wait > 0 || r.Op.Action == "agent.heartbeat"; routine && status < http.StatusBadRequest {
+	// Probes, decisions, calls, polls and heartbeats come too often for a line each.
+	routine := r.Op.RateClass == "" || r.Poll.Wait > 0 || r.Op.Action == "agent.heartbeat" || r.Op.Action == "call.create"
+	if routine && status < http.StatusBadRequest {
 		level = slog.LevelDebug
 	}
 	if log := r.Store.Log; log.Enabled(ctx, level) {

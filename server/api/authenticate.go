@@ -14,15 +14,12 @@ import (
 	"example.com/assent/store/threads"
 )
 
-// anonymous is the caller of a public operation, and of a request without a live credential.
-var anonymous = directory.Caller{Via: engine.ViaToken, Credential: engine.NoCredential}
-
 // WrongCredential is the denial of a proof that failed.
 var WrongCredential = engine.Decision{Outcome: engine.Unauthenticated, Reason: "unauthenticated"}
 
 // authenticate catches up with the database, and finds out who is calling.
 func (r *Request) authenticate(ctx context.Context) error {
-	r.Caller = anonymous
+	r.Caller = signin.Anonymous
 	view, err := r.Store.Directory.View(ctx)
 	if err != nil || r.Op.Public {
 		return err
@@ -37,18 +34,14 @@ func (r *Request) authenticate(ctx context.Context) error {
 }
 
 // identify sets the caller from the request's credential as view has it, and has the rules judge it.
-func (r *Request) identify(view directory.View) engine.Decision {
-	r.Caller = anonymous
-	if scheme, bearer, _ := strings.Cut(r.Gin.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		if credential := signin.Authenticate(view, strings.TrimSpace(bearer)); credential != nil {
-			r.CredentialID, r.origin.Actor = credential.ID, view.Principal(credential.PrincipalID).PrincipalRef
-			r.Caller = CallerOf(credential.PrincipalID, credential.Kind, credential.SteppedUpAt, view.Now)
-			r.Caller.Revoked = !credential.RevokedAt.IsZero()
-		}
+func (r *Request) identify(view directory.View) (decision engine.Decision) {
+	scheme, bearer, _ := strings.Cut(r.Gin.GetHeader("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		bearer = ""
 	}
-	decision := view.Decide(directory.Question{Caller: r.Caller, Action: engine.CheckCredential})
-	if decision.Allowed && r.Caller.ID.IsZero() {
-		return WrongCredential // a site can switch off any rule, but there is still nobody to serve
+	r.Caller, decision = signin.Identify(view, strings.TrimSpace(bearer))
+	if principal := view.Principal(r.Caller.ID); principal != nil {
+		r.origin.Actor = principal.PrincipalRef
 	}
 	return decision
 }
@@ -67,15 +60,6 @@ func (r *Request) recheckCredential(tx *store.Tx, dir *directory.View) error {
 func (r *Request) RefuseCredential(auth *authz.Authorizer, decision engine.Decision) error {
 	decision.Outcome = engine.Unauthenticated
 	return auth.Deny(r.Question(directory.Question{}), decision)
-}
-
-// CallerOf returns the caller of a request with a credential of that kind.
-func CallerOf(principal schemas.ID, via engine.Via, steppedUpAt, now schemas.Time) directory.Caller {
-	caller := directory.Caller{ID: principal, Via: via, Credential: via}
-	if !steppedUpAt.IsZero() {
-		caller.StepUpAge = new(max(now.Sub(steppedUpAt.Time), 0))
-	}
-	return caller
 }
 
 // separately runs a step of the chain in a transaction of its own.

@@ -24,6 +24,7 @@ import (
 	"example.com/assent/store"
 	"example.com/assent/store/backend"
 	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
 )
 
 // Chain is what the requests of one node share.
@@ -64,7 +65,7 @@ func (c *Chain) Serve(op *schemas.Operation, h Handler) gin.HandlerFunc {
 
 func (c *Chain) newRequest(g *gin.Context, op *schemas.Operation) *Request {
 	return &Request{
-		chain: c, Store: c.store, Settings: &c.store.Settings, Gin: g, Op: op, began: time.Now(), Caller: anonymous,
+		chain: c, Store: c.store, Settings: &c.store.Settings, Gin: g, Op: op, began: time.Now(), Caller: signin.Anonymous,
 		origin: store.Origin{CorrelationID: schemas.NewID().String()},
 	}
 }
@@ -92,8 +93,10 @@ func (r *Request) process(ctx context.Context, h Handler) (answer, error) {
 	if !r.Op.Public {
 		ctx = directory.WithRecheck(ctx, r.recheckCredential)
 	}
-	if err := r.limitRate(ctx); err != nil {
-		return answer{}, err
+	if !h.countsRate {
+		if err := r.CountRate(ctx); err != nil {
+			return answer{}, err
+		}
 	}
 	if unreadable != nil {
 		return answer{}, unreadable

@@ -10,6 +10,8 @@ type Handler struct {
 	locksDirectory bool
 	// offline operations answer without the database.
 	offline bool
+	// countsRate leaves it to the handler to call [Request.CountRate].
+	countsRate bool
 }
 
 // Routes names the handler of each operation ID. Paths, actions and rate classes are in the OpenAPI document.
@@ -43,5 +45,11 @@ func Changing(h Handler) Handler {
 // Offline has h answer without the database.
 func Offline(h Handler) Handler {
 	h.offline = true
+	return h
+}
+
+// CountingItself has h decide which of its requests count against the rate.
+func CountingItself(h Handler) Handler {
+	h.countsRate = true
 	return h
 }

@@ -7,26 +7,31 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/assent/engine"
 	"example.com/assent/schemas"
 )
 
-// limitRate counts the call in its class, across all nodes. Without Redis the call goes on: what
+// CountRate counts the request in its class, across all nodes. Without Redis the request goes on: what
 // must stay bounded, the guessing of passwords and codes, is counted in PostgreSQL.
-func (r *Request) limitRate(ctx context.Context) error {
-	limits := &r.Settings.RateLimit
-	if !limits.Enabled || r.Op.RateClass == "" {
+func (r *Request) CountRate(ctx context.Context) error {
+	limits, class := &r.Settings.RateLimit, r.Op.RateClass
+	if !limits.Enabled || class == "" {
 		return nil
 	}
 	who := r.Caller.ID.String()
 	if r.Op.Public {
 		who = network(r.Gin.ClientIP())
 	}
+	// An agent must not use up the budget of the person whose token it has.
+	if r.Caller.Credential == engine.CallToken {
+		who = r.Caller.CredentialID.String()
+	}
 	// What an agent does for a run in that run's thread is counted by itself, so that runs do not hold
 	// each other up. Only people start runs, at their own rates.
 	if run := r.Caller.ActingFor; run != nil && run.Thread.ID == r.ID() {
 		who += ":" + run.Thread.ID.String()
 	}
-	if wait := r.chain.limiter.Take(ctx, r.Op.RateClass+":"+who, limits.Class(r.Op.RateClass)); wait > 0 {
+	if wait := r.chain.limiter.Take(ctx, class+":"+who, limits.Class(class)); wait > 0 {
 		return r.TooMany(wait)
 	}
 	return nil

@@ -1,7 +1,9 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -17,12 +19,11 @@ import (
 
 // Request is one request on its way through the chain.
 type Request struct {
-	Store        *backend.Store
-	Settings     *settings.Settings
-	Gin          *gin.Context
-	Op           *schemas.Operation
-	Caller       directory.Caller
-	CredentialID schemas.ID // the one that was presented
+	Store    *backend.Store
+	Settings *settings.Settings
+	Gin      *gin.Context
+	Op       *schemas.Operation
+	Caller   directory.Caller
 
 	// These belong to the transaction in which the handler runs. Change is nil without [Request.LockDirectory].
 	Tx     *store.Tx
@@ -83,4 +84,13 @@ func (r *Request) CheckExpiry(expiresAt schemas.Time) error {
 		return schemas.Invalid("/expires_at", schemas.FindingInvalid, "must lie in the future")
 	}
 	return nil
+}
+
+// BaseURL returns where clients reach this instance, without a slash at the end.
+func (r *Request) BaseURL() string {
+	scheme := "http://"
+	if r.Gin.Request.TLS != nil {
+		scheme = "https://"
+	}
+	return strings.TrimRight(cmp.Or(r.Settings.PublicURL, scheme+r.Gin.Request.Host), "/")
 }

@@ -178,6 +178,48 @@ func (c *Client) StepUp(ctx context.Context, body schemas.StepUpRequest, opts ..
 	return answer, err
 }
 
+// CreateCallToken calls POST /api/v1/call-tokens: issue a token with which an agent makes tool calls.
+func (c *Client) CreateCallToken(ctx context.Context, body schemas.CallTokenCreate, opts ...Option) (answer schemas.Token, err error) {
+	err = c.do(ctx, "POST", "/api/v1/call-tokens", body, &answer, opts)
+	return answer, err
+}
+
+// ListCalls calls GET /api/v1/calls: list the stored calls that the caller may see, newest first.
+func (c *Client) ListCalls(ctx context.Context, opts ...Option) (answer schemas.CallList, err error) {
+	err = c.do(ctx, "GET", "/api/v1/calls", nil, &answer, opts)
+	return answer, err
+}
+
+// CreateCall calls POST /api/v1/calls: make a tool call, or repeat one that waited.
+func (c *Client) CreateCall(ctx context.Context, body schemas.CallCreate, opts ...Option) (answer schemas.CallDecision, err error) {
+	err = c.do(ctx, "POST", "/api/v1/calls", body, &answer, opts)
+	return answer, err
+}
+
+// GetCall calls GET /api/v1/calls/{id}: show a call, and wait while it waits.
+func (c *Client) GetCall(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.Call, err error) {
+	err = c.do(ctx, "GET", fill("/api/v1/calls/{id}", id), nil, &answer, opts)
+	return answer, err
+}
+
+// AnswerCall calls POST /api/v1/calls/{id}/answers: approve or deny a waiting call.
+func (c *Client) AnswerCall(ctx context.Context, id schemas.ID, body schemas.CallAnswerCreate, opts ...Option) (answer schemas.Call, err error) {
+	err = c.do(ctx, "POST", fill("/api/v1/calls/{id}/answers", id), body, &answer, opts)
+	return answer, err
+}
+
+// ReportCall calls POST /api/v1/calls/{id}/result: record what came of an allowed call.
+func (c *Client) ReportCall(ctx context.Context, id schemas.ID, body schemas.CallResult, opts ...Option) (answer schemas.Call, err error) {
+	err = c.do(ctx, "POST", fill("/api/v1/calls/{id}/result", id), body, &answer, opts)
+	return answer, err
+}
+
+// WithdrawCall calls POST /api/v1/calls/{id}/withdraw: take back a call that has not been allowed.
+func (c *Client) WithdrawCall(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.Call, err error) {
+	err = c.do(ctx, "POST", fill("/api/v1/calls/{id}/withdraw", id), nil, &answer, opts)
+	return answer, err
+}
+
 // GetChannel calls GET /api/v1/channels/{id}: show a channel.
 func (c *Client) GetChannel(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.Channel, err error) {
 	err = c.do(ctx, "GET", fill("/api/v1/channels/{id}", id), nil, &answer, opts)
@@ -414,7 +456,7 @@ func (c *Client) ExplainPolicy(ctx context.Context, body schemas.EvaluationReque
 	return answer, err
 }
 
-// ListTokens calls GET /api/v1/principals/{id}/tokens: list a principal's API tokens.
+// ListTokens calls GET /api/v1/principals/{id}/tokens: list a principal's API tokens and call tokens.
 func (c *Client) ListTokens(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.TokenList, err error) {
 	err = c.do(ctx, "GET", fill("/api/v1/principals/{id}/tokens", id), nil, &answer, opts)
 	return answer, err
@@ -426,6 +468,17 @@ func (c *Client) CreateToken(ctx context.Context, id schemas.ID, body schemas.To
 	return answer, err
 }
 
+// ListRememberedApprovals calls GET /api/v1/remembered-approvals: list the remembered approvals that the caller may see.
+func (c *Client) ListRememberedApprovals(ctx context.Context, opts ...Option) (answer schemas.RememberedApprovalList, err error) {
+	err = c.do(ctx, "GET", "/api/v1/remembered-approvals", nil, &answer, opts)
+	return answer, err
+}
+
+// RevokeRememberedApproval calls DELETE /api/v1/remembered-approvals/{id}: end a remembered approval.
+func (c *Client) RevokeRememberedApproval(ctx context.Context, id schemas.ID, opts ...Option) error {
+	return c.do(ctx, "DELETE", fill("/api/v1/remembered-approvals/{id}", id), nil, nil, opts)
+}
+
 // GetRun calls GET /api/v1/runs/{id}: show a run.
 func (c *Client) GetRun(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.Run, err error) {
 	err = c.do(ctx, "GET", fill("/api/v1/runs/{id}", id), nil, &answer, opts)
@@ -435,6 +488,12 @@ func (c *Client) GetRun(ctx context.Context, id schemas.ID, opts ...Option) (ans
 // AwaitRunInput calls POST /api/v1/runs/{id}/await-input: wait for a person's answer.
 func (c *Client) AwaitRunInput(ctx context.Context, id schemas.ID, body schemas.RunAwait, opts ...Option) (answer schemas.Run, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/runs/{id}/await-input", id), body, &answer, opts)
+	return answer, err
+}
+
+// CreateRunCallToken calls POST /api/v1/runs/{id}/call-token: issue the token with which a run makes tool calls for its starter.
+func (c *Client) CreateRunCallToken(ctx context.Context, id schemas.ID, body schemas.TokenRenewal, opts ...Option) (answer schemas.Token, err error) {
+	err = c.do(ctx, "POST", fill("/api/v1/runs/{id}/call-token", id), body, &answer, opts)
 	return answer, err
 }
 
@@ -564,7 +623,7 @@ func (c *Client) ListThreadRuns(ctx context.Context, id schemas.ID, opts ...Opti
 	return answer, err
 }
 
-// RevokeToken calls DELETE /api/v1/tokens/{id}: revoke an API token.
+// RevokeToken calls DELETE /api/v1/tokens/{id}: revoke an API token or a call token.
 func (c *Client) RevokeToken(ctx context.Context, id schemas.ID, opts ...Option) error {
 	return c.do(ctx, "DELETE", fill("/api/v1/tokens/{id}", id), nil, nil, opts)
 }

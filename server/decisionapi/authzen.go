@@ -1,11 +1,9 @@
 package decisionapi
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,11 +16,7 @@ import (
 )
 
 func getAuthZENConfiguration(_ context.Context, r *api.Request) (schemas.AuthZENConfiguration, error) {
-	scheme := "http://"
-	if r.Gin.Request.TLS != nil {
-		scheme = "https://"
-	}
-	base := strings.TrimRight(cmp.Or(r.Settings.PublicURL, scheme+r.Gin.Request.Host), "/")
+	base := r.BaseURL()
 	return schemas.AuthZENConfiguration{
 		PolicyDecisionPoint:       base,
 		AccessEvaluationEndpoint:  base + "/access/v1/evaluation",

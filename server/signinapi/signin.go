@@ -127,7 +127,7 @@ func stepUp(ctx context.Context, r *api.Request, in schemas.StepUpRequest) (none
 	if !right {
 		return none, r.Authz.Deny(r.Question(directory.Question{}), api.WrongCredential)
 	}
-	signin.StepUp(r.Change, r.CredentialID)
+	signin.StepUp(r.Change, r.Caller.CredentialID)
 	return schemas.StepUp{SteppedUpAt: r.Tx.Now}, nil
 }
 
@@ -136,7 +136,7 @@ func logout(_ context.Context, r *api.Request) (api.Nothing, error) {
 	if err := r.AuthorizeAtInstance(); err != nil {
 		return api.Nothing{}, err
 	}
-	signin.RevokeCredential(r.Change, r.CredentialID)
+	signin.RevokeCredential(r.Change, r.Caller.CredentialID)
 	return api.Nothing{}, nil
 }
 
@@ -173,7 +173,7 @@ func checkIssuer(r *api.Request, issuer, user schemas.ID) error {
 // signInAs decides whether a person who has proved who they are may have a session.
 func signInAs(r *api.Request, user schemas.ID, steppedUpAt schemas.Time, method string) error {
 	r.Tx.Actor, r.Authz.Details().Op = r.Dir.Principal(user).PrincipalRef, method
-	return r.Authz.Authorize(directory.Question{Caller: api.CallerOf(user, engine.ViaSession, steppedUpAt, r.Tx.Now), Action: r.Op.Action})
+	return r.Authz.Authorize(directory.Question{Caller: signin.CallerOf(user, engine.ViaSession, steppedUpAt, r.Tx.Now), Action: r.Op.Action})
 }
 
 // refuseSignIn answers every failed proof alike.

@@ -20,7 +20,7 @@ func createToken(_ context.Context, r *api.Request, in schemas.TokenCreate) (non
 	}
 	token := signin.CreateToken(r.Change, r.ID(), in)
 	r.AuditAs(api.KindToken, token.ID)
-	*r.Authz.Details() = schemas.AuditDetails{TokenID: token.ID, SubjectID: token.PrincipalID, ExpiresAt: token.ExpiresAt}
+	*r.Authz.Details() = signin.TokenDetails(token)
 	return token, nil
 }
 
@@ -44,7 +44,7 @@ func authorizeOnHolder(r *api.Request) error {
 
 func revokeToken(_ context.Context, r *api.Request) (api.Nothing, error) {
 	var holder schemas.ID
-	if credential := r.Dir.Credential(r.ID()); credential != nil && credential.Kind == engine.ViaToken {
+	if credential := r.Dir.Credential(r.ID()); credential != nil && (credential.Kind == engine.ViaToken || credential.CallScope != nil) {
 		holder = credential.PrincipalID
 	}
 	r.AuditAs(api.KindToken, r.ID())

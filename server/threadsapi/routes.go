@@ -28,6 +28,7 @@ func Routes() api.Routes {
 		"startRun":             api.WithBody(startRun),
 		"resumeRun":            api.WithBody(resumeRun),
 		"renewInvocationToken": api.WithBody(renewInvocationToken),
+		"createRunCallToken":   api.Changing(api.WithBody(createRunCallToken)),
 		"awaitRunInput":        api.WithBody(awaitRunInput),
 		"finishRun":            api.WithBody(finishRun),
 

@@ -81,6 +81,15 @@ func (a *Authorizer) EvaluateRequest(request engine.Request) engine.Decision {
 	return a.observe(Observation{Action: engine.ActionName(request.Action), Decision: a.Dir.Rules.Evaluate(request), request: &request})
 }
 
+// ObserveCall shows the observers the decision on a tool call, whose facts q has.
+func (a *Authorizer) ObserveCall(q directory.Question, call *engine.ToolCall, decision engine.Decision) {
+	action := engine.ActionName(engine.AnyTool) // the name of a tool that is not pinned is the caller's own text
+	if call.Tool != nil {
+		action = call.Tool.Name
+	}
+	a.observe(Observation{Action: action, Decision: decision, question: q, call: call})
+}
+
 // Dismiss is Evaluate for a question that cannot be put to the rules, such as one about nobody.
 func (a *Authorizer) Dismiss(action, reason string) engine.Decision {
 	return a.observe(Observation{Action: action, Decision: engine.Decision{Reason: reason}})

@@ -24,12 +24,17 @@ type Observation struct {
 	view     directory.View
 	question directory.Question
 	request  *engine.Request
+	call     *engine.ToolCall
 }
 
 // Requests returns what the rules were asked: one request, one for each person acted for, or none.
 func (o Observation) Requests() ([]engine.Request, error) {
 	if o.request != nil {
 		return []engine.Request{*o.request}, nil
+	}
+	if o.call != nil {
+		request, err := o.call.Request(o.view.Facts(o.question))
+		return []engine.Request{request}, err
 	}
 	if o.question.Action == "" {
 		return nil, nil

@@ -16,6 +16,7 @@ import (
 	"example.com/assent/store"
 	"example.com/assent/store/audit"
 	"example.com/assent/store/authz"
+	"example.com/assent/store/calls"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/outbox"
 	"example.com/assent/store/signing"
@@ -66,7 +67,7 @@ func Connect(ctx context.Context, opts Options) (s *Store, err error) {
 		return nil, err
 	}
 	s.Audit, s.Events = audit.NewLog(s.DB), outbox.NewSequencer(s.DB)
-	s.Directory = directory.New(s.DB, s.Audit, threads.FollowDirectory)
+	s.Directory = directory.New(s.DB, s.Audit, threads.FollowDirectory, calls.FollowDirectory)
 	threads.WatchWebhooks(s.DB, s.Directory)
 	return s, nil
 }

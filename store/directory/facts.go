@@ -32,10 +32,14 @@ func (g *gatherer) gather(v View, q *Question) *engine.Facts {
 			Agent:        g.principal(q.Agent),
 			Token:        q.Token,
 			Card:         q.Card,
+			Approvals:    q.Approvals,
 		},
 	}
 	if facts.Principal == nil {
 		facts.Principal = &engine.Principal{}
+	}
+	if c := q.Call; c != nil {
+		facts.Call = &engine.Call{Tool: c.Tool, Requester: g.principal(c.RequesterID), Own: c.Own, Answerable: c.Answerable, Choice: string(c.Choice)}
 	}
 	if v.Rules.OrBuiltin(q.Action).IsInvocation(q.Action) {
 		g.addInvocation(facts, q)
@@ -97,10 +101,13 @@ func (g *gatherer) principal(id schemas.ID) *engine.Principal {
 	return p
 }
 
-func (g *gatherer) appendGroupNames(names []string, person schemas.ID) []string {
-	for _, j := range g.subjects.get(person).joined {
-		if !j.expiresAt.Reached(g.Now) {
-			names = append(names, g.Group(j.group).Name)
+// GroupNames returns the names of a person's groups.
+func (v View) GroupNames(person schemas.ID) []string { return v.appendGroupNames(nil, person) }
+
+func (v View) appendGroupNames(names []string, person schemas.ID) []string {
+	for _, j := range v.subjects.get(person).joined {
+		if !j.expiresAt.Reached(v.Now) {
+			names = append(names, v.Group(j.group).Name)
 		}
 	}
 	return names

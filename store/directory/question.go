@@ -26,6 +26,16 @@ type Caller struct {
 	StepUpAge  *time.Duration
 	Revoked    bool
 	ActingFor  *ActingFor
+	// CredentialID is the session or token that the request came with.
+	CredentialID schemas.ID
+}
+
+// StepUpMillis returns the age of the caller's step-up in the form in which it is stored.
+func (c Caller) StepUpMillis() *int64 {
+	if c.StepUpAge == nil {
+		return nil
+	}
+	return new(c.StepUpAge.Milliseconds())
 }
 
 // ActingFor is the run for whose people an agent acts.
@@ -39,6 +49,23 @@ func ServerCheck(id schemas.ID) Caller {
 	return Caller{ID: id, Via: engine.ViaServer, Credential: engine.NoCredential}
 }
 
+// EarlierCaller is a [ServerCheck] that decides an earlier request again, with the credential that it had.
+func EarlierCaller(id schemas.ID, credential engine.Via, stepUpMillis *int64) Caller {
+	caller := Caller{ID: id, Via: engine.ViaServer, Credential: credential}
+	if stepUpMillis != nil {
+		caller.StepUpAge = new(time.Duration(*stepUpMillis) * time.Millisecond)
+	}
+	return caller
+}
+
+// Call is the tool call, or the remembered approval, that a question is about.
+type Call struct {
+	Tool            string
+	RequesterID     schemas.ID
+	Own, Answerable bool
+	Choice          schemas.CallChoice
+}
+
 // Question names what is asked and what it is about. All but Caller and Action may be left out.
 type Question struct {
 	Caller Caller
@@ -50,13 +77,15 @@ type Question struct {
 	Grant  *Grant
 	Token  *engine.Token
 	Card   *engine.Card
+	Call   *Call
 
 	Stage        engine.Stage // of an invocation; StageAccept unless set
 	Mentioned    bool
 	ActiveRun    *schemas.Run
 	Component    *schemas.Component
 	ComponentRun *schemas.Run
-	UseBy        schemas.Time // of a click that has not started or resumed its run
+	UseBy        schemas.Time     // of a click that has not started or resumed its run
+	Approvals    engine.Approvals // of a tool call
 
 	through schemas.ID
 }
@@ -73,6 +102,16 @@ func (v View) Decide(q Question) engine.Decision {
 	decision := g.decide(v, &q)
 	gatherers.Put(g)
 	return decision
+}
+
+// DecideCall decides a tool call on the facts of q, and on what its totals were before it.
+func (v View) DecideCall(q Question, call *engine.ToolCall, totals []engine.Amount) engine.Decision {
+	if v.RulesErr != nil {
+		return v.Decide(q)
+	}
+	g := gatherers.Get().(*gatherer)
+	defer gatherers.Put(g)
+	return call.Decide(g.gather(v, &q), totals)
 }
 
 // Allows reports whether q is allowed. It leaves no trace, so it is for filtering.

@@ -62,7 +62,7 @@ type Principal struct {
 	Scopes             []string                `json:"scopes"`
 }
 
-// Credential is a session or an API token.
+// Credential is a session, an API token or a call token.
 type Credential struct {
 	ID          schemas.ID   `json:"id"`
 	Kind        engine.Via   `json:"kind"`
@@ -71,6 +71,17 @@ type Credential struct {
 	SteppedUpAt schemas.Time `json:"stepped_up_at"`
 	ExpiresAt   schemas.Time `json:"expires_at"`
 	RevokedAt   schemas.Time `json:"revoked_at"`
+	CallScope   *CallScope   `json:"call_scope"`
+}
+
+// CallScope says which agent makes a call token's calls, and where.
+type CallScope struct {
+	AgentID   schemas.ID `json:"agent_id"`
+	ChannelID schemas.ID `json:"channel_id"`
+	RunID     schemas.ID `json:"run_id,omitzero"`
+	// Credential and StepUpMillis are those of the request with which a person made the token or started the run.
+	Credential   engine.Via `json:"credential"`
+	StepUpMillis *int64     `json:"step_up_millis,omitzero"`
 }
 
 // Grant is what a decision needs of a grant that is not revoked. The instance is the zero target.

@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/calls"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/outbox"
 	"example.com/assent/store/threads"
@@ -139,6 +142,12 @@ func mayRead(tx *store.Tx, dir *directory.View, caller directory.Caller, row fee
 	subject, _, _ := strings.Cut(string(row.Envelope.Type), ".")
 	if row.Envelope.Type == schemas.EventAccessChanged {
 		return row.FeedKey == caller.ID
+	}
+	if subject == calls.Kind {
+		var p schemas.CallPayload
+		err := json.Unmarshal(row.Payload, &p)
+		call := calls.Subject{Tool: p.Tool, RequesterID: p.RequesterID, AgentID: p.AgentID, ChannelID: row.FeedKey, Thread: row.Thread}
+		return err == nil && dir.Allows(call.Question(dir, caller, "call.read"))
 	}
 	return dir.Allows(directory.Question{
 		Caller: caller, Action: subject + ".read", Place: row.FeedKey, Thread: row.Thread, About: row.AboutID, Agent: row.AgentID,

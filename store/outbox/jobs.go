@@ -16,6 +16,7 @@ const (
 	TimeOutRun       JobKind = "run.timeout"       // a run
 	ExpireGrant      JobKind = "grant.expire"      // a grant
 	ExpireMembership JobKind = "membership.expire" // a membership
+	ReviewCall       JobKind = "call.review"       // a tool call
 )
 
 // Job is something that falls due. Its handler looks at the subject as it is then, so a job that

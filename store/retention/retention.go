@@ -38,6 +38,18 @@ func Prune(ctx context.Context, s *backend.Store) (more bool, err error) {
 		func(u backend.Unit) (int, error) {
 			return deleteFacts(ctx, u, "credentials", `kind = 'session' AND least(expires_at, revoked_at) <= $1`, deadUntil)
 		},
+		func(u backend.Unit) (int, error) {
+			return deleteFacts(ctx, u, "credentials", tokenOfEndedRun, deadUntil)
+		},
+		func(u backend.Unit) (int, error) {
+			return deleteFrom(ctx, u.Tx, "remembered_approvals", `expires_at <= $1`, now)
+		},
+		func(u backend.Unit) (int, error) {
+			return deleteFrom(ctx, u.Tx, "call_totals", `keep_until <= $1`, now)
+		},
+		func(u backend.Unit) (int, error) {
+			return deleteRows(ctx, u.Tx, eraseArguments, now.Plus(-s.Settings.Calls.Retention))
+		},
 		func(u backend.Unit) (int, error) { return deleteRows(ctx, u.Tx, pruneFactChanges, deadUntil) },
 	} {
 		err = errors.Join(err, s.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
@@ -48,6 +60,8 @@ func Prune(ctx context.Context, s *backend.Store) (more bool, err error) {
 	}
 	return more, err
 }
+
+const tokenOfEndedRun = `run_id IS NOT NULL AND (SELECT ended_at FROM runs WHERE id = run_id) <= $1`
 
 // Each statement takes a time and the size of a batch, and says how many rows it got through.
 const (
@@ -65,6 +79,14 @@ const (
 				AND NOT EXISTS (SELECT FROM deliveries d JOIN runs r ON r.id = d.run_id WHERE d.event_id = e.id AND r.ended_at IS NULL)
 			ORDER BY seq LIMIT $2 FOR UPDATE SKIP LOCKED) RETURNING 1)
 		SELECT to_json(count(*)) FROM gone`
+
+	// A call stays as evidence, without the text that people and agents gave it.
+	eraseArguments = `
+		WITH erased AS (UPDATE calls SET arguments = NULL, effective_arguments = NULL, note = '' WHERE id IN (
+			SELECT id FROM calls WHERE arguments IS NOT NULL AND created_at <= $1 AND ended_at IS NOT NULL
+			ORDER BY created_at LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED) RETURNING id),
+		comments AS (UPDATE call_answers SET comment = '' WHERE call_id IN (SELECT id FROM erased))
+		SELECT to_json(count(*)) FROM erased`
 
 	// The newest change of each kind stays, as permission_version is read from them. A node whose place
 	// is such a row must not take the log after it for whole, so the row gets a stamp that no node knows.

@@ -32,9 +32,13 @@ func Authenticate(view directory.View, bearer string) *directory.Credential {
 	return credential
 }
 
+func newBearer(id schemas.ID) string {
+	return bearerPrefix + base64.RawURLEncoding.EncodeToString(append(id[:], keyring.RandomBytes()...))
+}
+
 func addCredential(c *directory.Change, cred directory.Credential, name string) (id schemas.ID, bearer string) {
 	id = schemas.NewID()
-	bearer = bearerPrefix + base64.RawURLEncoding.EncodeToString(append(id[:], keyring.RandomBytes()...))
+	bearer = newBearer(id)
 	c.Tx.Exec(`
 		INSERT INTO credentials (id, kind, principal_id, secret_hash, name, stepped_up_at, expires_at, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
@@ -70,10 +74,13 @@ func RevokeCredential(c *directory.Change, id schemas.ID) {
 	c.Tx.Exec(`UPDATE credentials SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL`, id, c.Tx.Now)
 }
 
-// ListTokens lists a principal's API tokens that are not revoked, oldest first.
+const selectTokens = `SELECT (to_jsonb(c) || coalesce(call_scope, '{}'))::json FROM credentials c`
+
+// ListTokens lists a principal's API tokens and call tokens that have not been ended, oldest first.
 func ListTokens(ctx context.Context, tx *store.Tx, principal schemas.ID, span store.Span[schemas.ID]) ([]schemas.Token, error) {
-	return store.All[schemas.Token](ctx, tx, `
-		SELECT to_json(c) FROM credentials c
-		WHERE principal_id = $1 AND kind = 'token' AND revoked_at IS NULL AND id > $2 ORDER BY id LIMIT $3`,
+	return store.All[schemas.Token](ctx, tx, selectTokens+`
+		WHERE principal_id = $1 AND kind <> 'session' AND revoked_at IS NULL AND id > $2
+			AND NOT EXISTS (SELECT FROM runs WHERE id = c.run_id AND ended_at IS NOT NULL)
+		ORDER BY id LIMIT $3`,
 		principal, store.LowerBound(span.After), span.Limit)
 }

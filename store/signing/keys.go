@@ -2,12 +2,16 @@
 package signing
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"encoding/base64"
 	"errors"
 
+	"github.com/golang-jwt/jwt/v5"
+
 	"example.com/assent/internal/keyring"
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/directory"
@@ -53,4 +57,18 @@ func CurrentKey(tx *store.Tx, dir *directory.View) (schemas.ID, ed25519.PrivateK
 		}
 	}
 	return schemas.ID{}, nil, errors.New("there is no signing key")
+}
+
+// Issuer returns the iss of this instance's tokens.
+func Issuer(s *settings.Settings) string { return cmp.Or(s.PublicURL, "assent") }
+
+// Sign returns a JWT of a type, signed with the current key.
+func Sign(tx *store.Tx, dir *directory.View, typ string, claims jwt.Claims) (string, error) {
+	keyID, key, err := CurrentKey(tx, dir)
+	if err != nil {
+		return "", err
+	}
+	unsigned := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims)
+	unsigned.Header["typ"], unsigned.Header["kid"] = typ, keyID.String()
+	return unsigned.SignedString(key)
 }

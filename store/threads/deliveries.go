@@ -55,20 +55,14 @@ type Request struct {
 // RequestOf records an invocation that was allowed.
 func RequestOf(q directory.Question) *Request {
 	// A click stays addressed to its agent when its card is gone.
-	request := &Request{PersonID: q.Caller.ID, Credential: q.Caller.Credential, Mentioned: q.Mentioned || q.Component != nil}
-	if age := q.Caller.StepUpAge; age != nil {
-		request.StepUpMillis = new(age.Milliseconds())
+	return &Request{
+		PersonID: q.Caller.ID, Credential: q.Caller.Credential, Mentioned: q.Mentioned || q.Component != nil, StepUpMillis: q.Caller.StepUpMillis(),
 	}
-	return request
 }
 
 // deliveryQuestion asks whether the person behind a delivery still has the right, as a server check.
 func deliveryQuestion(tx *store.Tx, res *Resource, d *Delivery) directory.Question {
-	caller := directory.ServerCheck(d.Request.PersonID)
-	caller.Credential = d.Request.Credential
-	if millis := d.Request.StepUpMillis; millis != nil {
-		caller.StepUpAge = new(time.Duration(*millis) * time.Millisecond)
-	}
+	caller := directory.EarlierCaller(d.Request.PersonID, d.Request.Credential, d.Request.StepUpMillis)
 	q := res.Question(caller, "agent.invoke")
 	q.Stage, q.Agent, q.Mentioned = engine.StageDeliver, d.AgentID, d.Request.Mentioned
 	if d.Component != nil {
@@ -203,4 +197,9 @@ func dropDeliveries(ctx context.Context, tx *store.Tx, res *Resource, condition 
 	}
 	wakeAgent(tx, run.AgentID, run.ThreadID)
 	return err
+}
+
+// StartRequest returns the request with which an active run was started.
+func StartRequest(ctx context.Context, tx *store.Tx, run *Run) (Request, error) {
+	return store.One[Request](ctx, tx, `SELECT to_json(request) FROM deliveries WHERE run_id = $1 AND type = 'agent.invocation'`, run.ID)
 }
