@@ -28,7 +28,8 @@ func agentCommand() *cobra.Command {
 		Long: `Run a program as the agent whose token is ASSENT_TOKEN, on the server at ASSENT_URL.
 
 The program starts once for each run, with the person's message on standard input. What it writes to
-standard output is the reply, and an exit status other than 0 fails the run. It can call "assent ask".`,
+standard output is the reply, and an exit status other than 0 fails the run. It can use "assent ask",
+and "assent call" or a gateway with the run's token in ASSENT_CALL_TOKEN.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("name the program to run: assent agent -- COMMAND")
@@ -39,7 +40,7 @@ standard output is the reply, and an exit status other than 0 fails the run. It 
 			if _, err := exec.LookPath(args[0]); err != nil {
 				return err
 			}
-			api, err := clientFromEnvironment()
+			api, err := clientFromEnvironment(tokenVariable, "an API token of the agent")
 			if err != nil {
 				return err
 			}
@@ -67,13 +68,14 @@ standard output is the reply, and an exit status other than 0 fails the run. It 
 	return cmd
 }
 
-func clientFromEnvironment() (*client.Client, error) {
-	address, token := strings.TrimSpace(os.Getenv("ASSENT_URL")), strings.TrimSpace(os.Getenv(tokenVariable))
+// clientFromEnvironment returns a client for ASSENT_URL, with the token that variable holds.
+func clientFromEnvironment(variable, kindOfToken string) (*client.Client, error) {
+	address, token := strings.TrimSpace(os.Getenv("ASSENT_URL")), strings.TrimSpace(os.Getenv(variable))
 	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, errors.New("set ASSENT_URL to the server's address, such as https://assent.example.com")
 	}
 	if len(strings.Fields(token)) != 1 {
-		return nil, errors.New("set ASSENT_TOKEN to an API token of the agent")
+		return nil, fmt.Errorf("set %s to %s", variable, kindOfToken)
 	}
 	return client.New(address, token), nil
 }

@@ -42,7 +42,7 @@ func (d *dev) newConsoleDemo() *console.Demo {
 
 // startDemo loads the example world, starts its agents, and returns the text that says how to sign in to it.
 func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, error) {
-	example, err := demo.Load(ctx, d.store)
+	example, err := demo.LoadShop(ctx, d.store, d.policies == "")
 	if err != nil {
 		return "", fmt.Errorf("loading the example world: %w", err)
 	}

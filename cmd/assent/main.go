@@ -52,7 +52,7 @@ func rootCommand() *cobra.Command {
 		devCommand(), serveCommand(), workCommand(),
 		migrateCommand(), bootstrapCommand(), recoverCommand(), rotateSecretKeyCommand(), auditCommand(), configCommand(), versionCommand(),
 		policyCommand(),
-		agentCommand(), askCommand(),
+		agentCommand(), askCommand(), callCommand(),
 	)
 	return root
 }

@@ -23,6 +23,8 @@ const (
 	// maxReplyBytes is the default of message.max_content_bytes.
 	maxReplyBytes = 256 << 10
 	cutNotice     = "\n\n(The rest of the output was cut off.)"
+	// callTokenWait is how long a program's start waits for its call token.
+	callTokenWait = 5 * time.Second
 )
 
 // program is the command line that `assent agent` runs once for each run.
@@ -38,6 +40,8 @@ func (p program) handle(ctx context.Context, run *agent.Run) error {
 	cmd := exec.CommandContext(ctx, p[0], p[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(run.Message.ContentMD), &out, os.Stderr
 	cmd.Env = append(environment(), socketVariable+"="+questions.socket, "ASSENT_RUN_ID="+run.ID.String(), "ASSENT_THREAD_ID="+run.ThreadID.String())
+	// This also hides a token that the agent's own process has, which is for someone else.
+	cmd.Env = append(cmd.Env, callTokenVariable+"="+callToken(ctx, run))
 	wait, result := procgroup.Start(cmd, stopGrace)
 	if result == nil {
 		result = wait()
@@ -59,6 +63,17 @@ func (p program) handle(ctx context.Context, run *agent.Run) error {
 		return agent.ReasonError("ask_failed")
 	}
 	return result
+}
+
+// callToken returns the run's call token, or nothing: many programs make no calls.
+func callToken(ctx context.Context, run *agent.Run) string {
+	ctx, stop := context.WithTimeout(ctx, callTokenWait)
+	defer stop()
+	token, err := run.CallToken(ctx)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "assent: the run %s has no call token: %v\n", run.ID, err)
+	}
+	return token
 }
 
 // environment is this process's own without the agent's token, and with a PATH that leads to `assent ask`.

@@ -43,6 +43,25 @@ func (d demo) as(person string) *client.Client { return client.New(d.url(), d.en
 func (d demo) id(name string) schemas.ID { return must(schemas.ParseID(d.env[name])) }
 
 var _ = Describe("The demo", func() {
+	It("refunds a little at once and much after Finance, and leaves applied rules alone", func() {
+		d := startDemo()
+		refund := func(text string) job { return trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT"), text) }
+		Expect(refund("refund 12.50 for order 7.").ends(schemas.RunCompleted, "")).To(HaveExactElements("I refunded 12.50 for order 7."))
+		Expect(refund("Refund order #8, 1,200 EUR").ends(schemas.RunCompleted, "")).To(ContainElement(HavePrefix("Please write the amount")))
+
+		work := refund("refund 900 for order 8")
+		call := waitingCall(d.as("SAM"))
+		approve := schemas.CallAnswerCreate{Choice: schemas.CallOnce, Digest: call.Digest}
+		Expect(d.as("ALEX").AnswerCall(ctx, call.ID, approve)).To(HaveField("State", schemas.CallWaiting))
+		must(d.as("SAM").AnswerCall(ctx, call.ID, approve))
+		Expect(work.ends(schemas.RunCompleted, "")).To(ContainElement("I refunded 900 for order 8."))
+
+		Expect(launch(command(nil, bin("assent"), "policy", "apply", "builtin")).Wait()).To(gexec.Exit(0))
+		Expect(d.Interrupt().Wait()).To(gexec.Exit(0))
+		d = startDemo()
+		Expect(refund("refund 1 for order 9").ends(schemas.RunCompleted, "")).To(ContainElement(ContainSubstring("unknown_tool")))
+	})
+
 	It("honours each button, carries a card over a restart, and takes the manual's agent in", func() {
 		d := startDemo()
 		work := trigger(d.as("ALEX"), d.id("THREAD"), d.id("PILOT"), "hello")
@@ -89,3 +108,14 @@ var _ = Describe("The demo", func() {
 		Expect(work.ends(schemas.RunCompleted, "")).To(ContainElement("Deployed."))
 	})
 })
+
+// waitingCall returns the one call that a person can answer, once there is one.
+func waitingCall(person *client.Client) schemas.Call {
+	GinkgoHelper()
+	var calls []schemas.Call
+	Eventually(func() []schemas.Call {
+		calls = must(person.ListCalls(ctx, client.Query("answerable", "true"))).Items
+		return calls
+	}).Should(HaveLen(1))
+	return calls[0]
+}

@@ -25,7 +25,7 @@ var scripts = map[string]script{
 // Agent returns one of the example world's [Agents], an ordinary client of the API. It keeps an
 // "Always allow" in dir.
 func (ids IDs) Agent(handle string, api *client.Client, dir string) agent.Agent {
-	s := &scriptedAgent{script: scripts[handle], alwaysFile: filepath.Join(dir, handle+".always-allowed")}
+	s := &scriptedAgent{script: scripts[handle], refunds: handle == "pilot", alwaysFile: filepath.Join(dir, handle+".always-allowed")}
 	a := agent.Agent{Client: api, Handle: s.handle, Continue: s.conclude}
 	if project, ok := ids["Project-A"]; ok && handle == "runner" {
 		a.Readiness = []schemas.ProjectReadiness{{ChannelID: project, Ready: true}}
@@ -36,6 +36,8 @@ func (ids IDs) Agent(handle string, api *client.Client, dir string) agent.Agent 
 // scriptedAgent asks its one question, unless an earlier answer still holds.
 type scriptedAgent struct {
 	script
+	// refunds says that the agent makes a tool call for a message that names an order and an amount.
+	refunds bool
 	// alwaysFile exists once an owner has allowed it for good.
 	alwaysFile string
 	// sessions is the set of those in which it was allowed.
@@ -48,6 +50,9 @@ type session struct{ thread, person schemas.ID }
 func sessionOf(run *agent.Run) session { return session{run.ThreadID, run.Message.Author.ID} }
 
 func (s *scriptedAgent) handle(ctx context.Context, run *agent.Run) error {
+	if order, amount, ok := refundRequest(run.Message.ContentMD); ok && s.refunds {
+		return refund(ctx, run, order, amount)
+	}
 	if _, err := os.Stat(s.alwaysFile); err == nil {
 		return run.Reply(ctx, "An owner has allowed this always. "+s.done)
 	}

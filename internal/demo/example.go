@@ -46,7 +46,9 @@ func newAgent(handle, name string, billing schemas.BillingMode, tools schemas.To
 
 // Load adds the example world to an instance that has an owner, all at once, unless it is there
 // already. Either way it returns what it finds under the example's names.
-func Load(ctx context.Context, st *backend.Store) (IDs, error) {
+func Load(ctx context.Context, st *backend.Store) (IDs, error) { return load(ctx, st, seed) }
+
+func load(ctx context.Context, st *backend.Store, seed func(context.Context, *directory.Change) error) (IDs, error) {
 	var found IDs
 	err := st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
 		change, err := directory.Lock(ctx, u.Tx, u.Dir)
@@ -99,22 +101,28 @@ func seed(ctx context.Context, c *directory.Change) error {
 		return err
 	}
 	directory.PutBinding(c, ids["Project-A"], schemas.ProjectBindingUpdate{WorkspaceRef: "project-a", DefaultBranch: new("main")})
-	ids["Readers"] = directory.CreateGroup(c, "Readers").ID
-	if _, _, err := directory.PutMember(ctx, c, ids["Readers"], schemas.MembershipCreate{UserID: ids["sam"]}); err != nil {
+	if err := ids.addGroup(ctx, c, "Readers", "sam"); err != nil {
 		return err
 	}
-	grant := func(kind schemas.SubjectKind, subject, place string, until schemas.Time, level schemas.Level, capabilities ...schemas.Capability) {
-		directory.CreateGrant(c, schemas.Grant{
-			ID: schemas.NewID(), Subject: schemas.Subject{Kind: kind, ID: ids[subject]}, Target: c.Dir.Target(ids[place]),
-			Level: level, Capabilities: capabilities, ExpiresAt: until, Reason: "Example world", CreatedBy: c.Tx.Actor.ID, CreatedAt: c.Tx.Now,
-		})
-	}
 	var never schemas.Time
-	grant(schemas.SubjectUser, "alex", "Support", never, schemas.LevelTrigger, schemas.CapabilityUpload, schemas.CapabilityApproveActions)
-	grant(schemas.SubjectUser, "sam", "Marketing", never, schemas.LevelTrigger, schemas.CapabilityUpload)
-	grant(schemas.SubjectGroup, "Readers", "General", never, schemas.LevelRead)
-	grant(schemas.SubjectUser, "robin", "Project-A", c.Tx.Now.Plus(90*24*time.Hour), schemas.LevelTrigger, schemas.CapabilityUpload)
+	ids.grant(c, schemas.SubjectUser, "alex", "Support", never, schemas.LevelTrigger, schemas.CapabilityUpload, schemas.CapabilityApproveActions)
+	ids.grant(c, schemas.SubjectUser, "sam", "Marketing", never, schemas.LevelTrigger, schemas.CapabilityUpload)
+	ids.grant(c, schemas.SubjectGroup, "Readers", "General", never, schemas.LevelRead)
+	ids.grant(c, schemas.SubjectUser, "robin", "Project-A", c.Tx.Now.Plus(90*24*time.Hour), schemas.LevelTrigger, schemas.CapabilityUpload)
 	return c.Apply(ctx)
+}
+
+func (ids IDs) addGroup(ctx context.Context, c *directory.Change, name, member string) error {
+	ids[name] = directory.CreateGroup(c, name).ID
+	_, _, err := directory.PutMember(ctx, c, ids[name], schemas.MembershipCreate{UserID: ids[member]})
+	return err
+}
+
+func (ids IDs) grant(c *directory.Change, kind schemas.SubjectKind, subject, place string, until schemas.Time, level schemas.Level, capabilities ...schemas.Capability) {
+	directory.CreateGrant(c, schemas.Grant{
+		ID: schemas.NewID(), Subject: schemas.Subject{Kind: kind, ID: ids[subject]}, Target: c.Dir.Target(ids[place]),
+		Level: level, Capabilities: capabilities, ExpiresAt: until, Reason: "Example world", CreatedBy: c.Tx.Actor.ID, CreatedAt: c.Tx.Now,
+	})
 }
 
 func (t team) seed(c *directory.Change, ids IDs) {

@@ -53,3 +53,21 @@ func ExampleClient_CreateInteraction() {
 	}
 	// Output: 403 forbidden component_restricted
 }
+
+// An agent asks before each use of a tool, and runs it only if the error is nil.
+func ExampleClient_Call() {
+	server := answering(http.StatusOK, `{"state": "denied", "reason": "denied_by_person", "comment": "It was refunded yesterday."}`)
+	defer server.Close()
+
+	pilot := client.New(server.URL, "a call token")
+	refund := schemas.CallCreate{Tool: "shop/refund", Arguments: []byte(`{"order": "7", "amount": 900}`)}
+	_, err := pilot.Call(context.Background(), refund, client.CallTrace{
+		Waiting: func(call schemas.CallDecision) { fmt.Println("Approve it at", call.URL) },
+	})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println("The refund goes here.")
+	// Output: denied (denied_by_person): It was refunded yesterday.
+}

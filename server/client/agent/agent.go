@@ -15,6 +15,7 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
+	"example.com/assent/server/client/internal/retry"
 )
 
 // Agent says how an agent works. Only Client and Handle are required. A run lives in the process that
@@ -105,7 +106,7 @@ func (l *loop) work(ctx context.Context) error {
 	defer l.working.Wait()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		for sleep(ctx, l.Heartbeat) {
+		for retry.Sleep(ctx, l.Heartbeat) {
 			if err := l.beat(ctx); err != nil {
 				return err
 			}
@@ -114,7 +115,7 @@ func (l *loop) work(ctx context.Context) error {
 	})
 	group.Go(func() error {
 		// This takes a call for each run, so it is done less often, and holds up no heartbeat.
-		for sleep(ctx, 4*l.Heartbeat) {
+		for retry.Sleep(ctx, 4*l.Heartbeat) {
 			l.stopEndedRuns(ctx)
 		}
 		return nil
@@ -133,7 +134,7 @@ func (l *loop) work(ctx context.Context) error {
 // could still start or resume a run comes again if its token goes unused.
 func (l *loop) poll(ctx context.Context) error {
 	inbox, err := fetch(ctx, l, l.Client, func(ctx context.Context, c *client.Client) (schemas.Inbox, error) {
-		return c.PollInbox(ctx, client.Query("wait", pollSeconds))
+		return c.PollInbox(ctx, client.Query("wait", retry.PollSeconds))
 	})
 	if err != nil || len(inbox.Items) == 0 {
 		return err

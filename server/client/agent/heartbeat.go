@@ -8,6 +8,7 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
+	"example.com/assent/server/client/internal/retry"
 )
 
 // ErrServedElsewhere ends [Agent.Serve] when another process serves the same agent.
@@ -36,7 +37,7 @@ func (l *loop) acquireLease(ctx context.Context) error {
 	if errors.Is(err, ErrServedElsewhere) {
 		l.Log.Info("another process has served this agent; waiting to see whether it is gone", "at_most", l.leaseTime())
 	}
-	for waited := time.Duration(0); errors.Is(err, ErrServedElsewhere) && waited <= l.leaseTime() && sleep(ctx, leaseRetry); waited += leaseRetry {
+	for waited := time.Duration(0); errors.Is(err, ErrServedElsewhere) && waited <= l.leaseTime() && retry.Sleep(ctx, leaseRetry); waited += leaseRetry {
 		err = l.beat(ctx)
 	}
 	return err

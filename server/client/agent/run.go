@@ -28,6 +28,9 @@ type Run struct {
 	arrived chan struct{}
 	// reading is held while follow-ups are fetched, so that each is returned once.
 	reading sync.Mutex
+	// issuing guards callToken, which is asked for once, since a repeat replaces its secret.
+	issuing   sync.Mutex
+	callToken string
 
 	mu      sync.Mutex
 	token   string
@@ -49,9 +52,13 @@ func newRun(ctx context.Context, l *loop, first event) *Run {
 // Client returns a client whose calls carry the run's invocation token, and so have only the rights
 // that the agent shares with the people whom the run serves.
 func (r *Run) Client() *client.Client {
+	return r.loop.Client.With(client.ActingFor(r.invocationToken()))
+}
+
+func (r *Run) invocationToken() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.loop.Client.With(client.ActingFor(r.token))
+	return r.token
 }
 
 // Reply posts Markdown to the run's thread.
@@ -148,11 +155,7 @@ func (r *Run) newestInvocation(e event) event {
 	return e
 }
 
-func (r *Run) hasStarted() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.token != ""
-}
+func (r *Run) hasStarted() bool { return r.invocationToken() != "" }
 
 func (r *Run) setWaiting() {
 	r.mu.Lock()
