@@ -49,7 +49,7 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 	if err := Migrate(ctx, opts.Settings.Database.URL); err != nil {
 		return nil, err
 	}
-	db, err := connect(ctx, opts, newPool)
+	db, err := connect(ctx, opts, primaryOnly)
 	if err != nil {
 		return nil, err
 	}
@@ -63,15 +63,15 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 
 // OpenReadOnly only makes the pools. It needs no secret_key, and a replica serves.
 func OpenReadOnly(ctx context.Context, opts Options) (*DB, error) {
-	return connect(ctx, opts, newReaderPool)
+	return connect(ctx, opts, anyServer)
 }
 
-func connect(ctx context.Context, opts Options, newPool func(context.Context, string, int) (*pgxpool.Pool, error)) (db *DB, err error) {
+func connect(ctx context.Context, opts Options, needsPrimary bool) (db *DB, err error) {
 	db = &DB{Options: opts}
-	if db.pool, err = newPool(ctx, opts.Settings.Database.URL, opts.Settings.Database.MaxConnections); err != nil {
+	if db.pool, err = newPool(ctx, opts.Settings.Database.URL, opts.Settings.Database.MaxConnections, needsPrimary); err != nil {
 		return nil, err
 	}
-	if db.upkeep, err = newPool(ctx, opts.Settings.Database.URL, upkeepConnections); err != nil {
+	if db.upkeep, err = newPool(ctx, opts.Settings.Database.URL, upkeepConnections, needsPrimary); err != nil {
 		db.pool.Close()
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 // Migrate brings the database's schema up to date. Any number of processes may call it at once.
 // It refuses a schema from a later release.
 func Migrate(ctx context.Context, url string) error {
-	pool, err := newPool(ctx, url, 3)
+	pool, err := newPool(ctx, url, 3, primaryOnly)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -11,33 +12,19 @@ import (
 
 const connectTimeout = 3 * time.Second
 
-// newPool connects only to a server that takes writes, whatever the URL's target_session_attrs says.
-// Left alone, pgx takes the first host that answers, and a standby would serve rights that are revoked.
-func newPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {
-	config, err := poolConfig(url, size)
-	if err != nil {
-		return nil, err
-	}
-	config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
-	return pgxpool.NewWithConfig(ctx, config)
-}
+// The servers that a pool connects to. Left alone, pgx takes the first host that answers, whose rights may be
+// out of date. So primaryOnly overrides the URL's target_session_attrs.
+const primaryOnly, anyServer = true, false
 
-func newReaderPool(ctx context.Context, url string, size int) (*pgxpool.Pool, error) {
-	config, err := poolConfig(url, size)
-	if err != nil {
-		return nil, err
-	}
-	return pgxpool.NewWithConfig(ctx, config)
-}
-
-func poolConfig(url string, size int) (*pgxpool.Config, error) {
+func newPool(ctx context.Context, url string, size int, needsPrimary bool) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, errors.New("database.url is not a PostgreSQL URL")
 	}
 	config.MaxConns, config.AfterConnect = int32(size), encodeIDsDirectly
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
+	if needsPrimary {
+		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
 	params := config.ConnConfig.RuntimeParams
 	params["timezone"] = "UTC"
@@ -46,7 +33,7 @@ func poolConfig(url string, size int) (*pgxpool.Config, error) {
 	// A node that hangs in a transaction must not hold its locks for ever.
 	params["idle_in_transaction_session_timeout"] = "60s"
 	params["jit"] = "off"
-	return config, nil
+	return pgxpool.NewWithConfig(ctx, config)
 }
 
 // Reconnect drops every connection, so that the next ones look for the primary again.

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/backend"
@@ -21,16 +22,12 @@ func migrateCommand() *cobra.Command {
 		Use:   "migrate",
 		Short: "Bring the database's schema up to date, as serve and work also do",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := loadSettings(cmd)
-			if err != nil {
-				return err
-			}
+		RunE: withSettings(func(cmd *cobra.Command, s settings.Settings, _ []string) error {
 			if s.Database.URL == "" {
 				return errors.New("database.url is not set")
 			}
 			return store.Migrate(cmd.Context(), s.Database.URL)
-		},
+		}),
 	}
 }
 
@@ -81,18 +78,14 @@ func auditCommand() *cobra.Command {
 		Use:   "verify",
 		Short: "Check the audit chain, and print its head",
 		Args:  cobra.NoArgs,
-		RunE:  verifyAudit,
+		RunE:  withSettings(verifyAudit),
 	})
 	return audit
 }
 
 // verifyAudit goes without the directory, which takes longer to read than the chain does to check.
-func verifyAudit(cmd *cobra.Command, _ []string) error {
-	s, err := loadSettings(cmd)
-	if err == nil {
-		err = s.CheckRequired()
-	}
-	if err != nil {
+func verifyAudit(cmd *cobra.Command, s settings.Settings, _ []string) error {
+	if err := s.CheckRequired(); err != nil {
 		return err
 	}
 	st, err := backend.Connect(cmd.Context(), backend.Options{Settings: s, Log: newLog(s)})
@@ -115,14 +108,10 @@ func configCommand() *cobra.Command {
 		Use:   "config",
 		Short: "Print the effective settings, with secrets masked",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := loadSettings(cmd)
-			if err != nil {
-				return err
-			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), s.YAML())
+		RunE: withSettings(func(cmd *cobra.Command, s settings.Settings, _ []string) error {
+			_, err := fmt.Fprint(cmd.OutOrStdout(), s.YAML())
 			return err
-		},
+		}),
 	}
 }
 

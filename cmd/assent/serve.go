@@ -5,6 +5,8 @@ import (
 	"net"
 
 	"github.com/spf13/cobra"
+
+	"example.com/assent/internal/settings"
 )
 
 func serveCommand() *cobra.Command {
@@ -37,18 +39,25 @@ func addListenFlag(cmd *cobra.Command) {
 	cmd.Flags().String("listen", "", "serve on this `ADDR` instead of the setting listen")
 }
 
-// withNode gives a command the configured database and Redis.
-func withNode(run func(*cobra.Command, *node, []string) error) func(*cobra.Command, []string) error {
+// withSettings gives a command its settings.
+func withSettings(run func(*cobra.Command, settings.Settings, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		s, err := loadSettings(cmd)
 		if err != nil {
 			return err
 		}
+		return run(cmd, s, args)
+	}
+}
+
+// withNode gives a command the configured database and Redis.
+func withNode(run func(*cobra.Command, *node, []string) error) func(*cobra.Command, []string) error {
+	return withSettings(func(cmd *cobra.Command, s settings.Settings, args []string) error {
 		n, err := openNode(cmd.Context(), s, newLog(s))
 		if err != nil {
 			return err
 		}
 		defer n.close()
 		return run(cmd, n, args)
-	}
+	})
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/base64"
 	"slices"
 
@@ -18,6 +19,14 @@ type List[K, R, T any] struct {
 	Key   func(R) K
 	// Show returns a row's item, or false to leave the row out.
 	Show func(R) (T, bool)
+}
+
+// Query reads a span of the rows that a filter selects.
+type Query[F, K, T any] = func(ctx context.Context, tx *store.Tx, filter F, span store.Span[K]) ([]T, error)
+
+// Rows lists the rows of a query as they are.
+func Rows[F, K, T any](ctx context.Context, r *Request, query Query[F, K, T], filter F, key func(T) K) List[K, T, T] {
+	return List[K, T, T]{Fetch: func(span store.Span[K]) ([]T, error) { return query(ctx, r.Tx, filter, span) }, Key: key, Show: AsIs[T]}
 }
 
 // PageAllowed is Page with only the rows for which the rules allow the caller what ask returns. That
@@ -71,8 +80,8 @@ func (l List[K, R, T]) PageAt(list, cursor string, limit int) (page schemas.Page
 	}
 }
 
-// cursorTagLen is how much of a hash marks a cursor as this list's. A cursor opens no door, so the
-// mark is against mistakes and need not be secret.
+// cursorTagLen is how much of a hash marks a cursor as this list's. A cursor gives no rights, so the
+// mark only catches mistakes and need not be secret.
 const cursorTagLen = 8
 
 func writeCursor[K any](list string, after K) (string, error) {

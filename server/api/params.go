@@ -14,8 +14,8 @@ import (
 
 // Params reads a request's parameters, and collects what is wrong with them.
 type Params struct {
-	values url.Values
-	schemas.Findings
+	values   url.Values
+	findings schemas.Findings
 }
 
 // Params returns the query parameters. It refuses what would otherwise be dropped, because a lost filter makes a list wider.
@@ -23,7 +23,7 @@ func (r *Request) Params() *Params {
 	values, err := url.ParseQuery(r.Gin.Request.URL.RawQuery)
 	p := &Params{values: values}
 	if err != nil {
-		p.Add("#query", schemas.FindingInvalid, "must be URL-encoded")
+		p.findings.Add("#query", schemas.FindingInvalid, "must be URL-encoded")
 	}
 	return p
 }
@@ -36,11 +36,14 @@ func (r *Request) Filters(names ...string) *Params {
 		case filter && p.values.Get(name) == "":
 			p.Invalid(name, "must not be empty")
 		case !filter && name != "cursor" && name != "limit":
-			p.Add("#query", schemas.FindingUnknownMember, "takes only cursor, limit, "+strings.Join(names, ", "))
+			p.findings.Add("#query", schemas.FindingUnknownMember, "takes only cursor, limit, "+strings.Join(names, ", "))
 		}
 	}
 	return p
 }
+
+// Err returns what was wrong with the parameters that have been read, or nil.
+func (p *Params) Err() error { return p.findings.Err() }
 
 // Get returns a parameter that may be given once.
 func (p *Params) Get(name string) string {
@@ -51,7 +54,9 @@ func (p *Params) Get(name string) string {
 }
 
 // Invalid notes what is wrong with a parameter.
-func (p *Params) Invalid(name, detail string) { p.Add("#query/"+name, schemas.FindingInvalid, detail) }
+func (p *Params) Invalid(name, detail string) {
+	p.findings.Add("#query/"+name, schemas.FindingInvalid, detail)
+}
 
 // Text returns a parameter that the database can hold.
 func (p *Params) Text(name string) string {
@@ -100,10 +105,10 @@ func (p *Params) Number(name string, least, otherwise int64) int64 {
 	return n
 }
 
-const (
-	defaultLimit = 100
-	MaxLimit     = 1000
-)
+const defaultLimit = 100
+
+// MaxLimit is the size of the largest page.
+const MaxLimit = 1000
 
 // Limit returns the size of a page.
 func (p *Params) Limit() int { return int(min(p.Number("limit", 1, defaultLimit), MaxLimit)) }

@@ -5,7 +5,6 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
-	"example.com/assent/store"
 	"example.com/assent/store/audit"
 )
 
@@ -27,11 +26,7 @@ func listAudit(ctx context.Context, r *api.Request) (none schemas.AuditEntryList
 	if err := r.Store.Audit.CatchUp(ctx); err != nil {
 		return none, err
 	}
-	return api.List[int64, schemas.AuditEntry, schemas.AuditEntry]{
-		Fetch: func(span store.Span[int64]) ([]schemas.AuditEntry, error) { return audit.List(ctx, r.Tx, filter, span) },
-		Key:   func(entry schemas.AuditEntry) int64 { return entry.Seq },
-		Show:  api.AsIs[schemas.AuditEntry],
-	}.Page(r)
+	return api.Rows(ctx, r, audit.List, filter, func(entry schemas.AuditEntry) int64 { return entry.Seq }).Page(r)
 }
 
 func verifyAudit(ctx context.Context, r *api.Request) (none schemas.AuditVerification, err error) {

@@ -87,7 +87,9 @@ func texts(ids []schemas.ID) []string {
 }
 
 // search returns a page of the candidates that are allowed once fill has put them into the question.
-func search[T any](ctx context.Context, r *api.Request, in schemas.SearchRequest, all candidates, fill func(*schemas.EvaluationRequest, string) T) (schemas.Page[T], error) {
+func search[T any](
+	ctx context.Context, r *api.Request, in schemas.SearchRequest, all candidates, fill func(*schemas.EvaluationRequest, string) T,
+) (schemas.Page[T], error) {
 	question := schemas.EvaluationRequest{Subject: in.Subject, Action: in.Action, Resource: in.Resource, Context: in.Context}
 	list, failure := json.Marshal(question)
 	page, err := api.List[string, string, T]{

@@ -9,7 +9,6 @@ import (
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
-	"example.com/assent/store"
 	"example.com/assent/store/directory"
 )
 
@@ -112,11 +111,6 @@ func listGrants(ctx context.Context, r *api.Request) (none schemas.GrantList, er
 	if r.Dir.Rules.BoundByGrants() {
 		filter.TargetIDs = slices.DeleteFunc(filter.TargetIDs, func(place schemas.ID) bool { return !r.Allows(directory.Question{Place: place}) })
 	}
-	return api.List[schemas.ID, schemas.Grant, schemas.Grant]{
-		Fetch: func(span store.Span[schemas.ID]) ([]schemas.Grant, error) {
-			return directory.ListGrants(ctx, r.Tx, filter, span)
-		},
-		Key:  func(grant schemas.Grant) schemas.ID { return grant.ID },
-		Show: api.AsIs[schemas.Grant],
-	}.PageAllowed(r, func(grant schemas.Grant) directory.Question { return directory.GrantQuestion(&grant) })
+	list := api.Rows(ctx, r, directory.ListGrants, filter, func(grant schemas.Grant) schemas.ID { return grant.ID })
+	return list.PageAllowed(r, func(grant schemas.Grant) directory.Question { return directory.GrantQuestion(&grant) })
 }

@@ -63,13 +63,7 @@ func listGroupMembers(ctx context.Context, r *api.Request) (none schemas.Members
 	if err := authorizeOnGroup(r); err != nil {
 		return none, err
 	}
-	return api.List[schemas.ID, schemas.Membership, schemas.Membership]{
-		Fetch: func(span store.Span[schemas.ID]) ([]schemas.Membership, error) {
-			return directory.ListMembers(ctx, r.Tx, r.ID(), span)
-		},
-		Key:  func(m schemas.Membership) schemas.ID { return m.UserID },
-		Show: api.AsIs[schemas.Membership],
-	}.Page(r)
+	return api.Rows(ctx, r, directory.ListMembers, r.ID(), func(m schemas.Membership) schemas.ID { return m.UserID }).Page(r)
 }
 
 func removeGroupMember(ctx context.Context, r *api.Request) (api.Nothing, error) {

@@ -54,10 +54,9 @@ func (p places[T]) change(ctx context.Context, r *api.Request, apply func(place 
 
 func (p places[T]) rename(ctx context.Context, r *api.Request, name *string) (T, error) {
 	return p.change(ctx, r, func(place schemas.ID) error {
-		if name == nil {
-			return nil
+		if name != nil {
+			directory.Rename(r.Change, place, *name)
 		}
-		directory.Rename(r.Change, place, *name)
 		return nil
 	})
 }

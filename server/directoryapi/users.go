@@ -6,7 +6,6 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
-	"example.com/assent/store"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/signin"
 )
@@ -52,18 +51,18 @@ func listUsers(ctx context.Context, r *api.Request) (none schemas.UserList, err 
 }
 
 // listPrincipals lists those principals on whom the caller may do the operation's action.
-func listPrincipals[T directory.PrincipalObject](ctx context.Context, r *api.Request, filter directory.PrincipalFilter, id func(T) schemas.ID) (schemas.Page[T], error) {
-	return api.List[schemas.ID, T, T]{
-		Fetch: func(span store.Span[schemas.ID]) ([]T, error) {
-			return directory.ListPrincipals[T](ctx, r.Tx, filter, span)
-		},
-		Key:  id,
-		Show: api.AsIs[T],
-	}.PageAllowed(r, func(principal T) directory.Question { return directory.Question{About: id(principal)} })
+func listPrincipals[T directory.PrincipalObject](
+	ctx context.Context, r *api.Request, filter directory.PrincipalFilter, id func(T) schemas.ID,
+) (schemas.Page[T], error) {
+	list := api.Rows(ctx, r, directory.ListPrincipals[T], filter, id)
+	return list.PageAllowed(r, func(principal T) directory.Question { return directory.Question{About: id(principal)} })
 }
 
+// changeFor is a handler whose body is the reason for a change.
+type changeFor[T any] = func(context.Context, *api.Request, schemas.ReasonBody) (T, error)
+
 // setStatus makes the handler that disables or enables a principal of one kind.
-func setStatus[T directory.PrincipalObject](kind schemas.PrincipalKind, status schemas.PrincipalStatus) func(context.Context, *api.Request, schemas.ReasonBody) (T, error) {
+func setStatus[T directory.PrincipalObject](kind schemas.PrincipalKind, status schemas.PrincipalStatus) changeFor[T] {
 	return func(ctx context.Context, r *api.Request, in schemas.ReasonBody) (T, error) {
 		return changePrincipal[T](ctx, r, kind, r.ID(), in.Reason, func() error {
 			directory.SetStatus(r.Change, r.ID(), status)
@@ -106,7 +105,7 @@ func clearExternalID(ctx context.Context, r *api.Request) (api.Nothing, error) {
 	return api.Nothing{}, nil
 }
 
-// ifUserMatches holds If-Match against the person in the path.
+// ifUserMatches compares If-Match with the version of the person in the path.
 func ifUserMatches(ctx context.Context, r *api.Request) error {
 	current, err := directory.ReadPrincipal[schemas.User](ctx, r.Tx, r.ID())
 	if err != nil {
@@ -124,7 +123,9 @@ func revokeOwner(ctx context.Context, r *api.Request, in schemas.ReasonBody) (sc
 }
 
 // changePrincipal makes a change for which a reason is given, and answers with the principal.
-func changePrincipal[T directory.PrincipalObject](ctx context.Context, r *api.Request, kind schemas.PrincipalKind, id schemas.ID, reason string, change func() error) (none T, err error) {
+func changePrincipal[T directory.PrincipalObject](
+	ctx context.Context, r *api.Request, kind schemas.PrincipalKind, id schemas.ID, reason string, change func() error,
+) (none T, err error) {
 	if err := r.AuthorizeOn(kind, id); err != nil {
 		return none, err
 	}

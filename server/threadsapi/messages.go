@@ -8,8 +8,8 @@ import (
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
-	"example.com/assent/store"
 	"example.com/assent/store/authz"
+	"example.com/assent/store/directory"
 	"example.com/assent/store/threads"
 )
 
@@ -105,23 +105,17 @@ func getThreadHistory(ctx context.Context, r *api.Request) (none schemas.ThreadH
 		return none, err
 	}
 	runs, err := threads.RunsAround(ctx, r.Tx, r.ID(), page.Items)
-	runs = slices.DeleteFunc(runs, func(run schemas.Run) bool {
-		res.Run = &threads.Run{Run: run}
-		return !r.Dir.Allows(res.Question(r.Caller, "run.read"))
-	})
+	runs = slices.DeleteFunc(runs, func(run schemas.Run) bool { return !r.Dir.Allows(res.WithRun(run).Question(r.Caller, "run.read")) })
 	return schemas.ThreadHistory{Items: page.Items, Runs: runs, NextCursor: page.NextCursor}, err
 }
 
-// messagePage answers with those of a thread's messages that the caller may read, in the order of fetch.
-func messagePage(ctx context.Context, r *api.Request, res threads.Resource, fetch func(context.Context, *store.Tx, schemas.ID, store.Span[int64]) ([]schemas.Message, error)) (schemas.MessageList, error) {
-	return api.List[int64, schemas.Message, schemas.Message]{
-		Fetch: func(span store.Span[int64]) ([]schemas.Message, error) { return fetch(ctx, r.Tx, r.ID(), span) },
-		Key:   func(message schemas.Message) int64 { return message.ThreadSeq },
-		Show: func(message schemas.Message) (schemas.Message, bool) {
-			res.Message = &message
-			return message, r.Dir.Allows(res.Question(r.Caller, r.Op.Action))
-		},
-	}.Page(r)
+// messagePage answers with those of a thread's messages that the caller may read, in the order of query.
+func messagePage(ctx context.Context, r *api.Request, res threads.Resource, query api.Query[schemas.ID, int64, schemas.Message]) (schemas.MessageList, error) {
+	list := api.Rows(ctx, r, query, r.ID(), func(message schemas.Message) int64 { return message.ThreadSeq })
+	return list.PageAllowed(r, func(message schemas.Message) directory.Question {
+		res.Message = &message
+		return res.Question(r.Caller, r.Op.Action)
+	})
 }
 
 func getMessage(ctx context.Context, r *api.Request) (*schemas.Message, error) {

@@ -5,7 +5,7 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
-	"example.com/assent/store"
+	"example.com/assent/store/directory"
 	"example.com/assent/store/threads"
 )
 
@@ -14,16 +14,8 @@ func listThreadRuns(ctx context.Context, r *api.Request) (none schemas.RunList, 
 	if err != nil {
 		return none, err
 	}
-	return api.List[schemas.ID, schemas.Run, schemas.Run]{
-		Fetch: func(span store.Span[schemas.ID]) ([]schemas.Run, error) {
-			return threads.ListRuns(ctx, r.Tx, r.ID(), span)
-		},
-		Key: func(run schemas.Run) schemas.ID { return run.ID },
-		Show: func(run schemas.Run) (schemas.Run, bool) {
-			res.Run = &threads.Run{Run: run}
-			return run, r.Dir.Allows(res.Question(r.Caller, r.Op.Action))
-		},
-	}.Page(r)
+	list := api.Rows(ctx, r, threads.ListRuns, r.ID(), func(run schemas.Run) schemas.ID { return run.ID })
+	return list.PageAllowed(r, func(run schemas.Run) directory.Question { return res.WithRun(run).Question(r.Caller, r.Op.Action) })
 }
 
 func getRun(ctx context.Context, r *api.Request) (*schemas.Run, error) {

@@ -68,7 +68,7 @@ func (c *Change) apply(ctx context.Context) error {
 		return err
 	}
 	delta.After = *c.Dir
-	if decision, broken := delta.Violation(); broken {
+	if decision, broken := delta.violation(); broken {
 		return &ViolationError{decision}
 	}
 	if err := c.resetReadiness(ctx, delta); err != nil {

@@ -7,24 +7,24 @@ import (
 	"example.com/assent/schemas"
 )
 
-// census sorts the principals into cohorts, which get the same answers in a channel. Thousands may
-// see a channel, but the rules seldom tell more than a few dozen kinds of them apart. Principals go
-// by their index in everyone.
-type census struct {
+// cohortIndex sorts the principals into cohorts. A cohort is those who have the same facts in a channel,
+// as far as the rules read them, so one decision serves for all. Thousands may see a channel, but they
+// seldom form more than a few dozen cohorts. A principal is known here by its position in everyone.
+type cohortIndex struct {
 	View
 	*partition
 	likeness *engine.Likeness
 	everyone []schemas.ID
-	bearers  map[engine.Mark][]int
+	withMark map[engine.Mark][]int
 	grantees map[schemas.ID][]int // by subject
-	// first is the first class that is asked about. Those before it hold whom nothing has split off.
+	// first is the first class that is asked about. Those before it hold the principals outside the audience.
 	first    int
 	gatherer gatherer
 }
 
-// newCensus counts everyone in every channel or, if audienceOnly, those of [View.Audience].
-func (v View) newCensus(likeness *engine.Likeness, audienceOnly bool) *census {
-	c := &census{View: v, likeness: likeness, everyone: v.Everyone(), bearers: map[engine.Mark][]int{}, grantees: map[schemas.ID][]int{}}
+// newCohortIndex covers everyone in every channel or, if audienceOnly, those of [View.Audience].
+func (v View) newCohortIndex(likeness *engine.Likeness, audienceOnly bool) *cohortIndex {
+	c := &cohortIndex{View: v, likeness: likeness, everyone: v.Everyone(), withMark: map[engine.Mark][]int{}, grantees: map[schemas.ID][]int{}}
 	c.partition = newPartition(len(c.everyone))
 	type profile struct {
 		own    string
@@ -32,12 +32,12 @@ func (v View) newCensus(likeness *engine.Likeness, audienceOnly bool) *census {
 	}
 	alike := map[profile][]int{}
 	for i, id := range c.everyone {
-		facts, _ := c.factsOf(v.atBest(id), Instance)
+		facts, _ := c.factsOf(v.bestCaller(id), Instance)
 		own, marks := likeness.Profile(&facts)
 		key := profile{string(own), v.Principal(id).CredentialHolderID}
 		alike[key] = append(alike[key], i)
 		for _, mark := range marks {
-			c.bearers[mark] = append(c.bearers[mark], i)
+			c.withMark[mark] = append(c.withMark[mark], i)
 		}
 	}
 	for _, set := range alike {
@@ -52,7 +52,7 @@ func (v View) newCensus(likeness *engine.Likeness, audienceOnly bool) *census {
 }
 
 // cohorts returns the cohorts of a channel in a space. The next call overwrites them.
-func (c *census) cohorts(channel *Channel) (cohorts [][]int) {
+func (c *cohortIndex) cohorts(channel *Channel) (cohorts [][]int) {
 	defer c.rejoin(len(c.classes))
 	c.splitByGrants(channel.SpaceID)
 	c.splitByGrants(channel.ID)
@@ -60,7 +60,7 @@ func (c *census) cohorts(channel *Channel) (cohorts [][]int) {
 	for _, caller := range []Caller{inSession(schemas.ID{}), withToken(schemas.ID{})} {
 		_, facts := c.factsOf(caller, channel.ID)
 		for _, mark := range c.likeness.Sought(&facts) {
-			c.split(c.bearers[mark], c.first)
+			c.split(c.withMark[mark], c.first)
 		}
 	}
 	for class := c.first; class < len(c.classes); class++ {
@@ -73,7 +73,7 @@ func (c *census) cohorts(channel *Channel) (cohorts [][]int) {
 
 // factsOf gathers once for all actions. An invocation has the facts that the others have, and more.
 // The next call overwrites what they point to.
-func (c *census) factsOf(caller Caller, place schemas.ID) (plain, invocation engine.Facts) {
+func (c *cohortIndex) factsOf(caller Caller, place schemas.ID) (plain, invocation engine.Facts) {
 	q := &Question{Caller: caller, Place: place, Mentioned: true}
 	plain = *c.gatherer.gather(c.View, q)
 	invocation = plain
@@ -82,7 +82,7 @@ func (c *census) factsOf(caller Caller, place schemas.ID) (plain, invocation eng
 }
 
 // splitByGrants sets apart the grantees of each right on one place.
-func (c *census) splitByGrants(place schemas.ID) {
+func (c *cohortIndex) splitByGrants(place schemas.ID) {
 	byRight := map[string][]int{}
 	for _, grant := range c.grantsOn.get(place) {
 		grantees, known := c.grantees[grant.SubjectID]
@@ -103,7 +103,7 @@ func (c *census) splitByGrants(place schemas.ID) {
 	}
 }
 
-func (c *census) indexes(ids ...schemas.ID) (indexes []int) {
+func (c *cohortIndex) indexes(ids ...schemas.ID) (indexes []int) {
 	for _, id := range ids {
 		if i, found := slices.BinarySearchFunc(c.everyone, id, schemas.ID.Compare); found {
 			indexes = append(indexes, i)

@@ -49,13 +49,13 @@ func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, act
 		if len(actions) == 0 {
 			return
 		}
-		census := v.newCensus(engine.NewLikeness(actions, before, after), !ownActions && before.BoundByGrants() && after.BoundByGrants())
+		index := v.newCohortIndex(engine.NewLikeness(actions, before, after), !ownActions && before.BoundByGrants() && after.BoundByGrants())
 		for _, place := range v.Below(Instance) {
 			if ctx.Err() != nil {
 				return
 			}
 			if channel := v.Channel(place); channel != nil {
-				changes, compared := census.compare(before, after, actions, channel)
+				changes, compared := index.compare(before, after, actions, channel)
 				*asked += compared
 				for _, change := range changes {
 					if !yield(change) {
@@ -68,10 +68,10 @@ func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, act
 }
 
 // compare asks about one member of each cohort, and joins the cohorts that change alike.
-func (c *census) compare(before, after *engine.Rules, actions []string, channel *Channel) (changes []*RuleChange, compared int) {
+func (c *cohortIndex) compare(before, after *engine.Rules, actions []string, channel *Channel) (changes []*RuleChange, compared int) {
 	for _, cohort := range c.cohorts(channel) {
 		principal := c.everyone[cohort[0]]
-		plain, invocation := c.factsOf(c.atBest(principal), channel.ID)
+		plain, invocation := c.factsOf(c.bestCaller(principal), channel.ID)
 		decide := func(rules *engine.Rules, action string) engine.Decision {
 			facts := &plain
 			if rules.IsInvocation(action) {
@@ -124,7 +124,7 @@ func (v View) asCall(facts engine.Facts, principal schemas.ID, channel *Channel)
 	return facts, principal == operator || !operator.IsZero() && v.Is(principal, schemas.PrincipalUser)
 }
 
-func (v View) atBest(principal schemas.ID) Caller {
+func (v View) bestCaller(principal schemas.ID) Caller {
 	if v.Is(principal, schemas.PrincipalUser) {
 		return inSession(principal)
 	}

@@ -15,8 +15,8 @@ type Delta struct {
 	Changed       map[Kind][]schemas.ID
 }
 
-// WithGrant returns the change that creating grant would be.
-func (v View) WithGrant(grant *Grant) Delta {
+// withGrant returns the change that creating grant would be.
+func (v View) withGrant(grant *Grant) Delta {
 	draft, after := v.Draft(), v
 	draft.next.grants.set(grant.ID, grant)
 	draft.indexGrant(nil, grant)
@@ -24,14 +24,14 @@ func (v View) WithGrant(grant *Grant) Delta {
 	return Delta{Before: v, After: after, Changed: map[Kind][]schemas.ID{KindGrant: {grant.ID}}}
 }
 
-// Violation returns the decision by which the change breaks an invariant that held before it.
+// violation returns the decision by which the change breaks an invariant that held before it.
 // One that was broken already does not count, or nothing could be revoked to mend it.
-func (d Delta) Violation() (engine.Decision, bool) {
+func (d Delta) violation() (engine.Decision, bool) {
 	if denial, found := d.newDenial(d.Before.checkOwnership(), d.After.checkOwnership()); found {
 		return denial, true
 	}
 	builtinOnly := sync.OnceValue(func() bool { return !d.After.Rules.SiteDecides(engine.CheckAccess) })
-	for place, people := range d.suspects {
+	for place, people := range d.affected {
 		if builtinOnly() && d.After.anyoneMayHoldAll(place) {
 			continue
 		}
@@ -93,9 +93,9 @@ func (v View) anyoneMayHoldAll(place schemas.ID) bool {
 	return engine.Builtin().Decide(facts).Allowed
 }
 
-// suspects yields the places that the change touches, each with the people whom it touches there,
+// affected yields the places that the change touches, each with the people whom it touches there,
 // or nil for anyone.
-func (d Delta) suspects(yield func(place schemas.ID, people []schemas.ID) bool) {
+func (d Delta) affected(yield func(place schemas.ID, people []schemas.ID) bool) {
 	each := func(places, people []schemas.ID) bool {
 		return !slices.ContainsFunc(places, func(place schemas.ID) bool { return !yield(place, people) })
 	}
@@ -120,8 +120,8 @@ func (d Delta) suspects(yield func(place schemas.ID, people []schemas.ID) bool) 
 	each(schemas.SortIDs(places), nil)
 }
 
-// AccessChanges returns a notice for each principal whose own sources of rights changed.
-func (d Delta) AccessChanges() []schemas.AccessChangedPayload {
+// accessChanges returns a notice for each principal whose own sources of rights changed.
+func (d Delta) accessChanges() []schemas.AccessChangedPayload {
 	var notices []schemas.AccessChangedPayload
 	told := map[schemas.ID]bool{{}: true}
 	tell := func(notice schemas.AccessChangedPayload, principals ...schemas.ID) {
@@ -185,7 +185,7 @@ func (d Delta) membership(id schemas.ID) *schemas.Membership {
 // Principals returns those who changed, or whose sources of rights did.
 func (d Delta) Principals() []schemas.ID {
 	principals := slices.Clone(d.Changed[KindPrincipal])
-	for _, notice := range d.AccessChanges() {
+	for _, notice := range d.accessChanges() {
 		principals = append(principals, notice.PrincipalID)
 	}
 	return principals

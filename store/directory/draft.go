@@ -177,16 +177,12 @@ func (c *Channel) attached() []schemas.ID {
 
 func (d *Draft) putSigningKey(id schemas.ID, image []byte) error {
 	d.next.signingKeys = slices.DeleteFunc(slices.Clone(d.next.signingKeys), func(key SigningKey) bool { return key.ID == id })
-	if image == nil {
-		return nil
-	}
-	var key SigningKey
-	if err := json.Unmarshal(image, &key); err != nil {
-		return err
-	}
-	d.next.signingKeys = append(d.next.signingKeys, key)
-	slices.SortFunc(d.next.signingKeys, func(a, b SigningKey) int { return a.ID.Compare(b.ID) })
-	return nil
+	return read(image, func(key *SigningKey) {
+		if key != nil {
+			d.next.signingKeys = append(d.next.signingKeys, *key)
+			slices.SortFunc(d.next.signingKeys, func(a, b SigningKey) int { return a.ID.Compare(b.ID) })
+		}
+	})
 }
 
 func (d *Draft) putRules(id schemas.ID, image []byte) error {

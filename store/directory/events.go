@@ -57,7 +57,7 @@ func SettingsEvent(c *Change, kind schemas.EventType, channel schemas.ID) outbox
 
 // announceAccess tells each principal whose rights changed.
 func announceAccess(c *Change, delta Delta) {
-	for _, notice := range delta.AccessChanges() {
+	for _, notice := range delta.accessChanges() {
 		resource := schemas.EventResource{Kind: string(c.Dir.Principal(notice.PrincipalID).Kind), ID: notice.PrincipalID}
 		e := outbox.NewEvent(c.Tx, schemas.EventScope{}, schemas.EventAccessChanged, resource, store.JSON(notice))
 		e.FeedKey = notice.PrincipalID

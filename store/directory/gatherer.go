@@ -13,21 +13,21 @@ type gatherer struct {
 	path path
 
 	facts      engine.Facts
-	principals room[engine.Principal]
-	places     room[engine.Place]
-	threads    room[engine.Thread]
+	principals arena[engine.Principal]
+	places     arena[engine.Place]
+	threads    arena[engine.Thread]
 }
 
 var gatherers = sync.Pool{New: func() any { return new(gatherer) }}
 
-// room hands out the same values again once used is set back to zero.
-type room[T any] struct {
+// arena hands out the same values again once used is set back to zero.
+type arena[T any] struct {
 	all  []*T
 	used int
 }
 
 // next returns a value as its last user left it.
-func (r *room[T]) next() *T {
+func (r *arena[T]) next() *T {
 	if r.used == len(r.all) {
 		r.all = append(r.all, new(T))
 	}
@@ -35,7 +35,7 @@ func (r *room[T]) next() *T {
 	return r.all[r.used-1]
 }
 
-func (r *room[T]) put(value T) *T {
+func (r *arena[T]) put(value T) *T {
 	at := r.next()
 	*at = value
 	return at

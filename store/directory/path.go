@@ -7,8 +7,8 @@ import (
 	"example.com/assent/schemas"
 )
 
-// path is a place and a window, with their spaces and the instance. Only grants on it are listed,
-// which keeps the facts small however many a principal has.
+// path is a place and the channel through which it may be seen, with their spaces and the instance. Only
+// grants on it are listed, which keeps the facts small however many a principal has.
 type path struct {
 	places [5]schemas.ID // unused slots name the instance
 	tails  [5]tail
@@ -32,7 +32,7 @@ func (snap *Snapshot) pathTo(place, through schemas.ID) path {
 
 func (p *path) has(target schemas.ID) bool { return slices.Contains(p.places[:], target) }
 
-// mayHave is the quick look that nearly all grants fail.
+// mayHave is a cheap test that rules out nearly all grants before has is asked.
 func (p *path) mayHave(t tail) bool {
 	return t == p.tails[0] || t == p.tails[1] || t == p.tails[2] || t == p.tails[3] || t == p.tails[4]
 }

@@ -11,39 +11,39 @@ import (
 const (
 	// maxPreviewItems bounds the changes, and apart from them the hints, of one preview.
 	maxPreviewItems = 1000
-	// maxPreviewSeats bounds its work, which is people times places even if it finds nothing.
-	maxPreviewSeats = 100_000
+	// maxPreviewPairs bounds its work, which is people times places even if it finds nothing.
+	maxPreviewPairs = 100_000
 )
 
-// seat is a principal at a place.
-type seat struct{ Principal, Place schemas.ID }
+// pair is a principal at a place.
+type pair struct{ Principal, Place schemas.ID }
 
 // Preview says what creating grant would change.
 func (v View) Preview(grant *Grant) schemas.GrantPreview {
-	delta := v.WithGrant(grant)
-	if violation, broken := delta.Violation(); broken {
+	delta := v.withGrant(grant)
+	if violation, broken := delta.violation(); broken {
 		return schemas.GrantPreview{DenialReason: violation.Reason}
 	}
 	preview := schemas.GrantPreview{Allowed: true}
-	budget := maxPreviewSeats
-	seats := func(principals, places []schemas.ID) iter.Seq[seat] {
-		return func(yield func(seat) bool) {
+	budget := maxPreviewPairs
+	pairs := func(principals, places []schemas.ID) iter.Seq[pair] {
+		return func(yield func(pair) bool) {
 			for i := range len(places) * len(principals) {
-				if budget--; budget < 0 || !yield(seat{principals[i%len(principals)], places[i/len(principals)]}) {
+				if budget--; budget < 0 || !yield(pair{principals[i%len(principals)], places[i/len(principals)]}) {
 					return
 				}
 			}
 		}
 	}
 	grantees, places := v.Grantees(grant.SubjectID), v.Below(grant.TargetID)
-	holdingIn := func(view View) func(seat) holding {
-		return func(at seat) holding { return holding(HoldingOf(view.Standing(ServerCheck(at.Principal), at.Place))) }
+	holdingIn := func(view View) func(pair) holding {
+		return func(at pair) holding { return holding(HoldingOf(view.Standing(ServerCheck(at.Principal), at.Place))) }
 	}
 	shown := places
 	if grant.TargetID == Instance {
 		shown = append([]schemas.ID{Instance}, places...)
 	}
-	for change := range engine.Compare(seats(grantees, shown), holdingIn(v), holdingIn(delta.After)) {
+	for change := range engine.Compare(pairs(grantees, shown), holdingIn(v), holdingIn(delta.After)) {
 		if len(preview.Changes) == maxPreviewItems {
 			preview.Truncated = true
 			break
@@ -54,14 +54,14 @@ func (v View) Preview(grant *Grant) schemas.GrantPreview {
 		})
 	}
 
-	hints := hinter{View: delta.After, given: map[hintKey]bool{}, readsMore: map[seat]bool{}}
+	hints := hinter{View: delta.After, given: map[hintKey]bool{}, readsMore: map[pair]bool{}}
 	switch {
 	case v.Is(grant.SubjectID, schemas.PrincipalAgent):
 		for _, place := range v.OperatedBy(grant.SubjectID) {
-			hints.look(seats(v.Audience(place), []schemas.ID{place}), false)
+			hints.inspect(pairs(v.Audience(place), []schemas.ID{place}), false)
 		}
 	case grant.Level == schemas.LevelTrigger:
-		hints.look(seats(grantees, places), true)
+		hints.inspect(pairs(grantees, places), true)
 	}
 	preview.Hints, preview.Truncated = hints.hints, preview.Truncated || budget < 0 || len(hints.hints) == maxPreviewItems
 	return preview
@@ -78,7 +78,7 @@ type hinter struct {
 	View
 	hints     []schemas.PreviewHint
 	given     map[hintKey]bool
-	readsMore map[seat]bool // by person, with the agent in place of the place
+	readsMore map[pair]bool // by person, with the agent in place of the place
 }
 
 type hintKey struct {
@@ -86,8 +86,8 @@ type hintKey struct {
 	channel schemas.ID
 }
 
-func (h *hinter) look(seats iter.Seq[seat], reportDenials bool) {
-	for at := range seats {
+func (h *hinter) inspect(pairs iter.Seq[pair], reportDenials bool) {
+	for at := range pairs {
 		if len(h.hints) == maxPreviewItems {
 			return
 		}
@@ -105,7 +105,7 @@ func (h *hinter) look(seats iter.Seq[seat], reportDenials bool) {
 	}
 }
 
-func (h *hinter) give(code string, at seat, agent schemas.ID, detail string) {
+func (h *hinter) give(code string, at pair, agent schemas.ID, detail string) {
 	if key := (hintKey{code, at.Place}); !h.given[key] {
 		h.given[key] = true
 		h.hints = append(h.hints, schemas.PreviewHint{
@@ -115,7 +115,7 @@ func (h *hinter) give(code string, at seat, agent schemas.ID, detail string) {
 }
 
 func (h *hinter) agentReadsMore(agent, person schemas.ID) bool {
-	more, known := h.readsMore[seat{person, agent}]
+	more, known := h.readsMore[pair{person, agent}]
 	if !known {
 		reads := func(principal, channel schemas.ID) bool {
 			return h.Decide(Question{Caller: ServerCheck(principal), Action: "message.read", Place: channel}).Allowed
@@ -123,7 +123,7 @@ func (h *hinter) agentReadsMore(agent, person schemas.ID) bool {
 		more = slices.ContainsFunc(h.Reach(agent).Channels(), func(channel schemas.ID) bool {
 			return !reads(person, channel) && reads(agent, channel)
 		})
-		h.readsMore[seat{person, agent}] = more
+		h.readsMore[pair{person, agent}] = more
 	}
 	return more
 }

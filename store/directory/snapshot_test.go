@@ -132,7 +132,7 @@ var _ = Describe("A snapshot", func() {
 			from := max(0, len(worlds)-1-r.IntN(4))
 			db := maps.Clone(databases[from])
 			worlds, databases = append(worlds, db.change(r, worlds[from])), append(databases, db)
-			View{Snapshot: worlds[from]}.WithGrant(&Grant{ID: schemas.NewID(), SubjectID: schemas.ID{0: 1}})
+			View{Snapshot: worlds[from]}.withGrant(&Grant{ID: schemas.NewID(), SubjectID: schemas.ID{0: 1}})
 		}
 		for i, snap := range worlds {
 			Expect(contents(snap)).To(Equal(contents(databases[i].readAfresh())))

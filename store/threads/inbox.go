@@ -51,11 +51,12 @@ func LockDue(ctx context.Context, tx *store.Tx, dir *directory.View, agent, key 
 		agent, tx.Now, key, limit)
 }
 
-func lockDeliveries(ctx context.Context, tx *store.Tx, dir *directory.View, key schemas.ID, selection string, args ...any) (res *Resource, found []*Delivery, err error) {
+func lockDeliveries(ctx context.Context, tx *store.Tx, dir *directory.View, key schemas.ID, where string, args ...any) (*Resource, []*Delivery, error) {
 	directory.Hold(tx)
-	res = queueLock(tx, KindThread, key)
-	store.Each(tx, func(d *Delivery) { found = append(found, d) }, selectDeliveries+selection+` FOR UPDATE OF d) found`, args...)
-	err = dir.Sync(ctx, tx)
+	res := queueLock(tx, KindThread, key)
+	var found []*Delivery
+	store.Each(tx, func(d *Delivery) { found = append(found, d) }, selectDeliveries+where+` FOR UPDATE OF d) found`, args...)
+	err := dir.Sync(ctx, tx)
 	return res, found, err
 }
 
@@ -76,7 +77,7 @@ func Acknowledge(tx *store.Tx, agent schemas.ID, events []schemas.ID) {
 		agent, events, tx.Now)
 }
 
-// wakeAgent wakes an agent's polls at the commit if an ordering key has something to offer that is not new.
+// wakeAgent wakes an agent's polls at the commit if a delivery under an ordering key is due. New ones wake them anyway.
 func wakeAgent(tx *store.Tx, agent, key schemas.ID) {
 	tx.Exec(`
 		SELECT pg_notify('assent', $1::uuid::text) WHERE EXISTS (SELECT FROM deliveries WHERE agent_id = $1 AND lane = $2 AND due_at <= $3)`,

@@ -9,12 +9,13 @@ import (
 )
 
 // LockForClick locks a component's thread, and finds the actor's interaction with a client ID, if any.
-// A twin of this request that got the lock first has committed by then.
-func LockForClick(ctx context.Context, tx *store.Tx, dir *directory.View, component, clientID schemas.ID) (res *Resource, earlier *schemas.Interaction, err error) {
-	res = queueLock(tx, KindComponent, component)
+// A duplicate of this request that got the lock first has committed by then.
+func LockForClick(ctx context.Context, tx *store.Tx, dir *directory.View, component, clientID schemas.ID) (*Resource, *schemas.Interaction, error) {
+	res := queueLock(tx, KindComponent, component)
+	var earlier *schemas.Interaction
 	store.Each(tx, func(i *schemas.Interaction) { earlier = i },
 		`SELECT to_json(i) FROM interaction_objects i WHERE principal_id = $1 AND client_interaction_id = $2`, tx.Actor.ID, clientID)
-	err = dir.Sync(ctx, tx)
+	err := dir.Sync(ctx, tx)
 	return res, earlier, err
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/hex"
 	"math"
-	"slices"
 
 	"example.com/assent/schemas"
 	"example.com/assent/store"
@@ -100,34 +99,6 @@ var origins = map[schemas.PrincipalKind]schemas.Origin{
 	schemas.PrincipalUser: schemas.OriginHuman, schemas.PrincipalAgent: schemas.OriginAgent, schemas.PrincipalApp: schemas.OriginApp,
 }
 
-// followUp passes a message on to the active run. If that waits for something that the author could
-// answer, the message is the answer, and the cards that they could have used are out of date.
-func followUp(ctx context.Context, tx *store.Tx, dir *directory.View, res *Resource, cause Delivery, author directory.Caller) error {
-	run := res.ActiveRun
-	if !run.Waits() {
-		invoke(tx, dir, res, schemas.EventAgentFollowup, cause, false)
-		return nil
-	}
-	cards, err := findAll(ctx, tx, `
-		SELECT thread_id, id, $1::uuid, NULL::uuid FROM messages
-		WHERE id = ANY (array(SELECT message_id FROM components WHERE run_id = $1 AND state = 'active') || $2::uuid)`,
-		run.ID, run.WaitingOnMessageID)
-	if err != nil {
-		return err
-	}
-	answers := !slices.ContainsFunc(cards, func(card *Resource) bool {
-		return card.Message.ID == run.WaitingOnMessageID && !repliesTo(tx, dir, card, author)
-	})
-	invoke(tx, dir, res, schemas.EventAgentFollowup, cause, answers)
-	slices.SortFunc(cards, func(a, b *Resource) int { return cmp.Compare(a.Message.ThreadSeq, b.Message.ThreadSeq) })
-	for _, card := range cards {
-		if answers && repliesTo(tx, dir, card, author) {
-			disableCard(tx, res, card.Message)
-		}
-	}
-	return nil
-}
-
 // ListMessages lists a thread's messages in their order, with tombstones for deleted ones.
 func ListMessages(ctx context.Context, tx *store.Tx, thread schemas.ID, span store.Span[int64]) ([]schemas.Message, error) {
 	return store.All[schemas.Message](ctx, tx, `
@@ -140,20 +111,6 @@ func ListMessagesBackwards(ctx context.Context, tx *store.Tx, thread schemas.ID,
 	return store.All[schemas.Message](ctx, tx, `
 		SELECT to_json(m) FROM message_objects m WHERE thread_id = $1 AND thread_seq < $2 ORDER BY thread_seq DESC LIMIT $3`,
 		thread, cmp.Or(span.After, math.MaxInt64), span.Limit)
-}
-
-// RunsAround returns a thread's newest run and those that the cards among messages are bound to, newest first.
-func RunsAround(ctx context.Context, tx *store.Tx, thread schemas.ID, messages []schemas.Message) ([]schemas.Run, error) {
-	var bound []schemas.ID
-	for _, m := range messages {
-		if len(m.Components) > 0 && !m.Components[0].RunID.IsZero() {
-			bound = append(bound, m.Components[0].RunID)
-		}
-	}
-	return store.All[schemas.Run](ctx, tx, `
-		SELECT to_json(r) FROM runs r
-		WHERE id = ANY ($2::uuid[] || (SELECT id FROM runs WHERE thread_id = $1 ORDER BY id DESC LIMIT 1))
-		ORDER BY id DESC`, thread, bound)
 }
 
 // saveMessage stores the next version of a message, and tells its readers.
@@ -208,33 +165,4 @@ func DeleteMessage(ctx context.Context, tx *store.Tx, res *Resource) error {
 		return withdrawTrigger(ctx, tx, res)
 	}
 	return nil
-}
-
-const reasonMessageDeleted = "message_deleted"
-
-// withdrawTrigger keeps a deleted message from starting or resuming the active run.
-func withdrawTrigger(ctx context.Context, tx *store.Tx, res *Resource) error {
-	run := res.ActiveRun
-	if run.State == schemas.RunQueued && run.TriggeringMessageID == res.Message.ID {
-		return EndRun(ctx, tx, res, schemas.RunCancelled, reasonMessageDeleted)
-	}
-	if err := dropDeliveries(ctx, tx, res, `message_id = $2 AND state <> 'used'`, res.Message.ID); err != nil {
-		return err
-	}
-	return closeInputIfUnanswerable(ctx, tx, res, run.WaitingOnMessageID, reasonMessageDeleted)
-}
-
-// moveTriggers changes the trigger_state of those messages of a run for which next gives a new one.
-func moveTriggers(ctx context.Context, tx *store.Tx, res *Resource, run schemas.ID, next func(*schemas.Message) (schemas.TriggerState, string)) error {
-	open, err := store.All[*schemas.Message](ctx, tx, `
-		SELECT to_json(m) FROM message_objects m
-		WHERE triggered_run_id = $1 AND trigger_state IN ('received', 'queued', 'working') AND deleted_at IS NULL
-		ORDER BY thread_seq`, run)
-	for _, m := range open {
-		if state, reason := next(m); state != m.TriggerState {
-			m.TriggerState, m.TriggerStateReason = state, reason
-			saveMessage(tx, res, m)
-		}
-	}
-	return err
 }

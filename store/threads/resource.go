@@ -37,8 +37,8 @@ const (
 	KindInteraction Kind = "interaction"
 )
 
-// Valid reports whether in is one of those kinds.
-func (in Kind) Valid() bool { return locate[in] != "" }
+// Valid reports whether k is one of those kinds.
+func (k Kind) Valid() bool { return locate[k] != "" }
 
 // locate gives the thread, message, run and interaction that an ID leads to.
 var locate = map[Kind]string{
@@ -86,16 +86,16 @@ func findAll(ctx context.Context, tx *store.Tx, located string, args ...any) ([]
 }
 
 // resourceOf returns the thing that the row was located by.
-func (row *resourceRow) resourceOf(in Kind, id schemas.ID) *Resource {
-	if in == KindComponent {
+func (row *resourceRow) resourceOf(kind Kind, id schemas.ID) *Resource {
+	if kind == KindComponent {
 		row.Component = row.component(id)
 	}
 	return row.resource()
 }
 
-func queueFind(tx *store.Tx, in Kind, id schemas.ID) *Resource {
+func queueFind(tx *store.Tx, kind Kind, id schemas.ID) *Resource {
 	res := &Resource{}
-	store.Each(tx, func(row *resourceRow) { *res = *row.resourceOf(in, id) }, selectResources(locate[in], "m"), id)
+	store.Each(tx, func(row *resourceRow) { *res = *row.resourceOf(kind, id) }, selectResources(locate[kind], "m"), id)
 	return res
 }
 
@@ -104,13 +104,13 @@ func (res *Resource) component(id schemas.ID) *schemas.Component {
 }
 
 // Find reads a resource.
-func Find(ctx context.Context, tx *store.Tx, in Kind, id schemas.ID) (*Resource, error) {
-	res := queueFind(tx, in, id)
+func Find(ctx context.Context, tx *store.Tx, kind Kind, id schemas.ID) (*Resource, error) {
+	res := queueFind(tx, kind, id)
 	return res, tx.Flush(ctx)
 }
 
 // FindMany reads, in one statement, as much of each of ids as a question about it needs.
-func FindMany(ctx context.Context, tx *store.Tx, in Kind, ids []schemas.ID) (map[schemas.ID]*Resource, error) {
+func FindMany(ctx context.Context, tx *store.Tx, kind Kind, ids []schemas.ID) (map[schemas.ID]*Resource, error) {
 	// That is not the text, and of a card only the component asked about.
 	const message = `json_build_object('id', id, 'author', author, 'deleted_at', deleted_at,
 		'components', array(SELECT c FROM components c WHERE c.id = wanted))`
@@ -121,23 +121,23 @@ func FindMany(ctx context.Context, tx *store.Tx, in Kind, ids []schemas.ID) (map
 	resources := make(map[schemas.ID]*Resource, len(ids))
 	store.Each(tx, func(f found) {
 		if resources[f.ID] = new(Resource); f.Row != nil {
-			resources[f.ID] = f.Row.resourceOf(in, f.ID)
+			resources[f.ID] = f.Row.resourceOf(kind, f.ID)
 		}
-	}, `SELECT json_build_object('id', wanted, 'resource', (`+selectResources(strings.ReplaceAll(locate[in], "$1", "wanted"), message)+`))
+	}, `SELECT json_build_object('id', wanted, 'resource', (`+selectResources(strings.ReplaceAll(locate[kind], "$1", "wanted"), message)+`))
 		FROM unnest($1::uuid[]) wanted`, ids)
 	return resources, tx.Flush(ctx)
 }
 
 // Lock reads a resource in order to change it. The thread's row lock covers everything in the thread,
 // so all changes there take turns and none can deadlock with another.
-func Lock(ctx context.Context, tx *store.Tx, dir *directory.View, in Kind, id schemas.ID) (*Resource, error) {
-	res := queueLock(tx, in, id)
+func Lock(ctx context.Context, tx *store.Tx, dir *directory.View, kind Kind, id schemas.ID) (*Resource, error) {
+	res := queueLock(tx, kind, id)
 	return res, dir.Sync(ctx, tx)
 }
 
-func queueLock(tx *store.Tx, in Kind, id schemas.ID) *Resource {
-	tx.Exec(`SELECT FROM threads WHERE id = (SELECT thread FROM (`+locate[in]+`) l (thread)) FOR NO KEY UPDATE`, id)
-	return queueFind(tx, in, id)
+func queueLock(tx *store.Tx, kind Kind, id schemas.ID) *Resource {
+	tx.Exec(`SELECT FROM threads WHERE id = (SELECT thread FROM (`+locate[kind]+`) l (thread)) FOR NO KEY UPDATE`, id)
+	return queueFind(tx, kind, id)
 }
 
 // Exists reports whether there is anything to do action to. A deleted message can still be read, as a
@@ -167,9 +167,14 @@ func (res *Resource) Question(caller directory.Caller, action string) directory.
 	return q
 }
 
+// WithRun returns the resource for one of the thread's runs.
+func (res Resource) WithRun(run schemas.Run) *Resource {
+	res.Run = &Run{Run: run}
+	return &res
+}
+
 // WithComponent returns the resource for one of the card's components.
-func (res *Resource) WithComponent(id schemas.ID) *Resource {
-	with := *res
-	with.Component = res.component(id)
-	return &with
+func (res Resource) WithComponent(id schemas.ID) *Resource {
+	res.Component = res.component(id)
+	return &res
 }

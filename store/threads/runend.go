@@ -63,7 +63,7 @@ func EndRun(ctx context.Context, tx *store.Tx, res *Resource, state schemas.RunS
 	tx.Exec(`
 		UPDATE interactions SET state = 'failed', state_reason = $2, updated_at = $3
 		WHERE state = 'received' AND id IN (SELECT interaction_id FROM deliveries WHERE run_id = $1)`, r.ID, reasonRunEnded, tx.Now)
-	bounced := failBounced(tx, r)
+	unconfirmed := failUnconfirmed(tx, r)
 	// An agent that let the grace period pass may still be at work, and must yet learn that it is to stop.
 	overran := !r.CancelRequestedAt.IsZero() && r.CancelRequestedAt.Plus(tx.Settings.Agent.CancelGrace).Reached(tx.Now) && tx.Actor.ID != r.AgentID
 	tx.Exec(`DELETE FROM deliveries WHERE run_id = $1 AND NOT ($2 AND type = 'run.cancel_requested' AND due_at IS NOT NULL)`, r.ID, overran)
@@ -74,7 +74,7 @@ func EndRun(ctx context.Context, tx *store.Tx, res *Resource, state schemas.RunS
 	res.ActiveRun = nil
 	return moveTriggers(ctx, tx, res, r.ID, func(m *schemas.Message) (schemas.TriggerState, string) {
 		switch {
-		case m.TriggerState == schemas.TriggerReceived && m.ID != r.TriggeringMessageID, bounced[m.ID]:
+		case m.TriggerState == schemas.TriggerReceived && m.ID != r.TriggeringMessageID, unconfirmed[m.ID]:
 			return schemas.TriggerFailed, reasonRunEnded
 		case state == schemas.RunCompleted:
 			return schemas.TriggerDone, ""
@@ -131,4 +131,19 @@ func EndIfOverdue(ctx context.Context, tx *store.Tx, res *Resource) (ended bool,
 		return false, nil
 	}
 	return true, EndRun(ctx, tx, res, state, reason)
+}
+
+// failUnconfirmed fails the clicks that were handed over to an ending run but may never have arrived:
+// those that its webhook refused, and all without an acknowledgement if the end is not the agent's
+// own choice. An agent that does choose it may well acknowledge afterwards. The set of such
+// follow-ups is filled at the next flush.
+func failUnconfirmed(tx *store.Tx, r *Run) (followups map[schemas.ID]bool) {
+	const unconfirmed = ` FROM deliveries WHERE run_id = $1 AND (failures > 0 OR $2 AND attempts > 0) AND state IN ('queued', 'held')`
+	imposed := tx.Actor.ID != r.AgentID || !r.CancelRequestedAt.IsZero()
+	tx.Exec(`
+		UPDATE interactions SET state = 'failed', state_reason = $3, updated_at = $4
+		WHERE state = 'dispatched' AND id IN (SELECT interaction_id`+unconfirmed+`)`, r.ID, imposed, reasonRunEnded, tx.Now)
+	followups = map[schemas.ID]bool{}
+	store.Each(tx, func(id schemas.ID) { followups[id] = true }, `SELECT to_json(message_id)`+unconfirmed+` AND type = 'agent.followup'`, r.ID, imposed)
+	return followups
 }

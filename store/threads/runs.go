@@ -43,6 +43,20 @@ func ListRuns(ctx context.Context, tx *store.Tx, thread schemas.ID, span store.S
 		`SELECT to_json(r) FROM runs r WHERE thread_id = $1 AND id > $2 ORDER BY id LIMIT $3`, thread, store.LowerBound(span.After), span.Limit)
 }
 
+// RunsAround returns a thread's newest run and those that the cards among messages are bound to, newest first.
+func RunsAround(ctx context.Context, tx *store.Tx, thread schemas.ID, messages []schemas.Message) ([]schemas.Run, error) {
+	var bound []schemas.ID
+	for _, m := range messages {
+		if len(m.Components) > 0 && !m.Components[0].RunID.IsZero() {
+			bound = append(bound, m.Components[0].RunID)
+		}
+	}
+	return store.All[schemas.Run](ctx, tx, `
+		SELECT to_json(r) FROM runs r
+		WHERE id = ANY ($2::uuid[] || (SELECT id FROM runs WHERE thread_id = $1 ORDER BY id DESC LIMIT 1))
+		ORDER BY id DESC`, thread, bound)
+}
+
 func newRun(tx *store.Tx, res *Resource, agent schemas.ID, kind schemas.TriggerKind) *Run {
 	return &Run{ActsFor: []schemas.ID{tx.Actor.ID}, IdleSince: tx.Now, Run: schemas.Run{
 		ID: schemas.NewID(), ThreadID: res.Thread.ID, AgentID: agent, TriggeredBy: tx.Actor.ID, TriggerKind: kind,

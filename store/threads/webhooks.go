@@ -1,15 +1,35 @@
 package threads
 
 import (
-	"context"
 	"encoding/base64"
-	"time"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
 
 	"example.com/assent/internal/keyring"
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/directory"
 )
+
+// CheckWebhookURL says why nothing may be sent to a URL, without repeating it.
+func CheckWebhookURL(text string, allowedHosts []string) error {
+	target, err := url.Parse(text)
+	if err != nil || target.Hostname() == "" || target.User != nil {
+		return errors.New("must be an absolute URL without user information")
+	}
+	if !slices.ContainsFunc(allowedHosts, func(allowed string) bool {
+		return strings.EqualFold(allowed, target.Hostname()) || strings.EqualFold(allowed, target.Host)
+	}) {
+		return errors.New("its host is not in webhook.allowed_hosts")
+	}
+	if !settings.IsPrivateTransport(target) {
+		return errors.New("must use https, unless its host is loopback")
+	}
+	return nil
+}
 
 // SetWebhook has an agent's deliveries go to url, and returns the new secret that signs them.
 func SetWebhook(c *directory.Change, agent schemas.ID, url string) (secret string) {
@@ -23,7 +43,7 @@ func DeleteWebhook(c *directory.Change, agent schemas.ID) { updateWebhook(c, age
 
 func updateWebhook(c *directory.Change, agent schemas.ID, url, sealedSecret string) {
 	c.Tx.Exec(`UPDATE principals SET webhook_url = nullif($2, ''), webhook_secret = nullif($3, '') WHERE id = $1`, agent, url, sealedSecret)
-	// What the old address did says nothing about the new way.
+	// Failures at the old address do not count against the new one.
 	c.Tx.Exec(`UPDATE deliveries SET failures = 0, due_at = $2 WHERE agent_id = $1 AND due_at IS NOT NULL AND failures > 0`, agent, c.Tx.Now)
 	store.Notify(c.Tx, InboxTopic(agent))
 }
@@ -37,99 +57,6 @@ func Webhook(tx *store.Tx, dir *directory.View, id schemas.ID) (url, secret stri
 	}
 	opened, err := tx.Keys.Open(id, agent.WebhookSecret)
 	return agent.WebhookURL, string(opened), err
-}
-
-// Claim entitles a worker to one attempt to deliver an event by webhook.
-type Claim struct {
-	EventID     schemas.ID `json:"event_id"`
-	AgentID     schemas.ID `json:"agent_id"`
-	OrderingKey schemas.ID `json:"lane"`
-}
-
-// firstOfKey selects the deliveries d that are due as of $1, with no earlier one with their ordering key due
-// or waiting for its answer. A request to cancel overtakes.
-const firstOfKey = `
-	d.due_at <= $1 AND (d.type = 'run.cancel_requested' OR NOT EXISTS (
-		SELECT FROM deliveries ahead
-		WHERE ahead.agent_id = d.agent_id AND ahead.lane = d.lane AND ahead.pos < d.pos
-			AND ahead.due_at IS NOT NULL AND (ahead.state IN ('queued', 'held') OR ahead.due_at <= $1)))`
-
-// ClaimWebhooks returns the deliveries whose turn it is, for the caller to queue, and never more than
-// webhook.max_per_agent at a time for one agent. A claim that no worker takes up within
-// jobs.sweep_interval is made again.
-func ClaimWebhooks(ctx context.Context, db *store.DB) (claims []Claim, err error) {
-	err = db.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
-		// Workers take turns, or each would claim up to the limit.
-		tx.Exec(`SELECT pg_advisory_xact_lock(hashtextextended('assent.webhooks', 0))`)
-		tx.Exec(`DELETE FROM webhook_claims WHERE event_id IN (SELECT event_id FROM webhook_claims WHERE expires_at <= $1 FOR UPDATE SKIP LOCKED)`, tx.Now)
-		claims, err = store.All[Claim](ctx, tx, `
-			INSERT INTO webhook_claims AS c (event_id, agent_id, lane, expires_at)
-			SELECT due.*, $2::timestamptz FROM principals p, LATERAL (
-				SELECT event_id, agent_id, lane FROM deliveries d
-				WHERE agent_id = p.id AND `+firstOfKey+`
-					AND NOT EXISTS (SELECT FROM webhook_claims WHERE event_id = d.event_id)
-					AND (SELECT seq FROM events WHERE id = d.event_id) IS NOT NULL
-				ORDER BY due_at LIMIT greatest($3 - (SELECT count(*) FROM webhook_claims WHERE agent_id = p.id), 0)) due
-			WHERE p.webhook_url IS NOT NULL AND p.status = 'active'
-			RETURNING to_json(c)`, tx.Now, tx.Now.Plus(tx.Settings.Jobs.SweepInterval), tx.Settings.Webhook.MaxPerAgent)
-		return err
-	})
-	return claims, err
-}
-
-// BeginAttempt takes up a claim for the given time, and locks its delivery as [Tx.LockLane] does.
-// It returns nil if another worker was first, or it is no longer that delivery's turn.
-func BeginAttempt(ctx context.Context, tx *store.Tx, dir *directory.View, c Claim, lasts time.Duration) (*Resource, *Delivery, error) {
-	res, due, err := lockDeliveries(ctx, tx, dir, c.OrderingKey, firstOfKey+` AND d.event_id = $2`, tx.Now, c.EventID)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(due) == 0 {
-		tx.Exec(`DELETE FROM webhook_claims WHERE event_id = $1 AND NOT begun`, c.EventID)
-		return nil, nil, nil
-	}
-	first, err := store.One[bool](ctx, tx, `
-		UPDATE webhook_claims SET begun = true, expires_at = $2 WHERE event_id = $1 AND NOT begun RETURNING to_json(true)`,
-		c.EventID, tx.Now.Plus(lasts))
-	if !first {
-		return nil, nil, err
-	}
-	return res, due[0], err
-}
-
-// LockAttempt locks the delivery that went out for the nth time, or returns nil if it has been
-// acknowledged, used, dropped or offered anew since.
-func LockAttempt(ctx context.Context, tx *store.Tx, dir *directory.View, c Claim, nth int) (*Resource, *Delivery, error) {
-	res, held, err := lockDeliveries(ctx, tx, dir, c.OrderingKey, `d.event_id = $1 AND d.attempts = $2 AND d.state = 'held'`, c.EventID, nth)
-	if len(held) == 0 {
-		return nil, nil, err
-	}
-	return res, held[0], err
-}
-
-// Postpone counts a failed attempt. The delivery holds up those behind it until it comes again.
-func Postpone(tx *store.Tx, d *Delivery, wait time.Duration) {
-	tx.Exec(`UPDATE deliveries SET failures = failures + 1, due_at = $2 WHERE event_id = $1`, d.EventID, tx.Now.Plus(wait))
-}
-
-// ReleaseClaim ends a claim, so that it no longer counts toward webhook.max_per_agent.
-func ReleaseClaim(tx *store.Tx, c Claim) {
-	tx.Exec(`DELETE FROM webhook_claims WHERE event_id = $1`, c.EventID)
-}
-
-// failBounced fails the clicks that were handed over to an ending run but may never have arrived:
-// those that its webhook refused, and all without an acknowledgement if the end is not the agent's
-// own choice. An agent that does choose it may well acknowledge afterwards. The set of such
-// follow-ups is filled at the next flush.
-func failBounced(tx *store.Tx, r *Run) (followups map[schemas.ID]bool) {
-	const bounced = ` FROM deliveries WHERE run_id = $1 AND (failures > 0 OR $2 AND attempts > 0) AND state IN ('queued', 'held')`
-	imposed := tx.Actor.ID != r.AgentID || !r.CancelRequestedAt.IsZero()
-	tx.Exec(`
-		UPDATE interactions SET state = 'failed', state_reason = $3, updated_at = $4
-		WHERE state = 'dispatched' AND id IN (SELECT interaction_id`+bounced+`)`, r.ID, imposed, reasonRunEnded, tx.Now)
-	followups = map[schemas.ID]bool{}
-	store.Each(tx, func(id schemas.ID) { followups[id] = true }, `SELECT to_json(message_id)`+bounced+` AND type = 'agent.followup'`, r.ID, imposed)
-	return followups
 }
 
 // WebhooksTopic is signalled when an agent that may have a webhook has new deliveries.
