@@ -12,14 +12,14 @@ import (
 
 // createRunCallToken gives a run's agent the token with which it makes tool calls for the run's starter.
 func createRunCallToken(ctx context.Context, r *api.Request, in schemas.TokenRenewal) (none schemas.Token, err error) {
-	p, err := present(ctx, r, schemas.RunStart{InvocationToken: in.InvocationToken})
+	use, err := checkToken(ctx, r, schemas.RunStart{InvocationToken: in.InvocationToken})
 	if err != nil {
 		return none, err
 	}
-	if p.objection != nil {
-		return none, p.objection
+	if use.denial != nil {
+		return none, use.denial
 	}
-	run := p.Run
+	run := use.res.Run
 	if run.State == schemas.RunQueued || !run.EndedAt.IsZero() || !run.CancelRequestedAt.IsZero() {
 		return none, schemas.NewProblem(schemas.CodeInvalidStateTransition, "only a started run that was not asked to cancel makes calls")
 	}
@@ -28,7 +28,7 @@ func createRunCallToken(ctx context.Context, r *api.Request, in schemas.TokenRen
 		return none, err
 	}
 	token, err := signin.IssueRunToken(ctx, r.Change, run.TriggeredBy, directory.CallScope{
-		AgentID: run.AgentID, ChannelID: p.Thread.ChannelID, RunID: run.ID, Credential: started.Credential, StepUpMillis: started.StepUpMillis,
+		AgentID: run.AgentID, ChannelID: use.res.Thread.ChannelID, RunID: run.ID, Credential: started.Credential, StepUpMillis: started.StepUpMillis,
 	})
 	*r.Authz.Details() = signin.TokenDetails(token)
 	return token, err
