@@ -65,12 +65,8 @@ func (l *loader) checkIDs(rules []Rule) {
 			first[rule.ID] = &rules[i]
 			continue
 		}
-		where := fmt.Sprintf("at %s:%d", earlier.File, earlier.Line)
-		if earlier.Builtin {
-			where = "among the built-in ones; choose another, or list that one in " + ManifestFile
-		}
-		offset := rule.Policy.Position.Offset + max(0, locate(rule.Text, rule.ID))
-		l.findings = append(l.findings, l.folder.findingAt(rule.File, offset, fmt.Sprintf("duplicate ID %q: it is also %s", rule.ID, where)))
+		message := fmt.Sprintf("duplicate ID %q: it is also at %s:%d", rule.ID, earlier.File, earlier.Line)
+		l.findings = append(l.findings, l.folder.findingAt(rule.File, rule.idOffset(), message))
 	}
 }
 

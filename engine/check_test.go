@@ -50,7 +50,6 @@ var _ = Describe("Findings", func() {
 		Entry(nil, `@id("a") @reason("b") @outcome("notfound")`+rest, `"notfound"`, `did you mean "not_found"?`),
 		Entry(nil, `@id("a") @ticket("7")`+rest, "@id", "needs a reason"),
 		Entry(nil, `@reason("b")`+rest, "@reason", "needs an ID"),
-		Entry(nil, `@id("needs-write") @reason("b")`+rest, `"needs-write"`, "among the built-in ones"),
 		Entry(nil, forbidding("action", "true")+forbidding("action", "false"), `"site"`, "also at site.cedar:1"),
 		Entry(nil, `@id("a") permit (principal is Thread, action, resource);`, "principal", "can never apply"),
 		Entry(nil, `@id("a") permit (principal, action, resource) when { principal == ?principal };`, "?principal", "slots of a template"),

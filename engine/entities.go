@@ -93,24 +93,32 @@ func (s *Schema) parseEntity(members jsonObject) (entity types.Entity, err error
 	if entity.UID, err = parseUID(members["uid"]); err != nil {
 		return entity, fmt.Errorf("uid: %w", err)
 	}
-	_, isAction := s.Actions[entity.UID]
-	if !isAction {
+	if _, isAction := s.Actions[entity.UID]; !isAction {
 		if err := s.checkDeclared(entity.UID.Type); err != nil {
 			return entity, err
 		}
 	}
-	declared := s.Entities[entity.UID.Type]
-	if entity.Parents, err = s.parseParents(entity.UID, members["parents"]); err != nil {
-		return entity, fmt.Errorf("%s: parents: %w", entity.UID, err)
+	if entity, err = s.parseMembers(entity.UID, members); err != nil {
+		return entity, fmt.Errorf("%s: %w", entity.UID, err)
 	}
-	if isAction {
+	return entity, nil
+}
+
+// parseMembers reads an entity's parents, attributes and tags.
+func (s *Schema) parseMembers(uid types.EntityUID, members jsonObject) (entity types.Entity, err error) {
+	entity.UID = uid
+	declared := s.Entities[uid.Type]
+	if entity.Parents, err = s.parseParents(entity.UID, members["parents"]); err != nil {
+		return entity, fmt.Errorf("parents: %w", err)
+	}
+	if _, isAction := s.Actions[uid]; isAction {
 		return entity, nil // The schema alone says what is true of actions.
 	}
 	if entity.Attributes, err = s.parseRecord(members["attrs"], declared.Shape); err != nil {
-		return entity, fmt.Errorf("%s: attrs: %w", entity.UID, err)
+		return entity, fmt.Errorf("attrs: %w", err)
 	}
 	if entity.Tags, err = s.parseTags(members["tags"], declared.Tags); err != nil {
-		return entity, fmt.Errorf("%s: tags: %w", entity.UID, err)
+		return entity, fmt.Errorf("tags: %w", err)
 	}
 	return entity, nil
 }
@@ -225,6 +233,14 @@ func parseSet(raw jsontext.Value, parse func(jsontext.Value) (types.Value, error
 
 // parseUID takes {"type": "User", "id": "alex"} or ["User", "alex"], each also within "__entity".
 func parseUID(raw jsontext.Value) (uid types.EntityUID, err error) {
+	// The usual form comes first, since a decision that reads a stored entity waits for this.
+	if plain, err := decodeAs[struct {
+		Type    *types.EntityType `json:"type"`
+		ID      *types.String     `json:"id"`
+		Wrapped jsontext.Value    `json:"__entity"`
+	}](raw, ""); err == nil && plain.Type != nil && plain.ID != nil && plain.Wrapped == nil {
+		return types.NewEntityUID(*plain.Type, *plain.ID), nil
+	}
 	raw = unwrap(raw, "__entity")
 	if pair, err := decodeStrictly[[2]string](raw, ""); err == nil {
 		return types.NewEntityUID(types.EntityType(pair[0]), types.String(pair[1])), nil

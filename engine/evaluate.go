@@ -21,6 +21,10 @@ type Request struct {
 	Entities  types.EntityMap `json:"entities"`
 	// Invalid is the reason for which a tool call is denied before any rule is asked, if it is.
 	Invalid string `json:"invalid,omitzero"`
+
+	// Deciding adds what it reads of stored to Entities, so that a record of the request is whole.
+	stored StoredEntities
+	unfit  error // why the stored subject or resource cannot be read
 }
 
 func (r Request) plain() types.Request {
@@ -65,6 +69,7 @@ func (r *Rules) Trace(request Request) Trace {
 type evaluation struct {
 	rules   *Rules
 	given   types.EntityMap
+	stored  StoredEntities
 	trace   *Trace
 	mutant  *Mutant
 	missing error
@@ -97,6 +102,13 @@ func (e *evaluation) Get(uid types.EntityUID) (types.Entity, bool) {
 	if entity, ok := e.entities().Get(uid); ok {
 		return entity, true
 	}
+	if entity, err := e.rules.storedEntity(e.stored, uid); err != nil {
+		e.missing = err
+		return entity, false
+	} else if !entity.UID.IsZero() {
+		e.given[uid] = entity
+		return entity, true
+	}
 	// Cedar takes a missing entity to have no attributes and no ancestors, so a forbid that asks for
 	// either would let the request pass. Plain Cedar projects count on that; served rules must not.
 	if e.rules.schema.Served() && len(e.rules.schema.Entities[uid.Type].Shape) > 0 && !e.isParent(uid) {
@@ -121,6 +133,10 @@ func (e *evaluation) decide(given Request) Decision {
 	if given.Invalid != "" {
 		return denial(given.Invalid)
 	}
+	if given.unfit != nil {
+		return failure(given.unfit)
+	}
+	e.stored = given.stored
 	request, denied := e.prepare(given.plain())
 	if denied != nil {
 		return *denied

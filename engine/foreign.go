@@ -22,6 +22,8 @@ type AccessRequest struct {
 	// Facts has the Principal, and the Resource, if [Rules.SiteTypes] finds no site's type for it. Its
 	// Context supplies the time, and for an action on any built-in type every attribute that it has.
 	Facts Facts
+	// Stored may be nil.
+	Stored StoredEntities
 }
 
 // AccessEntity is the subject or resource of an [AccessRequest]. One of a built-in type comes from Facts alone.
@@ -62,10 +64,10 @@ func (r *Rules) Request(q *AccessRequest) (request Request, err error) {
 		return Request{}, fmt.Errorf("%w action", ErrUnknown)
 	}
 	b := cache.NewBuilder()
-	request = Request{Action: a.uid, Entities: b.Entities()}
+	request = Request{Action: a.uid, Entities: b.Entities(), stored: q.Stored}
 	subjectType, resourceType := r.SiteTypes(q.Action, q.Subject.Type, q.Resource.Type)
 	if subjectType != "" {
-		request.Principal, err = r.siteEntity(b.Entities(), subjectType, q.Subject)
+		request.Principal, err = r.siteEntity(&request, subjectType, q.Subject)
 	} else if i := principalIndex(q.Facts.Principal); i >= 0 {
 		request.Principal, err = t.mapping.Entity(b, &q.Facts, "Principal", principalTypes[i])
 	}
@@ -73,7 +75,7 @@ func (r *Rules) Request(q *AccessRequest) (request Request, err error) {
 		return Request{}, fmt.Errorf("subject: %w", err)
 	}
 	if resourceType != "" {
-		request.Resource, err = r.siteEntity(b.Entities(), resourceType, q.Resource)
+		request.Resource, err = r.siteEntity(&request, resourceType, q.Resource)
 	} else if q.Facts.Resource != nil {
 		request.Resource, err = t.mapping.Entity(b, &q.Facts, "Resource", placeType)
 	}
@@ -89,15 +91,22 @@ func (r *Rules) Request(q *AccessRequest) (request Request, err error) {
 	return request, b.Err()
 }
 
-// siteEntity adds a subject or resource to entities, with what is stored of it and then its properties.
-func (r *Rules) siteEntity(entities types.EntityMap, t types.EntityType, given AccessEntity) (types.EntityUID, error) {
+// siteEntity adds a subject or resource to the request's entities, with what is stored of it and then its properties.
+func (r *Rules) siteEntity(request *Request, t types.EntityType, given AccessEntity) (types.EntityUID, error) {
 	uid := types.NewEntityUID(t, types.String(given.ID))
 	if enum, ok := r.schema.Enums[t]; ok && !slices.Contains(enum.Values, uid) {
 		return uid, fmt.Errorf("%w %s", ErrUnknown, t)
 	}
-	entity, known := entities[uid]
+	entity, known := request.Entities[uid]
 	if !known {
-		entity = r.entities[uid]
+		entity, known = r.entities[uid]
+	}
+	if !known {
+		var err error
+		if entity, err = r.storedEntity(request.stored, uid); err != nil {
+			request.unfit = err
+			return uid, nil
+		}
 	}
 	attributes := types.RecordMap{}
 	maps.Insert(attributes, entity.Attributes.All())
@@ -115,7 +124,7 @@ func (r *Rules) siteEntity(entities types.EntityMap, t types.EntityType, given A
 		}
 	}
 	entity.UID, entity.Attributes = uid, types.NewRecord(attributes)
-	entities[uid] = entity
+	request.Entities[uid] = entity
 	return uid, nil
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,16 +27,21 @@ func Load(folder Folder) (*Rules, error) {
 	if m.overlay {
 		base = Builtin().contents
 	}
+	l.findNameClashes(m.overlay)
+	causes := slices.Clone(l.warnings) // If the folder fails, these may be why.
 	c := l.read(m, base)
 	if c.schema == nil || l.findings.full() {
-		return nil, l.findings.Err()
+		return nil, append(causes, l.findings...).Err()
 	}
 	l.warnOfCharacters(c.schema)
-	c.warnings = l.warnings
+	c.warnings, c.renamed = l.warnings, map[string]string{}
+	for uid := range l.clashes {
+		c.renamed[ActionName(uid)] = ActionName(uid) + siteSuffix
+	}
 	rules := newRules(c)
 	l.check(rules)
-	if err := l.findings.Err(); err != nil {
-		return nil, err
+	if len(l.findings) > 0 {
+		return nil, append(causes, l.findings...).Err()
 	}
 	return rules, nil
 }
@@ -62,8 +68,9 @@ type loader struct {
 	builtin   bool
 	findings  Findings
 	warnings  Findings
-	templates []Rule // with their slots open, to be validated
-	unparsed  bool   // whether a rule is missing for a syntax error
+	templates []Rule                   // with their slots open, to be validated
+	unparsed  bool                     // whether a rule is missing for a syntax error
+	clashes   map[types.EntityUID]bool // the actions that get [siteSuffix]
 }
 
 // read parses the folder, and lays it over base.
@@ -74,7 +81,7 @@ func (l *loader) read(m manifest, base contents) contents {
 		digest:     l.folder.digest(base.digest),
 		schema:     base.schema,
 		wiring:     base.wiring,
-		properties: append(without(base.properties, m.waived), l.readRules(propertyFile)...),
+		properties: l.joinRules(without(base.properties, m.waived), l.readRules(propertyFile)),
 	}
 	own := l.readRules(ruleFile)
 	if c.schema == nil || len(l.folder.files(schemaFile)) > 0 {
@@ -90,7 +97,7 @@ func (l *loader) read(m manifest, base contents) contents {
 	if c.schema != base.schema {
 		c.wiring = l.readWiring(c.schema)
 	}
-	c.rules = append(without(base.rules, m.disabled), l.link(own, c.schema)...)
+	c.rules = l.joinRules(without(base.rules, m.disabled), l.link(own, c.schema))
 	c.entities = l.readEntities(c.schema)
 	return c
 }
@@ -106,7 +113,7 @@ func (l *loader) readRules(kind fileKind) (rules []Rule) {
 			at.Line, at.Column = advance(at.Line, at.Column, l.folder[file][at.Offset:offset])
 			at.Offset = offset
 			var parsed cedar.Policy
-			source := rewrite(text, kind)
+			source := rewrite(l.renameUsed(text), kind)
 			if err := parsed.UnmarshalCedar([]byte(source.text)); err != nil {
 				if l.reportSyntax(at, text, source, err) {
 					continue

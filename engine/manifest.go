@@ -26,8 +26,23 @@ type manifest struct {
 	disabled, waived      []Waiver
 }
 
-func (l *loader) readManifest() (m manifest) {
-	root, err := yamldoc.Parse(l.folder[ManifestFile])
+// readManifest turns the faults of a file that the first release took into warnings.
+func (l *loader) readManifest() manifest {
+	m := l.manifestOf(yamldoc.Parse(l.folder[ManifestFile]))
+	if len(l.findings) == 0 {
+		return m
+	}
+	if root := parseLeniently(l.folder[ManifestFile]); root != nil {
+		trial := loader{folder: l.folder}
+		if lenient := trial.manifestOf(root, nil); len(trial.findings) == 0 && lenient.timezone == nil && lenient.totalsNode == nil && lenient.shellNode == nil {
+			l.warnings, l.findings = append(l.warnings, l.findings...), nil
+			return lenient
+		}
+	}
+	return m
+}
+
+func (l *loader) manifestOf(root *yaml.Node, err *yamldoc.Error) (m manifest) {
 	if err != nil {
 		fault := l.folder.Finding(ManifestFile, err.Line, err.Column, err.Message)
 		if root == nil {

@@ -18,6 +18,9 @@ type Names struct {
 // that full name, unless the request's types do not fit it. Otherwise it means the action of that
 // name in a namespace, if the types fit that of only one.
 func (r *Rules) ResolveAction(n Names) string {
+	if own, renamed := r.renamed[n.Action]; renamed && r.Has(own) {
+		return own
+	}
 	namesakes := r.namesakes()[n.Action]
 	if r.Has(n.Action) && (namesakes == nil || r.fits(n.Action, n)) {
 		return n.Action
@@ -35,13 +38,13 @@ func (r *Rules) ActionsFor(n Names) (names []string) {
 		if !r.fits(action, n) {
 			continue
 		}
-		if n.Action = string(r.typed().actions[action].uid.ID); r.ResolveAction(n) == action {
+		if n.Action = strings.TrimSuffix(string(r.typed().actions[action].uid.ID), siteSuffix); r.ResolveAction(n) == action {
 			action = n.Action
 		}
 		names = append(names, action)
 	}
 	slices.Sort(names)
-	return names
+	return slices.Compact(names)
 }
 
 // Namesakes returns those of [Rules.Actions] that are in a namespace, by their name without it.

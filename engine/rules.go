@@ -56,6 +56,7 @@ type Rules struct {
 	actionNames   func() []string
 	namesakes     func() map[string][]string
 	boundByGrants func() bool
+	parsed        func() *parsedEntities
 }
 
 // contents is what a variant shares with the rules that it is derived from.
@@ -70,6 +71,7 @@ type contents struct {
 	properties []Rule
 	entities   types.EntityMap
 	warnings   Findings
+	renamed    map[string]string // the actions that have [siteSuffix], by their name without it
 }
 
 // newRules indexes on first use, so that a variant costs only what is asked of it.
@@ -80,6 +82,7 @@ func newRules(c contents) *Rules {
 	r.actionNames = sync.OnceValue(r.listActions)
 	r.namesakes = sync.OnceValue(r.listNamesakes)
 	r.boundByGrants = sync.OnceValue(r.narrowsBuiltin)
+	r.parsed = sync.OnceValue(func() *parsedEntities { return new(parsedEntities) })
 	return r
 }
 

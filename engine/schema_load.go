@@ -26,7 +26,7 @@ func (l *loader) readSchema(base Folder) *Schema {
 	inCedar := slices.DeleteFunc(slices.Clone(files), isJSON)
 	inJSON := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isJSON(file) })
 	if len(inCedar) > 0 && len(inJSON) > 0 {
-		trial := loader{folder: l.folder}
+		trial := loader{folder: l.folder, clashes: l.clashes}
 		s, twin := trial.joinSchema(base, inCedar), trial.joinSchema(base, inJSON)
 		switch {
 		case s == nil || twin == nil:
@@ -74,6 +74,7 @@ func (l *loader) joinSchema(base Folder, files []string) *Schema {
 	own, taken := make([]declarations, len(files)), map[string]string{}
 	for i, file := range files {
 		own[i] = l.parseSchema(file, l.folder[file])
+		l.renameDeclared(own[i])
 		for name := range (declarations{"": own[i][""]}).names(false) {
 			taken[name] = file
 		}
@@ -117,7 +118,7 @@ func (l *loader) yieldNames(text string, taken map[string]string) string {
 	for i, token := range tokens {
 		if file, ok := taken[token.Text]; ok && i > 0 && tokens[i-1].Text == "type" {
 			yielded[token.Text] = true
-			l.warn(file, max(0, locate(l.folder[file], token.Text)), fmt.Sprintf("%q is already declared by Assent; rename yours, or put it in a namespace", token.Text))
+			l.warn(file, max(0, locate(l.folder[file], token.Text)), fmt.Sprintf(renameYours, token.Text))
 		}
 	}
 	for _, token := range slices.Backward(tokens) {

@@ -1,0 +1,58 @@
+package engine_test
+
+import (
+	"github.com/cedar-policy/cedar-go/types"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"example.com/assent/engine"
+)
+
+var _ = Describe("A folder that an earlier release applied", func() {
+	It("loads with an action of its own under each name that was added since", func() {
+		for uid, action := range engine.Builtin().Schema().Actions {
+			if _, added := action.Annotations["optional"]; !added && action.AppliesTo != nil || uid.Type != "Action" {
+				continue
+			}
+			name := string(uid.ID)
+			rules := load(overlay(`@id("own") permit (principal, action == `+uid.String()+`, resource) when { resource.open };`,
+				"own.cedarschema", `entity Line { open: Bool }; action "`+name+`" appliesTo { principal: Line, resource: Line };`))
+			Expect(rules.Servable()).To(Succeed(), name)
+			Expect(rules.Warnings()).To(MatchError(ContainSubstring("already declared by Assent")), name)
+
+			names := engine.Names{Action: name, Subject: "line", Resource: "line"}
+			Expect(rules.ActionsFor(names)).To(ConsistOf(name))
+			line := engine.AccessEntity{Type: "line", ID: "7", Properties: []byte(`{"open": true}`)}
+			request, err := rules.Request(&engine.AccessRequest{Action: rules.ResolveAction(names), Subject: line, Resource: line})
+			Expect(err).NotTo(HaveOccurred())
+			Expect(rules.Evaluate(request).PolicyIDs).To(ConsistOf("own"), name)
+			Expect(rules.For(uid)).NotTo(ContainElement(HaveField("ID", "own")), name)
+		}
+	})
+
+	It("keeps the members of its own group apart from those of a built-in one", func() {
+		rules := load(overlay(`@id("own") permit (principal, action in [Action :: "tools"], resource) when { "tools" != "" };`,
+			"own.cedarschema", `entity Shed { tools: Long }; action tools; action saw in [tools] appliesTo { principal: User, resource: Shed };
+			namespace Farm { action plough in [Action::"tools"] appliesTo { principal: User, resource: Shed }; }`))
+		Expect(rules.For(types.NewEntityUID("Action", "saw"))).To(ContainElement(HaveField("ID", "own")))
+		Expect(rules.For(types.NewEntityUID("Farm::Action", "plough"))).To(ContainElement(HaveField("ID", "own")))
+		Expect(rules.For(engine.AnyTool)).NotTo(ContainElement(HaveField("ID", "own")))
+	})
+
+	It("keeps both rules of one ID, and its own keeps the ID", func() {
+		rules := load(overlay(`@id("needs-write") @reason("own") forbid (principal, action == Action::"message.create", resource);`))
+		Expect(rules.Warnings()).To(MatchError(ContainSubstring("also among the built-in ones")))
+		Expect(rules.All()).To(ContainElements(
+			And(HaveField("ID", "needs-write"), HaveField("Reason", "own")),
+			And(HaveField("ID", "needs-write (built in)"), HaveField("Reason", "level_insufficient"))))
+	})
+
+	DescribeTable("loads a policy.yaml that only its parser took, and the tools refuse it", func(entry, reason string) {
+		rules := load(engine.Folder{engine.ManifestFile: "extends: builtin\ndisable:\n" + entry})
+		Expect(rules.Disabled()).To(ConsistOf(engine.Waiver{ID: "needs-write", Reason: reason}))
+		Expect(rules.Warnings()).To(MatchError(HavePrefix("policy.yaml:")))
+	},
+		Entry("a reason that begins with a percent sign", "  - id: needs-write\n    reason: %s said so\n", "%s said so"),
+		Entry("a reason that begins with a comma", "  - id: needs-write\n    reason: , and so on\n", ", and so on"),
+	)
+})
