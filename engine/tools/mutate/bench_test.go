@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"example.com/assent/engine"
 	"example.com/assent/engine/tools/cases"
 	"example.com/assent/engine/tools/coverage"
+	"example.com/assent/engine/tools/internal/cputime"
 	"example.com/assent/engine/tools/mutate"
 	"example.com/assent/engine/tools/proof"
 	"example.com/assent/engine/tools/proof/report"
@@ -86,16 +86,6 @@ func deeper(n int) engine.Folder {
 	return folder
 }
 
-// processorTime is what the process has used so far, which other work on the machine hardly changes.
-func processorTime(b *testing.B) time.Duration {
-	b.Helper()
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		b.Fatal(err)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
 // BenchmarkTools times what each command does, on the built-in folder and on two of ten times its size.
 func BenchmarkTools(b *testing.B) {
 	for _, size := range []struct {
@@ -134,13 +124,13 @@ func BenchmarkTools(b *testing.B) {
 				if rules == nil {
 					rules, list = check(b)
 				}
-				start := processorTime(b)
+				start := cputime.Used(b)
 				for b.Loop() {
 					if err := tool.run(b); err != nil {
 						b.Fatal(err)
 					}
 				}
-				b.ReportMetric((processorTime(b)-start).Seconds()/float64(b.N), "cpu-s/op")
+				cputime.Report(b, start)
 				b.ReportMetric(float64(len(rules.All())), "rules")
 				b.ReportMetric(float64(len(list)), "cases")
 			})
@@ -171,7 +161,7 @@ func BenchmarkAddedRules(b *testing.B) {
 							rule := `@id("r#") @reason("r#") forbid (principal, action == Action::"message.create", resource) when { ` + kind.condition + " };\n"
 							folder["added.cedar"] += strings.ReplaceAll(rule, "#", strconv.Itoa(i))
 						}
-						start := processorTime(b)
+						start := cputime.Used(b)
 						rules, err := engine.Load(folder)
 						if err == nil {
 							err = tool.run(b.Context(), rules, n)
@@ -179,7 +169,7 @@ func BenchmarkAddedRules(b *testing.B) {
 						if err != nil {
 							b.Fatal(err)
 						}
-						spent[n] += processorTime(b) - start
+						spent[n] += cputime.Used(b) - start
 					}
 				}
 				b.ReportMetric(spent[20].Seconds()/float64(b.N), "cpu-s/20-rules")
@@ -271,13 +261,13 @@ func BenchmarkPinnedTools(b *testing.B) {
 		{"mutate", func(ctx context.Context) bool { return mutateAdded(ctx, rules, 0) == nil }},
 	} {
 		b.Run(task.name, func(b *testing.B) {
-			start := processorTime(b)
+			start := cputime.Used(b)
 			for b.Loop() {
 				if !task.run(b.Context()) {
 					b.Fatal("not the expected answer")
 				}
 			}
-			b.ReportMetric((processorTime(b)-start).Seconds()/float64(b.N), "cpu-s/op")
+			cputime.Report(b, start)
 		})
 	}
 }

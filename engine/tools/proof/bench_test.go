@@ -8,6 +8,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/tools/internal/cputime"
 	"example.com/assent/engine/tools/proof"
 )
 
@@ -39,6 +40,7 @@ func BenchmarkCompare(b *testing.B) {
 		for _, dropped := range []string{"host-agent-owner-only", "granted-read", "nothing"} {
 			b.Run(fmt.Sprintf("size=%dx/drop=%s", size, dropped), func(b *testing.B) {
 				before, after := tenants(size, ""), tenants(size, dropped)
+				defer cputime.Report(b, cputime.Used(b))
 				for b.Loop() {
 					if d := proof.Compare(b.Context(), before, after); len(d.Undecided) > 0 || d.Changed() == (dropped == "nothing") {
 						b.Fatalf("%d changes, undecided: %v", len(d.Changes), d.Undecided)
@@ -50,6 +52,7 @@ func BenchmarkCompare(b *testing.B) {
 }
 
 func BenchmarkProve(b *testing.B) {
+	defer cputime.Report(b, cputime.Used(b))
 	for b.Loop() {
 		if slices.ContainsFunc(proof.Prove(b.Context(), engine.Builtin()), func(p proof.Proof) bool { return !p.Holds() }) {
 			b.Fatal("a built-in property does not hold")

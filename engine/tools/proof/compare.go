@@ -57,7 +57,12 @@ type Difference struct{ Old, New Example }
 func (tc *typeComparison) confirmDifference(m *circuit.Model, goals []bit, skipMinimize bool) (d Difference, err error) {
 	err = tc.confirm(m, goals, skipMinimize, func(m *circuit.Model) bool {
 		r := tc.Read(m)
-		d.New, d.Old = tc.example(r, tc.after, tc.action), tc.example(r, tc.before, tc.action)
+		d.New = tc.example(r, tc.after, tc.action)
+		if tc.stores[tc.before] == tc.stores[tc.after] && !tc.isTool(tc.action) { // Variants get the very same request.
+			d.Old = Example{d.New.Request, tc.before.Evaluate(d.New.Request)}
+		} else {
+			d.Old = tc.example(r, tc.before, tc.action)
+		}
 		before, after := tc.results(m)
 		return ResultOf(d.Old.Decision) == before && ResultOf(d.New.Decision) == after
 	})

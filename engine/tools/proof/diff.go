@@ -47,6 +47,7 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 	if err != nil {
 		d.Undecided = append(d.Undecided, &Undecided{Cause: err.Error()})
 	} else {
+		s.preferDefaults()
 		c, causes := s.compare(before, after), editedRules(before, after)
 		touched := slices.DeleteFunc(slices.Collect(s.requestTypes()), func(t requestType) bool { return c.untouched(t.action) })
 		for i, t := range touched {

@@ -39,7 +39,13 @@ type encoder struct {
 type stage struct {
 	symbolic.Env
 	name    string // the standing attribute that it fills, if any
-	matches map[*ast.Policy]match
+	matches map[matchKey]match
+}
+
+// A matchKey has an action only if the policy's conditions read it.
+type matchKey struct {
+	policy *ast.Policy
+	action types.EntityUID
 }
 
 type match struct{ holds, fails bit }
@@ -195,7 +201,11 @@ func (e *encoder) authorize(d *decision, st *stage, action types.EntityUID, reac
 
 // match evaluates a policy whose action scope covers the action.
 func (st *stage) match(policy *ast.Policy, action types.EntityUID) match {
-	m, known := st.matches[policy]
+	key := matchKey{policy, action}
+	m, known := st.matches[matchKey{policy: policy}]
+	if !known {
+		m, known = st.matches[key]
+	}
 	if known {
 		return m
 	}
@@ -203,8 +213,9 @@ func (st *stage) match(policy *ast.Policy, action types.EntityUID) match {
 	env.Action = env.Literal(action)
 	m.holds, m.fails = env.Test(condition.AsIsNode())
 	if !readsAction(condition) {
-		st.matches[policy] = m
+		key.action = types.EntityUID{}
 	}
+	st.matches[key] = m
 	return m
 }
 
@@ -225,7 +236,7 @@ func readsAction(condition ast.Node) (reads bool) {
 }
 
 // A matchCache has the evaluated policies of each stage, so that variants of the rules share them.
-type matchCache map[stageKey]map[*ast.Policy]match
+type matchCache map[stageKey]map[matchKey]match
 
 type stageKey struct {
 	store *symbolic.Store
@@ -235,7 +246,7 @@ type stageKey struct {
 func (e *encoder) newStage(name string, env symbolic.Env) *stage {
 	key := stageKey{env.Store, env.Key()}
 	if e.matches[key] == nil {
-		e.matches[key] = map[*ast.Policy]match{}
+		e.matches[key] = map[matchKey]match{}
 	}
 	return &stage{Env: env, name: name, matches: e.matches[key]}
 }

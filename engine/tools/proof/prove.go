@@ -58,6 +58,7 @@ func prove(ctx context.Context, properties []engine.Rule, all ...*engine.Rules) 
 	if err != nil {
 		return proofs
 	}
+	s.preferDefaults()
 	kinds := slices.Collect(s.requestTypes())
 	for done, t := range kinds {
 		Progress{Unit: "kinds of request", Done: done, Total: len(kinds)}.report(ctx)

@@ -53,7 +53,7 @@ type unknownRequest struct {
 	matches             matchCache
 }
 
-// newSpace returns the space of one or two sets of rules. Examples are for the folder of the first.
+// newSpace returns the space of one or two sets of rules.
 func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 	s := &space{
 		ctx:       ctx,
@@ -66,7 +66,6 @@ func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 	if s.schema, err = symbolic.MergeSchemas(sharedSchema(a, b), sharedSchema(b, a)); err != nil {
 		return nil, err
 	}
-	s.defaults, s.defaultContext = cases.Defaults(all[0])
 	for _, rules := range all {
 		schema := rules.Schema()
 		if !slices.Contains(s.schemas, schema) {
@@ -80,6 +79,9 @@ func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 	})
 	return s, nil
 }
+
+// preferDefaults makes examples keep to the defaults of the first folder. It must precede any question.
+func (s *space) preferDefaults() { s.defaults, s.defaultContext = cases.Defaults(s.all[0]) }
 
 // setContext makes the space give up when ctx ends, and no longer when its former context does.
 func (s *space) setContext(ctx context.Context) {

@@ -31,14 +31,14 @@ type Distinguisher struct {
 // proven that there is none. Its error is an [*Undecided].
 func (d *Distinguisher) Distinguish(ctx context.Context, variant *engine.Rules) (*Difference, error) {
 	if !onlyRulesDiffer(d.Rules, variant) {
-		s, err := newSpace(ctx, d.Rules, variant)
+		s, err := d.newSpace(ctx, d.Rules, variant)
 		if err != nil {
 			return nil, &Undecided{Cause: err.Error()}
 		}
 		return d.compare(s, variant)
 	}
 	if d.uses%variantsPerEncoding == 0 {
-		d.space, _ = newSpace(ctx, d.Rules) // One schema cannot conflict with itself.
+		d.space, _ = d.newSpace(ctx, d.Rules) // One schema cannot conflict with itself.
 	}
 	d.uses++
 	d.space.setContext(ctx)
@@ -50,6 +50,14 @@ func (d *Distinguisher) Distinguish(ctx context.Context, variant *engine.Rules) 
 		}
 	}
 	return difference, err
+}
+
+func (d *Distinguisher) newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
+	s, err := newSpace(ctx, all...)
+	if err == nil && d.Minimal {
+		s.preferDefaults()
+	}
+	return s, err
 }
 
 func (d *Distinguisher) compare(s *space, variant *engine.Rules) (*Difference, error) {
