@@ -67,6 +67,20 @@ func (c *contest) add(name string, server *process, connections int, open caller
 	return t
 }
 
+// round gives each trial a turn, and keeps the results if they count.
+func (c *contest) round(ctx context.Context, duration time.Duration, counts bool) error {
+	for _, t := range c.trials {
+		r, err := t.round(ctx, duration)
+		if err != nil {
+			return err
+		}
+		if counts {
+			t.results = append(t.results, r)
+		}
+	}
+	return nil
+}
+
 func (b *bench) decisions(ctx context.Context) error {
 	var c contest
 	defer func() {
@@ -84,14 +98,8 @@ func (b *bench) decisions(ctx context.Context) error {
 	rounds := 3 * b.rounds
 	for round := range rounds + 1 {
 		log.Printf("decisions: round %d of %d, after one to warm up", round, rounds)
-		for _, t := range c.trials {
-			r, err := t.round(ctx, b.duration)
-			if err != nil {
-				return err
-			}
-			if round > 0 {
-				t.results = append(t.results, r)
-			}
+		if err := c.round(ctx, b.duration, round > 0); err != nil {
+			return err
 		}
 	}
 	if printTrials(c.trials); b.only != "" {

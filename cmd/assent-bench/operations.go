@@ -59,6 +59,9 @@ func (b *bench) operations(ctx context.Context) error {
 	var calls, commands []timings
 	for _, spaces := range sizes {
 		in, err := b.instance(ctx, spaces)
+		if err == nil {
+			err = b.pinTools(ctx, in)
+		}
 		if err != nil {
 			return err
 		}

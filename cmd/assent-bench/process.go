@@ -182,7 +182,7 @@ func (n *node) as(id schemas.ID) *client.Client { return n.api.As(n.bearers[id])
 
 // unlimited are the settings under which rates are counted as usual, but no limit is ever reached.
 func unlimited() (env []string) {
-	for class := range strings.FieldsSeq("PUBLIC_AUTH READ WRITE MESSAGE TRIGGER INTERACTION ADMIN AGENT_RUNTIME") {
+	for class := range strings.FieldsSeq("PUBLIC_AUTH READ WRITE MESSAGE TRIGGER INTERACTION ADMIN AGENT_RUNTIME CALL") {
 		env = append(env, "ASSENT_RATELIMIT_RL_"+class+"_BURST=100000", "ASSENT_RATELIMIT_RL_"+class+"_PER_MINUTE=6000000")
 	}
 	return env

@@ -58,7 +58,7 @@ func newScript(ctx context.Context, n *node, company *issuertest.Issuer, round i
 }
 
 func (s *script) all() {
-	for _, leg := range []func(){s.signIn, s.build, s.changeRights, s.talk, s.approve, s.read, s.decide, s.tearDown} {
+	for _, leg := range []func(){s.signIn, s.build, s.changeRights, s.talk, s.approve, s.call, s.read, s.decide, s.tearDown} {
 		leg()
 	}
 }
@@ -181,6 +181,7 @@ func (s *script) approve() {
 	click := must(person.CreateInteraction(ctx, card.Components[0].ID, schemas.InteractionCreate{ClientInteractionID: schemas.NewID()}))
 	token := take(ctx, agent)
 	must(agent.ResumeRun(ctx, run, using(token)))
+	must(agent.CreateRunCallToken(ctx, run, schemas.TokenRenewal{InvocationToken: token}))
 	must(agent.RenewInvocationToken(ctx, run, schemas.TokenRenewal{InvocationToken: token}))
 	must(agent.GetInteraction(ctx, click.ID))
 	must(agent.RespondToInteraction(ctx, click.ID, schemas.InteractionRespond{State: schemas.InteractionAcknowledged}))

@@ -52,6 +52,7 @@ type ledger struct {
 	tokens   []schemas.InvocationClaims // all that went out, whether the agent took them or not
 	taken    []schemas.Event
 	feed     []schemas.Event
+	released []string // the calls that were allowed
 }
 
 type click struct {
@@ -100,6 +101,7 @@ func (l *ledger) untried() []tally {
 	return slices.DeleteFunc([]tally{
 		lostRace, tooLate, replayRefused, twinRefused, revokedRefused, stoppedAtDoor, givenUp, expiryHeard, cancelTimedOut,
 		polled, pushed, pollLost, webhookRefused, webhookHung, retriedBroken, retriedDeclined,
+		callsAllowed, callsDenied, callsLeft, repeatsRefused, tipsRefused,
 	}, func(what tally) bool { return l.count(what) > 0 })
 }
 

@@ -1,6 +1,7 @@
 package chaos_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -17,6 +18,7 @@ import (
 	"example.com/assent/server/client"
 	"example.com/assent/store"
 	"example.com/assent/store/backend"
+	"example.com/assent/store/directory"
 	"example.com/assent/store/signin"
 )
 
@@ -50,7 +52,7 @@ func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 	defer st.Close()
 	Expect(st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
 		_, err := signin.Bootstrap(ctx, u.Tx, u.Dir, schemas.UserCreate{Handle: "owner", DisplayName: "Owner"})
-		return err
+		return cmp.Or(err, directory.ApplyRules(ctx, u.Tx, u.Dir, bank))
 	})).To(Succeed())
 	signIn := func(id schemas.ID) actor {
 		a := actor{client.New("http://127.0.0.1", apitest.Must(demo.SignIn(ctx, st, id))), id}
@@ -83,6 +85,17 @@ func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 		}
 	}
 
+	payers := make([]*payer, 3)
+	for i := range payers {
+		person := hire(fmt.Sprint("payer", i))
+		apitest.Must(l.owner.CreateGrant(ctx, schemas.GrantCreate{
+			Subject: schemas.Subject{Kind: schemas.SubjectUser, ID: person.id}, Target: schemas.Target{Kind: schemas.TargetSpace, ID: space.ID},
+			Level: schemas.LevelTrigger, Capabilities: []schemas.Capability{schemas.CapabilityApproveActions}, Reason: why,
+		}))
+		token := apitest.Must(person.CreateCallToken(ctx, schemas.CallTokenCreate{AgentID: talks[0].agent.id, ChannelID: talks[0].channel, Name: "Chaos"}))
+		payers[i] = &payer{load: l, token: person.As(token.Token), person: person.Client, chance: dice(1000 + i), pause: pause}
+	}
+
 	var listen context.Context
 	listen, l.hangUp = context.WithCancel(ctx)
 	for _, a := range agents {
@@ -92,6 +105,9 @@ func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 	l.began = time.Now()
 	for _, talk := range talks {
 		l.talking.Go(talk.carryOn)
+	}
+	for _, p := range payers {
+		l.talking.Go(p.carryOn)
 	}
 	DeferCleanup(func() {
 		l.finish()

@@ -37,11 +37,22 @@ var storedBreaches = map[string]string{
 	"nothing is left open past its time": `
 		SELECT id FROM components WHERE state = 'active' AND expires_at < now()
 		UNION ALL SELECT id FROM grants WHERE expires_at < now() AND NOT expiry_reported
-		UNION ALL SELECT id FROM runs WHERE ended_at IS NULL`,
+		UNION ALL SELECT id FROM runs WHERE ended_at IS NULL
+		UNION ALL SELECT id FROM calls WHERE ended_at IS NULL AND expires_at < now()`,
 	"each expired card has one event that says so": `
 		SELECT coalesce(c.message_id, e.message_id) FROM (SELECT DISTINCT message_id FROM components WHERE state = 'expired') c
 		FULL JOIN (SELECT message_id, count(*) FROM events WHERE payload #>> '{message,components,0,state}' = 'expired' GROUP BY 1) e USING (message_id)
 		WHERE c.message_id IS NULL OR e.count IS DISTINCT FROM 1`,
+	"a payment is allowed only within its approval's time": `
+		SELECT id FROM calls c WHERE tool = 'bank/pay' AND state = 'allowed' AND NOT EXISTS (
+			SELECT FROM call_answers a WHERE a.call_id = c.id AND choice = 'once' AND c.ended_at - a.created_at BETWEEN '0s' AND '5s')`,
+	"no total is passed": `
+		SELECT id FROM (
+			SELECT id, count(*) OVER (PARTITION BY token_id ORDER BY ended_at RANGE '1.999s' PRECEDING) FROM calls WHERE tool = 'bank/tip') c
+		WHERE count > 3`,
+	"each allowed call has one audit entry": `
+		SELECT c.id FROM calls c LEFT JOIN audit_entries a ON a.action = 'call.create' AND a.decision = 'allow' AND a.resource_id = c.id
+		GROUP BY c.id HAVING count(a.seq) <> (c.state = 'allowed')::int`,
 	"events are numbered without a gap": `
 		SELECT rank FROM (SELECT seq, row_number() OVER (ORDER BY seq) AS rank FROM events) e WHERE seq IS DISTINCT FROM rank`,
 	"each click that approves has one audit entry": `

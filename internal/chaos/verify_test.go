@@ -44,6 +44,7 @@ func verify(c *cluster, l *load) {
 		f.unless(false, "clients get the answers and events that they are due, and no 500", complaint)
 	}
 	f.checkClicks(c, l)
+	f.checkCalls(c, l.ledger)
 	f.checkTokens(l.ledger)
 	f.checkExpiries(c, l.ledger)
 	f.checkFeed(c, l)

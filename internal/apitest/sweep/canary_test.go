@@ -20,7 +20,7 @@ import (
 	"example.com/assent/server/monitor"
 )
 
-var handedOut = regexp.MustCompile(`"(?:token|session_token|invocation_token|enrollment_code|totp_secret|secret)":"([^"]+)"`)
+var handedOut = regexp.MustCompile(`"(?:token|session_token|invocation_token|enrollment_code|totp_secret|secret|receipt)":"([^"]+)"`)
 
 // leaks returns the surroundings of each of the words, and of each secret, in output.
 func (s *stage) leaks(output string, words ...string) (found []string) {
@@ -46,7 +46,7 @@ var _ = Describe("With canaries in every request, valid and spoiled,", Ordered, 
 		site := New(o.configure, func(c *settings.Settings) {
 			// Rates are counted so that Redis has keys, and slowly so that it keeps them.
 			r := settings.Rate{PerMinute: 1, Burst: 100_000}
-			c.RateLimit.RL = settings.RateClasses{PublicAuth: r, Read: r, Write: r, Message: r, Trigger: r, Interaction: r, Admin: r, AgentRuntime: r}
+			c.RateLimit.RL = settings.RateClasses{PublicAuth: r, Read: r, Write: r, Message: r, Trigger: r, Interaction: r, Admin: r, AgentRuntime: r, Call: r}
 			c.RateLimit.Enabled, c.DecisionLog.Path, c.Ops.Listen = true, decisionLog, "127.0.0.1:0"
 		})
 		site.Store.Observers = append(site.Store.Observers, monitor.CountDecisions())
@@ -125,6 +125,11 @@ var _ = Describe("With canaries in every request, valid and spoiled,", Ordered, 
 		Expect(s.leaks(strings.ReplaceAll(audit, given, ""), canary)).To(BeEmpty())
 	})
 
+	It("no event holds a call's arguments, note or comment", func() {
+		Expect(s.Count(`events WHERE envelope ->> 'type' = 'call.answered'`)).NotTo(BeZero())
+		Expect(s.leaks(strings.Join(s.Texts(`SELECT e::text FROM events e`), "\n"), argument)).To(BeEmpty())
+	})
+
 	It("no table holds a password, a code or a token as it is", func() {
 		for _, table := range s.Texts(`SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()`) {
 			Expect(s.leaks(strings.Join(s.Texts(`SELECT t::text FROM `+table+` t`), "\n"), password)).To(BeEmpty(), table)
@@ -151,6 +156,6 @@ var _ = Describe("With canaries in every request, valid and spoiled,", Ordered, 
 		s.Grant(s.ID("sam"), s.ID("Support"), schemas.LevelRead)
 		reader := seenBy(s.As("sam"))
 		Expect(strings.Contains(reader, text) && strings.Contains(reader, label)).To(BeTrue(), "a reader sees messages and cards")
-		Expect(s.leaks(reader, value, response, binding, reason, password)).To(BeEmpty())
+		Expect(s.leaks(reader, value, response, binding, reason, password, argument)).To(BeEmpty())
 	})
 })
