@@ -24,44 +24,28 @@ const (
 func Prune(ctx context.Context, s *backend.Store) (more bool, err error) {
 	now := s.DB.Now()
 	eventsUntil, deadUntil := now.Plus(-s.Settings.Sync.EventRetention), now.Plus(-deadRetention)
-	for _, prune := range []func(backend.Unit) (int, error){
-		func(u backend.Unit) (int, error) { return deleteRows(ctx, u.Tx, closeFeed, eventsUntil) },
-		func(u backend.Unit) (int, error) { return deleteRows(ctx, u.Tx, pruneEvents, eventsUntil) },
-		func(u backend.Unit) (int, error) {
-			return deleteFrom(ctx, u.Tx, "idempotency_keys", `expires_at <= $1`, now)
-		},
-		func(u backend.Unit) (int, error) { return deleteFrom(ctx, u.Tx, "guesses", `resets_at <= $1`, now) },
-		func(u backend.Unit) (int, error) {
-			return deleteFrom(ctx, u.Tx, "enrollment_codes", `expires_at <= $1`, now)
-		},
-		func(u backend.Unit) (int, error) { return deleteFacts(ctx, u, "signing_keys", `retires_at <= $1`, now) },
-		func(u backend.Unit) (int, error) {
-			return deleteFacts(ctx, u, "credentials", `kind = 'session' AND least(expires_at, revoked_at) <= $1`, deadUntil)
-		},
-		func(u backend.Unit) (int, error) {
-			return deleteFacts(ctx, u, "credentials", tokenOfEndedRun, deadUntil)
-		},
-		func(u backend.Unit) (int, error) {
-			return deleteFrom(ctx, u.Tx, "remembered_approvals", `expires_at <= $1`, now)
-		},
-		func(u backend.Unit) (int, error) {
-			return deleteFrom(ctx, u.Tx, "call_totals", `keep_until <= $1`, now)
-		},
-		func(u backend.Unit) (int, error) {
-			return deleteRows(ctx, u.Tx, eraseArguments, now.Plus(-s.Settings.Calls.Retention))
-		},
-		func(u backend.Unit) (int, error) { return deleteRows(ctx, u.Tx, pruneFactChanges, deadUntil) },
+	for _, step := range []step{
+		{sql: closeFeed, until: eventsUntil},
+		{sql: pruneEvents, until: eventsUntil},
+		deleting("idempotency_keys", `expires_at <= $1`, now),
+		deleting("guesses", `resets_at <= $1`, now),
+		deleting("enrollment_codes", `expires_at <= $1`, now),
+		deletingFacts("signing_keys", `retires_at <= $1`, now),
+		deletingFacts("credentials", `kind = 'session' AND least(expires_at, revoked_at) <= $1`, deadUntil),
+		deletingFacts("credentials", `run_id IS NOT NULL AND (SELECT ended_at FROM runs WHERE id = run_id) <= $1`, deadUntil),
+		deleting("remembered_approvals", `expires_at <= $1`, now),
+		deleting("call_totals", `keep_until <= $1`, now),
+		{sql: eraseArguments, until: now.Plus(-s.Settings.Calls.Retention)},
+		{sql: pruneFactChanges, until: deadUntil},
 	} {
 		err = errors.Join(err, s.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
-			rows, err := prune(u)
+			rows, err := step.run(ctx, u)
 			more = more || rows == pruneBatch
 			return err
 		}))
 	}
 	return more, err
 }
-
-const tokenOfEndedRun = `run_id IS NOT NULL AND (SELECT ended_at FROM runs WHERE id = run_id) <= $1`
 
 // Each statement takes a time and the size of a batch, and says how many rows it got through.
 const (
@@ -101,25 +85,33 @@ const (
 		SELECT to_json(count(*)) FROM oldest WHERE old`
 )
 
-func deleteRows(ctx context.Context, tx *store.Tx, sql string, until schemas.Time) (int, error) {
-	return store.One[int](ctx, tx, sql, until, pruneBatch)
+// step is one such statement, with its time.
+type step struct {
+	sql   string
+	until schemas.Time
+	// exists is set for a table of the directory. It is asked first, as the lock holds up hand-overs.
+	exists string
 }
 
-func deleteFrom(ctx context.Context, tx *store.Tx, table, condition string, until schemas.Time) (int, error) {
-	return deleteRows(ctx, tx, `
-		WITH gone AS (DELETE FROM `+table+` WHERE ctid = ANY (array(
-			SELECT ctid FROM `+table+` WHERE `+condition+` LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1)
-		SELECT to_json(count(*)) FROM gone`, until)
+func deleting(table, condition string, until schemas.Time) step {
+	return step{until: until, sql: `
+		WITH gone AS (DELETE FROM ` + table + ` WHERE ctid = ANY (array(
+			SELECT ctid FROM ` + table + ` WHERE ` + condition + ` LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1)
+		SELECT to_json(count(*)) FROM gone`}
 }
 
-// deleteFacts is deleteFrom for a table of the directory. It looks first, as the lock holds up hand-overs.
-func deleteFacts(ctx context.Context, u backend.Unit, table, condition string, until schemas.Time) (int, error) {
-	found, err := store.One[bool](ctx, u.Tx, `SELECT to_json(EXISTS (SELECT FROM `+table+` WHERE `+condition+`))`, until)
-	if !found {
-		return 0, err
+func deletingFacts(table, condition string, until schemas.Time) step {
+	return step{deleting(table, condition, until).sql, until, `SELECT to_json(EXISTS (SELECT FROM ` + table + ` WHERE ` + condition + `))`}
+}
+
+func (s step) run(ctx context.Context, u backend.Unit) (rows int, err error) {
+	if s.exists != "" {
+		if found, err := store.One[bool](ctx, u.Tx, s.exists, s.until); !found {
+			return 0, err
+		}
+		if _, err := directory.Lock(ctx, u.Tx, u.Dir); err != nil {
+			return 0, err
+		}
 	}
-	if _, err := directory.Lock(ctx, u.Tx, u.Dir); err != nil {
-		return 0, err
-	}
-	return deleteFrom(ctx, u.Tx, table, condition, until)
+	return store.One[int](ctx, u.Tx, s.sql, s.until, pruneBatch)
 }
