@@ -27,15 +27,16 @@ type Context struct {
 	// ActingFor has one entry for each person. The action is decided for each, and all must allow.
 	ActingFor []ActingFor `cedar:"acting_for"`
 
-	Thread  *Thread    `cedar:"thread"`
-	User    *Principal `cedar:"user"`
-	Agent   *Principal `cedar:"agent"`
-	App     *Principal `cedar:"app"`
-	Group   string     `cedar:"group"`
-	Through *Through   `cedar:"through"`
-	Grant   *Grant     `cedar:"grant"`
-	Token   *Token     `cedar:"token"`
-	Card    *Card      `cedar:"card"`
+	Thread    *Thread    `cedar:"thread"`
+	User      *Principal `cedar:"user"`
+	Agent     *Principal `cedar:"agent"`
+	App       *Principal `cedar:"app"`
+	Group     string     `cedar:"group"`
+	ManagedBy *Principal `cedar:"managed_by"`
+	Through   *Through   `cedar:"through"`
+	Grant     *Grant     `cedar:"grant"`
+	Token     *Token     `cedar:"token"`
+	Card      *Card      `cedar:"card"`
 
 	Stage     Stage      `cedar:"stage"`
 	Mentioned bool       `cedar:"mentioned"`

@@ -46,6 +46,19 @@ tags:
   - {name: Instance, description: 'Keys, health and this document.'}
 
 paths:
+  /api/v1/auth/enrollments:
+    post:
+      operationId: beginEnrollment
+      summary: Get a key for the authenticator, without spending the enrollment code
+      tags: [Sign-in]
+      x-action: auth.login
+      x-rate-class: rl.public_auth
+      security: []
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EnrollmentCreate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Enrollment'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
   /api/v1/auth/enroll:
     post:
       operationId: enroll
@@ -1920,14 +1933,38 @@ components:
         reason: {$ref: '#/components/schemas/Reason'}
 
     # Sign-in
+    EnrollmentCreate:
+      description: An enrollment code.
+      type: object
+      additionalProperties: false
+      required: [code]
+      properties:
+        code: {type: string, maxLength: 256}
+    Enrollment:
+      description: A key for the authenticator. It counts once `enroll` has confirmed it.
+      type: object
+      required: [handle, totp_secret, totp_uri]
+      properties:
+        handle: {type: string}
+        totp_secret: {type: string}
+        totp_uri: {type: string}
+    AttemptID:
+      description: A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+      type: string
+      format: uuid
     EnrollRequest:
-      description: A code that works once, and the password to set.
+      description: >-
+        A code that works once, the password to set, and the authenticator's key with its present code.
+        Without a key the answer has a new one.
       type: object
       additionalProperties: false
       required: [code, password]
       properties:
         code: {type: string, maxLength: 256}
         password: {type: string, maxLength: 1024, minLength: 12}
+        totp_secret: {type: string, maxLength: 32, pattern: '^[A-Z2-7]{32}$'}
+        totp_code: {type: string, maxLength: 32}
+        attempt_id: {$ref: '#/components/schemas/AttemptID'}
     LoginRequest:
       description: A person's credentials.
       type: object
@@ -1937,6 +1974,7 @@ components:
         handle: {type: string, maxLength: 256}
         password: {type: string, maxLength: 1024}
         totp_code: {type: string, maxLength: 32}
+        attempt_id: {$ref: '#/components/schemas/AttemptID'}
     ExchangeRequest:
       description: An ID token of the issuer in `auth.oidc.issuer`.
       type: object
@@ -1951,8 +1989,9 @@ components:
       required: [totp_code]
       properties:
         totp_code: {type: string, maxLength: 32}
+        attempt_id: {$ref: '#/components/schemas/AttemptID'}
     Session:
-      description: A new session. Only enrollment shows the TOTP members.
+      description: A new session. Only an enrollment without a key shows the TOTP members.
       type: object
       required: [session_token, expires_at, principal]
       properties:
@@ -2008,6 +2047,7 @@ components:
         display_name: {type: string}
         email: {type: string}
         external_id: {type: string, description: The `sub` of their ID tokens.}
+        managed_by: {type: string, format: uuid, description: The app that provisions them by SCIM.}
         owner: {type: boolean}
         status: {$ref: '#/components/schemas/PrincipalStatus'}
         labels: {type: array, items: {type: string}}
@@ -2037,6 +2077,7 @@ components:
       additionalProperties: false
       required: [external_id, reason]
       properties:
+        managed_by: {type: string, format: uuid, description: An app that is to provision the person by SCIM from now on.}
         external_id: {type: string, format: display-text, maxLength: 255}
         reason: {$ref: '#/components/schemas/Reason'}
     EnrollmentCodeCreate:
@@ -2077,7 +2118,7 @@ components:
         token: {type: string, description: 'Shown once, when it is issued.'}
         created_at: {type: string, format: date-time}
     TokenCreate:
-      description: A new API token.
+      description: A new API token. Without `expires_at`, a person's lasts `auth.personal_token_ttl` and others do not expire.
       type: object
       additionalProperties: false
       required: [name]
@@ -2091,6 +2132,7 @@ components:
       properties:
         id: {type: string, format: uuid}
         name: {type: string}
+        managed_by: {type: string, format: uuid, description: The app that provisions it by SCIM.}
         created_at: {type: string, format: date-time}
     GroupCreate:
       description: A new group.
@@ -2205,8 +2247,8 @@ components:
     AppScope:
       description: A part of the API that an app may use.
       type: string
-      enum: ['users:read', 'messages:read', 'messages:write', 'access:evaluate']
-      x-enum-varnames: [ScopeUsersRead, ScopeMessagesRead, ScopeMessagesWrite, ScopeAccessEvaluate]
+      enum: ['users:read', 'messages:read', 'messages:write', 'access:evaluate', 'directory:write']
+      x-enum-varnames: [ScopeUsersRead, ScopeMessagesRead, ScopeMessagesWrite, ScopeAccessEvaluate, ScopeDirectoryWrite]
     App:
       description: An integration that is not an agent.
       type: object
@@ -3363,6 +3405,7 @@ components:
         read_only: {type: boolean, x-go-type-skip-optional-pointer: false}
         labels: {type: array, items: {type: string}}
         external_id: {type: string}
+        managed_by: {type: string, format: uuid}
         scopes: {type: array, items: {$ref: '#/components/schemas/AppScope'}}
     AuditVerification:
       description: The result of checking the chain.

@@ -7,6 +7,7 @@ import "github.com/go-json-experiment/json/jsontext"
 // Defines values for AppScope.
 const (
 	ScopeAccessEvaluate AppScope = "access:evaluate"
+	ScopeDirectoryWrite AppScope = "directory:write"
 	ScopeMessagesRead   AppScope = "messages:read"
 	ScopeMessagesWrite  AppScope = "messages:write"
 	ScopeUsersRead      AppScope = "users:read"
@@ -16,6 +17,8 @@ const (
 func (e AppScope) Valid() bool {
 	switch e {
 	case ScopeAccessEvaluate:
+		return true
+	case ScopeDirectoryWrite:
 		return true
 	case ScopeMessagesRead:
 		return true
@@ -1114,6 +1117,9 @@ type Approval struct {
 // ApprovalList A page of Approval items.
 type ApprovalList = Page[Approval]
 
+// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+type AttemptID = ID
+
 // AuditDecision How a request was decided.
 type AuditDecision string
 
@@ -1144,6 +1150,7 @@ type AuditDetails struct {
 
 	// Level How much a principal may do at a place, in ascending order.
 	Level      Level  `json:"level,omitzero"`
+	ManagedBy  ID     `json:"managed_by,omitzero"`
 	MessageID  ID     `json:"message_id,omitzero"`
 	Mode       string `json:"mode,omitzero"`
 	Op         string `json:"op,omitzero"`
@@ -1631,16 +1638,32 @@ type Definition = jsontext.Value
 // Email The address that a person's notices go to, such as alex@example.com. The empty string is none.
 type Email = string
 
-// EnrollRequest A code that works once, and the password to set.
+// EnrollRequest A code that works once, the password to set, and the authenticator's key with its present code. Without a key the answer has a new one.
 type EnrollRequest struct {
-	Code     string `json:"code"`
-	Password string `json:"password"`
+	// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+	AttemptID  AttemptID `json:"attempt_id,omitzero"`
+	Code       string    `json:"code"`
+	Password   string    `json:"password"`
+	TOTPCode   string    `json:"totp_code,omitzero"`
+	TOTPSecret string    `json:"totp_secret,omitzero"`
+}
+
+// Enrollment A key for the authenticator. It counts once `enroll` has confirmed it.
+type Enrollment struct {
+	Handle     string `json:"handle"`
+	TOTPSecret string `json:"totp_secret"`
+	TOTPURI    string `json:"totp_uri"`
 }
 
 // EnrollmentCodeCreate A request for a new enrollment code.
 type EnrollmentCodeCreate struct {
 	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
 	Reason Reason `json:"reason,omitzero"`
+}
+
+// EnrollmentCreate An enrollment code.
+type EnrollmentCreate struct {
+	Code string `json:"code"`
 }
 
 // Entity A subject (`user`, `agent`, `app`) or a resource (`instance`, `space`, `channel`, `thread`, `message`, `run`, `component`).
@@ -1758,6 +1781,9 @@ type Explanation = jsontext.Value
 type ExternalIDUpdate struct {
 	ExternalID string `json:"external_id"`
 
+	// ManagedBy An app that is to provision the person by SCIM from now on.
+	ManagedBy ID `json:"managed_by,omitzero"`
+
 	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
 	Reason Reason `json:"reason"`
 }
@@ -1852,8 +1878,11 @@ type GrantPreview struct {
 
 // Group A set of people that can be given grants.
 type Group struct {
-	CreatedAt Time   `json:"created_at"`
-	ID        ID     `json:"id"`
+	CreatedAt Time `json:"created_at"`
+	ID        ID   `json:"id"`
+
+	// ManagedBy The app that provisions it by SCIM.
+	ManagedBy ID     `json:"managed_by,omitzero"`
 	Name      string `json:"name"`
 }
 
@@ -2022,9 +2051,11 @@ type Level string
 
 // LoginRequest A person's credentials.
 type LoginRequest struct {
-	Handle   string `json:"handle"`
-	Password string `json:"password"`
-	TOTPCode string `json:"totp_code"`
+	// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+	AttemptID AttemptID `json:"attempt_id,omitzero"`
+	Handle    string    `json:"handle"`
+	Password  string    `json:"password"`
+	TOTPCode  string    `json:"totp_code"`
 }
 
 // Me The caller.
@@ -2459,7 +2490,7 @@ type SelectOption struct {
 	Value       string `json:"value"`
 }
 
-// Session A new session. Only enrollment shows the TOTP members.
+// Session A new session. Only an enrollment without a key shows the TOTP members.
 type Session struct {
 	ExpiresAt Time `json:"expires_at"`
 
@@ -2520,7 +2551,9 @@ type StepUp struct {
 
 // StepUpRequest A TOTP code that has not been used yet.
 type StepUpRequest struct {
-	TOTPCode string `json:"totp_code"`
+	// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+	AttemptID AttemptID `json:"attempt_id,omitzero"`
+	TOTPCode  string    `json:"totp_code"`
 }
 
 // Subject Who is given a grant.
@@ -2599,7 +2632,7 @@ type Token struct {
 	Token string `json:"token,omitzero"`
 }
 
-// TokenCreate A new API token.
+// TokenCreate A new API token. Without `expires_at`, a person's lasts `auth.personal_token_ttl` and others do not expire.
 type TokenCreate struct {
 	ExpiresAt Time `json:"expires_at,omitzero"`
 
@@ -2638,7 +2671,10 @@ type User struct {
 	Handle     string   `json:"handle"`
 	ID         ID       `json:"id"`
 	Labels     []string `json:"labels"`
-	Owner      bool     `json:"owner"`
+
+	// ManagedBy The app that provisions them by SCIM.
+	ManagedBy ID   `json:"managed_by,omitzero"`
+	Owner     bool `json:"owner"`
 
 	// Status Whether a principal can act at all.
 	Status  PrincipalStatus `json:"status"`

@@ -20,6 +20,7 @@ import (
 	"example.com/assent/server/decisionapi"
 	"example.com/assent/server/directoryapi"
 	"example.com/assent/server/instanceapi"
+	"example.com/assent/server/scimapi"
 	"example.com/assent/server/signinapi"
 	"example.com/assent/server/threadsapi"
 	"example.com/assent/store/backend"
@@ -37,11 +38,11 @@ func New(st *backend.Store, rdb redis.UniversalClient) (*Server, error) {
 	routes := api.Routes{}
 	for _, group := range []api.Routes{
 		instanceapi.Routes(), signinapi.Routes(), directoryapi.Routes(), threadsapi.Routes(), callsapi.Routes(),
-		auditapi.Routes(), decisionapi.Routes(),
+		auditapi.Routes(), decisionapi.Routes(), scimapi.Routes(),
 	} {
 		maps.Copy(routes, group)
 	}
-	return newServer(st, rdb, schemas.Operations(), routes)
+	return newServer(st, rdb, slices.Concat(schemas.Operations(), scimapi.Operations()), routes)
 }
 
 func newServer(st *backend.Store, rdb redis.UniversalClient, operations []*schemas.Operation, unrouted api.Routes) (*Server, error) {

@@ -49,6 +49,7 @@ func (c *Chain) Drain() { c.drainOnce.Do(func() { close(c.draining) }) }
 func (c *Chain) Serve(op *schemas.Operation, h Handler) gin.HandlerFunc {
 	return func(g *gin.Context) {
 		ctx, r := g.Request.Context(), c.newRequest(g, op)
+		r.protocol = h.protocol
 		defer func() {
 			if recovered := recover(); recovered != nil {
 				// The value of a panic could hold a user's text; its type and stack cannot.
@@ -142,7 +143,7 @@ func (r *Request) readBody() ([]byte, error) {
 		return nil, schemas.NewProblem(schemas.CodeMalformedRequest, "the body did not arrive whole")
 	}
 	if declared := request.Header.Get("Content-Type"); len(body) > 0 && declared != mimeJSON {
-		if mediaType, _, _ := mime.ParseMediaType(declared); mediaType != mimeJSON {
+		if mediaType, _, _ := mime.ParseMediaType(declared); mediaType != mimeJSON && (r.protocol == nil || mediaType != r.protocol.MediaType) {
 			if strings.HasPrefix(r.Op.Path, "/access/") { // AuthZEN asks for 400.
 				return nil, schemas.NewProblem(schemas.CodeMalformedRequest, "the Content-Type must be application/json")
 			}

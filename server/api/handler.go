@@ -10,6 +10,8 @@ type Handler struct {
 	locksDirectory bool
 	// offline operations answer without the database.
 	offline bool
+	// protocol is nil for the API's own.
+	protocol *Protocol
 	// countsRate leaves it to the handler to call [Request.CountRate].
 	countsRate bool
 }

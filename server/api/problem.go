@@ -34,6 +34,9 @@ func (r *Request) problem(ctx context.Context, err error) answer {
 		problem = schemas.NewProblem(schemas.CodeInternal, "")
 	}
 	problem.CorrelationID = r.origin.CorrelationID
+	if r.protocol != nil {
+		return answer{Status: problem.Status, ContentType: r.protocol.MediaType, Body: store.JSON(r.protocol.Failure(problem))}
+	}
 	body, _ := json.Marshal(problem) // its only free-form member was marshalled before
 	return answer{Status: problem.Status, ContentType: "application/problem+json", Body: body}
 }
@@ -58,6 +61,7 @@ func problemOf(decision engine.Decision) *schemas.Problem {
 var taken = map[string]string{
 	"principals_handle_key":              "the handle is taken",
 	"principals_external_id_key":         "the external_id is taken",
+	"provisioned_users_user_name_key":    "the userName is taken",
 	"groups_name_key":                    "the name is taken",
 	"project_bindings_workspace_ref_key": "another forum is bound to this workspace_ref",
 }

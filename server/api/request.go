@@ -36,9 +36,10 @@ type Request struct {
 	Replayed bool
 	Poll     Poll
 
-	chain  *Chain
-	began  time.Time
-	origin store.Origin
+	chain    *Chain
+	protocol *Protocol
+	began    time.Time
+	origin   store.Origin
 	// filtered says that the answer is a list whose every row the rules have passed.
 	filtered bool
 	// prefetched spares a search or a batch a read for every question.

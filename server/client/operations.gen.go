@@ -155,6 +155,12 @@ func (c *Client) Enroll(ctx context.Context, body schemas.EnrollRequest, opts ..
 	return answer, err
 }
 
+// BeginEnrollment calls POST /api/v1/auth/enrollments: get a key for the authenticator, without spending the enrollment code.
+func (c *Client) BeginEnrollment(ctx context.Context, body schemas.EnrollmentCreate, opts ...Option) (answer schemas.Enrollment, err error) {
+	err = c.do(ctx, "POST", "/api/v1/auth/enrollments", body, &answer, opts)
+	return answer, err
+}
+
 // Exchange calls POST /api/v1/auth/exchange: trade an OpenID Connect ID token for a session.
 func (c *Client) Exchange(ctx context.Context, body schemas.ExchangeRequest, opts ...Option) (answer schemas.Session, err error) {
 	err = c.do(ctx, "POST", "/api/v1/auth/exchange", body, &answer, opts)

@@ -3,38 +3,50 @@ package signinapi
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
+	"example.com/assent/store/authz"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/signin"
 )
 
-// exchange turns an ID token of the company's own sign-in into a session.
-func (i *issuer) exchange(ctx context.Context, r *api.Request, in schemas.ExchangeRequest) (none schemas.Session, err error) {
-	token, err := i.verify(ctx, r.Settings.Auth, r.Tx.Now.Time, in.IDToken)
-	if errors.Is(err, errBadIDToken) {
-		r.Store.Log.InfoContext(ctx, "exchange refused", "correlation_id", r.Tx.CorrelationID, "error", err)
-		return none, refuseSignIn(r)
+// exchange turns an ID token of the company's own sign-in into a session. The caller is not told why
+// a token is refused, so the log says it.
+func (e *exchanger) exchange(ctx context.Context, r *api.Request, in schemas.ExchangeRequest) (schemas.Session, error) {
+	session, err := e.signIn(ctx, r, in.IDToken)
+	_, denied := errors.AsType[*authz.DeniedError](err)
+	if !denied && !errors.Is(err, errBadIDToken) {
+		return session, err
 	}
+	r.Store.Log.InfoContext(ctx, "exchange refused", "correlation_id", r.Tx.CorrelationID, "error", err)
+	if denied {
+		return session, err
+	}
+	return session, refuseSignIn(r)
+}
+
+func (e *exchanger) signIn(ctx context.Context, r *api.Request, raw string) (none schemas.Session, err error) {
+	token, err := e.verify(ctx, r.Settings.Auth, r.Tx.Now.Time, raw)
 	if err != nil {
 		return none, err
 	}
 	if err := r.LockDirectory(ctx); err != nil {
 		return none, err
 	}
-	user, err := directory.FindUser(ctx, r.Tx, directory.PrincipalFilter{ExternalID: token.Subject})
+	user, err := directory.FindUser(ctx, r.Tx, directory.PrincipalFilter{ExternalID: token.person})
 	if err != nil {
 		return none, err
 	}
 	if user.IsZero() {
-		return none, refuseSignIn(r)
+		return none, fmt.Errorf("%w: nobody has its %s, %q, as external_id", errBadIDToken, r.Settings.Auth.OIDC.SubjectClaim, token.person)
 	}
 	r.AuditAs(api.KindUser, user)
 	// A token's times have whole seconds.
 	if token.IssuedAt.Before(r.Dir.Principal(user).DisabledAt.Truncate(time.Second)) {
-		return none, refuseSignIn(r)
+		return none, fmt.Errorf("%w: it was issued before its person was disabled", errBadIDToken)
 	}
 	if err := checkIssuer(r, r.Dir.Principal(user).LinkedBy, user); err != nil {
 		return none, err
@@ -48,5 +60,9 @@ func (i *issuer) exchange(ctx context.Context, r *api.Request, in schemas.Exchan
 		return none, err
 	}
 	signin.UseExternalID(r.Change, user)
-	return signin.OpenSession(r.Change, user, steppedUpAt, schemas.At(token.Expiry)), nil
+	end := schemas.At(token.Expiry)
+	if end.Reached(r.Tx.Now) { // by this clock, which is given the leeway
+		end = end.Plus(r.Settings.Auth.ClockLeeway)
+	}
+	return signin.OpenSession(r.Change, user, steppedUpAt, end), nil
 }

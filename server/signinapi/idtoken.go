@@ -4,35 +4,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/golang-jwt/jwt/v5"
 
+	"example.com/assent/internal/issuer"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 )
 
-// issuer is the company's OpenID Connect provider. It is discovered at its first use, so that its
-// outage keeps no node from starting.
-type issuer struct {
-	discovered atomic.Pointer[oidc.Provider]
-}
+// exchanger trades the ID tokens of the company's provider for sessions.
+type exchanger struct{ discovery issuer.Discovery }
 
-const issuerTimeout = 10 * time.Second
+const googleHost = "accounts.google.com"
 
-// errBadIDToken marks a refusal that is the token's fault. No error that wraps it quotes the token.
-var errBadIDToken = errors.New("not an ID token of this client")
+// errBadIDToken marks a refusal that is the token's fault. Errors that wrap it quote only a verified subject.
+var errBadIDToken = errors.New("the ID token signs nobody in")
 
 // idToken is a verified token, with the claims that the library does not read.
 type idToken struct {
 	*oidc.IDToken `json:"-"`
 
+	// person is the claim that auth.oidc.subject_claim names.
+	person string
+
+	NotBefore       float64 `json:"nbf"`
 	AuthTime        float64 `json:"auth_time"`
 	AuthorizedParty string  `json:"azp"`
 	ClientID        string  `json:"client_id"`
@@ -46,25 +46,31 @@ type idToken struct {
 }
 
 // verify accepts this client's ID tokens, by OpenID Connect Core 1.0 section 3.1.3.7, and nothing else.
-func (i *issuer) verify(ctx context.Context, config settings.Auth, now time.Time, raw string) (*idToken, error) {
-	ctx = oidc.ClientContext(ctx, &http.Client{Timeout: issuerTimeout})
-	provider, err := i.provider(ctx, config.OIDC.Issuer)
+func (e *exchanger) verify(ctx context.Context, config settings.Auth, now time.Time, raw string) (*idToken, error) {
+	if config.OIDC.Issuer == "" {
+		return nil, schemas.NewProblem(schemas.CodeFeatureDisabled, "auth.oidc.issuer is not set")
+	}
+	ctx = issuer.Context(ctx)
+	provider, err := e.discovery.Provider(ctx, config.OIDC.Issuer)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 	}
 	// A verifier keeps a key that the issuer has withdrawn, so each token gets a new one.
-	verifier := provider.VerifierContext(ctx, &oidc.Config{ClientID: config.OIDC.Audience, Now: func() time.Time { return now }})
+	// The library's checks of the claims know no leeway, and their messages quote the token.
+	verifier := provider.VerifierContext(ctx, &oidc.Config{SkipIssuerCheck: true, SkipClientIDCheck: true, SkipExpiryCheck: true})
 	verified, err := verifier.Verify(ctx, raw)
 	// The library marks this failure, which is the issuer's and not the token's, only by its text.
 	if err != nil && strings.HasPrefix(err.Error(), "failed to verify signature: fetching keys") {
 		return nil, fmt.Errorf("%w: the keys of auth.oidc.issuer cannot be fetched", store.ErrUnavailable)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: its signature, issuer, audience or lifetime is wrong", errBadIDToken)
+		return nil, fmt.Errorf("%w: it is not signed with a key and an algorithm that the issuer offers", errBadIDToken)
 	}
 	token := &idToken{IDToken: verified}
-	envelope, _, err := jwt.NewParser().ParseUnverified(raw, jwt.MapClaims{}) // the library does not show the header
-	if err != nil || verified.Claims(token) != nil || strings.ContainsRune(token.Subject, 0) {
+	claims := jwt.MapClaims{}
+	envelope, _, err := jwt.NewParser().ParseUnverified(raw, claims) // the library does not show the header
+	token.person, _ = claims[config.OIDC.SubjectClaim].(string)
+	if err != nil || verified.Claims(token) != nil || strings.ContainsRune(token.person, 0) {
 		return nil, fmt.Errorf("%w: its claims are malformed", errBadIDToken)
 	}
 	mediaType, _ := envelope.Header["typ"].(string)
@@ -72,7 +78,17 @@ func (i *issuer) verify(ctx context.Context, config settings.Auth, now time.Time
 	untrusted := func(client string) bool {
 		return !ours(client) && !slices.Contains(config.OIDC.TrustedAudiences, client)
 	}
+	latest := now.Add(config.ClockLeeway)
 	switch {
+	// Google documents this one other spelling of itself.
+	case token.Issuer != config.OIDC.Issuer && (token.Issuer != googleHost || config.OIDC.Issuer != "https://"+googleHost):
+		return nil, fmt.Errorf("%w: its iss is not auth.oidc.issuer", errBadIDToken)
+	case !slices.ContainsFunc(token.Audience, ours):
+		return nil, fmt.Errorf("%w: its aud lacks auth.oidc.audience", errBadIDToken)
+	case !token.Expiry.Add(config.ClockLeeway).After(now):
+		return nil, fmt.Errorf("%w: it has expired, or the clocks differ by more than auth.clock_leeway", errBadIDToken)
+	case token.person == "":
+		return nil, fmt.Errorf("%w: it has no text in the claim %s", errBadIDToken, config.OIDC.SubjectClaim)
 	case !absentOr(mediaType, "JWT", "application/jwt") || !absentOr(token.Type, "ID", "JWT") || !absentOr(token.TokenUse, "id") ||
 		token.Scope != nil || token.Scp != nil || token.Events != nil:
 		return nil, fmt.Errorf("%w: it is an access token, or of another kind", errBadIDToken)
@@ -82,8 +98,8 @@ func (i *issuer) verify(ctx context.Context, config settings.Auth, now time.Time
 		return nil, fmt.Errorf("%w: it names an audience that auth.oidc.trusted_audiences lacks", errBadIDToken)
 	case len(token.Audience) > 1 && token.AuthorizedParty == "":
 		return nil, fmt.Errorf("%w: it has several audiences and no azp", errBadIDToken)
-	case token.IssuedAt.After(now.Add(config.ClockLeeway)):
-		return nil, fmt.Errorf("%w: it was issued in the future", errBadIDToken)
+	case token.IssuedAt.After(latest), token.NotBefore > float64(latest.Unix()):
+		return nil, fmt.Errorf("%w: it is from the future, by more than auth.clock_leeway", errBadIDToken)
 	}
 	return token, nil
 }
@@ -91,19 +107,4 @@ func (i *issuer) verify(ctx context.Context, config settings.Auth, now time.Time
 // absentOr reports whether value is empty or, in any letter case, one of those allowed.
 func absentOr(value string, allowed ...string) bool {
 	return value == "" || slices.ContainsFunc(allowed, func(a string) bool { return strings.EqualFold(a, value) })
-}
-
-func (i *issuer) provider(ctx context.Context, url string) (*oidc.Provider, error) {
-	if url == "" {
-		return nil, schemas.NewProblem(schemas.CodeFeatureDisabled, "auth.oidc.issuer is not set")
-	}
-	if provider := i.discovered.Load(); provider != nil {
-		return provider, nil
-	}
-	provider, err := oidc.NewProvider(ctx, url)
-	if err != nil {
-		return nil, fmt.Errorf("%w: discovering auth.oidc.issuer: %w", store.ErrUnavailable, err)
-	}
-	i.discovered.Store(provider)
-	return provider, nil
 }

@@ -6,14 +6,15 @@ import "example.com/assent/server/api"
 // Routes returns the handlers of this package.
 func Routes() api.Routes {
 	return api.Routes{
-		"enroll":      api.WithBody(enroll),
-		"login":       api.WithBody(login),
-		"exchange":    api.WithBody(new(issuer).exchange),
-		"stepUp":      api.WithBody(stepUp),
-		"logout":      api.Changing(api.Bare(logout)),
-		"getMe":       api.Bare(getMe),
-		"createToken": api.Changing(api.WithBody(createToken)),
-		"listTokens":  api.Bare(listTokens),
-		"revokeToken": api.Changing(api.Bare(revokeToken)),
+		"beginEnrollment": api.WithBody(beginEnrollment),
+		"enroll":          api.WithBody(enroll),
+		"login":           api.WithBody(login),
+		"exchange":        api.WithBody(new(exchanger).exchange),
+		"stepUp":          api.WithBody(stepUp),
+		"logout":          api.Changing(api.Bare(logout)),
+		"getMe":           api.Bare(getMe),
+		"createToken":     api.Changing(api.WithBody(createToken)),
+		"listTokens":      api.Bare(listTokens),
+		"revokeToken":     api.Changing(api.Bare(revokeToken)),
 	}
 }

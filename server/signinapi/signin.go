@@ -2,8 +2,7 @@ package signinapi
 
 import (
 	"context"
-
-	"github.com/pquerna/otp/totp"
+	"strings"
 
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
@@ -12,49 +11,11 @@ import (
 	"example.com/assent/store/signin"
 )
 
-func enroll(ctx context.Context, r *api.Request, in schemas.EnrollRequest) (none schemas.Session, err error) {
-	// Only a real code is worth a hash, and no hash is worth holding the lock for.
-	code, err := signin.FindEnrollmentCode(ctx, r.Tx, in.Code)
-	if err != nil {
-		return none, err
-	}
-	if code.UserID.IsZero() {
-		return none, refuseSignIn(r)
-	}
-	hash, err := hashPassword(ctx, r, in.Password)
-	if err != nil {
-		return none, err
-	}
-	if err := r.LockDirectory(ctx); err != nil {
-		return none, err
-	}
-	if code, err = signin.FindEnrollmentCode(ctx, r.Tx, in.Code); err != nil {
-		return none, err
-	}
-	if code.UserID.IsZero() {
-		return none, refuseSignIn(r)
-	}
-	r.AuditAs(api.KindUser, code.UserID)
-	if err := checkIssuer(r, code.IssuerID, code.UserID); err != nil {
-		return none, err
-	}
-	if err := signInAs(r, code.UserID, schemas.Time{}, "enroll"); err != nil {
-		return none, err
-	}
-	key, err := totp.Generate(totp.GenerateOpts{Issuer: "Assent", AccountName: r.Dir.Principal(code.UserID).Handle})
-	if err != nil {
-		return none, err
-	}
-	signin.Enroll(r.Change, signin.Login{UserID: code.UserID, PasswordHash: hash, TOTPSecret: key.Secret()})
-	session := signin.OpenSession(r.Change, code.UserID, schemas.Time{}, schemas.Time{})
-	session.TOTPSecret, session.TOTPURI = key.Secret(), key.URL()
-	return session, nil
-}
-
 // login bounds guessing without letting a stranger lock anyone out. Only attempts that have one of
 // the two factors right can lock the account, and a stranger has neither. The answer to a failure
 // depends on the count of all attempts alone, or it would tell that a factor was right.
 func login(ctx context.Context, r *api.Request, in schemas.LoginRequest) (none schemas.Session, err error) {
+	in.Handle = strings.TrimPrefix(in.Handle, "@") // as a handle is shown
 	attempts, informed := "login "+in.Handle, "informed login "+in.Handle
 	wait, err := signin.CountGuesses(ctx, r.Store.DB, attempts, 1)
 	if err != nil {
@@ -100,7 +61,7 @@ func proveFactors(ctx context.Context, r *api.Request, user schemas.ID, in schem
 	if err != nil || lockedFor > 0 || !rightPassword {
 		return false, err
 	}
-	return spendCode(ctx, r, stored, in.TOTPCode, account)
+	return spendCode(ctx, r, stored, in.TOTPCode, in.AttemptID, account)
 }
 
 func stepUp(ctx context.Context, r *api.Request, in schemas.StepUpRequest) (none schemas.StepUp, err error) {
@@ -120,7 +81,7 @@ func stepUp(ctx context.Context, r *api.Request, in schemas.StepUpRequest) (none
 	if err != nil {
 		return none, err
 	}
-	right, err := spendCode(ctx, r, stored, in.TOTPCode, account)
+	right, err := spendCode(ctx, r, stored, in.TOTPCode, in.AttemptID, account)
 	if err != nil {
 		return none, err
 	}
@@ -146,7 +107,7 @@ func getMe(_ context.Context, r *api.Request) (schemas.Me, error) {
 }
 
 // spendCode reports whether code is right and unused. If so, the directory is locked.
-func spendCode(ctx context.Context, r *api.Request, stored signin.Login, code, account string) (bool, error) {
+func spendCode(ctx context.Context, r *api.Request, stored signin.Login, code string, attempt schemas.ID, account string) (bool, error) {
 	step, found := totpStep(stored.TOTPSecret, code, r.Tx.Now)
 	if !found {
 		return false, nil
@@ -155,7 +116,7 @@ func spendCode(ctx context.Context, r *api.Request, stored signin.Login, code, a
 		return false, err
 	}
 	signin.ForgiveGuess(r.Tx, account)
-	return signin.UseTOTPStep(ctx, r.Tx, stored, step)
+	return signin.UseTOTPStep(ctx, r.Tx, stored, step, attempt)
 }
 
 // checkIssuer decides whether a way into an account that someone gave out, if anyone did, still holds.

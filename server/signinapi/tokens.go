@@ -18,6 +18,9 @@ func createToken(_ context.Context, r *api.Request, in schemas.TokenCreate) (non
 	if err := r.CheckExpiry(in.ExpiresAt); err != nil {
 		return none, err
 	}
+	if in.ExpiresAt.IsZero() && r.Dir.Is(r.ID(), schemas.PrincipalUser) {
+		in.ExpiresAt = r.Tx.Now.Plus(r.Settings.Auth.PersonalTokenTTL)
+	}
 	token := signin.CreateToken(r.Change, r.ID(), in)
 	r.AuditAs(api.KindToken, token.ID)
 	*r.Authz.Details() = signin.TokenDetails(token)

@@ -225,6 +225,7 @@ func (g *gatherer) run(run *schemas.Run) *engine.Run {
 }
 
 func (g *gatherer) addConcerned(facts *engine.Facts, id schemas.ID) {
+	facts.ManagedBy = g.principal(g.ManagerOf(id))
 	if group := g.Group(id); group != nil {
 		facts.Group = group.Name
 	}

@@ -52,6 +52,7 @@ type Principal struct {
 	DisabledAt         schemas.Time            `json:"disabled_at"` // of a person; it stays when they are enabled
 	ExternalID         string                  `json:"external_id"`
 	LinkedBy           schemas.ID              `json:"linked_by"`
+	ManagedBy          schemas.ID              `json:"managed_by"`
 	BillingMode        schemas.BillingMode     `json:"billing_mode"`
 	CredentialHolderID schemas.ID              `json:"credential_holder_id"`
 	ToolClass          schemas.ToolClass       `json:"tool_class"`

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -33,14 +34,19 @@ func FindLogin(ctx context.Context, tx *store.Tx, user schemas.ID) (Login, error
 	return login, err
 }
 
-// UseTOTPStep spends the code of one time step. It reports false if that was spent before, or if
-// the person has enrolled anew since login was read.
-func UseTOTPStep(ctx context.Context, tx *store.Tx, login Login, step int64) (bool, error) {
+// UseTOTPStep spends the code of one time step. It reports false if another attempt has spent it, or
+// if the person has enrolled anew since login was read. The zero attempt is like no other.
+func UseTOTPStep(ctx context.Context, tx *store.Tx, login Login, step int64, attempt schemas.ID) (bool, error) {
+	var use string
+	if !attempt.IsZero() {
+		use = keyring.Digest(fmt.Sprint(attempt, " ", step))
+	}
 	tx.Begin()
 	return store.One[bool](ctx, tx, `
-		UPDATE logins SET used_totp_steps = array(SELECT s FROM unnest(used_totp_steps) s WHERE s > $3::bigint - 10) || $3::bigint
-		WHERE user_id = $1 AND password_hash = $2 AND $3::bigint <> ALL (used_totp_steps)
-		RETURNING to_json(true)`, login.UserID, login.PasswordHash, step)
+		UPDATE logins SET last_use = nullif($4, ''),
+			used_totp_steps = array(SELECT s FROM unnest(used_totp_steps) s WHERE s > $3::bigint - 10 AND s <> $3::bigint) || $3::bigint
+		WHERE user_id = $1 AND password_hash = $2 AND ($3::bigint <> ALL (used_totp_steps) OR last_use = $4)
+		RETURNING to_json(true)`, login.UserID, login.PasswordHash, step, use)
 }
 
 // CountGuesses adds n attempts to an account before their result is acted on, so that attempts in
@@ -98,8 +104,8 @@ func FindEnrollmentCode(ctx context.Context, tx *store.Tx, code string) (Enrollm
 }
 
 // Enroll gives a person new credentials, and ends all their earlier ones, sessions, tokens and codes.
-// An owner who recovers loses their company identity too, as a thief may have set it and no other
-// owner can take it away.
+// An owner who recovers loses their company identity and their provisioning app too, as a thief may
+// have set them and no other owner can take them away.
 func Enroll(c *directory.Change, login Login) {
 	user := login.UserID
 	endAccess(c, user)
@@ -108,6 +114,9 @@ func Enroll(c *directory.Change, login Login) {
 	c.Tx.Exec(`
 		UPDATE principals SET enrolled = true, external_id = CASE WHEN NOT enrolled OR owner_since IS NULL THEN external_id END
 		WHERE id = $1`, user)
+	if !c.Dir.Principal(user).OwnerSince.IsZero() {
+		SetManager(c, user, schemas.ID{})
+	}
 }
 
 // UseExternalID records that a person has taken possession of their account by company sign-in. If
@@ -139,6 +148,19 @@ func SetExternalID(c *directory.Change, user schemas.ID, externalID string) {
 		user, externalID, c.Tx.Now, c.Tx.Actor.ID)
 	// Whoever sets an unused link again vouches for it.
 	c.Tx.Exec(`UPDATE principals SET linked_by = nullif($2::uuid, id) WHERE id = $1 AND linked_by <> $2`, user, c.Tx.Actor.ID)
+}
+
+// SetManager hands a person to a provisioning app, or takes them back with the zero ID. The company
+// then decides who gets in, so a handover ends the person's password and all that was issued before.
+func SetManager(c *directory.Change, user, app schemas.ID) {
+	if c.Dir.Principal(user).ManagedBy == app {
+		return
+	}
+	if !app.IsZero() {
+		endAccess(c, user)
+	}
+	c.Tx.Exec(`DELETE FROM provisioned_users WHERE user_id = $1`, user)
+	c.Tx.Exec(`UPDATE principals SET managed_by = $2 WHERE id = $1`, user, app)
 }
 
 // ErrBootstrapped is the answer to a second bootstrap.

@@ -44,6 +44,7 @@ var breaches = []breach{
 		unless { context.holds.contains("write") || context has acting_for };`, []string{"needs-write"}},
 	{"only-stepped-up-owners-bind-projects", "owner: true", "", []string{"needs-step-up"}},
 	{"only-stepped-up-owners-bind-projects", "step_up_age:", gives("owner", `resource in principal.grants.manage`), nil},
+	{"scim-changes-only-its-own", "directory:write", "", []string{"scim-knows-only-its-own"}},
 	{"tokens-never-have-owner-rights", "via: token", gives("owner", "principal.owner"), nil},
 	{"tokens-manage-only-by-grant", "via: token", gives("manage", "principal.owner"), nil},
 	{"only-owners-have-owner-rights", "labels: [admin]", gives("owner", `principal.labels.contains("admin")`), nil},

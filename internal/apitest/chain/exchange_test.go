@@ -47,7 +47,7 @@ var _ = Describe("Exchanging an ID token", func() {
 		issuer = issuertest.Start(issuerKey(), "RS256")
 		DeferCleanup(issuer.Close)
 		site = New(func(s *settings.Settings) {
-			s.Auth.OIDC = settings.OIDC{Issuer: issuer.URL, Audience: "assent", TrustedAudiences: []string{"portal"}}
+			s.Auth.OIDC.Issuer, s.Auth.OIDC.Audience, s.Auth.OIDC.TrustedAudiences = issuer.URL, "assent", []string{"portal"}
 		})
 		person = Must(site.As("owner").CreateUser(ctx, schemas.UserCreate{Handle: "alex2", DisplayName: "Alex", ExternalID: "employee-7"}))
 		token = idToken{method: jwt.SigningMethodRS256, key: issuerKey(), claims: jwt.MapClaims{

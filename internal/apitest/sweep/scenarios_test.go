@@ -62,6 +62,7 @@ func (s *stage) scenarios() map[string]func() request {
 		"getJWKS": always(by(nobody)), "getAuthZENConfiguration": always(by(nobody)),
 		"rotateSigningKey": func() request { return by(owner).with(schemas.KeyRotation{Mode: "scheduled", Reason: reason}) },
 
+		"beginEnrollment": func() request { return by(nobody).with(schemas.EnrollmentCreate{Code: s.user().EnrollmentCode}) },
 		"enroll": func() request {
 			return by(nobody).with(schemas.EnrollRequest{Code: s.user().EnrollmentCode, Password: password})
 		},

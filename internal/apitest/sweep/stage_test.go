@@ -37,7 +37,7 @@ func newOutside() outside {
 }
 
 func (o outside) configure(s *settings.Settings) {
-	s.Auth.OIDC = settings.OIDC{Issuer: o.URL, Audience: issuertest.Audience}
+	s.Auth.OIDC.Issuer, s.Auth.OIDC.Audience = o.URL, issuertest.Audience
 	s.Webhook.AllowedHosts, s.HTTP.MaxWait = []string{"127.0.0.1"}, time.Millisecond
 }
 

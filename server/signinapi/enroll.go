@@ -1,0 +1,95 @@
+package signinapi
+
+import (
+	"context"
+
+	"github.com/pquerna/otp"
+	"github.com/pquerna/otp/totp"
+
+	"example.com/assent/schemas"
+	"example.com/assent/server/api"
+	"example.com/assent/store/signin"
+)
+
+// beginEnrollment offers a key for the authenticator. It stores nothing, so it can be repeated, and
+// whoever has seen the code learns nothing of the key that the person ends up with.
+func beginEnrollment(ctx context.Context, r *api.Request, in schemas.EnrollmentCreate) (none schemas.Enrollment, err error) {
+	user, err := enrollee(ctx, r, in.Code)
+	if err != nil {
+		return none, err
+	}
+	if err := signInAs(r, user, schemas.Time{}, "begin_enrollment"); err != nil {
+		return none, err
+	}
+	key, err := newTOTPKey(r, user)
+	if err != nil {
+		return none, err
+	}
+	return schemas.Enrollment{Handle: r.Dir.Principal(user).Handle, TOTPSecret: key.Secret(), TOTPURI: key.URL()}, nil
+}
+
+func enroll(ctx context.Context, r *api.Request, in schemas.EnrollRequest) (none schemas.Session, err error) {
+	// Only a real code is worth a hash, and no hash is worth holding the lock for.
+	if _, err := enrollee(ctx, r, in.Code); err != nil {
+		return none, err
+	}
+	step, confirmed := totpStep(in.TOTPSecret, in.TOTPCode, r.Tx.Now)
+	switch {
+	case in.TOTPSecret == "" && in.TOTPCode != "":
+		return none, schemas.Invalid("/totp_secret", schemas.FindingRequired, "must be given with totp_code")
+	case in.TOTPSecret != "" && !confirmed:
+		return none, schemas.Invalid("/totp_code", schemas.FindingInvalid, "is not the one that this key gives now")
+	}
+	login := signin.Login{TOTPSecret: in.TOTPSecret}
+	if login.PasswordHash, err = hashPassword(ctx, r, in.Password); err != nil {
+		return none, err
+	}
+	if err := r.LockDirectory(ctx); err != nil {
+		return none, err
+	}
+	if login.UserID, err = enrollee(ctx, r, in.Code); err != nil {
+		return none, err
+	}
+	if !confirmed {
+		return enrollUnconfirmed(r, login)
+	}
+	if err := signInAs(r, login.UserID, r.Tx.Now, "enroll"); err != nil {
+		return none, err
+	}
+	signin.Enroll(r.Change, login)
+	_, err = signin.UseTOTPStep(ctx, r.Tx, login, step, in.AttemptID)
+	return signin.OpenSession(r.Change, login.UserID, r.Tx.Now, schemas.Time{}), err
+}
+
+// enrollUnconfirmed serves a program that keeps the key itself, and so has no authenticator to confirm.
+func enrollUnconfirmed(r *api.Request, login signin.Login) (none schemas.Session, err error) {
+	if err := signInAs(r, login.UserID, schemas.Time{}, "enroll"); err != nil {
+		return none, err
+	}
+	key, err := newTOTPKey(r, login.UserID)
+	if err != nil {
+		return none, err
+	}
+	login.TOTPSecret = key.Secret()
+	signin.Enroll(r.Change, login)
+	session := signin.OpenSession(r.Change, login.UserID, schemas.Time{}, schemas.Time{})
+	session.TOTPSecret, session.TOTPURI = key.Secret(), key.URL()
+	return session, nil
+}
+
+// enrollee returns the person whom a code enrolls, and refuses a code that does not hold.
+func enrollee(ctx context.Context, r *api.Request, text string) (schemas.ID, error) {
+	code, err := signin.FindEnrollmentCode(ctx, r.Tx, text)
+	if err != nil {
+		return schemas.ID{}, err
+	}
+	if code.UserID.IsZero() || r.Dir.Principal(code.UserID) == nil {
+		return schemas.ID{}, refuseSignIn(r)
+	}
+	r.AuditAs(api.KindUser, code.UserID)
+	return code.UserID, checkIssuer(r, code.IssuerID, code.UserID)
+}
+
+func newTOTPKey(r *api.Request, user schemas.ID) (*otp.Key, error) {
+	return totp.Generate(totp.GenerateOpts{Issuer: "Assent", AccountName: r.Dir.Principal(user).Handle})
+}
