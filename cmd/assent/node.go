@@ -68,6 +68,7 @@ func openNode(ctx context.Context, s settings.Settings, log *slog.Logger) (*node
 	if err := s.CheckRequired(); err != nil {
 		return nil, err
 	}
+	slog.SetDefault(log) // for the console
 	redis.SetLogger(redisLog{log})
 	rdb, err := server.NewRedis(s.Redis.URL)
 	if err != nil {

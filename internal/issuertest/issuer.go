@@ -24,12 +24,17 @@ type Issuer struct {
 	provider  atomic.Pointer[oidctest.Server]
 	key       crypto.Signer
 	algorithm string
+	flows
 }
 
 // Start returns an issuer that offers one key and one algorithm.
 func Start(key crypto.Signer, algorithm string) *Issuer {
 	i := &Issuer{algorithm: algorithm}
-	i.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { i.provider.Load().ServeHTTP(w, r) }))
+	mux := http.NewServeMux()
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { i.provider.Load().ServeHTTP(w, r) })
+	mux.HandleFunc("/auth", i.authorize)
+	mux.HandleFunc("POST /token", i.redeem)
+	i.Server = httptest.NewServer(mux)
 	i.ReplaceKey(key)
 	return i
 }

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"strings"
 
+	"example.com/assent/internal/issuer"
 	"example.com/assent/internal/settings"
 )
 
@@ -31,6 +32,7 @@ type console struct {
 	api      http.Handler
 	settings *settings.Settings
 	demo     *Demo
+	issuer   issuer.Discovery
 }
 
 // Mount returns a handler that serves the console at /console, and leaves all else to api. Outside
@@ -39,7 +41,7 @@ func Mount(api http.Handler, s *settings.Settings, demo *Demo) http.Handler {
 	c := &console{api: api, settings: s, demo: demo}
 	site := http.NewCrossOriginProtection().Handler(c.routes())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if path := r.URL.Path; !strings.HasPrefix(path, home) && path != "/console" && path != "/" {
+		if path := r.URL.Path; !strings.HasPrefix(path, home) && path != "/console" && path != "/" && !isLost(r) {
 			api.ServeHTTP(w, r)
 			return
 		}
@@ -57,9 +59,10 @@ func Mount(api http.Handler, s *settings.Settings, demo *Demo) http.Handler {
 func (c *console) routes() http.Handler {
 	pages := map[string]page{
 		"sign-in":               {template: "sign-in", public: true, actions: actions{"sign-in": signIn}},
-		"enroll":                {template: "enroll", public: true, actions: actions{"enroll": enroll}},
+		"enroll":                {template: "enroll", public: true, load: loadEnrollment, actions: actions{"begin": beginEnrollment, "enroll": enroll}},
 		"sign-out":              {template: "sign-out", public: true, actions: actions{"sign-out": signOut}},
 		"step-up":               {template: "step-up", actions: actions{"return": goOn}},
+		"continue":              {template: "continue", load: loadKeptForm},
 		"{$}":                   {template: "approvals", load: loadApprovals, actions: actions{"click": click}},
 		"channels":              {template: "channels", load: loadChannels},
 		"channels/{id}":         {template: "channel", load: loadChannel, actions: actions{"start": startThread}},
@@ -77,6 +80,11 @@ func (c *console) routes() http.Handler {
 	mux.Handle("GET /{$}", http.RedirectHandler(home, http.StatusSeeOther))
 	mux.Handle("GET "+home+"static/{file}", http.StripPrefix(home, http.FileServerFS(static)))
 	mux.HandleFunc("GET "+home+"news", c.news)
+	mux.HandleFunc("/", c.notFound)
+	if c.settings.Auth.OIDC.Issuer != "" {
+		mux.HandleFunc("GET "+companyPath, c.leaveForIssuer)
+		mux.HandleFunc("GET "+callbackPath, c.returnFromIssuer)
+	}
 	if c.demo != nil {
 		mux.HandleFunc("GET "+home+"demo", c.enterDemo)
 	}

@@ -42,10 +42,7 @@ var _ = Describe("In a browser", Ordered, ContinueOnFailure, func() {
 	It("enrolls, signs out, signs in and steps up", func() {
 		const password = "a long password"
 		t.open("/console/enroll")
-		t.fill("[name=code]", s.enrollmentCode(), "[name=password]", password, "[name=repeat]", "other")
-		t.submit("main button")
-		t.text(".error").Should(Equal("Repeated password must be the same."))
-		t.fill("[name=password]", password, "[name=repeat]", password)
+		t.fill("[name=code]", s.enrollmentCode())
 		t.submit("main button")
 		Expect(t.eval(`document.querySelector(".qr").naturalWidth`)).To(Equal("440"))
 		t.look("enroll")
@@ -54,7 +51,10 @@ var _ = Describe("In a browser", Ordered, ContinueOnFailure, func() {
 			s.Clock.Advance(wait)
 			return Must(totp.GenerateCode(secret, s.Clock.Now()))
 		}
-		t.fill("#step_up_code", code(0))
+		t.fill("[name=password]", password, "[name=repeat]", "other", "[name=totp_code]", code(0))
+		t.submit("main button")
+		t.text(".error").Should(Equal("Repeated password must be the same."))
+		t.fill("[name=password]", password, "[name=repeat]", password, "[name=totp_code]", code(0))
 		t.submit("main button")
 		t.text("main").Should(ContainSubstring("Nothing is waiting for you"))
 		Expect(t.eval(`document.cookie`)).To(BeEmpty())

@@ -87,15 +87,6 @@ func (in input) Value() string { return strings.Join(in.values, "\n") }
 // Has reports whether an option is chosen.
 func (in input) Has(value string) bool { return slices.Contains(in.values, value) }
 
-// Carried returns the form that a step-up has interrupted, to be sent again together with the code.
-func (v *pageView) Carried() url.Values {
-	if v.r.Method != http.MethodPost {
-		return url.Values{"do": {"return"}}
-	}
-	v.r.PostForm.Del(stepUpField)
-	return v.r.PostForm
-}
-
 // Older returns the address of the page with another cursor.
 func (v *pageView) Older(cursor string) string {
 	query := v.r.URL.Query()

@@ -35,6 +35,8 @@ type pageView struct {
 	// next is where the browser goes after an action.
 	next  string
 	names names
+	// answerHeader is that of the last call that asked for it.
+	answerHeader http.Header
 
 	Me      schemas.Me
 	Menu    verdicts
@@ -122,7 +124,7 @@ func (v *pageView) fail(err error) {
 		v.redirect(home + "step-up" + back)
 		return
 	case v.Problem.Code == schemas.CodeStepUpRequired:
-		name, v.Problem = "step-up", nil
+		name, v.Problem, v.Result = "step-up", nil, v.keepForm()
 	}
 	if err := v.render(name); err != nil {
 		http.Error(v.w, problemOf(err).Title, http.StatusInternalServerError)

@@ -94,13 +94,13 @@ var _ = Describe("The console's protections", func() {
 			s.RateLimit.Enabled, s.HTTP.TrustedProxies = true, []string{"192.0.2.9"}
 		})
 		try := func(address, forwarded string) int {
-			return s.send("", "/console/enroll", fields("do", "enroll"), header("X-Forwarded-For", forwarded),
+			return s.send("", "/console/enroll", fields("do", "begin"), header("X-Forwarded-For", forwarded),
 				func(r *http.Request) { r.RemoteAddr = address + ":1234" }).Status
 		}
 		Eventually(try).WithArguments("192.0.2.1", "").Should(Equal(http.StatusTooManyRequests))
 		Expect(try("192.0.2.1", "192.0.2.2")).To(Equal(http.StatusTooManyRequests))
 		Expect(try("192.0.2.9", "192.0.2.1")).To(Equal(http.StatusTooManyRequests))
-		Expect(try("192.0.2.2", "")).To(Equal(http.StatusBadRequest))
+		Expect(try("192.0.2.2", "")).To(Equal(http.StatusForbidden))
 	})
 
 	It("has no rights of its own", func() {

@@ -1,30 +1,27 @@
 package console
 
 import (
-	"bytes"
-	"encoding/base64"
-	"html/template"
-	"image/png"
 	"net/http"
 	"net/url"
 	"path"
 	"strings"
 
-	"github.com/pquerna/otp"
-
 	"example.com/assent/schemas"
 )
 
-const (
-	sessionCookie = "assent_session"
-	stepUpField   = "step_up_code"
-)
+const sessionCookie = "assent_session"
+
+// isHTTPS reports whether the browser sees https. Anyone's X-Forwarded-Proto is believed, since it
+// can only make that sender's own cookies stricter.
+func (v *pageView) isHTTPS() bool {
+	return v.r.TLS != nil || strings.HasPrefix(v.settings.PublicURL, "https:") || strings.HasPrefix(v.r.Header.Get("X-Forwarded-Proto"), "https")
+}
 
 // newCookie returns a cookie that scripts cannot read and other sites cannot post with. Over https
 // its name also keeps a neighbouring host from planting one.
 func (v *pageView) newCookie(name, value string) *http.Cookie {
 	cookie := &http.Cookie{Name: name, Value: value, Path: "/console", HttpOnly: true, SameSite: http.SameSiteLaxMode}
-	if v.r.TLS != nil || strings.HasPrefix(v.settings.PublicURL, "https:") {
+	if v.isHTTPS() {
 		cookie.Name, cookie.Path, cookie.Secure = "__Host-"+name, "/", true
 	}
 	if value == "" {
@@ -41,6 +38,12 @@ func (v *pageView) cookie(name string) string {
 	return cookie.Value
 }
 
+// cookieValues reads a cookie that holds a query. What cannot be read of it is absent.
+func (v *pageView) cookieValues(name string) url.Values {
+	values, _ := url.ParseQuery(v.cookie(name))
+	return values
+}
+
 // become ends the browser's session, if it has one, and gives it another or none.
 func (v *pageView) become(token string) error {
 	if v.cookie(sessionCookie) != "" {
@@ -49,13 +52,21 @@ func (v *pageView) become(token string) error {
 		}
 	}
 	http.SetCookie(v.w, v.newCookie(sessionCookie, token))
+	for _, name := range []string{companyCookie, enrollmentCookie} {
+		if v.cookie(name) != "" {
+			http.SetCookie(v.w, v.newCookie(name, ""))
+		}
+	}
 	v.client = v.client.As(token)
 	return nil
 }
 
-// destination returns the parameter next if that is a page of the console, and else otherwise.
-func (v *pageView) destination(otherwise string) string {
-	next, err := url.Parse(v.Param("next"))
+// destination returns the parameter next, kept within the console.
+func (v *pageView) destination(otherwise string) string { return within(v.Param("next"), otherwise) }
+
+// within returns address if that is a page of the console, and else otherwise.
+func within(address, otherwise string) string {
+	next, err := url.Parse(address)
 	if err != nil || !strings.HasPrefix(path.Clean(next.Path)+"/", home) {
 		return otherwise
 	}
@@ -68,15 +79,19 @@ func goOn(v *pageView) error {
 	return nil
 }
 
-// digits drops the space with which authenticator apps show a code.
-func digits(code string) string { return strings.Join(strings.Fields(code), "") }
+// withoutSpaces drops the spaces with which apps show a code, and mail breaks one.
+func withoutSpaces(code string) string { return strings.Join(strings.Fields(code), "") }
+
+func (v *pageView) loginRequest(handle string) schemas.LoginRequest {
+	return schemas.LoginRequest{
+		Handle: handle, Password: v.field("password"), TOTPCode: withoutSpaces(v.field("totp_code")), AttemptID: idOf(v.field(attemptField)),
+	}
+}
 
 func signIn(v *pageView) error {
-	session, err := v.client.As("").Login(v.ctx, schemas.LoginRequest{
-		Handle: strings.TrimSpace(v.field("handle")), Password: v.field("password"), TOTPCode: digits(v.field("totp_code")),
-	})
+	session, err := v.client.As("").Login(v.ctx, v.loginRequest(strings.TrimSpace(v.field("handle"))), v.readHeader())
 	if err != nil {
-		return wrong(err, "The handle, the password or the code is wrong")
+		return v.refusal(err, badSignIn)
 	}
 	if err := v.become(session.SessionToken); err != nil {
 		return err
@@ -87,64 +102,6 @@ func signIn(v *pageView) error {
 func signOut(v *pageView) error {
 	v.next = signInPath
 	http.SetCookie(v.w, v.newCookie(demoCookie, ""))
+	http.SetCookie(v.w, v.newCookie(formCookie, ""))
 	return v.become("")
-}
-
-// wrong says what a refused credential means on the form at hand.
-func wrong(err error, title string) error {
-	if schemas.IsProblem(err, schemas.CodeUnauthenticated) {
-		return &schemas.Problem{Status: http.StatusForbidden, Title: title}
-	}
-	return err
-}
-
-// enrollment is shown once: the server never gives the secret again.
-type enrollment struct {
-	Handle, Secret string
-	QR             template.URL
-}
-
-func enroll(v *pageView) error {
-	if v.field("password") != v.field("repeat") {
-		return schemas.Invalid("/repeat", schemas.FindingInvalid, "must be the same")
-	}
-	session, err := v.client.As("").Enroll(v.ctx, schemas.EnrollRequest{Code: strings.TrimSpace(v.field("code")), Password: v.field("password")})
-	if err != nil {
-		return wrong(err, "This enrollment code is wrong, used or expired")
-	}
-	// The code is spent, so the secret is shown whatever else fails.
-	shown := &enrollment{Handle: session.Principal.Handle, Secret: session.TOTPSecret}
-	v.Result = shown
-	if err := v.become(session.SessionToken); err != nil {
-		return err
-	}
-	shown.QR, err = qrCode(session.TOTPURI)
-	return err
-}
-
-func qrCode(uri string) (template.URL, error) {
-	key, err := otp.NewKeyFromURL(uri)
-	if err != nil {
-		return "", schemas.NewProblem(schemas.CodeInternal, "the QR code cannot be drawn") // err quotes the secret
-	}
-	const pixels = 440
-	picture, err := key.Image(pixels, pixels)
-	if err != nil {
-		return "", err
-	}
-	var file bytes.Buffer
-	err = png.Encode(&file, picture)
-	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())), err
-}
-
-// stepUp confirms the session, if the form that was sent has a code for that.
-func (v *pageView) stepUp() error {
-	switch {
-	case !v.r.PostForm.Has(stepUpField):
-		return nil
-	case v.IsDemoPerson():
-		return v.becomeDemoPerson(v.Me.Handle)
-	}
-	_, err := v.client.StepUp(v.ctx, schemas.StepUpRequest{TOTPCode: digits(v.field(stepUpField))})
-	return wrong(err, "That code is wrong, or has been used")
 }

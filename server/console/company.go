@@ -1,0 +1,164 @@
+package console
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/golang-jwt/jwt/v5"
+	"golang.org/x/oauth2"
+
+	"example.com/assent/internal/issuer"
+	"example.com/assent/schemas"
+)
+
+// Company sign-in is OpenID Connect's authorization code flow. It ends in an ID token, which the
+// console trades at the API as any app would.
+const (
+	companyPath  = home + "company"
+	callbackPath = companyPath + "/callback"
+
+	// flowCookie holds what the answer of the issuer must match. A second click on the link replaces
+	// it, and the browser then follows only the second.
+	flowCookie = "assent_flow"
+	// companyCookie says that the session came from the issuer, and so is confirmed there.
+	companyCookie = "assent_company"
+)
+
+// Company returns the name of the issuer, or nothing if there is none.
+func (v *pageView) Company() string {
+	if v.settings.Auth.OIDC.Issuer == "" {
+		return ""
+	}
+	return v.settings.Auth.OIDC.Name
+}
+
+// ByCompany reports whether the viewer signed in at the issuer.
+func (v *pageView) ByCompany() bool { return v.Company() != "" && v.cookie(companyCookie) != "" }
+
+// CompanyLink returns the address that leads through the issuer to next. It is for a link, since the
+// pages' policy lets no form lead to another site.
+func (v *pageView) CompanyLink(next string, stepUp bool) string {
+	query := url.Values{"next": {next}}
+	if stepUp {
+		query.Set("step_up", "1")
+	}
+	return companyPath + "?" + query.Encode()
+}
+
+func (v *pageView) oauthConfig() (*oauth2.Config, error) {
+	config := v.settings.Auth.OIDC
+	provider, err := v.issuer.Provider(v.ctx, config.Issuer)
+	if err != nil {
+		return nil, err
+	}
+	origin := &url.URL{Scheme: "http", Host: v.r.Host}
+	if v.isHTTPS() {
+		origin.Scheme = "https"
+	}
+	endpoint := provider.Endpoint()
+	if config.ClientSecret == "" {
+		endpoint.AuthStyle = oauth2.AuthStyleInParams
+	}
+	return &oauth2.Config{
+		ClientID: config.Audience, ClientSecret: config.ClientSecret, Endpoint: endpoint,
+		RedirectURL: cmp.Or(v.settings.PublicURL, origin.String()) + callbackPath,
+		// Entra ID names oid only with the scope profile.
+		Scopes: []string{oidc.ScopeOpenID, "profile", "email"},
+	}, nil
+}
+
+func (c *console) leaveForIssuer(w http.ResponseWriter, r *http.Request) {
+	v := c.newPageView(w, r)
+	flow := url.Values{
+		"state": {rand.Text()}, "nonce": {rand.Text()}, "verifier": {oauth2.GenerateVerifier()},
+		"next": {v.destination(home)}, "step_up": {v.Param("step_up")},
+	}
+	config, err := v.oauthConfig()
+	if err != nil {
+		v.failAtIssuer(flow, issuerUnreachable, err)
+		return
+	}
+	options := []oauth2.AuthCodeOption{oidc.Nonce(flow.Get("nonce")), oauth2.S256ChallengeOption(flow.Get("verifier"))}
+	if flow.Get("step_up") != "" {
+		options = append(options, oauth2.SetAuthURLParam("max_age", "0"))
+	}
+	http.SetCookie(w, v.newCookie(flowCookie, flow.Encode()))
+	v.redirect(config.AuthCodeURL(flow.Get("state"), options...))
+}
+
+func (c *console) returnFromIssuer(w http.ResponseWriter, r *http.Request) {
+	v := c.newPageView(w, r)
+	flow := v.cookieValues(flowCookie)
+	if state := flow.Get("state"); state == "" || state != v.Param("state") {
+		v.failAtIssuer(flow, flowNotOurs, errors.New("the browser has no cookie with this state: is it at public_url, and was this its latest attempt?"))
+		return
+	}
+	http.SetCookie(w, v.newCookie(flowCookie, ""))
+	idToken, err := v.redeem(flow)
+	if err != nil {
+		v.failAtIssuer(flow, issuerRefused, err)
+		return
+	}
+	session, err := v.client.As("").Exchange(v.ctx, schemas.ExchangeRequest{IDToken: idToken}, v.readHeader())
+	if err == nil {
+		err = v.become(session.SessionToken)
+	}
+	if err != nil {
+		v.failAtIssuer(flow, *problemOf(v.refusal(err, noAccount)), fmt.Errorf("the API refused, with correlation_id %s: %w", problemOf(err).CorrelationID, err))
+		return
+	}
+	http.SetCookie(w, v.newCookie(companyCookie, "1"))
+	v.redirect(within(flow.Get("next"), home))
+}
+
+// redeem trades the issuer's answer for an ID token that belongs to this flow. The API verifies the rest of it.
+func (v *pageView) redeem(flow url.Values) (string, error) {
+	if refusal := v.Param("error"); refusal != "" {
+		return "", fmt.Errorf("the issuer answered %.100q: %.300q", refusal, v.Param("error_description"))
+	}
+	config, err := v.oauthConfig()
+	if err != nil {
+		return "", err
+	}
+	tokens, err := config.Exchange(issuer.Context(v.ctx), v.Param("code"), oauth2.VerifierOption(flow.Get("verifier")))
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its own text can be a whole body
+		return "", fmt.Errorf("the token endpoint answered %d %.100q; invalid_client means auth.oidc.audience or auth.oidc.client_secret",
+			refusal.Response.StatusCode, refusal.ErrorCode)
+	}
+	if err != nil {
+		return "", err
+	}
+	idToken, _ := tokens.Extra("id_token").(string)
+	var claims struct {
+		jwt.RegisteredClaims
+		Nonce    string          `json:"nonce"`
+		AuthTime jwt.NumericDate `json:"auth_time"`
+	}
+	_, _, err = jwt.NewParser().ParseUnverified(idToken, &claims)
+	switch {
+	case err != nil || claims.IssuedAt == nil:
+		return "", errors.New("the token endpoint gave no ID token that can be read")
+	case claims.Nonce != flow.Get("nonce"):
+		return "", errors.New("the ID token has another nonce than was sent")
+	// Both times are the issuer's, so no clock of ours is in this.
+	case flow.Get("step_up") != "" && claims.IssuedAt.Sub(claims.AuthTime.Time) > v.settings.Auth.StepUpMaxAge:
+		return "", errors.New("the ID token has no recent auth_time, though max_age asked for one")
+	}
+	return idToken, nil
+}
+
+// failAtIssuer offers another try. The cause is for the operator, who finds it by the ID that the page shows.
+func (v *pageView) failAtIssuer(flow url.Values, shown schemas.Problem, cause error) {
+	shown.CorrelationID = cmp.Or(shown.CorrelationID, schemas.NewID().String())
+	slog.WarnContext(v.ctx, "company sign-in failed", "correlation_id", shown.CorrelationID, "error", cause)
+	v.Problem, v.Page = &shown, v.CompanyLink(within(flow.Get("next"), home), flow.Get("step_up") != "")
+	if err := v.render("company"); err != nil {
+		v.fail(err)
+	}
+}

@@ -1,0 +1,25 @@
+package console
+
+import (
+	"net/http"
+	"strings"
+
+	"example.com/assent/schemas"
+)
+
+// isLost reports whether a person has opened an address outside the console at which the API has nothing either.
+func isLost(r *http.Request) bool {
+	path := r.URL.Path
+	return r.Method == http.MethodGet && strings.HasPrefix(r.Header.Get("Accept"), "text/html") &&
+		!strings.HasPrefix(path, "/api/") && !strings.HasPrefix(path, "/scim/") && !strings.HasPrefix(path, "/mcp") &&
+		schemas.OperationFor(r.Method, path) == nil
+}
+
+func (c *console) notFound(w http.ResponseWriter, r *http.Request) {
+	v := c.newPageView(w, r)
+	_ = v.identify() // only for the menu
+	v.Problem = schemas.NewProblem(schemas.CodeNotFound, "There is no page at this address.")
+	if err := v.render("problem"); err != nil {
+		v.fail(err)
+	}
+}

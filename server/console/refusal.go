@@ -1,0 +1,61 @@
+package console
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"example.com/assent/schemas"
+	"example.com/assent/server/client"
+)
+
+// The API gives one answer to every failed proof. These name what may have gone wrong and what helps,
+// and are the same whoever asks.
+var (
+	badSignIn = schemas.Problem{
+		Status: http.StatusForbidden, Title: "The handle, the password or the code is wrong",
+		Detail: "A code works once, so wait for the next one. If you have lost your password or your authenticator, ask an owner for a new enrollment code.",
+	}
+	badStepUp = schemas.Problem{
+		Status: http.StatusForbidden, Title: "That code is wrong, or has been used", Detail: "A code works once, so wait for the next one.",
+	}
+	badEnrollmentCode = schemas.Problem{
+		Status: http.StatusForbidden, Title: "This enrollment code is wrong, used or expired",
+		Detail: "If you have enrolled with it, sign in. Otherwise ask an owner for a new one.",
+	}
+	noAccount = schemas.Problem{
+		Status: http.StatusForbidden, Title: "That account does not sign you in here", Detail: "Ask an owner, and give them the ID below.",
+	}
+	flowNotOurs = schemas.Problem{
+		Status: http.StatusBadRequest, Title: "This sign-in is no longer open", Detail: "It was finished or begun anew, or began in another browser.",
+	}
+	issuerRefused     = schemas.Problem{Status: http.StatusForbidden, Title: "Company sign-in did not succeed"}
+	issuerUnreachable = schemas.Problem{Status: http.StatusBadGateway, Title: "Company sign-in cannot be reached"}
+)
+
+// readHeader lets [pageView.refusal] see how long the API asks to wait.
+func (v *pageView) readHeader() client.Option { return client.ReadHeader(&v.answerHeader) }
+
+// refusal says what a refused proof means on the form at hand.
+func (v *pageView) refusal(err error, wrong schemas.Problem) error {
+	switch {
+	case schemas.IsProblem(err, schemas.CodeUnauthenticated):
+		wrong.CorrelationID = problemOf(err).CorrelationID
+		return &wrong
+	case schemas.IsProblem(err, schemas.CodeRateLimited):
+		seconds, _ := strconv.Atoi(v.answerHeader.Get("Retry-After"))
+		return &schemas.Problem{Status: http.StatusTooManyRequests, Title: "Too many attempts", Detail: "Try again in " + wait(seconds) + "."}
+	}
+	return err
+}
+
+func wait(seconds int) string {
+	const minute = 60
+	switch {
+	case seconds <= 1:
+		return "a second"
+	case seconds <= minute:
+		return fmt.Sprintf("%d seconds", seconds)
+	}
+	return fmt.Sprintf("%d minutes", (seconds+minute-1)/minute)
+}
