@@ -1,6 +1,7 @@
 package sweep_test
 
 import (
+	"maps"
 	"regexp"
 
 	"github.com/go-json-experiment/json"
@@ -57,7 +58,7 @@ func (s *stage) scenarios() map[string]func() request {
 	message := func() schemas.Message { return alex.Say(s.thread(), text) }
 	start := func(run schemas.ID, token string) request { return by(pilot, run).with(Using(token)) }
 
-	return map[string]func() request{
+	scenarios := map[string]func() request{
 		"getHealth": always(by(nobody)), "getReadiness": always(by(nobody)), "getOpenAPI": always(by(nobody)),
 		"getJWKS": always(by(nobody)), "getAuthZENConfiguration": always(by(nobody)),
 		"rotateSigningKey": func() request { return by(owner).with(schemas.KeyRotation{Mode: "scheduled", Reason: reason}) },
@@ -214,6 +215,8 @@ func (s *stage) scenarios() map[string]func() request {
 			return by(owner).with(schemas.BatchRequest{Evaluations: []jsontext.Value{Must(json.Marshal(s.question()))}})
 		},
 	}
+	maps.Copy(scenarios, s.callScenarios())
+	return scenarios
 }
 
 var respondBody = schemas.InteractionRespond{State: "acknowledged", Response: &schemas.InteractionResponse{Text: response}}

@@ -55,6 +55,7 @@ type stage struct {
 
 func newStage(site *Site, o outside) *stage {
 	site.Clock.Stop()
+	site.Apply(notes)
 	s := &stage{Site: site, outside: o, world: Must(demo.Load(ctx, site.Store))}
 	s.owner, s.alex, s.pilot = s.as(s.world["owner"]), s.as(s.world["alex"]), s.as(s.world["pilot"])
 	Must(s.owner.DisableAgent(ctx, s.world["assistant"], because)) // or there could be no second owner
