@@ -65,8 +65,8 @@ test-proofs: ## Check the prover on 10,000 random pairs and on every built-in mu
 	go test ./engine/tools/proof -timeout 1h -v -ginkgo.focus 'Soundness|mutants of' -pairs 10000 -mutant-stride 1
 
 bench-proofs: ## Time diffs, proofs and a replay of a million records
-	go test ./engine/tools/proof -timeout 1h -run '^$$' -bench 'Compare|Prove' -benchtime 3x
-	GOGC=400 go test ./engine/tools/mutate -timeout 1h -run '^$$' -bench AddedRules -benchtime 3x
+	GOGC=400 go test ./engine/tools/proof -timeout 1h -run '^$$' -bench 'Compare|Prove' -benchtime 3x
+	GOGC=400 go test ./engine/tools/mutate -timeout 1h -run '^$$' -bench 'AddedRules|PinnedTools' -benchtime 3x
 	go test ./engine/tools/proof -timeout 1h -run '^$$' -bench Replay -benchtime 1000000x
 
 .PHONY: test-typescript

@@ -50,6 +50,17 @@ var _ = Describe("A reviewer", func() {
 		Expect(out).To(ContainSubstring("Assumes the built-in rules " + engine.Builtin().Digest()[:12]))
 	})
 
+	It("reads of a raised threshold what the manual shows", func() {
+		manual, shop := contents(repository+"/docs/reviewing-policies.md"), os.DirFS(repository+"/examples/shop")
+		for _, name := range []string{"before", "shop"} {
+			Expect(os.CopyFS(filepath.Join(dir, name), shop)).To(Succeed())
+		}
+		write("shop/rules.cedar", strings.Replace(contents(dir+"/shop/rules.cedar"), `"500.0"`, `"1000.0"`, 1))
+		GinkgoT().Chdir(dir)
+		entry, _, _ := strings.Cut(policy(1, "diff", "before", "shop"), "    - name:")
+		Expect(manual).To(ContainSubstring("```text\n" + entry + "```"))
+	})
+
 	It("gets examples that pass as cases of the new rules, and fail under the old", func() {
 		var r report.Diff
 		Expect(json.Unmarshal([]byte(policy(1, "diff", "builtin", dir, "--format", "json")), &r)).To(Succeed())

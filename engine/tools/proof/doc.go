@@ -6,5 +6,6 @@
 // [Undecided], including whatever is left when the context ends.
 //
 // A proof covers the requests that fit the schema and its @values, bring the entities that they
-// name, have no cycle of parents, and do not contradict entities.json.
+// name, have no cycle of parents, and do not contradict entities.json. Of tool calls it covers those
+// that the server can ask about; see calls.go.
 package proof
