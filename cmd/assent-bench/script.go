@@ -73,6 +73,7 @@ func (s *script) signIn() {
 	must(s.api.Exchange(ctx, schemas.ExchangeRequest{IDToken: s.company.Token(s.name("employee"), time.Now().Add(time.Hour))}))
 	ok(s.owner.ClearExternalID(ctx, user.ID))
 	user = must(s.owner.CreateEnrollmentCode(ctx, user.ID, schemas.EnrollmentCodeCreate(because)))
+	must(s.api.BeginEnrollment(ctx, schemas.EnrollmentCreate{Code: user.EnrollmentCode}))
 	enrolled := must(s.api.Enroll(ctx, schemas.EnrollRequest{Code: user.EnrollmentCode, Password: password}))
 	now := time.Now()
 	session := must(s.api.Login(ctx, schemas.LoginRequest{Handle: user.Handle, Password: password, TOTPCode: must(totp.GenerateCode(enrolled.TOTPSecret, now))}))

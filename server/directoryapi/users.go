@@ -89,6 +89,14 @@ func setExternalID(ctx context.Context, r *api.Request, in schemas.ExternalIDUpd
 		}
 		r.Authz.Details().Op, r.Authz.Details().ExternalID = "set", in.ExternalID
 		signin.SetExternalID(r.Change, r.ID(), in.ExternalID)
+		if in.ManagedBy.IsZero() {
+			return nil
+		}
+		r.Authz.Details().ManagedBy = in.ManagedBy
+		if err := mustBe(r, schemas.PrincipalApp, "/managed_by", in.ManagedBy); err != nil {
+			return err
+		}
+		signin.SetManager(r.Change, r.ID(), in.ManagedBy)
 		return nil
 	})
 }
@@ -102,6 +110,7 @@ func clearExternalID(ctx context.Context, r *api.Request) (api.Nothing, error) {
 	}
 	r.Authz.Details().Op = "clear"
 	signin.SetExternalID(r.Change, r.ID(), "")
+	signin.SetManager(r.Change, r.ID(), schemas.ID{})
 	return api.Nothing{}, nil
 }
 
