@@ -57,6 +57,11 @@ cases:
     cases:
       - {name: goes on for a guest, facts: {general.behavior.allow_mentioned_agents: true}, expect: allowed}
       - {name: ends for any other agent, expect: agent_invocation_denied, reason: agent_not_reachable}
+      - name: ends in a DM
+        resource: alex-and-sam
+        facts: {context: {thread: alex-and-sam-main, agent: pilot}, alex-and-sam-main.operator: pilot}
+        expect: agent_invocation_denied
+        reason: agent_not_reachable
       - {name: ends for a disabled one, facts: {context.agent: pilot, pilot.active: false}, expect: agent_invocation_denied, reason: agent_not_reachable}
 
   - name: a token names
