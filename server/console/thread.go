@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -14,8 +15,8 @@ var postsPerPage = client.Query("limit", "50")
 type threadPage struct {
 	place
 	Thread schemas.Thread
-	Posts  []post
-	// Earlier is the cursor of the messages before these, if there are any.
+	Posts  []item
+	// Earlier is the address of the messages before these, if there are any.
 	Earlier string
 	// Run is the newest run, if there is one.
 	Run *schemas.Run
@@ -39,7 +40,23 @@ func loadThread(v *pageView) (_ any, err error) {
 	}
 	messages := history.Items
 	slices.Reverse(messages)
-	p.Earlier = history.NextCursor
+	// A page has the calls from its first message to that of the next page.
+	filter := []client.Option{postsPerPage, client.Query("thread_id", v.id().String())}
+	if history.NextCursor != "" {
+		since := messages[0].CreatedAt.String()
+		filter = append(filter, client.Query("since", since))
+		p.Earlier = v.r.URL.Path + "?" + url.Values{"cursor": {history.NextCursor}, "until": {since}}.Encode()
+	}
+	if until := v.Param("until"); until != "" {
+		filter = append(filter, client.Query("until", until))
+	}
+	calls, err := v.client.ListCalls(v.ctx, filter...)
+	if err != nil {
+		return nil, err
+	}
+	if p.Posts, err = v.callItems(calls.Items); err != nil {
+		return nil, err
+	}
 	for _, message := range messages {
 		v.names.learn(message.Author.ID, message.Author.DisplayName)
 	}
@@ -64,8 +81,9 @@ func loadThread(v *pageView) (_ any, err error) {
 		if err != nil {
 			return nil, err
 		}
-		p.Posts = append(p.Posts, shown)
+		p.Posts = append(p.Posts, item{ID: shown.ID, Post: &shown})
 	}
+	slices.SortFunc(p.Posts, byAge)
 	return p, nil
 }
 

@@ -1,0 +1,110 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/assent/schemas"
+)
+
+// toolCall is a call as a page shows it. Only its note is the agent's wording.
+type toolCall struct {
+	schemas.Call
+	Input   *argument
+	Place   string
+	Form    form
+	Buttons []callButton
+	// WhyNot says why the viewer cannot allow a call that waits.
+	WhyNot  string
+	Refusal *schemas.Problem
+}
+
+type callButton struct {
+	Choice       schemas.CallChoice
+	Label, Style string
+	Disabled     bool
+}
+
+var callButtons = []callButton{
+	{Choice: schemas.CallOnce, Label: "Allow once", Style: "primary"},
+	{Choice: schemas.CallSession, Label: "Allow this tool for this session"},
+	{Choice: schemas.CallAlways, Label: "Always allow this tool"},
+	{Choice: schemas.CallDeny, Label: "Deny", Style: "danger"},
+}
+
+func (v *pageView) newCall(call schemas.Call) (_ item, err error) {
+	c := &toolCall{Call: call, Form: v.Form(call.ID.String()), Refusal: v.Refusal(call.ID.String())}
+	if len(call.Choices) == 0 {
+		c.Form.values = nil // a comment that was not sent must not pass for part of the answer
+	}
+	for _, button := range callButtons {
+		button.Disabled = !slices.Contains(call.Choices, button.Choice)
+		// A button that the viewer has used keeps its place.
+		if !button.Disabled || button.Choice == schemas.CallOnce || button.Choice == schemas.CallDeny || v.gave(call, button.Choice) {
+			c.Buttons = append(c.Buttons, button)
+		}
+	}
+	if c.Open() && c.Buttons[0].Disabled && !v.gave(call, schemas.CallOnce) {
+		c.WhyNot = "You may not approve this call."
+	}
+	if c.Input, err = argumentsOf(call); err != nil {
+		return item{}, err
+	}
+	c.Place, err = v.channelName(call.ChannelID)
+	return item{ID: call.ID, Call: c}, err
+}
+
+func (v *pageView) callItems(calls []schemas.Call) (items []item, err error) {
+	items = make([]item, len(calls))
+	for i, call := range calls {
+		if items[i], err = v.newCall(call); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+// gave reports whether the viewer has answered a call that way.
+func (v *pageView) gave(call schemas.Call, choice schemas.CallChoice) bool {
+	return slices.ContainsFunc(call.Answers, func(a schemas.CallAnswer) bool { return a.PersonID == v.Me.ID && a.Choice == choice })
+}
+
+// Open reports whether the call still waits for answers.
+func (c *toolCall) Open() bool { return c.State == schemas.CallWaiting }
+
+// Revision changes when the call must be drawn anew.
+func (c *toolCall) Revision() string {
+	return revision(c.State, c.Outcome, c.Needs, c.Answers, c.Choices, c.Unapprovable, c.ExpiresAt)
+}
+
+func loadCall(v *pageView) (any, error) {
+	if err := v.follow(""); err != nil {
+		return nil, err
+	}
+	call, err := v.client.GetCall(v.ctx, v.id())
+	if err != nil {
+		return nil, explainAbsence(err, "call")
+	}
+	return v.newCall(call)
+}
+
+// explainAbsence helps someone who followed a link, without telling whether it leads anywhere.
+func explainAbsence(err error, what string) error {
+	if schemas.IsProblem(err, schemas.CodeNotFound) {
+		problemOf(err).Detail = fmt.Sprintf("There is no such %s, or it is not for you to see. Are you signed in as the person whom the link was meant for?", what)
+	}
+	return err
+}
+
+// answerCall answers the call whose ID is in the field named form.
+func answerCall(v *pageView) error {
+	id, choice := idOf(v.field("form")), schemas.CallChoice(v.field("choice"))
+	_, err := v.client.AnswerCall(v.ctx, id, schemas.CallAnswerCreate{Choice: choice, Digest: v.field("digest"), Comment: v.field("comment")})
+	if !schemas.IsProblem(err, schemas.CodeInvalidStateTransition) {
+		return err
+	}
+	if call, err := v.client.GetCall(v.ctx, id); err == nil && v.gave(call, choice) {
+		return nil // the second half of a double click
+	}
+	return tooLate
+}
