@@ -61,6 +61,8 @@ const (
 	ViaServer    Via = "server"
 	NoCredential Via = "none"
 	CallToken    Via = "call_token"
+	// CLISession is the credential of a request that arrives ViaSession from the command line.
+	CLISession Via = "cli_session"
 )
 
 // Stage says when an invocation is being decided.

@@ -162,6 +162,22 @@ paths:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/UserList'}}}}
         default: {$ref: '#/components/responses/Failure'}
 
+  /api/v1/users/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    patch:
+      operationId: updateUser
+      summary: Change a person's name or e-mail address
+      tags: [People]
+      x-action: user.profile.set
+      x-rate-class: rl.admin
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/UserUpdate'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
   /api/v1/users/{id}/enrollment-codes:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
@@ -629,6 +645,25 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GrantList'}}}}
         '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/changes:
+    post:
+      operationId: applyChanges
+      summary: Make up to 1000 changes of people, places and rights, all or none
+      description: >-
+        Each change is decided and audited as if it had come alone, but consecutive ones of the same operation are
+        decided on the same state, and checked against the invariants together. A refusal is that of the first change
+        that fails, and its `errors` point to that change. A broken invariant may name none.
+      tags: [Rights]
+      x-action: changes.apply
+      x-rate-class: rl.admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Changes'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ChangeResults'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '412': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
 
   /api/v1/grants/preview:
@@ -1639,7 +1674,7 @@ paths:
   /api/v1/audit:
     get:
       operationId: listAudit
-      summary: List audit entries, newest first
+      summary: List audit entries, newest first or from a position on
       tags: [Records]
       x-action: audit.read
       x-rate-class: rl.admin
@@ -1650,9 +1685,35 @@ paths:
         - {name: decision, in: query, schema: {$ref: '#/components/schemas/AuditDecision'}}
         - {name: actor_id, in: query, schema: {type: string, format: uuid}}
         - {name: resource_id, in: query, schema: {type: string, format: uuid}}
-        - {name: since, in: query, schema: {type: string, format: date-time}}
+        - {name: since, in: query, description: From this time on., schema: {type: string, format: date-time}}
+        - {name: until, in: query, description: Before this time., schema: {type: string, format: date-time}}
+        - {name: channel_id, in: query, schema: {type: string, format: uuid}}
+        - {name: run_id, in: query, schema: {type: string, format: uuid}}
+        - {name: card_id, in: query, description: The ID of the card's message., schema: {type: string, format: uuid}}
+        - {name: call_id, in: query, schema: {type: string, format: uuid}}
+        - name: after
+          in: query
+          description: Read oldest first, from the entry after this `seq`. `limit` may then be up to 10000.
+          schema: {type: integer, minimum: 0}
+        - name: wait
+          in: query
+          description: With `after`, seconds to wait while there is nothing new but reads of the audit log.
+          schema: {type: integer, minimum: 0}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AuditEntryList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/audit/rules:
+    get:
+      operationId: getRuleSet
+      summary: Show the rules that an entry's `policy_digest` names
+      tags: [Records]
+      x-action: audit.read
+      x-rate-class: rl.admin
+      parameters: [{name: digest, in: query, required: true, schema: {type: string}}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/RuleSet'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
 
   /api/v1/audit/verify:
@@ -1962,6 +2023,7 @@ components:
       properties:
         code: {type: string, maxLength: 256}
         password: {type: string, maxLength: 1024, minLength: 12}
+        command_line: {type: boolean, description: 'Open a session that will be kept in a file, and so cannot answer a card or a call.'}
         totp_secret: {type: string, maxLength: 32, pattern: '^[A-Z2-7]{32}$'}
         totp_code: {type: string, maxLength: 32}
         attempt_id: {$ref: '#/components/schemas/AttemptID'}
@@ -1974,6 +2036,7 @@ components:
         handle: {type: string, maxLength: 256}
         password: {type: string, maxLength: 1024}
         totp_code: {type: string, maxLength: 32}
+        command_line: {type: boolean, description: 'Open a session that will be kept in a file, and so cannot answer a card or a call.'}
         attempt_id: {$ref: '#/components/schemas/AttemptID'}
     ExchangeRequest:
       description: An ID token of the issuer in `auth.oidc.issuer`.
@@ -2247,8 +2310,8 @@ components:
     AppScope:
       description: A part of the API that an app may use.
       type: string
-      enum: ['users:read', 'messages:read', 'messages:write', 'access:evaluate', 'directory:write']
-      x-enum-varnames: [ScopeUsersRead, ScopeMessagesRead, ScopeMessagesWrite, ScopeAccessEvaluate, ScopeDirectoryWrite]
+      enum: ['users:read', 'messages:read', 'messages:write', 'access:evaluate', 'audit:read', 'directory:write']
+      x-enum-varnames: [ScopeUsersRead, ScopeMessagesRead, ScopeMessagesWrite, ScopeAccessEvaluate, ScopeAuditRead, ScopeDirectoryWrite]
     App:
       description: An integration that is not an agent.
       type: object
@@ -2269,7 +2332,7 @@ components:
       properties:
         handle: {$ref: '#/components/schemas/Handle'}
         display_name: {$ref: '#/components/schemas/Name'}
-        scopes: {type: array, items: {$ref: '#/components/schemas/AppScope'}, maxItems: 4, uniqueItems: true}
+        scopes: {type: array, items: {$ref: '#/components/schemas/AppScope'}, maxItems: 6, uniqueItems: true}
 
     # Rights
     Level:
@@ -2340,6 +2403,36 @@ components:
         capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}, maxItems: 4, uniqueItems: true}
         expires_at: {type: string, format: date-time}
         reason: {$ref: '#/components/schemas/Reason'}
+    Changes:
+      description: Changes to make in this order.
+      type: object
+      additionalProperties: false
+      required: [changes]
+      properties:
+        changes: {type: array, items: {$ref: '#/components/schemas/Change'}, minItems: 1, maxItems: 1000}
+    Change:
+      description: A call of another operation, with the parameters of its path and its body.
+      type: object
+      additionalProperties: false
+      required: [operation]
+      properties:
+        operation:
+          description: Its `operationId`.
+          type: string
+          x-go-type: string
+          enum: [createUser, updateUser, setUserLabels, setExternalID, clearExternalID, disableUser, enableUser, addOwner,
+            revokeOwner, createGroup, deleteGroup, addGroupMember, removeGroupMember, createAgent, updateAgent, disableAgent,
+            enableAgent, createApp, disableApp, createSpace, setSpaceOperator, setSpaceLabels, archiveSpace, createChannel,
+            setChannelOperator, setChannelLabels, setChannelReadOnly, archiveChannel, createGrant, revokeGrant]
+        id: {type: string, format: uuid}
+        user_id: {type: string, format: uuid}
+        body: {type: object, x-go-type: jsontext.Value}
+    ChangeResults:
+      description: What each change would have been answered alone, in order. An answer without a body is `{}`.
+      type: object
+      required: [results]
+      properties:
+        results: {type: array, items: {type: object, x-go-type: jsontext.Value}}
     GrantPreview:
       description: What a grant would do.
       type: object
@@ -3346,6 +3439,7 @@ components:
         seq: {type: integer, format: int64}
         occurred_at: {type: string, format: date-time}
         actor_id: {type: string, format: uuid}
+        actor_handle: {type: string, description: The actor's handle as it is now.}
         action: {type: string}
         resource: {$ref: '#/components/schemas/AuditResource'}
         decision: {$ref: '#/components/schemas/AuditDecision'}
@@ -3407,6 +3501,20 @@ components:
         external_id: {type: string}
         managed_by: {type: string, format: uuid}
         scopes: {type: array, items: {$ref: '#/components/schemas/AppScope'}}
+        applied_by: {type: string, description: 'The account and machine that applied rules, as USER@HOST.'}
+    RuleSet:
+      description: Rules that are in force, or were.
+      type: object
+      required: [digest, applied_at, files, builtin_files]
+      properties:
+        digest: {type: string}
+        applied_at: {type: string, format: date-time, description: When they last came into force.}
+        applied_by: {type: string, description: 'Who applied the folder, as USER@HOST.'}
+        files: {type: object, additionalProperties: {type: string}, description: The applied folder by file name.}
+        builtin_files:
+          description: The built-in rules of that time, unless the folder stands alone.
+          type: object
+          additionalProperties: {type: string}
     AuditVerification:
       description: The result of checking the chain.
       type: object

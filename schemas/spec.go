@@ -41,6 +41,14 @@ type Operation struct {
 // Operations returns every operation, sorted by path and method. Callers must not change them.
 func Operations() []*Operation { return operations() }
 
+// OperationByID returns the operation with that operationId, or nil.
+func OperationByID(id string) *Operation {
+	if i := slices.IndexFunc(Operations(), func(op *Operation) bool { return op.ID == id }); i >= 0 {
+		return Operations()[i]
+	}
+	return nil
+}
+
 // OperationFor returns the operation that serves a request's method and path, or nil.
 func OperationFor(method, path string) *Operation {
 	sent := strings.Split(path, "/")

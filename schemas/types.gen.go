@@ -7,6 +7,7 @@ import "github.com/go-json-experiment/json/jsontext"
 // Defines values for AppScope.
 const (
 	ScopeAccessEvaluate AppScope = "access:evaluate"
+	ScopeAuditRead      AppScope = "audit:read"
 	ScopeDirectoryWrite AppScope = "directory:write"
 	ScopeMessagesRead   AppScope = "messages:read"
 	ScopeMessagesWrite  AppScope = "messages:write"
@@ -17,6 +18,8 @@ const (
 func (e AppScope) Valid() bool {
 	switch e {
 	case ScopeAccessEvaluate:
+		return true
+	case ScopeAuditRead:
 		return true
 	case ScopeDirectoryWrite:
 		return true
@@ -1125,8 +1128,11 @@ type AuditDecision string
 
 // AuditDetails All that an audit entry can say about a change. It has no place for message text, form values or secrets.
 type AuditDetails struct {
-	AgentID     ID   `json:"agent_id,omitzero"`
-	ApproverIDs []ID `json:"approver_ids,omitzero"`
+	AgentID ID `json:"agent_id,omitzero"`
+
+	// AppliedBy The account and machine that applied rules, as USER@HOST.
+	AppliedBy   string `json:"applied_by,omitzero"`
+	ApproverIDs []ID   `json:"approver_ids,omitzero"`
 
 	// BillingMode Who pays for an agent's work.
 	BillingMode  BillingMode  `json:"billing_mode,omitzero"`
@@ -1182,7 +1188,10 @@ type AuditDetails struct {
 
 // AuditEntry One decision in the audit log.
 type AuditEntry struct {
-	Action        string `json:"action"`
+	Action string `json:"action"`
+
+	// ActorHandle The actor's handle as it is now.
+	ActorHandle   string `json:"actor_handle,omitzero"`
 	ActorID       ID     `json:"actor_id,omitzero"`
 	CorrelationID string `json:"correlation_id"`
 
@@ -1478,6 +1487,26 @@ type CallTokenCreate struct {
 // Capability A right beside the level.
 type Capability string
 
+// Change A call of another operation, with the parameters of its path and its body.
+type Change struct {
+	Body jsontext.Value `json:"body,omitzero"`
+	ID   ID             `json:"id,omitzero"`
+
+	// Operation Its `operationId`.
+	Operation string `json:"operation"`
+	UserID    ID     `json:"user_id,omitzero"`
+}
+
+// ChangeResults What each change would have been answered alone, in order. An answer without a body is `{}`.
+type ChangeResults struct {
+	Results []jsontext.Value `json:"results"`
+}
+
+// Changes Changes to make in this order.
+type Changes struct {
+	Changes []Change `json:"changes"`
+}
+
 // Channel A set of threads. A DM has participants and no space.
 type Channel struct {
 	ArchivedAt          Time `json:"archived_at,omitzero"`
@@ -1641,11 +1670,14 @@ type Email = string
 // EnrollRequest A code that works once, the password to set, and the authenticator's key with its present code. Without a key the answer has a new one.
 type EnrollRequest struct {
 	// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
-	AttemptID  AttemptID `json:"attempt_id,omitzero"`
-	Code       string    `json:"code"`
-	Password   string    `json:"password"`
-	TOTPCode   string    `json:"totp_code,omitzero"`
-	TOTPSecret string    `json:"totp_secret,omitzero"`
+	AttemptID AttemptID `json:"attempt_id,omitzero"`
+	Code      string    `json:"code"`
+
+	// CommandLine Open a session that will be kept in a file, and so cannot answer a card or a call.
+	CommandLine bool   `json:"command_line,omitzero"`
+	Password    string `json:"password"`
+	TOTPCode    string `json:"totp_code,omitzero"`
+	TOTPSecret  string `json:"totp_secret,omitzero"`
 }
 
 // Enrollment A key for the authenticator. It counts once `enroll` has confirmed it.
@@ -2053,9 +2085,12 @@ type Level string
 type LoginRequest struct {
 	// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
 	AttemptID AttemptID `json:"attempt_id,omitzero"`
-	Handle    string    `json:"handle"`
-	Password  string    `json:"password"`
-	TOTPCode  string    `json:"totp_code"`
+
+	// CommandLine Open a session that will be kept in a file, and so cannot answer a card or a call.
+	CommandLine bool   `json:"command_line,omitzero"`
+	Handle      string `json:"handle"`
+	Password    string `json:"password"`
+	TOTPCode    string `json:"totp_code"`
 }
 
 // Me The caller.
@@ -2380,6 +2415,22 @@ type Restriction string
 
 // RotationMode Whether tokens of the old key stay good until they expire, or end at once.
 type RotationMode string
+
+// RuleSet Rules that are in force, or were.
+type RuleSet struct {
+	// AppliedAt When they last came into force.
+	AppliedAt Time `json:"applied_at"`
+
+	// AppliedBy Who applied the folder, as USER@HOST.
+	AppliedBy string `json:"applied_by,omitzero"`
+
+	// BuiltinFiles The built-in rules of that time, unless the folder stands alone.
+	BuiltinFiles map[string]string `json:"builtin_files"`
+	Digest       string            `json:"digest"`
+
+	// Files The applied folder by file name.
+	Files map[string]string `json:"files"`
+}
 
 // Run One piece of an agent's work in a thread.
 type Run struct {

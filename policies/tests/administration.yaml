@@ -3,7 +3,7 @@
 cases:
   - name: sensitive administration
     resource: instance
-    action: [user.create, user.update, user.external_id.set, user.disable, user.enable, owner.add, owner.remove,
+    action: [user.create, user.update, user.profile.set, user.external_id.set, user.disable, user.enable, owner.add, owner.remove,
       group.create, group.delete, group.member.add, group.member.remove,
       agent.create, agent.update, agent.disable, agent.enable, app.create, app.disable, signing_key.rotate,
       space.archive, space.operator.set, channel.operator.set, channel.project.bind, labels.set,

@@ -33,6 +33,9 @@ func (r *Request) problem(ctx context.Context, err error) answer {
 		log.ErrorContext(ctx, "internal error", "operation", r.Op.ID, "correlation_id", r.origin.CorrelationID, "error", err)
 		problem = schemas.NewProblem(schemas.CodeInternal, "")
 	}
+	if failed, ok := errors.AsType[*changeError](err); ok {
+		failed.pointTo(problem)
+	}
 	problem.CorrelationID = r.origin.CorrelationID
 	if r.protocol != nil {
 		return answer{Status: problem.Status, ContentType: r.protocol.MediaType, Body: store.JSON(r.protocol.Failure(problem))}

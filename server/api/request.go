@@ -42,6 +42,8 @@ type Request struct {
 	origin   store.Origin
 	// filtered says that the answer is a list whose every row the rules have passed.
 	filtered bool
+	// batched says that the handler runs for one of many changes.
+	batched bool
 	// prefetched spares a search or a batch a read for every question.
 	prefetched map[threads.Kind]map[schemas.ID]*threads.Resource
 }

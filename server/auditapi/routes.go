@@ -7,6 +7,7 @@ import "example.com/assent/server/api"
 func Routes() api.Routes {
 	return api.Routes{
 		"listAudit":   api.Bare(listAudit),
+		"getRuleSet":  api.Bare(getRuleSet),
 		"verifyAudit": api.Bare(verifyAudit),
 	}
 }

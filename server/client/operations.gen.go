@@ -137,9 +137,15 @@ func (c *Client) DisableApp(ctx context.Context, id schemas.ID, body schemas.Rea
 	return answer, err
 }
 
-// ListAudit calls GET /api/v1/audit: list audit entries, newest first.
+// ListAudit calls GET /api/v1/audit: list audit entries, newest first or from a position on.
 func (c *Client) ListAudit(ctx context.Context, opts ...Option) (answer schemas.AuditEntryList, err error) {
 	err = c.do(ctx, "GET", "/api/v1/audit", nil, &answer, opts)
+	return answer, err
+}
+
+// GetRuleSet calls GET /api/v1/audit/rules: show the rules that an entry's `policy_digest` names.
+func (c *Client) GetRuleSet(ctx context.Context, opts ...Option) (answer schemas.RuleSet, err error) {
+	err = c.do(ctx, "GET", "/api/v1/audit/rules", nil, &answer, opts)
 	return answer, err
 }
 
@@ -223,6 +229,12 @@ func (c *Client) ReportCall(ctx context.Context, id schemas.ID, body schemas.Cal
 // WithdrawCall calls POST /api/v1/calls/{id}/withdraw: take back a call that has not been allowed.
 func (c *Client) WithdrawCall(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.Call, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/calls/{id}/withdraw", id), nil, &answer, opts)
+	return answer, err
+}
+
+// ApplyChanges calls POST /api/v1/changes: make up to 1000 changes of people, places and rights, all or none.
+func (c *Client) ApplyChanges(ctx context.Context, body schemas.Changes, opts ...Option) (answer schemas.ChangeResults, err error) {
+	err = c.do(ctx, "POST", "/api/v1/changes", body, &answer, opts)
 	return answer, err
 }
 
@@ -643,6 +655,12 @@ func (c *Client) ListUsers(ctx context.Context, opts ...Option) (answer schemas.
 // CreateUser calls POST /api/v1/users: add a person and issue an enrollment code.
 func (c *Client) CreateUser(ctx context.Context, body schemas.UserCreate, opts ...Option) (answer schemas.User, err error) {
 	err = c.do(ctx, "POST", "/api/v1/users", body, &answer, opts)
+	return answer, err
+}
+
+// UpdateUser calls PATCH /api/v1/users/{id}: change a person's name or e-mail address.
+func (c *Client) UpdateUser(ctx context.Context, id schemas.ID, body schemas.UserUpdate, opts ...Option) (answer schemas.User, err error) {
+	err = c.do(ctx, "PATCH", fill("/api/v1/users/{id}", id), body, &answer, opts)
 	return answer, err
 }
 

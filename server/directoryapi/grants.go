@@ -22,7 +22,7 @@ func createGrant(ctx context.Context, r *api.Request, in schemas.GrantCreate) (*
 	}
 	*r.Authz.Details() = directory.GrantDetails(*grant, in.Reason)
 	directory.CreateGrant(r.Change, *grant)
-	if err := r.Change.Apply(ctx); err != nil {
+	if err := r.CheckInvariants(ctx); err != nil {
 		return nil, err
 	}
 	r.AuditAs(api.KindGrant, grant.ID)

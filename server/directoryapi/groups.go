@@ -10,13 +10,13 @@ import (
 	"example.com/assent/store/directory"
 )
 
-func createGroup(_ context.Context, r *api.Request, in schemas.GroupCreate) (none schemas.Group, err error) {
+func createGroup(ctx context.Context, r *api.Request, in schemas.GroupCreate) (none schemas.Group, err error) {
 	if err := r.AuthorizeAtInstance(); err != nil {
 		return none, err
 	}
 	group := directory.CreateGroup(r.Change, in.Name)
 	r.AuditAs(api.KindGroup, group.ID)
-	return group, nil
+	return group, r.Tx.Flush(ctx) // so that in a batch a taken name is this change's fault
 }
 
 func listGroups(ctx context.Context, r *api.Request) (none schemas.GroupList, err error) {

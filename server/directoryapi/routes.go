@@ -8,9 +8,10 @@ import (
 
 // Routes returns the handlers of this package.
 func Routes() api.Routes {
-	return api.Routes{
+	routes := api.Routes{
 		"createUser":           api.Changing(api.WithBody(createUser)),
 		"listUsers":            api.Bare(listUsers),
+		"updateUser":           api.Changing(api.WithBody(updateUser)),
 		"createEnrollmentCode": api.Changing(api.WithBody(createEnrollmentCode)),
 		"setExternalID":        api.Changing(api.WithBody(setExternalID)),
 		"clearExternalID":      api.Changing(api.Bare(clearExternalID)),
@@ -70,4 +71,6 @@ func Routes() api.Routes {
 		"createDM":             api.Changing(api.WithBody(createDM)),
 		"listDMs":              api.Bare(listDMs),
 	}
+	routes["applyChanges"] = api.Batch(routes)
+	return routes
 }

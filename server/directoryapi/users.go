@@ -19,6 +19,23 @@ func createUser(ctx context.Context, r *api.Request, in schemas.UserCreate) (non
 	return withEnrollmentCode(ctx, r, id)
 }
 
+func updateUser(ctx context.Context, r *api.Request, in schemas.UserUpdate) (none schemas.User, err error) {
+	if err := r.AuthorizeOn(schemas.PrincipalUser, r.ID()); err != nil {
+		return none, err
+	}
+	user, err := directory.ReadPrincipal[schemas.User](ctx, r.Tx, r.ID())
+	if err != nil {
+		return none, err
+	}
+	if err := r.IfMatch(user); err != nil {
+		return none, err
+	}
+	patch(&user.DisplayName, in.DisplayName)
+	patch(&user.Email, in.Email)
+	directory.SetProfile(r.Change, user.ID, user.DisplayName, user.Email)
+	return directory.ReadPrincipal[schemas.User](ctx, r.Tx, user.ID)
+}
+
 func createEnrollmentCode(ctx context.Context, r *api.Request, in schemas.EnrollmentCodeCreate) (none schemas.User, err error) {
 	if err := r.AuthorizeOn(schemas.PrincipalUser, r.ID()); err != nil {
 		return none, err

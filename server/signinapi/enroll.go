@@ -51,18 +51,18 @@ func enroll(ctx context.Context, r *api.Request, in schemas.EnrollRequest) (none
 		return none, err
 	}
 	if !confirmed {
-		return enrollUnconfirmed(r, login)
+		return enrollUnconfirmed(r, login, in.CommandLine)
 	}
 	if err := signInAs(r, login.UserID, r.Tx.Now, "enroll"); err != nil {
 		return none, err
 	}
 	signin.Enroll(r.Change, login)
 	_, err = signin.UseTOTPStep(ctx, r.Tx, login, step, in.AttemptID)
-	return signin.OpenSession(r.Change, login.UserID, r.Tx.Now, schemas.Time{}), err
+	return openSession(r, login.UserID, r.Tx.Now, in.CommandLine), err
 }
 
 // enrollUnconfirmed serves a program that keeps the key itself, and so has no authenticator to confirm.
-func enrollUnconfirmed(r *api.Request, login signin.Login) (none schemas.Session, err error) {
+func enrollUnconfirmed(r *api.Request, login signin.Login, commandLine bool) (none schemas.Session, err error) {
 	if err := signInAs(r, login.UserID, schemas.Time{}, "enroll"); err != nil {
 		return none, err
 	}
@@ -72,7 +72,7 @@ func enrollUnconfirmed(r *api.Request, login signin.Login) (none schemas.Session
 	}
 	login.TOTPSecret = key.Secret()
 	signin.Enroll(r.Change, login)
-	session := signin.OpenSession(r.Change, login.UserID, schemas.Time{}, schemas.Time{})
+	session := openSession(r, login.UserID, schemas.Time{}, commandLine)
 	session.TOTPSecret, session.TOTPURI = key.Secret(), key.URL()
 	return session, nil
 }

@@ -39,7 +39,15 @@ func login(ctx context.Context, r *api.Request, in schemas.LoginRequest) (none s
 		return none, err
 	}
 	signin.ForgiveGuess(r.Tx, attempts)
-	return signin.OpenSession(r.Change, user, r.Tx.Now, schemas.Time{}), nil
+	return openSession(r, user, r.Tx.Now, in.CommandLine), nil
+}
+
+func openSession(r *api.Request, user schemas.ID, steppedUpAt schemas.Time, commandLine bool) schemas.Session {
+	session := signin.OpenSession(r.Change, user, steppedUpAt, schemas.Time{})
+	if commandLine {
+		signin.MarkCommandLine(r.Change, session)
+	}
+	return session
 }
 
 // proveFactors reports whether the password and the code are both right, and the account is not

@@ -127,7 +127,7 @@ func listApprovals(ctx context.Context, r *api.Request) (none schemas.ApprovalLi
 		Show: func(res *threads.Resource) (schemas.Approval, bool) {
 			approval := schemas.Approval{Message: *res.Message, ChannelID: res.Thread.ChannelID}
 			for _, component := range res.Message.Components {
-				if r.Dir.Allows(res.WithComponent(component.ID).Question(r.Caller, "interaction.create")) {
+				if r.Dir.Allows(res.WithComponent(component.ID).Question(r.Caller.InConsole(), "interaction.create")) {
 					approval.ComponentIDs = append(approval.ComponentIDs, component.ID)
 				}
 			}

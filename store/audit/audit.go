@@ -21,7 +21,11 @@ type Log struct {
 	denials  pendingDenials
 }
 
-const unchained store.Topic = "audit"
+const (
+	unchained store.Topic = "audit"
+	// Chained is signalled on every node when there are new entries to read.
+	Chained store.Topic = "audit chained"
+)
 
 // NewLog starts the background work on db.
 func NewLog(db *store.DB) *Log {
@@ -73,28 +77,4 @@ func (l *Log) CatchUp(ctx context.Context) error {
 		return err
 	}
 	return l.chaining.Wait(ctx)
-}
-
-// Filter selects audit entries. Zero members select all.
-type Filter struct {
-	Action     string
-	Decision   schemas.AuditDecision
-	ActorID    schemas.ID
-	ResourceID schemas.ID
-	Since      schemas.Time
-}
-
-const auditEntryRows = `SELECT *, json_build_object('kind', resource_kind, 'id', resource_id) AS resource FROM audit_entries`
-
-// List lists chained entries, newest first.
-func List(ctx context.Context, tx *store.Tx, filter Filter, span store.Span[int64]) ([]schemas.AuditEntry, error) {
-	var where store.Where
-	where.Add(true, `seq > `, 0)
-	where.Add(span.After != 0, `seq < `, span.After)
-	where.Add(filter.Action != "", `action = `, filter.Action)
-	where.Add(filter.Decision != "", `decision = `, filter.Decision)
-	where.Add(!filter.ActorID.IsZero(), `actor_id = `, filter.ActorID)
-	where.Add(!filter.ResourceID.IsZero(), `resource_id = `, filter.ResourceID)
-	where.Add(!filter.Since.IsZero(), `occurred_at >= `, filter.Since)
-	return store.List[schemas.AuditEntry](ctx, tx, `SELECT to_json(e) FROM (`+auditEntryRows+`) e`, where, `seq DESC`, span.Limit)
 }

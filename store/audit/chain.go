@@ -63,6 +63,9 @@ func (l *Log) chain(ctx context.Context) error {
 				UPDATE audit_entries e SET seq = n.seq, link = n.link
 				FROM unnest($1::bigint[], $2::bigint[], $3::text[]) n (pos, seq, link) WHERE e.pos = n.pos AND e.pos = ANY ($1)`,
 				positions, seqs, links)
+			if len(loose) > 0 {
+				store.Notify(tx, Chained)
+			}
 			more = len(loose) == batchSize
 			return err
 		})
@@ -89,7 +92,8 @@ const selectStoredEntries = `
 	SELECT json_build_object('seq', seq, 'mac', mac, 'link', link, 'nonce', nonce, 'entry', to_json(e)::text, 'details', details::text,
 		'after_link', (SELECT link FROM audit_entries a WHERE a.seq = e.after_seq),
 		'copy', EXISTS (SELECT FROM audit_entries a WHERE a.nonce = e.nonce AND a.seq < e.seq))
-	FROM (` + auditEntryRows + `) e WHERE seq > $1 ORDER BY seq LIMIT $2`
+	FROM (SELECT *, json_build_object('kind', resource_kind, 'id', resource_id) AS resource FROM audit_entries) e
+	WHERE seq > $1 ORDER BY seq LIMIT $2`
 
 func isGenuine(k *keyring.Keyring, row storedEntry, previousLink string) bool {
 	var entry schemas.AuditEntry

@@ -33,7 +33,7 @@ func (s Subject) Question(dir *directory.View, caller directory.Caller, action s
 	return directory.Question{Caller: caller, Action: action, Call: &directory.Call{
 		Tool: s.Tool, RequesterID: s.RequesterID,
 		Own:        !s.TokenID.IsZero() && s.TokenID == caller.CredentialID,
-		Answerable: dir.Allows(s.AnswerQuestion(caller, schemas.CallDeny)),
+		Answerable: dir.Allows(s.AnswerQuestion(caller.InConsole(), schemas.CallDeny)),
 	}}
 }
 

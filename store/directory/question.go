@@ -38,6 +38,14 @@ func (c Caller) StepUpMillis() *int64 {
 	return new(c.StepUpAge.Milliseconds())
 }
 
+// InConsole returns the caller as they would be in the console, where the command line sends them to answer.
+func (c Caller) InConsole() Caller {
+	if c.Credential == engine.CLISession {
+		c.Credential = engine.ViaSession
+	}
+	return c
+}
+
 // ActingFor is the run for whose people an agent acts.
 type ActingFor struct {
 	People []schemas.ID

@@ -68,6 +68,7 @@ type Credential struct {
 	ID          schemas.ID   `json:"id"`
 	Kind        engine.Via   `json:"kind"`
 	PrincipalID schemas.ID   `json:"principal_id"`
+	CommandLine bool         `json:"command_line"` // of a session
 	SecretHash  string       `json:"secret_hash"`
 	SteppedUpAt schemas.Time `json:"stepped_up_at"`
 	ExpiresAt   schemas.Time `json:"expires_at"`

@@ -58,6 +58,12 @@ func OpenSession(c *directory.Change, user schemas.ID, steppedUpAt, notAfter sch
 	return schemas.Session{SessionToken: bearer, ExpiresAt: expiresAt, Principal: c.Dir.Principal(user).PrincipalRef}
 }
 
+// MarkCommandLine records that a session which was just opened is the command line's.
+func MarkCommandLine(c *directory.Change, session schemas.Session) {
+	c.Tx.Exec(`UPDATE credentials SET command_line = true WHERE principal_id = $1 AND secret_hash = $2`,
+		session.Principal.ID, keyring.Digest(session.SessionToken))
+}
+
 // StepUp records that a session was confirmed now.
 func StepUp(c *directory.Change, session schemas.ID) {
 	c.Tx.Exec(`UPDATE credentials SET stepped_up_at = $2 WHERE id = $1`, session, c.Tx.Now)

@@ -14,6 +14,9 @@ func Identify(view directory.View, bearer string) (directory.Caller, engine.Deci
 	caller := Anonymous
 	if credential := Authenticate(view, bearer); credential != nil {
 		caller = CallerOf(credential.PrincipalID, credential.Kind, credential.SteppedUpAt, view.Now)
+		if credential.CommandLine {
+			caller.Credential = engine.CLISession
+		}
 		caller.CredentialID, caller.Revoked = credential.ID, !credential.RevokedAt.IsZero()
 	}
 	decision := view.Decide(directory.Question{Caller: caller, Action: engine.CheckCredential})

@@ -87,6 +87,9 @@ func (s *stage) scenarios() map[string]func() request {
 		"createUser":           func() request { return by(owner).with(schemas.UserCreate{Handle: s.name(), DisplayName: "Robin"}) },
 		"listUsers":            always(by(alex)),
 		"createEnrollmentCode": func() request { return by(owner, s.user().ID).with(because) },
+		"updateUser": func() request {
+			return by(owner, s.user().ID).with(schemas.UserUpdate{DisplayName: new("Robin"), Email: new("robin@example.com")})
+		},
 		"setExternalID": func() request {
 			return by(owner, s.user().ID).with(schemas.ExternalIDUpdate{ExternalID: s.name(), Reason: reason})
 		},
@@ -130,8 +133,11 @@ func (s *stage) scenarios() map[string]func() request {
 		"listApps":   always(by(owner)),
 		"disableApp": func() request { return by(owner, s.app()).with(because) },
 
-		"createGrant":       func() request { return by(owner, general).with(s.grantBody()) },
-		"previewGrant":      func() request { return by(owner, general).with(s.grantBody()) },
+		"createGrant":  func() request { return by(owner, general).with(s.grantBody()) },
+		"previewGrant": func() request { return by(owner, general).with(s.grantBody()) },
+		"applyChanges": func() request {
+			return by(owner).with(schemas.Changes{Changes: []schemas.Change{{Operation: "createGrant", Body: Must(json.Marshal(s.grantBody()))}}})
+		},
 		"listGrants":        always(by(owner)),
 		"revokeGrant":       func() request { return by(owner, Must(owner.CreateGrant(ctx, s.grantBody())).ID).with(because) },
 		"listSpaceAccess":   always(by(owner, support)),
@@ -209,6 +215,10 @@ func (s *stage) scenarios() map[string]func() request {
 		"getServedChannelConfig": func() request { return by(pilot, s.boundForum()) },
 
 		"listEvents": always(by(alex)), "listAudit": always(by(owner)), "verifyAudit": always(by(owner)),
+
+		"getRuleSet": func() request {
+			return request{by: owner, query: "?digest=" + Must(owner.GetReadiness(ctx)).PolicyDigest}
+		},
 
 		"evaluate": ask, "explainPolicy": ask, "searchSubjects": ask, "searchResources": ask, "searchActions": ask,
 		"evaluateBatch": func() request {

@@ -1,0 +1,19 @@
+// The command line keeps its session in a file, which an agent on the same machine can read.
+@id("command-line-never-answers")
+@reason("command_line_session")
+forbid (
+  principal,
+  action in [Action::"interaction.create", Action::"call.answer"],
+  resource
+)
+when { context.credential == "cli_session" };
+
+// A personal token can answer a card, and so would be a way round the rule above.
+@id("command-line-makes-no-personal-token")
+@reason("command_line_session")
+forbid (
+  principal,
+  action == Action::"token.create",
+  resource
+)
+when { context.credential == "cli_session" && context has user };
