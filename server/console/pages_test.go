@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"regexp"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -61,7 +60,7 @@ var _ = Describe("The console's pages", func() {
 		Expect(end).To(show(http.StatusOK, "Line 3.", "Line 52."))
 		Expect(strings.Index(end.Body, "Line 3.")).To(BeNumerically("<", strings.Index(end.Body, "Line 52.")))
 		Expect(strings.Count(end.Body, "<article")).To(Equal(50))
-		start := s.send("alex", regexp.MustCompile(`href="([^"]+)">Earlier messages`).FindStringSubmatch(end.Body)[1], nil)
+		start := s.send("alex", end.link("Earlier messages"), nil)
 		Expect(start).To(show(http.StatusOK, "Line 1.", "Line 2.", s.threadPath()+`">Newest messages`))
 		Expect(strings.Count(start.Body, "<article")).To(Equal(2))
 		Expect(start.Body).NotTo(ContainSubstring("Earlier messages"))
