@@ -1,4 +1,5 @@
 // The token guard: a run starts, resumes and renews only with its current invocation token.
+// Its call token sets nothing going and may be needed late, so any of the run's tokens will do for that.
 @id("token-must-be-genuine")
 @reason("invalid")
 @outcome("invocation_token_invalid")
@@ -17,7 +18,8 @@ forbid (
   action in Action::"needs_token",
   resource
 )
-when { context has token && !context.token.current };
+when { context has token && !context.token.current }
+unless { action == Action::"run.call_token.create" };
 
 @id("token-must-be-fresh")
 @reason("expired")
@@ -27,7 +29,8 @@ forbid (
   action in Action::"needs_token",
   resource
 )
-when { context has token && context.token.expires_at <= context.time.now };
+when { context has token && context.token.expires_at <= context.time.now }
+unless { action == Action::"run.call_token.create" };
 
 // The person was allowed an agent of the kind that the token names, and no other.
 @id("billing-mode-as-allowed")

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/assent/cmd/assent/policycmd"
+	"example.com/assent/internal/claudecode"
 )
 
 // version is set by the build.
@@ -31,7 +32,10 @@ func main() {
 // fail finishes the output of a command that ended with err, and returns the exit status.
 func fail(cmd *cobra.Command, err error) int {
 	for ; cmd != nil; cmd = cmd.Parent() {
-		if cmd.Name() == "policy" {
+		switch cmd.Name() {
+		case "hook":
+			return claudecode.BlockStatus
+		case "policy":
 			policycmd.PrintUsageError(os.Stdout, os.Args[1:], err)
 			return policycmd.ExitStatus(err)
 		}
@@ -52,7 +56,7 @@ func rootCommand() *cobra.Command {
 		devCommand(), serveCommand(), workCommand(),
 		migrateCommand(), bootstrapCommand(), recoverCommand(), rotateSecretKeyCommand(), auditCommand(), configCommand(), versionCommand(),
 		policyCommand(),
-		agentCommand(), askCommand(), callCommand(),
+		agentCommand(), askCommand(), callCommand(), hookCommand(),
 	)
 	return root
 }

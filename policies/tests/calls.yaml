@@ -94,4 +94,5 @@ cases:
       - {name: for an agent alone is for owners, who: owner, action: call_token.create_autonomous, expect: allowed, audit: true}
       - {name: for an agent alone is for nobody else, action: call_token.create_autonomous, expect: forbidden, reason: owner_only}
       - {name: for a run takes its token, who: pilot, action: run.call_token.create, facts: {context.token: {}}, expect: allowed, audit: true}
+      - {name: for a run takes an old one, who: pilot, action: run.call_token.create, facts: {context.token: {current: false, expires_at: "2020-01-01T00:00:00Z"}}, expect: allowed, audit: true}
       - {name: for a run needs its token, who: pilot, action: run.call_token.create, expect: invocation_token_invalid}

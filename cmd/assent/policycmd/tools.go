@@ -24,7 +24,7 @@ func toolsCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(pullCommand())
+	cmd.AddCommand(pullCommand(), addCommand())
 	return cmd
 }
 

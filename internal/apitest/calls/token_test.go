@@ -78,6 +78,7 @@ var _ = Describe("A call token", func() {
 		issue := func() (schemas.Token, error) {
 			return pilot.CreateRunCallToken(ctx, run.ID, schemas.TokenRenewal{InvocationToken: invocation})
 		}
+		site.Clock.Advance(5 * time.Minute) // an agent may work for long before its first call
 		replaced, current := site.With(Must(issue()).Token), site.With(Must(issue()).Token)
 		Expect(Failure(replaced.ListCalls(ctx))).To(beDead)
 		call := current.Call("ci/deploy", staging)
