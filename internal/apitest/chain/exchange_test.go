@@ -86,6 +86,16 @@ var _ = Describe("Exchanging an ID token", func() {
 		Entry("with an issuer's own marks of an ID token", jwt.MapClaims{"typ": "ID", "token_use": "id", "nonce": "n", "at_hash": "h"}),
 	)
 
+	It("gives the issuer's clock the leeway, and no more", func() {
+		site.Clock.Stop()
+		token.claims["nbf"], token.claims["exp"] = site.Clock.In(9*time.Second).Unix(), site.Clock.In(-8*time.Second).Unix()
+		Must(site.With(Must(exchange()).SessionToken).GetMe(ctx))
+		site.Clock.Advance(2 * time.Second)
+		Expect(Failure(exchange())).To(unauthenticated)
+		token.claims["nbf"], token.claims["exp"] = site.Clock.In(12*time.Second).Unix(), site.Clock.In(time.Hour).Unix()
+		Expect(Failure(exchange())).To(unauthenticated)
+	})
+
 	It("stops working for a key as soon as the issuer withdraws it", func() {
 		Must(exchange())
 		next := newKey()

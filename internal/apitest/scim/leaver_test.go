@@ -6,6 +6,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"example.com/assent/engine"
+	"example.com/assent/examples/shop"
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/schemas"
 )
@@ -40,6 +42,28 @@ var _ = Describe("Someone who leaves", func() {
 		}),
 		Entry("by DELETE", func() Answer { return app.send("DELETE", userAt(kim), "") }),
 	)
+
+	It("loses their call tokens and the approvals that they gave or were given, also if they come back", func() {
+		const staging = `{"environment": "staging"}`
+		site.Apply(Must(engine.ReadFolder(shop.Folder)))
+		site.Grant(kim, site.ID("General"), schemas.LevelTrigger, schemas.CapabilityApproveActions)
+		session := site.SignIn(kim)
+		kims, alexs := site.CallToken(session, "pilot", "General"), site.CallToken(site.As("alex"), "pilot", "General")
+		Must(owner.Answer(kims.Call("ci/deploy", staging), schemas.CallAlways))
+		Must(session.Answer(alexs.Call("ci/deploy", staging), schemas.CallSession))
+		for _, token := range []*Actor{kims, alexs} {
+			Expect(token.Call("ci/deploy", staging).State).To(Equal(schemas.CallAllowed))
+		}
+		Must(session.Answer(alexs.Call("shop/refund", `{"order": "1042", "amount": 300}`), schemas.CallOnce))
+
+		for _, change := range []string{deactivate, activate} {
+			Expect(app.patch(userAt(kim), change)).To(succeed())
+			Expect(Failure(kims.ListCalls(ctx))).To(HaveField("Status", http.StatusUnauthorized))
+			Expect(alexs.Call("ci/deploy", staging).State).To(Equal(schemas.CallWaiting))
+			Expect(alexs.Call("shop/refund", `{"order": "1042", "amount": 300}`).State).To(Equal(schemas.CallWaiting))
+		}
+		Expect(site.CallToken(site.SignIn(kim), "pilot", "General").Call("ci/deploy", staging).State).To(Equal(schemas.CallWaiting))
+	})
 
 	It("is gone after DELETE, and leaves nothing to the next person of that name", func() {
 		group := app.group("Finance", kim)
