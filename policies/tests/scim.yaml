@@ -16,27 +16,27 @@ cases:
     who: provider
     action: [scim.user.create, scim.user.update, scim.user.link, scim.user.disable, scim.user.enable]
     cases:
-      - {name: is changed by their app, context: {user: sam, managed_by: provider}, expect: allowed, audit: true}
-      - {name: is hidden if no app manages them, context: {user: sam}, expect: not_found, reason: not_managed}
-      - {name: is hidden from another app, context: {user: sam, managed_by: bridge}, expect: not_found, reason: not_managed}
+      - {name: is changed by their app, facts: {context.user: sam, context.managed_by: provider}, expect: allowed, audit: true}
+      - {name: is hidden if no app manages them, facts: {context.user: sam}, expect: not_found, reason: not_managed}
+      - {name: is hidden from another app, facts: {context.user: sam, context.managed_by: bridge}, expect: not_found, reason: not_managed}
 
   - name: a group
     who: provider
     action: [scim.group.create, scim.group.update, scim.group.delete, scim.group.member.add, scim.group.member.remove]
     cases:
-      - {name: is changed by its app, context: {group: Readers, managed_by: provider}, expect: allowed, audit: true}
-      - {name: is hidden if no app manages it, context: {group: Readers}, expect: not_found, reason: not_managed}
+      - {name: is changed by its app, facts: {context.group: Readers, context.managed_by: provider}, expect: allowed, audit: true}
+      - {name: is hidden if no app manages it, facts: {context.group: Readers}, expect: not_found, reason: not_managed}
 
   - name: an owner whom the app manages
     who: provider
-    context: {user: owner, managed_by: provider}
+    facts: {context.user: owner, context.managed_by: provider}
     cases:
       - {name: can be renamed and disabled, action: [scim.user.update, scim.user.disable], expect: allowed}
       - {name: is neither linked nor enabled, action: [scim.user.link, scim.user.enable], expect: forbidden, reason: owner_only}
 
   - name: a managed person
     who: owner
-    context: {user: sam, managed_by: provider, step_up_age: 1m}
+    facts: {context.user: sam, context.managed_by: provider, context.step_up_age: 1m}
     cases:
       - {name: gets no enrollment code, action: user.update, expect: forbidden, reason: managed_by_company}
       - {name: can be disabled and taken back by an owner, action: [user.disable, user.external_id.set], expect: allowed}
