@@ -104,3 +104,11 @@ chaos: ## Answer 5,000 cards while nodes, PostgreSQL and Redis fail; SEED=N repe
 
 soak: ## Show flat memory, goroutines and connections over ten minutes of load
 	go test -count=1 -tags soak ./internal/chaos -timeout 1h -v -ginkgo.label-filter=soak
+
+OIDC_PROVIDER_VERSION := 9.16.1
+
+.PHONY: test-oidc
+test-oidc: ## Sign in to the console at a real OpenID Connect provider (needs npm and chromium)
+	@tools="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/oidc-provider-$(OIDC_PROVIDER_VERSION)"; \
+	[ -d "$$tools/node_modules" ] || npm install --prefix "$$tools" --ignore-scripts oidc-provider@$(OIDC_PROVIDER_VERSION) || exit; \
+	NODE_PATH="$$tools/node_modules" go test -count=1 -tags oidc ./server/console -ginkgo.label-filter=oidc
