@@ -116,7 +116,7 @@ func Read(ctx context.Context, tx *store.Tx, dir *directory.View, caller directo
 			if len(page.Items) == limit {
 				return page, nil
 			}
-			if page.NextAfter = row.Seq; mayRead(tx, dir, caller, row) {
+			if page.NextAfter = row.Seq; mayRead(dir, caller, row) {
 				page.Items = append(page.Items, row.Event())
 			}
 		}
@@ -138,7 +138,7 @@ func feedKeys(ctx context.Context, tx *store.Tx, dir *directory.View, principal 
 }
 
 // mayRead asks what reading the event's subject would ask: message.read for message.created, and so on.
-func mayRead(tx *store.Tx, dir *directory.View, caller directory.Caller, row feedRow) bool {
+func mayRead(dir *directory.View, caller directory.Caller, row feedRow) bool {
 	subject, _, _ := strings.Cut(string(row.Envelope.Type), ".")
 	if row.Envelope.Type == schemas.EventAccessChanged {
 		return row.FeedKey == caller.ID

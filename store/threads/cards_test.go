@@ -48,7 +48,7 @@ var _ = Describe("A card that a run waits for", Ordered, ContinueOnFailure, func
 		},
 		Entry("at a click", func() error { return click(card.Components[1]) }, disabled, used),
 		Entry("at its expiry", func() error { return expire(time.Hour) }, expired, expired),
-		Entry("when the run is asked to cancel", func() error { return c.cancel() }, disabled, disabled),
+		Entry("when the run is asked to cancel", func() error { return c.cancel() }, disabled, disabled), //nolint:gocritic // c is set later
 		Entry("when the run ends", func() error { return c.finish(schemas.RunFailed) }, disabled, disabled),
 	)
 
