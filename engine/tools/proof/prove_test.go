@@ -64,6 +64,8 @@ var breaches = []breach{
 	{"unnamed-tools-need-an-approval", "action: tool.call", `@id("site") permit (principal, action in Action::"tools", resource);`, nil},
 	{"only-people-in-a-session-answer-calls", "action: call.answer", "", []string{"answers-need-a-session"}},
 	{"call-tokens-do-nothing-else", "credential: call_token", "", []string{"call-tokens-only-call"}},
+	{"the-command-line-answers-nothing", "credential: cli_session", "", []string{"command-line-never-answers"}},
+	{"only-owners-and-auditors-read-the-audit", "who: app-1", "", []string{"scope-audit-read"}},
 }
 
 var _ = Describe("The built-in properties", func() {
