@@ -134,6 +134,9 @@ func HashMessage(in MessageCreate) []byte {
 		fields = append(fields, c.CustomID, string(c.Type), string(canonical(c.Definition)), singleUse,
 			string(c.RequiredCapability), string(c.RestrictedTo), c.ExpiresAt.String())
 	}
+	if in.NoTrigger {
+		fields = append(fields, "no_trigger")
+	}
 	var encoded []byte
 	for _, field := range fields {
 		encoded = append(binary.AppendUvarint(encoded, uint64(len(field))), field...)

@@ -1293,6 +1293,22 @@ paths:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ApprovalList'}}}}
         default: {$ref: '#/components/responses/Failure'}
 
+  /api/v1/cards:
+    get:
+      operationId: listCards
+      summary: Show cards with their runs and answers, oldest first
+      description: An ID that is no card, or one that the caller may not read, is left out.
+      tags: [Messages]
+      x-action: self.read
+      x-rate-class: rl.read
+      parameters:
+        - {name: ids, in: query, required: true, description: 'Up to 1000 IDs, separated by commas.', explode: false, schema: {type: array, items: {type: string, format: uuid}}}
+        - {$ref: '#/components/parameters/Cursor'}
+        - {$ref: '#/components/parameters/Limit'}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/CardList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
   /api/v1/threads/{id}/runs:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     get:
@@ -1484,6 +1500,7 @@ paths:
       x-rate-class: rl.call
       parameters:
         - {name: state, in: query, schema: {$ref: '#/components/schemas/CallState'}}
+        - {name: ids, in: query, description: 'Up to 1000 IDs, separated by commas.', explode: false, schema: {type: array, items: {type: string, format: uuid}}}
         - {name: answerable, in: query, description: Only those that the caller could answer now., schema: {type: boolean}}
         - {name: tool, in: query, schema: {type: string}}
         - {name: requester_id, in: query, schema: {type: string, format: uuid}}
@@ -2769,6 +2786,7 @@ components:
           type: string
         kind: {$ref: '#/components/schemas/MessageKind'}
         run_id: {type: string, format: uuid, description: Binds a card to the author's active run in this thread.}
+        no_trigger: {type: boolean, description: 'Only posts it: it starts no run and follows up on none, whoever it mentions.'}
         components:
           description: At most `component.max_per_message`.
           type: array
@@ -3007,6 +3025,30 @@ components:
         message: {$ref: '#/components/schemas/Message'}
         channel_id: {type: string, format: uuid}
         component_ids: {type: array, items: {type: string, format: uuid}}
+    Card:
+      description: A card, and what became of it.
+      type: object
+      required: [message, channel_id]
+      properties:
+        message: {$ref: '#/components/schemas/Message'}
+        channel_id: {type: string, format: uuid}
+        run: {$ref: '#/components/schemas/Run', x-go-type-skip-optional-pointer: false}
+        starter: {$ref: '#/components/schemas/PrincipalRef', x-go-type-skip-optional-pointer: false}
+        answers:
+          description: The click that used a single-use component, and the caller's newest click on each other one.
+          type: array
+          items: {$ref: '#/components/schemas/CardAnswer'}
+    CardAnswer:
+      description: A click without its values. Only those who may read the interaction get its `response`.
+      type: object
+      required: [component_id, person, state, created_at]
+      properties:
+        component_id: {type: string, format: uuid}
+        person: {$ref: '#/components/schemas/PrincipalRef'}
+        state: {$ref: '#/components/schemas/InteractionState'}
+        state_reason: {type: string, description: Why the server could not deliver it.}
+        response: {$ref: '#/components/schemas/InteractionResponse', x-go-type-skip-optional-pointer: false}
+        created_at: {type: string, format: date-time}
 
     # Calls
     CallState:
@@ -3121,7 +3163,7 @@ components:
         needs: {type: array, items: {$ref: '#/components/schemas/CallNeed'}}
         unapprovable: {type: boolean, description: Nobody who may approve the call now could get it allowed.}
         answers: {type: array, items: {$ref: '#/components/schemas/CallAnswer'}}
-        choices: {type: array, items: {$ref: '#/components/schemas/CallChoice'}, description: The answers that the caller could give now.}
+        choices: {type: array, items: {$ref: '#/components/schemas/CallChoice'}, description: The answers that the caller could give now or after a step-up.}
         outcome: {$ref: '#/components/schemas/CallOutcome'}
         url: {type: string}
         created_at: {type: string, format: date-time}
@@ -3800,6 +3842,12 @@ components:
       x-go-type: Page[Approval]
       required: [items]
       properties: {items: {type: array, items: {$ref: '#/components/schemas/Approval'}}, next_cursor: {type: string}}
+    CardList:
+      description: A page of Card items.
+      type: object
+      x-go-type: Page[Card]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Card'}}, next_cursor: {type: string}}
     RunList:
       description: A page of Run items.
       type: object

@@ -1322,7 +1322,7 @@ type Call struct {
 	Arguments jsontext.Value `json:"arguments,omitzero"`
 	ChannelID ID             `json:"channel_id"`
 
-	// Choices The answers that the caller could give now.
+	// Choices The answers that the caller could give now or after a step-up.
 	Choices   []CallChoice `json:"choices,omitzero"`
 	CreatedAt Time         `json:"created_at"`
 
@@ -1486,6 +1486,43 @@ type CallTokenCreate struct {
 
 // Capability A right beside the level.
 type Capability string
+
+// Card A card, and what became of it.
+type Card struct {
+	// Answers The click that used a single-use component, and the caller's newest click on each other one.
+	Answers   []CardAnswer `json:"answers,omitzero"`
+	ChannelID ID           `json:"channel_id"`
+
+	// Message A message. A deleted one has neither text nor components.
+	Message Message `json:"message"`
+
+	// Run One piece of an agent's work in a thread.
+	Run *Run `json:"run,omitzero"`
+
+	// Starter Enough of a principal to show it.
+	Starter *PrincipalRef `json:"starter,omitzero"`
+}
+
+// CardAnswer A click without its values. Only those who may read the interaction get its `response`.
+type CardAnswer struct {
+	ComponentID ID   `json:"component_id"`
+	CreatedAt   Time `json:"created_at"`
+
+	// Person Enough of a principal to show it.
+	Person PrincipalRef `json:"person"`
+
+	// Response A hint for the person, within `message.max_content_bytes`.
+	Response *InteractionResponse `json:"response,omitzero"`
+
+	// State How far an interaction has come. It only moves forward.
+	State InteractionState `json:"state"`
+
+	// StateReason Why the server could not deliver it.
+	StateReason string `json:"state_reason,omitzero"`
+}
+
+// CardList A page of Card items.
+type CardList = Page[Card]
 
 // Change A call of another operation, with the parameters of its path and its body.
 type Change struct {
@@ -2164,6 +2201,9 @@ type MessageCreate struct {
 
 	// Kind Text alone, or text with components.
 	Kind MessageKind `json:"kind,omitzero"`
+
+	// NoTrigger Only posts it: it starts no run and follows up on none, whoever it mentions.
+	NoTrigger bool `json:"no_trigger,omitzero"`
 
 	// RunID Binds a card to the author's active run in this thread.
 	RunID ID `json:"run_id,omitzero"`

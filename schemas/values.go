@@ -60,7 +60,11 @@ func (d *SelectDefinition) checkValues(f *Findings, sent map[string]any) {
 	selected, isList := sent["selected"].([]any)
 	fewest, most := d.bounds()
 	f.report(pointer, expect(len(sent) == 0 || len(sent) == 1 && isList, "must be a list, and the only member"))
-	f.report(pointer, expect(fewest <= len(selected) && len(selected) <= most, fmt.Sprintf("must have %d to %d entries", fewest, most)))
+	count := fmt.Sprintf("%d to %d", fewest, most)
+	if fewest == most {
+		count = fmt.Sprint(most)
+	}
+	f.report(pointer, expect(fewest <= len(selected) && len(selected) <= most, "must be "+count+" of the options"))
 
 	left := map[string]bool{}
 	for _, option := range d.Options {
@@ -94,7 +98,7 @@ func (field FormField) checkValue(value any) fault {
 	switch field.Type {
 	case FieldNumber:
 		_, isNumber := value.(float64)
-		return expect(isNumber, "must be a number that fits a 64-bit float")
+		return expect(isNumber, "must be a number, such as 49.5")
 	case FieldBoolean:
 		_, isBool := value.(bool)
 		return expect(isBool, "must be true or false")

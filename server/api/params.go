@@ -75,6 +75,22 @@ func (p *Params) ID(name string) (id schemas.ID) {
 	return id
 }
 
+// IDs returns UUIDs that are separated by commas, as many as fit on a page.
+func (p *Params) IDs(name string) (ids []schemas.ID) {
+	text := p.Get(name)
+	if text == "" {
+		return nil
+	}
+	for part := range strings.SplitSeq(text, ",") {
+		id, err := schemas.ParseID(part)
+		if ids = append(ids, id); err != nil || id.IsZero() || len(ids) > MaxLimit {
+			p.Invalid(name, "must be at most "+strconv.Itoa(MaxLimit)+" UUIDs, separated by commas")
+			break
+		}
+	}
+	return ids
+}
+
 // Time returns an RFC 3339 time, or the zero time.
 func (p *Params) Time(name string) (t schemas.Time) {
 	if text := p.Get(name); text != "" && t.UnmarshalJSON([]byte(`"`+text+`"`)) != nil {

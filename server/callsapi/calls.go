@@ -107,9 +107,9 @@ func listCalls(ctx context.Context, r *api.Request) (none schemas.CallList, err 
 	if err := cmp.Or(checkToken(ctx, r), r.AuthorizeAtInstance()); err != nil {
 		return none, err
 	}
-	params := r.Filters("state", "answerable", "tool", "requester_id", "agent_id", "channel_id", "thread_id", "since", "until")
+	params := r.Filters("ids", "state", "answerable", "tool", "requester_id", "agent_id", "channel_id", "thread_id", "since", "until")
 	filter := calls.Filter{
-		State: schemas.CallState(params.Text("state")), Tool: params.Text("tool"), Since: params.Time("since"), Until: params.Time("until"),
+		IDs: params.IDs("ids"), State: schemas.CallState(params.Text("state")), Tool: params.Text("tool"), Since: params.Time("since"), Until: params.Time("until"),
 		RequesterID: params.ID("requester_id"), AgentID: params.ID("agent_id"), ChannelID: params.ID("channel_id"), ThreadID: params.ID("thread_id"),
 	}
 	if filter.State != "" && !filter.State.Valid() {

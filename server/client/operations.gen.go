@@ -232,6 +232,12 @@ func (c *Client) WithdrawCall(ctx context.Context, id schemas.ID, opts ...Option
 	return answer, err
 }
 
+// ListCards calls GET /api/v1/cards: show cards with their runs and answers, oldest first.
+func (c *Client) ListCards(ctx context.Context, opts ...Option) (answer schemas.CardList, err error) {
+	err = c.do(ctx, "GET", "/api/v1/cards", nil, &answer, opts)
+	return answer, err
+}
+
 // ApplyChanges calls POST /api/v1/changes: make up to 1000 changes of people, places and rights, all or none.
 func (c *Client) ApplyChanges(ctx context.Context, body schemas.Changes, opts ...Option) (answer schemas.ChangeResults, err error) {
 	err = c.do(ctx, "POST", "/api/v1/changes", body, &answer, opts)

@@ -59,7 +59,7 @@ func address(ctx context.Context, r *api.Request, res *threads.Resource, post *t
 	if q.Agent, q.Mentioned = r.Dir.ThreadOperator(res.Thread), len(mentioned) > 0; q.Mentioned {
 		q.Agent = mentioned[0]
 	}
-	if q.Agent.IsZero() {
+	if q.Agent.IsZero() || post.NoTrigger {
 		return nil
 	}
 	denial, denied := errors.AsType[*authz.DeniedError](r.Authz.Authorize(q))

@@ -21,6 +21,7 @@ func Routes() api.Routes {
 		"getInteraction":       api.Bare(getInteraction),
 		"respondToInteraction": api.WithBody(respondToInteraction),
 		"listApprovals":        api.Bare(listApprovals),
+		"listCards":            api.Bare(listCards),
 
 		"listThreadRuns":       api.Bare(listThreadRuns),
 		"getRun":               api.Bare(getRun),

@@ -12,6 +12,7 @@ import (
 
 // Filter selects calls. Zero members select all.
 type Filter struct {
+	IDs                                       []schemas.ID
 	State                                     schemas.CallState
 	Tool                                      string
 	RequesterID, AgentID, ChannelID, ThreadID schemas.ID
@@ -24,6 +25,7 @@ func List(ctx context.Context, tx *store.Tx, dir *directory.View, reader directo
 	where.Add(true, `id < `, cmp.Or(span.After, directory.Nowhere))
 	open := filter.State == schemas.CallWaiting || filter.State == schemas.CallApproved
 	where.Add(open, `ended_at IS NULL AND expires_at > `, tx.Now)
+	where.Add(filter.IDs != nil, `id = ANY `, filter.IDs)
 	where.Add(filter.State != "", `state = `, filter.State)
 	where.Add(filter.Tool != "", `tool = `, filter.Tool)
 	where.Add(!filter.RequesterID.IsZero(), `requester_id = `, filter.RequesterID)

@@ -187,7 +187,10 @@ func (s *stage) scenarios() map[string]func() request {
 			return by(alex, Must(pilot.RespondToInteraction(ctx, s.interaction(), respondBody)).ID)
 		},
 		"respondToInteraction": func() request { return by(pilot, s.interaction()).with(respondBody) },
-		"listApprovals":        always(by(alex)),
+		"listCards": func() request {
+			return request{by: alex, query: "?ids=" + Must(alex.GetInteraction(ctx, s.interaction())).MessageID.String()}
+		},
+		"listApprovals": always(by(alex)),
 
 		"listThreadRuns": func() request { return by(alex, s.running().ThreadID) },
 		"getRun":         func() request { return by(alex, s.running().ID) },
