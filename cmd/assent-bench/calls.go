@@ -147,6 +147,7 @@ func (b *bench) calls(ctx context.Context) error {
 	b.compare("Stored calls a second, 16 connections", stored.result().rate, "clicks", clicks.result().rate, atLeast(1))
 	return attempt(func() {
 		b.compare("From the last approval to the waiting caller, p99, ms", ms(n.approveCalls(ctx, tokens)), "limit", 50, atMost(1))
+		b.compare("The hook from start to exit, ms", ms(b.timeHook(ctx, n, tokens[0])), "limit", 30, atMost(1))
 		few, many := b.listWhileWaiting(ctx, n, tokens)
 		b.compare("Listing what one person can answer, 5,000 waiting for others, ms", ms(many), "500 waiting", ms(few), atMost(1.2))
 	})

@@ -32,7 +32,7 @@ func Answer(ctx context.Context, auth *authz.Authorizer, c *Call, person directo
 	if _, live := c.token(dir); !live || c.StateAt(tx.Now) != schemas.CallWaiting {
 		return false, errNotWaiting
 	}
-	if c.answered(person.ID, in.Choice) {
+	if c.answered(dir, person.ID, in.Choice) {
 		return false, nil
 	}
 	e, err := reopen(ctx, auth, c)
@@ -46,8 +46,12 @@ func Answer(ctx context.Context, auth *authz.Authorizer, c *Call, person directo
 		}
 		e.remember(c, given)
 	}
-	tx.Exec(`INSERT INTO call_answers VALUES ($1, $2, $3, $4, $5, $6)`, c.ID, given.PersonID, given.Choice, given.Comment, given.StepUpMillis, tx.Now)
-	c.Given = append(c.Given, given)
+	// It may take the place of the same answer that no longer counts. The audit has both.
+	tx.Exec(`
+		INSERT INTO call_answers VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (call_id, person_id, choice) DO UPDATE SET comment = $4, step_up_millis = $5, created_at = $6`,
+		c.ID, given.PersonID, given.Choice, given.Comment, given.StepUpMillis, tx.Now)
+	c.Given = append(slices.DeleteFunc(c.Given, func(earlier answer) bool { return earlier.is(person.ID, in.Choice) }), given)
 	announce(tx, dir, c, schemas.EventCallAnswered)
 	if in.Choice == schemas.CallDeny {
 		end(tx, dir, c, schemas.CallDenied, ReasonDeniedByPerson)
@@ -56,8 +60,13 @@ func Answer(ctx context.Context, auth *authz.Authorizer, c *Call, person directo
 	return true, e.review(ctx, c)
 }
 
-func (c *Call) answered(person schemas.ID, choice schemas.CallChoice) bool {
-	return slices.ContainsFunc(c.Given, func(given answer) bool { return given.PersonID == person && given.Choice == choice })
+func (a answer) is(person schemas.ID, choice schemas.CallChoice) bool {
+	return a.PersonID == person && a.Choice == choice
+}
+
+// answered reports whether a person has given this approval, and it still counts.
+func (c *Call) answered(dir *directory.View, person schemas.ID, choice schemas.CallChoice) bool {
+	return slices.ContainsFunc(c.Given, func(given answer) bool { return given.is(person, choice) && given.stands(dir, c) })
 }
 
 func remembers(choice schemas.CallChoice) bool {
@@ -78,7 +87,7 @@ func (c *Call) Object(dir *directory.View, reader directory.Caller, baseURL stri
 	if _, live := c.token(dir); live && object.State == schemas.CallWaiting {
 		object.Choices = slices.DeleteFunc([]schemas.CallChoice{schemas.CallOnce, schemas.CallSession, schemas.CallAlways, schemas.CallDeny},
 			func(choice schemas.CallChoice) bool {
-				return remembers(choice) && !c.Rememberable || c.answered(reader.ID, choice) || !dir.Allows(c.Subject().AnswerQuestion(reader, choice))
+				return remembers(choice) && !c.Rememberable || c.answered(dir, reader.ID, choice) || !dir.Allows(c.Subject().AnswerQuestion(reader, choice))
 			})
 	}
 	return object

@@ -31,6 +31,19 @@ var _ = Describe("An approval", func() {
 		}),
 	)
 
+	It("can be given again by someone whose first one no longer counts", func() {
+		call := refund(large)
+		Must(sam.Answer(call, schemas.CallOnce))
+		Must(owner.DisableUser(ctx, sam.ID, because))
+		Must(owner.EnableUser(ctx, sam.ID, because))
+		Expect(refund(large)).To(be(schemas.CallWaiting))
+		site.Clock.Advance(time.Second)
+		back := site.SignIn(sam.ID)
+		Expect(back.GetCall(ctx, call.ID)).To(HaveField("Choices", ContainElement(schemas.CallOnce)))
+		Expect(back.Answer(call, schemas.CallOnce)).To(And(be(schemas.CallApproved), HaveField("Answers", HaveExactElements(HaveField("Void", false)))))
+		Expect(refund(large)).To(be(schemas.CallAllowed))
+	})
+
 	It("is held to the rules of the moment of its use", func() {
 		call := refund(medium)
 		Must(sam.Answer(call, schemas.CallOnce))
