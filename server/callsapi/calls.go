@@ -99,6 +99,10 @@ func reportCall(ctx context.Context, r *api.Request, in schemas.CallResult) (non
 	if err != nil {
 		return none, err
 	}
+	if call.Outcome == schemas.CallUnknown {
+		// The agent has the same token, and must not say what came of a call that it did not run.
+		return none, schemas.NewProblem(schemas.CodeInvalidStateTransition, "the gateway that sent this call on reports its outcome")
+	}
 	call.Outcome = in.Outcome
 	return show(r, call), calls.Report(ctx, r.Tx, call.ID, call.Outcome)
 }

@@ -15,7 +15,11 @@ import (
 	"example.com/assent/internal/keyring"
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
+	"example.com/assent/store"
+	"example.com/assent/store/backend"
+	"example.com/assent/store/calls"
 	"example.com/assent/store/retention"
+	"example.com/assent/store/signin"
 )
 
 var _ = Describe("A call", func() {
@@ -202,6 +206,17 @@ var _ = Describe("A call", func() {
 		Expect(tool.ReportCall(ctx, call.ID, schemas.CallResult{Outcome: schemas.CallFailed})).To(HaveField("Outcome", schemas.CallFailed))
 		Expect(Failure(tool.ReportCall(ctx, call.ID, schemas.CallResult{Outcome: schemas.CallSucceeded}))).To(beTooLate())
 		Expect(Failure(tool.WithdrawCall(ctx, call.ID))).To(beTooLate())
+	})
+
+	It("takes no outcome from the agent if a gateway sent it on", func() {
+		var sent calls.Result
+		Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) (err error) {
+			token := calls.Token{Credential: signin.Authenticate(*u.Dir, tool.Bearer)}
+			sent, err = calls.Make(ctx, u.Authz, token, calls.Input{Tool: "shop/refund", Arguments: []byte(small), Forwarded: true, Admit: func() error { return nil }})
+			return err
+		})).To(Succeed())
+		Expect(Failure(tool.ReportCall(ctx, sent.ID, schemas.CallResult{Outcome: schemas.CallFailed}))).To(beTooLate())
+		Expect(show(sent.CallDecision)).To(HaveField("Outcome", schemas.CallUnknown))
 	})
 
 	It("loses its text, and nothing else, after calls.retention", func() {
