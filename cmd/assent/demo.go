@@ -69,10 +69,20 @@ func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, err
 		}
 		env = fmt.Appendf(env, "%s=%s\n", strings.ToUpper(person), session)
 	}
+	token, err := d.startShop(ctx, group, example, view)
+	if err != nil {
+		return "", fmt.Errorf("starting the shop: %w", err)
+	}
+	var connect string
+	if token != "" {
+		env = fmt.Appendf(env, "GATEWAY=%s\nCALL_TOKEN=%s\n", d.info.GatewayURL, token)
+		connect = fmt.Sprintf("\nThis connects an MCP client to a shop behind the gateway, as Alex's agent. Ask it to refund 250 for order 7:\n\n"+
+			"  claude mcp add --transport http shop %s/mcp/shop --header \"Authorization: Bearer %s\"\n", d.info.GatewayURL, token)
+	}
 	path := filepath.Join(d.dir, "demo.env")
-	return fmt.Sprintf("\nTo call the API as Alex, Sam, Robin or the owner, load their sessions:\n\n  . %s\n\n"+
+	return fmt.Sprintf("\nTo call the API as Alex, Sam, Robin or the owner, load their sessions:\n\n  . %s\n%s\n"+
 		"This link signs you in to the console as Alex, and lets you switch to the others:\n\n  %s\n",
-		path, d.info.URL+d.consoleDemo.Link("alex")), writeSecretFile(path, env)
+		path, connect, d.info.URL+d.consoleDemo.Link("alex")), writeSecretFile(path, env)
 }
 
 // startAgent returns once the agent has reported in, so that its project is ready when dev is.

@@ -18,6 +18,7 @@ import (
 
 	"example.com/assent/internal/local"
 	"example.com/assent/server/client"
+	"example.com/assent/server/gateway/upstream"
 	"example.com/assent/store"
 	"example.com/assent/store/backend"
 	"example.com/assent/store/signin"
@@ -25,8 +26,8 @@ import (
 
 // dev is everything in one process, on servers of its own.
 type dev struct {
-	dir, policies string
-	demo, install bool
+	dir, policies, servers string
+	demo, install          bool
 
 	*node
 	out  io.Writer
@@ -45,7 +46,9 @@ func devCommand() *cobra.Command {
 	cmd.Flags().StringVar(&d.policies, "policies", "", "apply the policy folder `DIR` at start and on SIGHUP")
 	cmd.Flags().BoolVar(&d.demo, "demo", false, "load the example world and run its agents")
 	cmd.Flags().BoolVar(&d.install, "install", false, "install PostgreSQL and Redis if they are missing")
-	addListenFlag(cmd)
+	cmd.Flags().StringVar(&d.servers, "servers", "", "run a gateway before the mcpServers of this `FILE`")
+	addAddressFlag(cmd, "listen", "listen")
+	addAddressFlag(cmd, "gateway-listen", "gateway.listen")
 	return cmd
 }
 
@@ -54,6 +57,14 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 	s, err := loadSettingsWith(cmd, nil)
 	if err != nil {
 		return err
+	}
+	var servers []*upstream.Server
+	if d.servers != "" {
+		if servers, err = upstream.ReadServers(d.servers); err != nil {
+			return err
+		}
+	} else if !d.demo && cmd.Flag("gateway-listen").Changed {
+		return errors.New("--gateway-listen needs --servers, or --demo")
 	}
 	services, err := local.Start(cmd.Context(), local.Options{Dir: d.dir, Install: d.install, Log: cmd.ErrOrStderr()})
 	if err != nil {
@@ -83,11 +94,7 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 		return err
 	}
 	defer d.close()
-	scheme := "http://"
-	if s.HTTP.TLSCertFile != "" {
-		scheme = "https://"
-	}
-	d.info = devInfo{URL: scheme + listener.Addr().String(), Env: map[string]string{
+	d.info = devInfo{URL: d.url(listener.Addr().String()), Env: map[string]string{
 		"ASSENT_DATABASE_URL": s.Database.URL, "ASSENT_REDIS_URL": s.Redis.URL, "ASSENT_SECRET_KEY": s.SecretKey,
 	}}
 	if err := d.issueFirstCode(cmd.Context()); err != nil {
@@ -101,6 +108,11 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 	group, ctx := errgroup.WithContext(cmd.Context())
 	if d.policies != "" {
 		if err := d.followPolicies(ctx, group); err != nil {
+			return err
+		}
+	}
+	if d.servers != "" {
+		if err := d.startGateway(ctx, group, servers); err != nil {
 			return err
 		}
 	}
@@ -134,6 +146,9 @@ func (d *dev) issueFirstCode(ctx context.Context) error {
 // announce says how to get in, and takes the enrollment code out of dev.json once it is used.
 func (d *dev) announce(ctx context.Context, group *errgroup.Group) error {
 	greeting := fmt.Sprintf("Assent is ready at %s. Ctrl-C stops it, and its data stays in %s.\n", d.info.URL, d.dir)
+	if d.servers != "" {
+		greeting += fmt.Sprintf("Its gateway has each server at %s/mcp/NAME.\n", d.info.GatewayURL)
+	}
 	if d.demo {
 		signIn, err := d.startDemo(ctx, group)
 		if err != nil {

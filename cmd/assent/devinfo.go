@@ -18,6 +18,7 @@ const (
 // devInfo is the file dev.json, by which other programs find a running dev.
 type devInfo struct {
 	URL            string            `json:"url"`
+	GatewayURL     string            `json:"gateway_url,omitzero"`
 	Env            map[string]string `json:"env"`
 	EnrollmentCode string            `json:"enrollment_code,omitzero"`
 }

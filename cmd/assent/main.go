@@ -53,10 +53,10 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().String("config", "", "read settings from this YAML `FILE`; ASSENT_* variables override it")
 	root.PersistentFlags().String("data", defaultDataDir, "use the database of the dev instance that runs on `DIR`")
 	root.AddCommand(
-		devCommand(), serveCommand(), workCommand(),
+		devCommand(), serveCommand(), workCommand(), gatewayCommand(),
 		migrateCommand(), bootstrapCommand(), recoverCommand(), rotateSecretKeyCommand(), auditCommand(), configCommand(), versionCommand(),
 		policyCommand(),
-		agentCommand(), askCommand(), callCommand(), hookCommand(),
+		agentCommand(), askCommand(), mcpCommand(), callCommand(), hookCommand(),
 	)
 	return root
 }

@@ -9,10 +9,12 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/assent/internal/settings"
 	"example.com/assent/server"
@@ -31,7 +33,7 @@ func loadSettings(cmd *cobra.Command) (settings.Settings, error) {
 	if !data.Changed {
 		s, err := loadSettingsWith(cmd, nil)
 		// A node that lacks its settings must not come up on a leftover folder.
-		isNode := cmd.Name() == "serve" || cmd.Name() == "work"
+		isNode := cmd.Name() == "serve" || cmd.Name() == "work" || cmd.Name() == "gateway"
 		if _, missing := os.Stat(filepath.Join(defaultDataDir, devInfoFile)); err != nil || s.Database.URL != "" || missing != nil || isNode {
 			return s, err
 		}
@@ -43,12 +45,14 @@ func loadSettings(cmd *cobra.Command) (settings.Settings, error) {
 	return loadSettingsWith(cmd, joining)
 }
 
-// loadSettingsWith reads the file, the environment, more variables and the command's --listen flag, in rising priority.
+// loadSettingsWith reads the file, the environment, more variables and the command's flags, in rising priority.
 func loadSettingsWith(cmd *cobra.Command, more []string) (settings.Settings, error) {
 	environ := append(os.Environ(), more...)
-	if listen := cmd.Flags().Lookup("listen"); listen != nil && listen.Changed {
-		environ = append(environ, "ASSENT_LISTEN="+listen.Value.String())
-	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		for _, key := range flag.Annotations[settingKey] {
+			environ = append(environ, "ASSENT_"+strings.ToUpper(strings.ReplaceAll(key, ".", "_"))+"="+flag.Value.String())
+		}
+	})
 	return settings.Load(cmd.Flag("config").Value.String(), environ)
 }
 

@@ -22,7 +22,7 @@ func serveCommand() *cobra.Command {
 			return n.monitored(cmd.Context(), func(ctx context.Context) error { return n.serve(ctx, listener) })
 		}),
 	}
-	addListenFlag(cmd)
+	addAddressFlag(cmd, "listen", "listen")
 	return cmd
 }
 
@@ -35,8 +35,12 @@ func workCommand() *cobra.Command {
 	}
 }
 
-func addListenFlag(cmd *cobra.Command) {
-	cmd.Flags().String("listen", "", "serve on this `ADDR` instead of the setting listen")
+// settingKey marks a flag that overrides a setting.
+const settingKey = "setting"
+
+func addAddressFlag(cmd *cobra.Command, name, setting string) {
+	cmd.Flags().String(name, "", "serve on this `ADDR` instead of the setting "+setting)
+	cmd.Flags().Lookup(name).Annotations = map[string][]string{settingKey: {setting}}
 }
 
 // withSettings gives a command its settings.

@@ -51,6 +51,7 @@ type Dev struct {
 	*gexec.Session `json:"-"`
 
 	URL            string            `json:"url"`
+	GatewayURL     string            `json:"gateway_url"`
 	Env            map[string]string `json:"env"`
 	EnrollmentCode string            `json:"enrollment_code"`
 }

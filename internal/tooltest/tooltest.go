@@ -116,7 +116,7 @@ func (r Record) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Ca
 	case "hang":
 		<-ctx.Done()
 		entry.Cancelled = true
-		return nil, r.add(entry)
+		return &mcp.CallToolResult{}, r.add(entry)
 	case "exit":
 		os.Exit(3)
 	case "sample":
@@ -156,4 +156,14 @@ func WriteServers(path string, servers map[string]map[string]any) error {
 		return err
 	}
 	return os.WriteFile(path, data, 0o600)
+}
+
+// Bearer is a client's transport that sends this token.
+type Bearer string
+
+// RoundTrip adds the header.
+func (b Bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+string(b))
+	return http.DefaultTransport.RoundTrip(request)
 }

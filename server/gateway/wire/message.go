@@ -20,17 +20,17 @@ type Message struct {
 	Incomplete bool
 
 	spool
-	params, result, failure span
-	hasType, hasMembers     bool // of the result
+	whole, params, result, failure span
+	hasType, hasMembers            bool // of the result
 }
 
 // parse ends the writing, and finds the parts.
-func (m *Message) parse() error {
+func (m *Message) parse() (err error) {
 	if err := m.finish(); err != nil {
 		return err
 	}
 	var method jsontext.Value
-	err := m.members(span{0, m.size}, func(name []byte, value span) {
+	m.whole, err = m.members(span{0, m.size}, func(name []byte, value span) {
 		if value.len() == 4 && string(m.small(value)) == "null" {
 			return
 		}
@@ -56,7 +56,7 @@ func (m *Message) parse() error {
 		}
 		return nil
 	}
-	return m.members(m.result, func(name []byte, value span) {
+	_, err = m.members(m.result, func(name []byte, value span) {
 		switch m.hasMembers = true; string(name) {
 		case "isError":
 			m.Failed = string(m.small(value)) == "true"
@@ -64,6 +64,7 @@ func (m *Message) parse() error {
 			m.hasType, m.Incomplete = true, string(m.small(value)) != `"complete"`
 		}
 	})
+	return err
 }
 
 // Params returns the parameters of a notification, or nil if they are large.
@@ -84,8 +85,8 @@ func (m *Message) Decode(into any) error {
 	return json.Unmarshal(part.Bytes(), into)
 }
 
-// WriteTo writes the message as it came, on one line.
-func (m *Message) WriteTo(w io.Writer) (int64, error) { return m.size, m.copy(w, span{0, m.size}) }
+// WriteTo writes the message as it came, on one line and with no space around it.
+func (m *Message) WriteTo(w io.Writer) (int64, error) { return m.whole.len(), m.copy(w, m.whole) }
 
 // Forward writes a response as the answer to the request with another ID, on one line. A result for
 // a modern client gains the resultType that a legacy server does not know of.

@@ -13,7 +13,7 @@ type outline struct {
 	offset            int64
 	depth             int
 	inString, escaped bool
-	closed            bool
+	object            span // its end is zero until that has come
 
 	inValue bool
 	name    [16]byte // longer than any name that is looked for
@@ -34,10 +34,10 @@ func (o *outline) Write(p []byte) (int, error) {
 		case c == ' ' || c == '\t':
 			continue
 		case o.depth == 0:
-			if c != '{' || o.closed {
+			if c != '{' || o.object.end != 0 {
 				return 0, ErrMalformed
 			}
-			o.depth++
+			o.depth, o.object.start = 1, o.offset-1
 		case o.depth == 1 && c == ':':
 			o.inValue, o.value = true, span{}
 			continue
@@ -46,7 +46,7 @@ func (o *outline) Write(p []byte) (int, error) {
 				o.member(o.name[:o.nameLen], o.value)
 			}
 			if o.inValue, o.nameLen = false, 0; c == '}' {
-				o.depth, o.closed = 0, true
+				o.depth, o.object.end = 0, o.offset
 			}
 		case c == '"':
 			o.inString = true
@@ -63,14 +63,13 @@ func (o *outline) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// members calls visit for each member of the object that is this part of the message.
-func (s *spool) members(object span, visit func(name []byte, value span)) error {
-	o := outline{member: visit, offset: object.start}
-	if err := s.copy(&o, object); err != nil {
-		return err
+// members calls visit for each member of the object that is this part of the message. It returns
+// the object without the space around it.
+func (s *spool) members(part span, visit func(name []byte, value span)) (span, error) {
+	o := outline{member: visit, offset: part.start}
+	err := s.copy(&o, part)
+	if err == nil && o.object.end == 0 {
+		err = ErrMalformed
 	}
-	if !o.closed {
-		return ErrMalformed
-	}
-	return nil
+	return o.object, err
 }

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"example.com/assent/server/gateway"
+	"example.com/assent/server/gateway/upstream"
+)
+
+func gatewayCommand() *cobra.Command {
+	var (
+		file    string
+		servers []*upstream.Server
+	)
+	cmd := &cobra.Command{
+		Use:   "gateway --servers FILE",
+		Short: "Run a gateway that lets agents call MCP servers only as the rules and approvers allow",
+		Args:  cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err = cmd.ValidateRequiredFlags(); err == nil {
+				servers, err = upstream.ReadServers(file)
+			}
+			return err
+		},
+		RunE: withNode(func(cmd *cobra.Command, n *node, _ []string) error {
+			s := &n.store.Settings
+			listener, err := net.Listen("tcp", s.Gateway.Listen)
+			if err != nil {
+				return err
+			}
+			console := s.PublicURL
+			if console == "" {
+				console = n.url(s.Listen)
+				n.store.Log.WarnContext(cmd.Context(), "public_url is not set, so the links for approvers are a guess", "guess", console)
+			}
+			return n.monitored(cmd.Context(), func(ctx context.Context) error { return n.serveGateway(ctx, listener, servers, console) })
+		}),
+	}
+	cmd.Flags().StringVar(&file, "servers", "", "stand before the mcpServers of this `FILE`")
+	_ = cmd.MarkFlagRequired("servers") // it fails only for a flag that does not exist
+	addAddressFlag(cmd, "listen", "gateway.listen")
+	return cmd
+}
+
+func (n *node) serveGateway(ctx context.Context, listener net.Listener, servers []*upstream.Server, console string) error {
+	tuneScheduler()
+	n.store.Log.InfoContext(ctx, "serving the gateway", "address", listener.Addr().String(), "version", version)
+	return gateway.Serve(ctx, listener, gateway.Options{Store: n.store, Redis: n.redis, Servers: servers, PublicURL: console, Version: version})
+}
+
+// url returns the URL of a listener of this node.
+func (n *node) url(address string) string {
+	if n.store.Settings.HTTP.TLSCertFile != "" {
+		return "https://" + address
+	}
+	return "http://" + address
+}

@@ -1,0 +1,77 @@
+package gateway
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"example.com/assent/schemas"
+	"example.com/assent/store/calls"
+)
+
+// progressInterval is how often a client hears of a held call.
+const progressInterval = 5 * time.Second
+
+// decideAndHold returns the last word on a call: the decision, or what people made of it within gateway.hold.
+func (x *exchange) decideAndHold(ctx context.Context) (calls.Result, error) {
+	until := time.Now().Add(x.settings.Hold)
+	for {
+		result, err := x.decide(ctx)
+		if err != nil || result.State != schemas.CallWaiting || result.Unapprovable || !time.Now().Before(until) {
+			return result, err
+		}
+		switch result.State = x.hold(ctx, result, until); {
+		case ctx.Err() != nil:
+			return result, ctx.Err()
+		case result.State == schemas.CallApproved:
+			// A server that cannot start must not use up the approval.
+			if err := x.server.pool.Prepare(ctx, x.caller.CredentialID); err != nil {
+				x.Store.Log.WarnContext(ctx, "a server did not start", "server", x.server.name, "error", err)
+				return result, ctx.Err()
+			}
+		case result.State != schemas.CallDenied:
+			return result, nil
+		}
+		// An answer settles nothing by itself. The call is decided afresh, by the rights of this moment.
+		if _, err := x.authenticate(ctx); err != nil {
+			return result, err
+		}
+	}
+}
+
+// hold returns the state of a waiting call once that has changed, or the time is up, or the node stops.
+func (x *exchange) hold(ctx context.Context, waiting calls.Result, until time.Time) schemas.CallState {
+	heldCalls.Inc()
+	defer heldCalls.Dec()
+	var progress sync.WaitGroup
+	defer progress.Wait()
+	ctx, cancel := context.WithDeadline(ctx, until)
+	defer cancel()
+	defer context.AfterFunc(x.stopping, cancel)()
+	if x.wantsProgress() {
+		progress.Go(func() { x.tellWaiting(ctx, textHeld(waiting.CallDecision, x.link(waiting)), until) })
+	}
+	state, err := calls.Await(ctx, x.Store.DB, waiting.ID)
+	if err != nil {
+		return schemas.CallWaiting // for all that is known; calling again finds out
+	}
+	return state
+}
+
+// tellWaiting counts the seconds up to zero. Progress must rise, and the server's own may start at zero.
+func (x *exchange) tellWaiting(ctx context.Context, message string, until time.Time) {
+	for left := time.Until(until); left > 0; left = time.Until(until) {
+		x.reply.progress(struct {
+			Token    jsontext.Value `json:"progressToken"`
+			Progress float64        `json:"progress"`
+			Message  string         `json:"message"`
+		}{x.request.Params.Meta.ProgressToken, -left.Seconds(), message})
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(progressInterval):
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"example.com/assent/internal/settings"
+	"example.com/assent/schemas"
+	"example.com/assent/server/gateway/wire"
+	"example.com/assent/store/directory"
+)
+
+// smallBody is the most that is read of a request before its sender is known.
+const smallBody = 16 << 10
+
+// exchange is one request with its answer.
+type exchange struct {
+	*gateway
+	http    *http.Request
+	reply   reply
+	server  *server
+	request wire.Request
+	caller  directory.Caller
+	actor   schemas.PrincipalRef
+}
+
+func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/healthz" || r.URL.Path == "/readyz" {
+		g.health.ServeHTTP(w, r)
+		return
+	}
+	x := &exchange{gateway: g, http: r, reply: reply{w: w}}
+	if err := x.serve(r.Context()); err != nil {
+		x.refuse(r.Context(), err)
+	}
+}
+
+func (x *exchange) serve(ctx context.Context) error {
+	name, found := strings.CutPrefix(x.http.URL.Path, "/mcp/")
+	switch {
+	case !found:
+		return refuse(http.StatusNotFound, jsonrpc.CodeInvalidRequest, "This is Assent's gateway. Each server is at /mcp/NAME.")
+	case !x.admitOrigin():
+		return refuse(http.StatusForbidden, jsonrpc.CodeInvalidRequest, "The Origin is not one of gateway.allowed_origins.")
+	case x.http.Method == http.MethodOptions:
+		x.reply.w.Header().Set("Access-Control-Allow-Headers", "Authorization, *")
+		x.reply.w.WriteHeader(http.StatusNoContent)
+		return nil
+	case x.http.Method != http.MethodPost:
+		x.reply.w.Header().Set("Allow", http.MethodPost)
+		return refuse(http.StatusMethodNotAllowed, jsonrpc.CodeInvalidRequest, "The gateway speaks Streamable HTTP, and takes only POST.")
+	case !x.inFlight.enter():
+		return refuse(http.StatusServiceUnavailable, codeRefused, "The gateway is serving as many requests as it may. Nothing has run; try again shortly.")
+	}
+	defer x.inFlight.leave()
+
+	body, err := x.readBody(ctx)
+	if err != nil {
+		return err
+	}
+	malformed := x.request.Parse(body)
+	x.reply.id = x.request.ID
+	// After the body, or a sender could hold that back until their rights are gone.
+	view, err := x.authenticate(ctx)
+	if err != nil {
+		return err
+	}
+	switch x.server = x.servers[strings.TrimSuffix(name, "/")]; {
+	case x.server == nil:
+		return refuse(http.StatusNotFound, jsonrpc.CodeInvalidRequest, "The gateway has no server of that name.")
+	case !wire.HasType(x.http.Header, wire.JSON):
+		return refuse(http.StatusUnsupportedMediaType, jsonrpc.CodeInvalidRequest, "The Content-Type must be application/json.")
+	case malformed != nil:
+		return &refusal{http.StatusBadRequest, malformed}
+	}
+	return x.dispatch(ctx, view.Rules)
+}
+
+// admitOrigin keeps web pages out, unless they are listed. A page that has pointed its own name at the
+// gateway has the gateway's Host, so that counts only on loopback.
+func (x *exchange) admitOrigin() bool {
+	origins := x.http.Header["Origin"]
+	if origins == nil {
+		return true
+	}
+	own := url.URL{Scheme: "http", Host: x.http.Host}
+	if len(origins) > 1 || !slices.Contains(x.settings.AllowedOrigins, origins[0]) && (origins[0] != own.String() || !settings.IsPrivateTransport(&own)) {
+		return false
+	}
+	x.reply.w.Header().Set("Access-Control-Allow-Origin", origins[0])
+	x.reply.w.Header().Set("Access-Control-Expose-Headers", "*")
+	return true
+}
+
+func (x *exchange) readBody(ctx context.Context) ([]byte, error) {
+	length, limit := x.http.ContentLength, int64(x.Store.Settings.HTTP.MaxJSONBodyBytes)
+	if length < 0 || length > smallBody {
+		if _, err := x.authenticate(ctx); err != nil {
+			return nil, err
+		}
+	}
+	var body bytes.Buffer
+	err := error(&http.MaxBytesError{})
+	if length <= limit {
+		body.Grow(int(min(max(length, 0), smallBody)) + bytes.MinRead)
+		_, err = body.ReadFrom(http.MaxBytesReader(x.reply.w, x.http.Body, limit))
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, refuse(http.StatusRequestEntityTooLarge, jsonrpc.CodeInvalidRequest, "The request is larger than %d bytes.", limit)
+	}
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, jsonrpc.CodeParseError, "The request's body did not arrive whole.")
+	}
+	return body.Bytes(), nil
+}
