@@ -12,7 +12,11 @@ import (
 
 type approvalsPage struct {
 	Items []item
+	// Open are those of the items that still wait.
+	Open  []schemas.ID
 	First bool
+	// Full says that more is waiting than the page has room for.
+	Full bool
 	// Older is the address of the next page, if there is one.
 	Older string
 }
@@ -29,6 +33,7 @@ func waiting[T any](v *pageView, name string, list func(context.Context, ...clie
 	return page.Items, cmp.Or(page.NextCursor, listEnd), err
 }
 
+// loadApprovals keeps what the browser shows where it is, and puts what is new after it.
 func loadApprovals(v *pageView) (any, error) {
 	if err := v.follow(""); err != nil {
 		return nil, err
@@ -41,47 +46,25 @@ func loadApprovals(v *pageView) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := approvalsPage{First: v.Param("cards") == "" && v.Param("calls") == ""}
+	var arrived []schemas.ID
+	for _, card := range cards {
+		arrived = append(arrived, card.Message.ID)
+	}
+	for _, call := range calls {
+		arrived = append(arrived, call.ID)
+	}
+	slices.SortFunc(arrived, func(a, b schemas.ID) int { return b.Compare(a) })
+	ids := distinct(append(v.shown(), arrived...))
+
+	p := approvalsPage{First: v.Param("cards") == "" && v.Param("calls") == "", Full: len(ids) > maxShown}
 	if nextCards != listEnd || nextCalls != listEnd {
 		p.Older = home + "?" + url.Values{"cards": {nextCards}, "calls": {nextCalls}}.Encode()
 	}
-	var messages []schemas.Message
-	for _, approval := range cards {
-		messages = append(messages, approval.Message)
-	}
-	denied, err := v.ask(clicks(messages)...)
-	if err != nil {
-		return nil, err
-	}
-	if p.Items, err = v.callItems(calls); err != nil {
-		return nil, err
-	}
-	for _, approval := range cards {
-		card, err := v.approvalCard(approval, denied)
-		if err != nil {
-			return nil, err
-		}
-		p.Items = append(p.Items, item{ID: card.ID, Post: &card})
-	}
-	slices.SortFunc(p.Items, func(a, b item) int { return byAge(b, a) })
-	return p, nil
-}
-
-func (v *pageView) approvalCard(approval schemas.Approval, denied verdicts) (none post, err error) {
-	var run schemas.Run
-	if id := approval.Message.Components[0].RunID; !id.IsZero() {
-		if run, err = v.client.GetRun(v.ctx, id); err != nil {
-			return none, err
+	p.Items, err = v.items(ids[:min(len(ids), maxShown)])
+	for _, it := range p.Items {
+		if it.open() {
+			p.Open = append(p.Open, it.ID)
 		}
 	}
-	if v.names.byID[approval.ChannelID] == "" {
-		channel, err := v.client.GetChannel(v.ctx, approval.ChannelID)
-		if err != nil {
-			return none, err
-		}
-		v.names.learn(channel.ID, channel.Name)
-	}
-	card, err := v.newCard(approval.Message, run, denied)
-	card.Place = v.names.byID[approval.ChannelID]
-	return card, err
+	return p, err
 }

@@ -80,6 +80,22 @@ func (t *tab) submit(selector string) {
 	t.eventually(`!window.left && document.readyState`).Should(Equal("complete"))
 }
 
+// press presses a button of a live page with the keyboard, and waits until its form has been answered.
+func (t *tab) press(selector string) {
+	GinkgoHelper()
+	t.eval(`window.pressed = document.querySelector(%q); pressed.focus()`, selector)
+	t.do(chromedp.KeyEvent("\r"))
+	t.eventually(`pressed.isConnected`).Should(Equal("false"))
+}
+
+// centre scrolls to an element, and returns where a finger would tap it.
+func (t *tab) centre(selector string) (x, y float64) {
+	GinkgoHelper()
+	Must(fmt.Sscanf(t.eval(`const element = document.querySelector(%q); element.scrollIntoView({block: "center"});
+		const box = element.getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2]`, selector), "%g,%g", &x, &y))
+	return x, y
+}
+
 func (t *tab) try(script string, args ...any) (string, error) {
 	return chromedp.Run(t.ctx, chromedp.Evaluate[string](fmt.Sprintf(`String(eval(%q))`, fmt.Sprintf(script, args...))))
 }
@@ -101,7 +117,6 @@ func (t *tab) text(selector string) AsyncAssertion {
 // look checks that the page fits a phone, and takes its pictures if they are wanted.
 func (t *tab) look(name string) {
 	GinkgoHelper()
-	t.eventually(`document.documentElement.className`).Should(BeEmpty())
 	t.do(chromedp.EmulateViewport(360, 600))
 	Expect(t.eval(`document.documentElement.scrollWidth <= innerWidth`)).To(Equal("true"), name+" is wider than a phone")
 	t.picture(name+"-phone", "light")
@@ -115,6 +130,7 @@ func (t *tab) picture(name, scheme string) {
 	if *screenshots == "" {
 		return
 	}
+	t.eventually(`document.querySelector(".settling")`).Should(Equal("null"))
 	t.prefer(scheme)
 	Expect(os.WriteFile(filepath.Join(*screenshots, name+".png"), Must(chromedp.Run(t.ctx, chromedp.FullScreenshot(100))), 0o644)).To(Succeed())
 }

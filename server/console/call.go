@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"slices"
 
 	"example.com/assent/schemas"
@@ -32,7 +31,7 @@ var callButtons = []callButton{
 	{Choice: schemas.CallDeny, Label: "Deny", Style: "danger"},
 }
 
-func (v *pageView) newCall(call schemas.Call) (_ item, err error) {
+func (v *pageView) newCall(call schemas.Call) (_ *toolCall, err error) {
 	c := &toolCall{Call: call, Form: v.Form(call.ID.String()), Refusal: v.Refusal(call.ID.String())}
 	if len(call.Choices) == 0 {
 		c.Form.values = nil // a comment that was not sent must not pass for part of the answer
@@ -48,20 +47,10 @@ func (v *pageView) newCall(call schemas.Call) (_ item, err error) {
 		c.WhyNot = "You may not approve this call."
 	}
 	if c.Input, err = argumentsOf(call); err != nil {
-		return item{}, err
+		return nil, err
 	}
 	c.Place, err = v.channelName(call.ChannelID)
-	return item{ID: call.ID, Call: c}, err
-}
-
-func (v *pageView) callItems(calls []schemas.Call) (items []item, err error) {
-	items = make([]item, len(calls))
-	for i, call := range calls {
-		if items[i], err = v.newCall(call); err != nil {
-			return nil, err
-		}
-	}
-	return items, nil
+	return c, err
 }
 
 // gave reports whether the viewer has answered a call that way.
@@ -73,27 +62,8 @@ func (v *pageView) gave(call schemas.Call, choice schemas.CallChoice) bool {
 func (c *toolCall) Open() bool { return c.State == schemas.CallWaiting }
 
 // Revision changes when the call must be drawn anew.
-func (c *toolCall) Revision() string {
+func (c *toolCall) Revision() (string, error) {
 	return revision(c.State, c.Outcome, c.Needs, c.Answers, c.Choices, c.Unapprovable, c.ExpiresAt)
-}
-
-func loadCall(v *pageView) (any, error) {
-	if err := v.follow(""); err != nil {
-		return nil, err
-	}
-	call, err := v.client.GetCall(v.ctx, v.id())
-	if err != nil {
-		return nil, explainAbsence(err, "call")
-	}
-	return v.newCall(call)
-}
-
-// explainAbsence helps someone who followed a link, without telling whether it leads anywhere.
-func explainAbsence(err error, what string) error {
-	if schemas.IsProblem(err, schemas.CodeNotFound) {
-		problemOf(err).Detail = fmt.Sprintf("There is no such %s, or it is not for you to see. Are you signed in as the person whom the link was meant for?", what)
-	}
-	return err
 }
 
 // answerCall answers the call whose ID is in the field named form.
@@ -106,5 +76,5 @@ func answerCall(v *pageView) error {
 	if call, err := v.client.GetCall(v.ctx, id); err == nil && v.gave(call, choice) {
 		return nil // the second half of a double click
 	}
-	return tooLate
+	return tooLate()
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 	"testing/fstest"
 	"time"
 
@@ -33,9 +34,10 @@ func (s *instance) openShop() *Actor {
 }
 
 // openMailer pins one tool, mail/send, that takes anything.
-func (s *instance) openMailer() *Actor {
+func (s *instance) openMailer(rules ...string) *Actor {
 	s.Apply(Must(engine.ReadFolder(fstest.MapFS{
 		"policy.yaml": {Data: []byte("extends: builtin\n")},
+		"rules.cedar": {Data: []byte(strings.Join(rules, "\n"))},
 		"tools/mail.json": {Data: []byte(`{"tools": [{"name": "send", "description": "Send a letter.", "inputSchema": {
 			"type": "object", "additionalProperties": true, "properties": {"urgent": {"type": "boolean", "default": false}}}}]}`)},
 	})))

@@ -4,37 +4,33 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"example.com/assent/schemas"
 )
 
-// post is a message as a page shows it. With controls it is a card.
-type post struct {
-	schemas.Message
-	Text     string
-	Controls []control
-	// The header of a card. Nothing in it is the agent's wording.
-	RunID                   schemas.ID
+// card is a card as a page shows it. Its text and the definitions of its controls are the agent's wording.
+type card struct {
+	schemas.Card
+	Place                   string
+	Controls                []control
 	Who, Capability, Expiry []term
-	// Open is whether anyone can still answer.
-	Open bool
-	// Place names the channel, on a page that has several.
-	Place string
+	// Open is whether anyone can still answer, and Until when that ends.
+	Open    bool
+	Until   schemas.Time
+	Refusal *schemas.Problem
 }
 
 // control is a component with its definition read, and with what the viewer may do with it.
 type control struct {
 	schemas.Component
-	Button     schemas.ButtonDefinition
-	Select     schemas.SelectDefinition
-	Fields     schemas.FormDefinition
-	Form       form
-	Seen       int64
-	UsedByName string
-	WhyNot     string
+	Button schemas.ButtonDefinition
+	Select schemas.SelectDefinition
+	Fields schemas.FormDefinition
+	Form   form
+	Seen   int64
+	WhyNot string
 	// Meaning is the approval that a button gives, where its label says anything else.
 	Meaning string
 }
@@ -46,10 +42,10 @@ type term struct {
 	For  []string
 }
 
-// clicks returns the questions that decide how the controls of messages look.
-func clicks(messages []schemas.Message) (questions []question) {
-	for _, message := range messages {
-		for _, component := range message.Components {
+// clicks returns the questions that decide how the controls of cards look.
+func clicks(cards []schemas.Card) (questions []question) {
+	for _, c := range cards {
+		for _, component := range c.Message.Components {
 			if component.State == schemas.ComponentActive {
 				questions = append(questions, clickOn(component))
 			}
@@ -60,29 +56,37 @@ func clicks(messages []schemas.Message) (questions []question) {
 
 func clickOn(c schemas.Component) question { return question{"interaction.create", "component", c.ID} }
 
-// newCard prepares a message that has components. The run is the zero one if it is bound to none.
-func (v *pageView) newCard(message schemas.Message, run schemas.Run, denied verdicts) (card post, err error) {
-	card = post{Message: message, Text: message.ContentMD, RunID: message.Components[0].RunID}
+var needed = map[schemas.Capability]string{"": "No further right", schemas.CapabilityApproveActions: "The right to approve actions"}
+
+func (v *pageView) newCard(found schemas.Card, denied verdicts) (_ *card, err error) {
+	c, message := &card{Card: found}, found.Message
 	for _, component := range message.Components {
-		c, err := v.newControl(component, denied[clickOn(component)])
+		shown, err := v.newControl(component, denied[clickOn(component)])
 		if err != nil {
-			return card, err
+			return nil, err
 		}
-		c.Seen = message.Version
-		card.Controls, card.Open = append(card.Controls, c), card.Open || c.State == schemas.ComponentActive
+		shown.Seen = message.Version
+		c.Controls, c.Refusal = append(c.Controls, shown), cmp.Or(c.Refusal, v.Refusal(shown.Form.Key))
+		if component.State == schemas.ComponentActive && component.ExpiresAt.After(c.Until.Time) {
+			c.Open, c.Until = true, component.ExpiresAt
+		}
 	}
 	who := map[schemas.Restriction]string{
 		schemas.RestrictedAny: "Anyone who may trigger the agent", schemas.RestrictedOwner: "An owner", schemas.RestrictedRunStarter: "An owner",
 	}
-	if !run.TriggeredBy.IsZero() {
-		var starter string
-		starter, err = v.Name(run.TriggeredBy)
-		who[schemas.RestrictedRunStarter] = starter + ", who started the run, or an owner"
+	if c.Starter != nil {
+		who[schemas.RestrictedRunStarter] = c.Starter.DisplayName + ", who started the run, or an owner"
 	}
-	card.Who = terms(message, func(c schemas.Component) term { return term{Text: who[restrictionOf(c)]} })
-	card.Capability = terms(message, func(c schemas.Component) term { return term{Text: cmp.Or(string(c.RequiredCapability), "None")} })
-	card.Expiry = terms(message, func(c schemas.Component) term { return term{At: c.ExpiresAt} })
-	return card, err
+	c.Who = terms(message, func(c schemas.Component) term { return term{Text: who[restrictionOf(c)]} })
+	c.Capability = terms(message, func(c schemas.Component) term {
+		return term{Text: cmp.Or(needed[c.RequiredCapability], "The right to "+string(c.RequiredCapability))}
+	})
+	c.Expiry = terms(message, func(c schemas.Component) term { return term{At: c.ExpiresAt} })
+	if c.Message.ContentMD, err = v.WithNames(message.ContentMD); err != nil {
+		return nil, err
+	}
+	c.Place, err = v.channelName(c.ChannelID)
+	return c, err
 }
 
 // restrictionOf takes into account that "Always allow" is for owners, whatever its button says.
@@ -122,26 +126,59 @@ func (v *pageView) newControl(component schemas.Component, denial string) (c con
 	}
 	switch {
 	case c.State != schemas.ComponentActive:
-		c.WhyNot = "This is " + string(c.State) + "."
+		c.WhyNot = because("component_inactive")
+		c.Form.values = nil // what was not sent must not pass for the answer that was
 	case denial == "component_restricted" && restrictionOf(component) == schemas.RestrictedOwner:
 		c.WhyNot = "Only for owners."
 	case denial != "":
 		c.WhyNot = because(denial)
 	}
-	if !c.UsedBy.IsZero() {
-		c.UsedByName, err = v.Name(c.UsedBy)
-	}
-	return c, err
+	return c, nil
 }
 
 // PicksOne reports whether a select takes exactly one option.
 func (c control) PicksOne() bool { return *c.Select.MinValues == 1 && *c.Select.MaxValues == 1 }
 
-// State changes when the post must be drawn anew. Until then a live page leaves it alone.
-func (p post) State() string {
-	state := []string{fmt.Sprint(p.Version)}
-	for _, c := range p.Controls {
-		state = append(state, c.WhyNot)
+// Count says how many options a select takes.
+func (c control) Count() string {
+	if *c.Select.MinValues == *c.Select.MaxValues {
+		return fmt.Sprint(*c.Select.MaxValues)
 	}
-	return strings.Join(state, "|")
+	return fmt.Sprintf("%d to %d", *c.Select.MinValues, *c.Select.MaxValues)
+}
+
+// Control returns the control that an answer was given with.
+func (c *card) Control(answer schemas.CardAnswer) control {
+	return c.Controls[slices.IndexFunc(c.Controls, func(other control) bool { return other.ID == answer.ComponentID })]
+}
+
+// Closure says in a word and a sentence why a card is no longer open.
+func (c *card) Closure() (closure struct{ Word, Why string }) {
+	has := func(state schemas.ComponentState) bool {
+		return slices.ContainsFunc(c.Controls, func(other control) bool { return other.State == state })
+	}
+	switch {
+	case !c.Message.DeletedAt.IsZero():
+		closure.Word, closure.Why = "Deleted", "This card was deleted."
+	case has(schemas.ComponentUsed):
+		closure.Word = "Closed"
+	case has(schemas.ComponentExpired):
+		closure.Word, closure.Why = "Expired", "Its time ran out."
+	case c.Run != nil && (c.Run.State == schemas.RunCancelled || !c.Run.CancelRequestedAt.IsZero()):
+		closure.Word, closure.Why = "Cancelled", "Its run was cancelled."
+	case c.Run != nil && !c.Run.EndedAt.IsZero():
+		closure.Word, closure.Why = "Closed", "Its run has ended."
+	default:
+		closure.Word, closure.Why = "Closed", "The agent took it back, or someone replied with a message."
+	}
+	return closure
+}
+
+// Revision changes when the card must be drawn anew.
+func (c *card) Revision() (string, error) {
+	var whyNot []string
+	for _, shown := range c.Controls {
+		whyNot = append(whyNot, shown.WhyNot)
+	}
+	return revision(c.Message.Version, c.Answers, c.Open, c.Closure(), whyNot)
 }

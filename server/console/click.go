@@ -23,7 +23,10 @@ func click(v *pageView) error {
 	_, err = v.client.CreateInteraction(v.ctx, idOf(v.field("form")), schemas.InteractionCreate{
 		ClientInteractionID: idOf(v.field("client_id")), SeenMessageVersion: &seen, Values: values,
 	})
-	if schemas.IsProblem(err, schemas.CodeVersionConflict) {
+	switch {
+	case schemas.IsProblem(err, schemas.CodeComponentUsed, schemas.CodeNotFound): // the second, if the card was deleted
+		return tooLate()
+	case schemas.IsProblem(err, schemas.CodeVersionConflict):
 		problemOf(err).Title = "The card has changed, so your answer was not sent. Read it again"
 	}
 	return err

@@ -4,27 +4,121 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"example.com/assent/schemas"
+	"example.com/assent/server/client"
 )
 
-// item is one entry of a thread or of the approvals: a message, a card or a call.
+// item is one entry of a thread or of the approvals. It is none of the three once the viewer may no longer see it.
 type item struct {
-	ID   schemas.ID
-	Post *post
-	Call *toolCall
+	ID      schemas.ID
+	Message *schemas.Message
+	Card    *card
+	Call    *toolCall
 }
 
-// byAge puts the oldest first, as an ID begins with its time.
-func byAge(a, b item) int { return a.ID.Compare(b.ID) }
+func (it item) open() bool { return it.Card != nil && it.Card.Open || it.Call != nil && it.Call.Open() }
+
+func (it item) thread() schemas.ID {
+	switch {
+	case it.Card != nil:
+		return it.Card.Message.ThreadID
+	case it.Call != nil:
+		return it.Call.ThreadID
+	}
+	return schemas.ID{}
+}
+
+// maxShown is the most cards and calls that a live page holds on to.
+const maxShown = 50
+
+// shown returns the cards and calls that must be on the page: those that a live page has already,
+// or the one that a link is for.
+func (v *pageView) shown() []schemas.ID {
+	var ids []schemas.ID
+	for text := range strings.SplitSeq(v.Param("shown"), ",") {
+		if id := idOf(text); !id.IsZero() && len(ids) < maxShown {
+			ids = append(ids, id)
+		}
+	}
+	return distinct(ids)
+}
+
+func distinct(ids []schemas.ID) (once []schemas.ID) {
+	for _, id := range ids {
+		if !slices.Contains(once, id) {
+			once = append(once, id)
+		}
+	}
+	return once
+}
+
+// items returns the cards and calls with these IDs, in that order.
+func (v *pageView) items(ids []schemas.ID) ([]item, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	items, texts := make([]item, len(ids)), make([]string, len(ids))
+	for i, id := range ids {
+		items[i].ID, texts[i] = id, id.String()
+	}
+	these := client.Query("ids", strings.Join(texts, ","))
+	cards, err := v.client.ListCards(v.ctx, these, wholePages)
+	if err != nil {
+		return nil, err
+	}
+	denied, err := v.ask(clicks(cards.Items)...)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range cards.Items {
+		if items[slices.Index(ids, c.Message.ID)].Card, err = v.newCard(c, denied); err != nil {
+			return nil, err
+		}
+	}
+	calls, err := v.client.ListCalls(v.ctx, these, wholePages)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range calls.Items {
+		if items[slices.Index(ids, c.ID)].Call, err = v.newCall(c); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+// loadItem loads the page of one card or call.
+func loadItem(v *pageView) (any, error) {
+	if err := v.follow(""); err != nil {
+		return nil, err
+	}
+	if !v.id().IsZero() {
+		items, err := v.items([]schemas.ID{v.id()})
+		if err != nil {
+			return nil, err
+		}
+		if it := items[0]; it.Card != nil || it.Call != nil {
+			return it, nil
+		}
+	}
+	return nil, schemas.NewProblem(schemas.CodeNotFound,
+		"There is no such card or call, or it is not for you to see. Are you signed in as the person whom the link was meant for?")
+}
 
 // revision sums up what an item shows. A live page leaves the item alone until that changes.
-func revision(shown ...any) string {
-	sum := sha256.Sum256(fmt.Append(nil, shown))
-	return fmt.Sprintf("%x", sum[:16])
+func revision(shown ...any) (string, error) {
+	text, err := json.Marshal(shown)
+	return fmt.Sprintf("%.16x", sha256.Sum256(text)), err
 }
 
-var tooLate = &schemas.Problem{Status: http.StatusConflict, Title: "Your answer came too late, and does not count"}
+func tooLate() error {
+	return &schemas.Problem{Status: http.StatusConflict, Title: "Your answer came too late, and does not count"}
+}
 
 // Refusal returns the problem with the form of that key, if it was just sent. It is shown beside the form.
 func (v *pageView) Refusal(key string) *schemas.Problem {

@@ -40,7 +40,7 @@ var _ = Describe("The console's pages", func() {
 	It("takes its reasons from the rules in force, and has nothing audited for looking", func() {
 		AskApproval(s.As("alex"), s.As("pilot"), s.Thread("General"))
 		s.Apply(Overlay(`@id("freeze") @reason("change_freeze") forbid (principal, action == Action::"agent.invoke", resource);`))
-		Expect(s.send("alex", s.threadPath(), nil)).To(show(http.StatusOK, "Reason: change_freeze."))
+		Expect(s.send("alex", s.threadPath(), nil)).To(show(http.StatusOK, "Reason: change freeze."))
 		Expect(s.send("sam", s.threadPath(), nil)).To(show(http.StatusOK, "Your level here is too low.", "Alex, who started the run"))
 		Expect(s.send("sam", "/console/channels", nil)).To(show(http.StatusOK, "General", "with Writer"))
 		Expect(Must(s.As("owner").ListAudit(ctx, client.Query("decision", "deny"))).Items).To(BeEmpty())

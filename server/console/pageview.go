@@ -118,7 +118,7 @@ func (v *pageView) fail(err error) {
 	v.Feed = ""
 	switch v.Problem = problemOf(err); {
 	case v.Problem.Code == schemas.CodeUnauthenticated:
-		v.redirect(signInPath + back)
+		v.redirect(signInPath + back + v.ended())
 		return
 	case v.Problem.Code == schemas.CodeStepUpRequired && v.r.Method != http.MethodPost:
 		v.redirect(home + "step-up" + back)
@@ -129,6 +129,17 @@ func (v *pageView) fail(err error) {
 	if err := v.render(name); err != nil {
 		http.Error(v.w, problemOf(err).Title, http.StatusInternalServerError)
 	}
+}
+
+// ended returns the parameter with which the sign-in page tells someone why they are there.
+func (v *pageView) ended() string {
+	switch {
+	case v.r.Method == http.MethodPost:
+		return "&ended=unsent"
+	case v.cookie(sessionCookie) != "":
+		return "&ended=1"
+	}
+	return ""
 }
 
 func (v *pageView) redirect(path string) { http.Redirect(v.w, v.r, path, http.StatusSeeOther) }

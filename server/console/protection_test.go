@@ -64,9 +64,10 @@ var _ = Describe("The console's protections", func() {
 		out := s.send("alex", "/console/sign-out", fields("do", "sign-out"))
 		Expect(out).To(redirectTo("/console/sign-in"))
 		Expect(out.Cookies).To(HaveEach(HaveField("MaxAge", -1)))
-		for _, person := range []string{"alex", ""} {
-			Expect(s.send(person, "/console/channels", nil)).To(redirectTo("/console/sign-in?next=%2Fconsole%2Fchannels"))
-		}
+		const signIn = "/console/sign-in?next=%2Fconsole%2Fchannels"
+		Expect(s.send("", "/console/channels", nil)).To(redirectTo(signIn))
+		Expect(s.send("alex", "/console/channels", nil)).To(redirectTo(signIn + "&ended=1"))
+		Expect(s.send("alex", "/console/channels", fields("do", "say"))).To(redirectTo(signIn + "&ended=unsent"))
 	})
 
 	It("returns only to its own pages", func() {

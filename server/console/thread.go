@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -16,8 +15,10 @@ type threadPage struct {
 	place
 	Thread schemas.Thread
 	Posts  []item
-	// Earlier is the address of the messages before these, if there are any.
+	// Earlier is the address of the messages before these, if there are any, and Kept are those of
+	// their cards and calls that must be shown all the same.
 	Earlier string
+	Kept    []item
 	// Run is the newest run, if there is one.
 	Run *schemas.Run
 	May verdicts
@@ -38,6 +39,20 @@ func loadThread(v *pageView) (_ any, err error) {
 	if err != nil {
 		return nil, err
 	}
+	questions := []question{{"message.create", "thread", v.id()}, {"agent.invoke", "thread", v.id()}}
+	if len(history.Runs) > 0 {
+		p.Run = &history.Runs[0]
+		questions = append(questions, question{"run.cancel", "run", p.Run.ID})
+	}
+	if p.May, err = v.ask(questions...); err != nil {
+		return nil, err
+	}
+	err = v.loadPosts(&p, history)
+	return p, err
+}
+
+// loadPosts puts a page's messages, cards and calls in the order of their time.
+func (v *pageView) loadPosts(p *threadPage, history schemas.ThreadHistory) error {
 	messages := history.Items
 	slices.Reverse(messages)
 	// A page has the calls from its first message to that of the next page.
@@ -52,45 +67,40 @@ func loadThread(v *pageView) (_ any, err error) {
 	}
 	calls, err := v.client.ListCalls(v.ctx, filter...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if p.Posts, err = v.callItems(calls.Items); err != nil {
-		return nil, err
-	}
-	for _, message := range messages {
-		v.names.learn(message.Author.ID, message.Author.DisplayName)
-	}
-	runs := map[schemas.ID]schemas.Run{}
-	for _, run := range history.Runs {
-		runs[run.ID], p.Run = run, cmp.Or(p.Run, &run)
-	}
-	questions := append(clicks(messages), question{"message.create", "thread", v.id()}, question{"agent.invoke", "thread", v.id()})
-	if p.Run != nil {
-		questions = append(questions, question{"run.cancel", "run", p.Run.ID})
-	}
-	if p.May, err = v.ask(questions...); err != nil {
-		return nil, err
+	var ids []schemas.ID
+	for _, call := range calls.Items {
+		ids = append(ids, call.ID)
 	}
 	for _, message := range messages {
-		shown := post{Message: message}
-		if len(message.Components) > 0 {
-			shown, err = v.newCard(message, runs[message.Components[0].RunID], p.May)
-		} else {
-			shown.Text, err = v.withNames(message.ContentMD)
+		if v.names.learn(message.Author.ID, message.Author.DisplayName); message.Kind == schemas.MessageCard {
+			ids = append(ids, message.ID)
 		}
-		if err != nil {
-			return nil, err
-		}
-		p.Posts = append(p.Posts, item{ID: shown.ID, Post: &shown})
 	}
-	slices.SortFunc(p.Posts, byAge)
-	return p, nil
+	items, err := v.items(distinct(slices.Concat(ids, v.shown())))
+	if err != nil {
+		return err
+	}
+	p.Posts = slices.Clone(items[:len(ids)])
+	p.Kept = slices.DeleteFunc(items[len(ids):], func(it item) bool { return it.thread() != v.id() })
+	for _, message := range messages {
+		if message.Kind == schemas.MessageCard {
+			continue
+		}
+		if message.ContentMD, err = v.WithNames(message.ContentMD); err != nil {
+			return err
+		}
+		p.Posts = append(p.Posts, item{ID: message.ID, Message: &message})
+	}
+	slices.SortFunc(p.Posts, func(a, b item) int { return a.ID.Compare(b.ID) }) // an ID begins with its time
+	return nil
 }
 
 func mention(id string) string { return "<@" + id + ">" }
 
-// withNames writes a text's mentions as people read them.
-func (v *pageView) withNames(text string) (string, error) {
+// WithNames writes a text's mentions as people read them.
+func (v *pageView) WithNames(text string) (string, error) {
 	var pairs []string
 	for _, id := range schemas.Mentions(text) {
 		name, err := v.Name(id)
@@ -103,12 +113,12 @@ func (v *pageView) withNames(text string) (string, error) {
 }
 
 func say(v *pageView) error {
-	text := v.field("content_md")
-	if agent := v.field("to"); agent != "" && strings.TrimSpace(text) != "" {
+	text, agent := v.field("content_md"), v.field("to")
+	if agent != "" && strings.TrimSpace(text) != "" {
 		text = mention(agent) + " " + text
 	}
-	v.next = v.r.URL.Path + "#say"
-	_, err := v.client.CreateMessage(v.ctx, v.id(), schemas.MessageCreate{ClientMsgID: idOf(v.field("client_id")), ContentMD: text})
+	v.next += "#say"
+	_, err := v.client.CreateMessage(v.ctx, v.id(), schemas.MessageCreate{ClientMsgID: idOf(v.field("client_id")), ContentMD: text, NoTrigger: agent == ""})
 	return err
 }
 

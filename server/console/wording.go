@@ -17,7 +17,7 @@ var wording = template.FuncMap{
 	"exact":   exact,
 	"gave":    func(choice any) string { return gave[fmt.Sprint(choice)] },
 	"shortID": shortID,
-	"words":   func(code any) string { return strings.ReplaceAll(fmt.Sprint(code), "_", " ") },
+	"words":   words,
 	"isTrue":  func(flag *bool) bool { return flag != nil && *flag },
 	"list":    func(items ...string) []string { return items },
 	"json": func(value any) (string, error) {
@@ -74,8 +74,10 @@ var reasons = map[string]string{
 	"unanswered":                          "It did not get its approvals in time.",
 }
 
+func words(code any) string { return strings.ReplaceAll(fmt.Sprint(code), "_", " ") }
+
 // because puts a reason into a sentence. A site's own rules bring reasons that only they know.
-func because(reason string) string { return cmp.Or(reasons[reason], "Reason: "+reason+".") }
+func because(reason string) string { return cmp.Or(reasons[reason], "Reason: "+words(reason)+".") }
 
 // shortID returns the end of an ID, which is its random part.
 func shortID(id schemas.ID) string { return id.String()[28:] }
