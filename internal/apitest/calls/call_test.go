@@ -210,8 +210,8 @@ var _ = Describe("A call", func() {
 
 	It("takes no outcome from the agent if a gateway sent it on", func() {
 		var sent calls.Result
+		token := calls.Token{Credential: signin.Authenticate(Must(site.Store.Directory.View(ctx)), tool.Bearer)}
 		Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) (err error) {
-			token := calls.Token{Credential: signin.Authenticate(*u.Dir, tool.Bearer)}
 			sent, err = calls.Make(ctx, u.Authz, token, calls.Input{Tool: "shop/refund", Arguments: []byte(small), Forwarded: true, Admit: func() error { return nil }})
 			return err
 		})).To(Succeed())
