@@ -104,6 +104,18 @@ forbid (
 unless { principal.scopes.contains("access:evaluate") }
 unless { context has app && context.app == principal };
 
+// The entities of a site's own types belong to its application. An owner may look at them.
+@id("scope-entities-write")
+@reason("scope_missing")
+@outcome("scope_missing")
+forbid (
+  principal,
+  action in [Action::"entity.write", Action::"entity.read"],
+  resource
+)
+unless { principal is App && principal.scopes.contains("entities:write") }
+unless { action == Action::"entity.read" && context.holds.contains("owner") };
+
 @id("needs-session")
 @reason("step_up_not_possible")
 forbid (

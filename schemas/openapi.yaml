@@ -760,6 +760,36 @@ paths:
         '422': {$ref: '#/components/responses/Refusal'}
         default: {$ref: '#/components/responses/Failure'}
 
+  /api/v1/entities:
+    post:
+      operationId: writeEntities
+      summary: Write and delete entities of the site's own types, all or none
+      tags: [Rights]
+      x-action: entity.write
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EntityBatch'}}}}
+      responses:
+        '204': {description: Done}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      operationId: listEntities
+      summary: List the stored entities of one type, by ID
+      tags: [Rights]
+      x-action: entity.read
+      x-rate-class: rl.read
+      parameters:
+        - {$ref: '#/components/parameters/Cursor'}
+        - {$ref: '#/components/parameters/Limit'}
+        - {name: type, in: query, required: true, schema: {type: string}}
+        - {name: id, in: query, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/SiteEntityList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
   /api/v1/spaces:
     post:
       operationId: createSpace
@@ -2327,8 +2357,8 @@ components:
     AppScope:
       description: A part of the API that an app may use.
       type: string
-      enum: ['users:read', 'messages:read', 'messages:write', 'access:evaluate', 'audit:read', 'directory:write']
-      x-enum-varnames: [ScopeUsersRead, ScopeMessagesRead, ScopeMessagesWrite, ScopeAccessEvaluate, ScopeAuditRead, ScopeDirectoryWrite]
+      enum: ['users:read', 'messages:read', 'messages:write', 'access:evaluate', 'audit:read', 'directory:write', 'entities:write']
+      x-enum-varnames: [ScopeUsersRead, ScopeMessagesRead, ScopeMessagesWrite, ScopeAccessEvaluate, ScopeAuditRead, ScopeDirectoryWrite, ScopeEntitiesWrite]
     App:
       description: An integration that is not an agent.
       type: object
@@ -3522,6 +3552,8 @@ components:
         subject_id: {type: string, format: uuid}
         site_subject: {type: string}
         site_resource: {type: string}
+        entities_written: {type: array, items: {type: string}}
+        entities_deleted: {type: array, items: {type: string}}
         target_id: {type: string, format: uuid}
         level: {$ref: '#/components/schemas/Level'}
         capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}}
@@ -3568,6 +3600,37 @@ components:
         first_bad_seq: {type: integer, format: int64}
 
     # Decision API
+    EntityUID:
+      description: The name of an entity. Its type is written as the schema does, such as `Shop::Order`.
+      type: object
+      additionalProperties: false
+      required: [type, id]
+      properties:
+        type: {type: string, minLength: 1, maxLength: 200, format: plain-line}
+        id: {type: string, minLength: 1, maxLength: 256}
+    SiteEntity:
+      description: An entity of one of the site's own types, as in `entities.json`.
+      type: object
+      additionalProperties: false
+      required: [uid]
+      properties:
+        uid: {$ref: '#/components/schemas/EntityUID', x-go-name: UID}
+        attrs: {type: object, x-go-type: jsontext.Value}
+        parents: {type: array, items: {$ref: '#/components/schemas/EntityUID'}}
+        tags: {type: object, x-go-type: jsontext.Value}
+    SiteEntityList:
+      description: A page of SiteEntity items.
+      type: object
+      x-go-type: Page[SiteEntity]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/SiteEntity'}}, next_cursor: {type: string}}
+    EntityBatch:
+      description: Entities to create or replace whole, and entities to delete. None may be named twice.
+      type: object
+      additionalProperties: false
+      properties:
+        write: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/SiteEntity'}}
+        delete: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/EntityUID'}}
     Entity:
       description: >-
         A subject (`user`, `agent`, `app`) or a resource (`instance`, `space`, `channel`, `thread`, `message`, `run`,

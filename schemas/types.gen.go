@@ -9,6 +9,7 @@ const (
 	ScopeAccessEvaluate AppScope = "access:evaluate"
 	ScopeAuditRead      AppScope = "audit:read"
 	ScopeDirectoryWrite AppScope = "directory:write"
+	ScopeEntitiesWrite  AppScope = "entities:write"
 	ScopeMessagesRead   AppScope = "messages:read"
 	ScopeMessagesWrite  AppScope = "messages:write"
 	ScopeUsersRead      AppScope = "users:read"
@@ -22,6 +23,8 @@ func (e AppScope) Valid() bool {
 	case ScopeAuditRead:
 		return true
 	case ScopeDirectoryWrite:
+		return true
+	case ScopeEntitiesWrite:
 		return true
 	case ScopeMessagesRead:
 		return true
@@ -1146,13 +1149,15 @@ type AuditDetails struct {
 	Choice     string `json:"choice,omitzero"`
 
 	// ComponentType The kind of control.
-	ComponentType ComponentType `json:"component_type,omitzero"`
-	ExpiresAt     Time          `json:"expires_at,omitzero"`
-	ExternalID    string        `json:"external_id,omitzero"`
-	GrantID       ID            `json:"grant_id,omitzero"`
-	GroupID       ID            `json:"group_id,omitzero"`
-	InteractionID ID            `json:"interaction_id,omitzero"`
-	Labels        []string      `json:"labels,omitzero"`
+	ComponentType   ComponentType `json:"component_type,omitzero"`
+	EntitiesDeleted []string      `json:"entities_deleted,omitzero"`
+	EntitiesWritten []string      `json:"entities_written,omitzero"`
+	ExpiresAt       Time          `json:"expires_at,omitzero"`
+	ExternalID      string        `json:"external_id,omitzero"`
+	GrantID         ID            `json:"grant_id,omitzero"`
+	GroupID         ID            `json:"group_id,omitzero"`
+	InteractionID   ID            `json:"interaction_id,omitzero"`
+	Labels          []string      `json:"labels,omitzero"`
 
 	// Level How much a principal may do at a place, in ascending order.
 	Level      Level  `json:"level,omitzero"`
@@ -1742,11 +1747,23 @@ type Entity struct {
 	Type       string         `json:"type"`
 }
 
+// EntityBatch Entities to create or replace whole, and entities to delete. None may be named twice.
+type EntityBatch struct {
+	Delete []EntityUID  `json:"delete,omitzero"`
+	Write  []SiteEntity `json:"write,omitzero"`
+}
+
 // EntityResults The subjects or resources that were found.
 type EntityResults struct {
 	// Page Where a search goes on. An empty token ends it.
 	Page    NextPage `json:"page"`
 	Results []Entity `json:"results"`
+}
+
+// EntityUID The name of an entity. Its type is written as the schema does, such as `Shop::Order`.
+type EntityUID struct {
+	ID   string `json:"id"`
+	Type string `json:"type"`
 }
 
 // Evaluation A decision.
@@ -2597,6 +2614,19 @@ type SettingsPayload struct {
 	ChannelID       ID    `json:"channel_id"`
 	SettingsVersion int64 `json:"settings_version"`
 }
+
+// SiteEntity An entity of one of the site's own types, as in `entities.json`.
+type SiteEntity struct {
+	Attrs   jsontext.Value `json:"attrs,omitzero"`
+	Parents []EntityUID    `json:"parents,omitzero"`
+	Tags    jsontext.Value `json:"tags,omitzero"`
+
+	// UID The name of an entity. Its type is written as the schema does, such as `Shop::Order`.
+	UID EntityUID `json:"uid"`
+}
+
+// SiteEntityList A page of SiteEntity items.
+type SiteEntityList = Page[SiteEntity]
 
 // SourceKind A grant to the principal, a grant to one of its groups, or a rule such as the owner's.
 type SourceKind string

@@ -81,6 +81,19 @@ func (c *contest) round(ctx context.Context, duration time.Duration, counts bool
 	return nil
 }
 
+// takeTurns runs every round. A shared machine's speed drifts within seconds, so many short turns are
+// fairer than a few long ones.
+func (b *bench) takeTurns(ctx context.Context, part string, c *contest) error {
+	rounds := 3 * b.rounds
+	for round := range rounds + 1 {
+		log.Printf("%s: round %d of %d, after one to warm up", part, round, rounds)
+		if err := c.round(ctx, b.duration, round > 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (b *bench) decisions(ctx context.Context) error {
 	var c contest
 	defer func() {
@@ -94,13 +107,8 @@ func (b *bench) decisions(ctx context.Context) error {
 	c.trials = slices.DeleteFunc(c.trials, func(t *trial) bool {
 		return !strings.Contains(fmt.Sprintf("%s/%d", t.name, t.load.connections), b.only)
 	})
-	// A shared machine's speed drifts within seconds, so many short turns are fairer than a few long ones.
-	rounds := 3 * b.rounds
-	for round := range rounds + 1 {
-		log.Printf("decisions: round %d of %d, after one to warm up", round, rounds)
-		if err := c.round(ctx, b.duration, round > 0); err != nil {
-			return err
-		}
+	if err := b.takeTurns(ctx, "decisions", &c); err != nil {
+		return err
 	}
 	if printTrials(c.trials); b.only != "" {
 		return nil

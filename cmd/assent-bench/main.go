@@ -44,7 +44,7 @@ func main() {
 	flag.StringVar(&b.baseline, "baseline", "", "in place of the parts, compare decisions and clicks with those of this earlier `PROGRAM`")
 	flag.StringVar(&b.opa, "opa", "", "OPA's `PROGRAM`; without it OPA is left out")
 	flag.StringVar(&b.spicedb, "spicedb", "", "SpiceDB's `PROGRAM`; without it SpiceDB is left out")
-	flag.StringVar(&b.parts, "parts", "decisions,clicks,calls,operations", "the parts to run")
+	flag.StringVar(&b.parts, "parts", "decisions,entities,clicks,calls,operations", "the parts to run")
 	flag.StringVar(&b.only, "only", "", "run only the loads of decisions whose name and connections, as in \"OPA/64\", hold this `TEXT`")
 	flag.StringVar(&b.chart, "chart", "", "draw the rates of decisions in this SVG `FILE`")
 	flag.DurationVar(&b.duration, "duration", time.Second, "how long each load of decisions lasts")
@@ -63,8 +63,8 @@ func main() {
 func (b *bench) run(ctx context.Context) (err error) {
 	parts := strings.Split(b.parts, ",")
 	for _, part := range parts {
-		if !slices.Contains([]string{"decisions", "clicks", "calls", "operations"}, part) {
-			return fmt.Errorf("-parts: %q is none of decisions, clicks, calls and operations", part)
+		if !slices.Contains([]string{"decisions", "entities", "clicks", "calls", "operations"}, part) {
+			return fmt.Errorf("-parts: %q is none of decisions, entities, clicks, calls and operations", part)
 		}
 	}
 	if min(b.rounds, b.cards, b.scale, int(b.duration)) < 1 {
@@ -87,6 +87,9 @@ func (b *bench) run(ctx context.Context) (err error) {
 	}
 	if slices.Contains(parts, "decisions") {
 		err = b.decisions(ctx)
+	}
+	if err == nil && slices.Contains(parts, "entities") {
+		err = b.entities(ctx)
 	}
 	if err == nil && slices.Contains(parts, "clicks") {
 		err = b.clicks(ctx)

@@ -18,16 +18,41 @@ import (
 func policyCommand() *cobra.Command {
 	policy := policycmd.New(compareLive)
 	policy.PersistentPreRun = func(*cobra.Command, []string) { tuneCollector(toolGrowth) }
-	policy.AddCommand(policycmd.WithOutput(&cobra.Command{
+	policy.AddCommand(applyCommand(), shadowCommand())
+	return policy
+}
+
+func applyCommand() *cobra.Command {
+	var asShadow bool
+	cmd := policycmd.WithOutput(&cobra.Command{
 		Use:   "apply DIR",
 		Short: "Check, test and prove a folder, and put it in force on every node",
 		Args:  cobra.ExactArgs(1),
 	}, func(cmd *cobra.Command, out *policycmd.Output, args []string) error {
 		return withNode(func(cmd *cobra.Command, n *node, args []string) error {
+			if asShadow {
+				return policycmd.ApplyShadow(cmd.Context(), out, policycmd.Source(args[0]), n.store)
+			}
 			return policycmd.Apply(cmd.Context(), out, policycmd.Source(args[0]), n.store)
 		})(cmd, args)
-	}))
-	return policy
+	})
+	cmd.Flags().BoolVar(&asShadow, "shadow", false, "enforce nothing of DIR, but decide every request by it as well and count where it differs")
+	return cmd
+}
+
+func shadowCommand() *cobra.Command {
+	var end bool
+	cmd := policycmd.WithOutput(&cobra.Command{
+		Use:   "shadow",
+		Short: "Show where the folder of apply --shadow has differed from the rules in force",
+		Args:  cobra.NoArgs,
+	}, func(cmd *cobra.Command, out *policycmd.Output, args []string) error {
+		return withNode(func(cmd *cobra.Command, n *node, _ []string) error {
+			return policycmd.ShowShadow(cmd.Context(), out, n.store, end)
+		})(cmd, args)
+	})
+	cmd.Flags().BoolVar(&end, "end", false, "then end the shadow, and drop its counts")
+	return cmd
 }
 
 // liveSamples is how many principals and channels are named for each kind of change.

@@ -30,6 +30,7 @@ type Settings struct {
 	Run         Run         `key:"run"`
 	Component   Component   `key:"component"`
 	Calls       Calls       `key:"calls"`
+	Entities    Entities    `key:"entities"`
 	Message     Message     `key:"message"`
 	Project     Project     `key:"project"`
 	Sync        Sync        `key:"sync"`
@@ -144,6 +145,12 @@ type Calls struct {
 	ReceiptTTL       time.Duration `key:"receipt_ttl" default:"60s" doc:"Lifetime of a receipt."`
 	TokenTTL         time.Duration `key:"token_ttl" default:"720h" doc:"Lifetime of a call token that names no expiry."`
 	Retention        time.Duration `key:"retention" default:"9600h" doc:"How long a stored call keeps its arguments, note and comments."`
+}
+
+// Entities holds the limits of the entities of a site's own types.
+type Entities struct {
+	MaxBytes            int `key:"max_bytes" default:"65536" doc:"Largest stored entity, as JSON."`
+	MaxSearchCandidates int `key:"max_search_candidates" default:"10000" doc:"About how many entities of a site's own type one page of a search tries."`
 }
 
 // Message holds the limits of messages.

@@ -345,6 +345,17 @@ func (c *Client) CreateDM(ctx context.Context, body schemas.DMCreate, opts ...Op
 	return answer, err
 }
 
+// ListEntities calls GET /api/v1/entities: list the stored entities of one type, by ID.
+func (c *Client) ListEntities(ctx context.Context, opts ...Option) (answer schemas.SiteEntityList, err error) {
+	err = c.do(ctx, "GET", "/api/v1/entities", nil, &answer, opts)
+	return answer, err
+}
+
+// WriteEntities calls POST /api/v1/entities: write and delete entities of the site's own types, all or none.
+func (c *Client) WriteEntities(ctx context.Context, body schemas.EntityBatch, opts ...Option) error {
+	return c.do(ctx, "POST", "/api/v1/entities", body, nil, opts)
+}
+
 // ListEvents calls GET /api/v1/events: read the events after a sequence number.
 func (c *Client) ListEvents(ctx context.Context, opts ...Option) (answer schemas.EventPage, err error) {
 	err = c.do(ctx, "GET", "/api/v1/events", nil, &answer, opts)

@@ -3,7 +3,6 @@ package decisionapi
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -11,6 +10,7 @@ import (
 	"example.com/assent/engine/tools/explain"
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
+	"example.com/assent/store/authz"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/threads"
 )
@@ -65,21 +65,14 @@ func auditEvaluation(r *api.Request, in *schemas.EvaluationRequest, subject sche
 	resource, details := schemas.AuditResource{Kind: api.KindInstance}, schemas.AuditDetails{SubjectID: subject}
 	siteSubject, siteResource := r.Dir.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type)
 	if siteSubject != "" {
-		details = schemas.AuditDetails{SiteSubject: siteEntity(string(siteSubject), in.Subject.ID)}
+		details = schemas.AuditDetails{SiteSubject: authz.SiteEntity(siteSubject, in.Subject.ID)}
 	}
 	if siteResource != "" {
-		details.SiteResource = siteEntity(string(siteResource), in.Resource.ID)
+		details.SiteResource = authz.SiteEntity(siteResource, in.Resource.ID)
 	} else if in.Resource.Type != api.KindInstance {
 		resource = schemas.AuditResource{Kind: in.Resource.Type, ID: api.IDOrNowhere(in.Resource.ID)}
 	}
 	r.Authz.AuditAllowed(directory.Question{Caller: r.Caller, Action: in.Action.Name}, decision, resource, details)
-}
-
-// maxAuditedIDChars keeps a batch that repeats one huge ID from filling the audit log.
-const maxAuditedIDChars = 256
-
-func siteEntity(entityType, id string) string {
-	return fmt.Sprintf("%s::%.*q", entityType, maxAuditedIDChars, id)
 }
 
 // sees reports whether the caller may know of a place.

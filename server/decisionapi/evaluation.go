@@ -10,6 +10,7 @@ import (
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
+	"example.com/assent/store/authz"
 	"example.com/assent/store/directory"
 )
 
@@ -18,6 +19,7 @@ type inquiry struct {
 	directory.Question
 	// foreign is set instead for an action on a site's own types.
 	foreign *engine.Request
+	access  *engine.AccessRequest // what foreign was made of
 	// denial is the reason why there is nothing to ask, and so the answer is no.
 	denial string
 }
@@ -104,18 +106,20 @@ func readInvocation(action schemas.Action, q *directory.Question) error {
 }
 
 func inquireForeign(r *api.Request, in *schemas.EvaluationRequest, q directory.Question) (inquiry, error) {
-	request, err := r.Dir.Rules.Request(&engine.AccessRequest{
+	access := &engine.AccessRequest{
 		Subject:  engine.AccessEntity{Type: in.Subject.Type, ID: in.Subject.ID, Properties: in.Subject.Properties},
 		Resource: engine.AccessEntity{Type: in.Resource.Type, ID: in.Resource.ID, Properties: in.Resource.Properties},
 		Action:   in.Action.Name, ActionProperties: in.Action.Properties, Context: in.Context, Facts: *r.Dir.Facts(q),
-	})
+		Stored: &r.Dir.Entities,
+	}
+	request, err := r.Dir.Rules.Request(access)
 	switch {
 	case errors.Is(err, engine.ErrUnknown):
-		return inquiry{Question: q, denial: "unknown_entity"}, nil
+		return inquiry{Question: q, denial: authz.ReasonUnknownEntity}, nil
 	case err != nil:
 		return inquiry{}, schemas.Invalid("", schemas.FindingInvalid, err.Error())
 	}
-	return inquiry{Question: q, foreign: &request}, nil
+	return inquiry{Question: q, foreign: &request, access: access}, nil
 }
 
 // answer decides an inquiry. Searches leave no trace of the candidates that they try.
@@ -126,7 +130,7 @@ func answer(r *api.Request, q inquiry, traced bool) engine.Decision {
 	case q.denial != "":
 		return engine.Decision{Reason: q.denial}
 	case q.foreign != nil && traced:
-		return r.Authz.EvaluateRequest(*q.foreign)
+		return r.Authz.EvaluateRequest(q.Question, q.access, *q.foreign)
 	case q.foreign != nil:
 		return r.Dir.Rules.Evaluate(*q.foreign)
 	case traced:

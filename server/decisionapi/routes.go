@@ -1,4 +1,4 @@
-// Package decisionapi serves the AuthZEN decision API.
+// Package decisionapi serves the AuthZEN decision API, and the entities that it reads.
 package decisionapi
 
 import "example.com/assent/server/api"
@@ -12,6 +12,8 @@ func Routes() api.Routes {
 		"searchSubjects":          api.WithBody(searchSubjects),
 		"searchResources":         api.WithBody(searchResources),
 		"searchActions":           api.WithBody(searchActions),
+		"writeEntities":           api.Changing(api.WithBody(writeEntities)),
+		"listEntities":            api.Bare(listEntities),
 		"explainPolicy":           api.WithBody(explainPolicy),
 	}
 }

@@ -92,6 +92,16 @@ func search[T any](
 ) (schemas.Page[T], error) {
 	question := schemas.EvaluationRequest{Subject: in.Subject, Action: in.Action, Resource: in.Resource, Context: in.Context}
 	list, failure := json.Marshal(question)
+	scan := boundedScan{r: r, list: r.Op.ID + string(list)}
+	token, err := scan.open(in.Page.Token)
+	if err != nil {
+		return schemas.Page[T]{}, err
+	}
+	// Of the site's own entities there may be millions, and no grant narrows them down.
+	subject, resource := r.Dir.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type)
+	if r.Op.ID == "searchSubjects" && subject != "" || r.Op.ID == "searchResources" && resource != "" {
+		all = scan.of(all)
+	}
 	page, err := api.List[string, string, T]{
 		Fetch: all,
 		Key:   func(id string) string { return id },
@@ -105,13 +115,14 @@ func search[T any](
 			}
 			return result, err == nil && answer(r, q, false).Allowed
 		},
-	}.PageAt(r.Op.ID+string(list), in.Page.Token, min(cmp.Or(in.Page.Limit, api.MaxLimit), api.MaxLimit))
+	}.PageAt(scan.list, token, min(cmp.Or(in.Page.Limit, api.MaxLimit), api.MaxLimit))
+	page.NextCursor = scan.next(page.NextCursor)
 	return page, cmp.Or(err, failure)
 }
 
 func subjectCandidates(ctx context.Context, r *api.Request, in schemas.SearchRequest) (candidates, error) {
 	if site, _ := r.Dir.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
-		return among(r.Dir.Rules.EntityIDs(site)), nil
+		return entitiesOf(r, site), nil
 	}
 	q, err := r.Locate(ctx, in.Action.Name, in.Resource.Type, api.IDOrNowhere(in.Resource.ID))
 	if !engine.IsBuiltin(in.Action.Name) || in.Resource.Type == api.KindInstance {
@@ -129,7 +140,7 @@ func subjectCandidates(ctx context.Context, r *api.Request, in schemas.SearchReq
 
 func resourceCandidates(ctx context.Context, r *api.Request, in schemas.SearchRequest, subject schemas.ID) (candidates, error) {
 	if _, site := r.Dir.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
-		return among(r.Dir.Rules.EntityIDs(site)), nil
+		return entitiesOf(r, site), nil
 	}
 	reach := r.Dir.Reach(subject)
 	// A site may permit an action of its own without any grant.

@@ -76,16 +76,17 @@ func (a *Authorizer) Evaluate(q directory.Question) engine.Decision {
 	return a.observe(Observation{Action: q.Action, Decision: a.Dir.Decide(q), question: q})
 }
 
-// EvaluateRequest is Evaluate for a question about a site's own types.
-func (a *Authorizer) EvaluateRequest(request engine.Request) engine.Decision {
-	return a.observe(Observation{Action: engine.ActionName(request.Action), Decision: a.Dir.Rules.Evaluate(request), request: &request})
+// EvaluateRequest is Evaluate for a question about a site's own types, which access has made into request.
+func (a *Authorizer) EvaluateRequest(q directory.Question, access *engine.AccessRequest, request engine.Request) engine.Decision {
+	decision := a.Dir.Rules.Evaluate(request)
+	return a.observe(Observation{Action: access.Action, Decision: decision, question: q, access: access, request: &request})
 }
 
 // ObserveCall shows the observers the decision on a tool call, whose facts q has.
-func (a *Authorizer) ObserveCall(q directory.Question, call *engine.ToolCall, decision engine.Decision) {
+func (a *Authorizer) ObserveCall(q directory.Question, call *Call, decision engine.Decision) {
 	action := engine.ActionName(engine.AnyTool) // the name of a tool that is not pinned is the caller's own text
-	if call.Tool != nil {
-		action = call.Tool.Name
+	if tool := call.Parsed.Tool; tool != nil {
+		action = tool.Name
 	}
 	a.observe(Observation{Action: action, Decision: decision, question: q, call: call})
 }
@@ -99,7 +100,7 @@ func (a *Authorizer) observe(o Observation) engine.Decision {
 	if o.Decision.Err != nil {
 		a.Log.Error("a rule failed, so the request is denied", "action", o.Action, "error", o.Decision.Err)
 	}
-	o.Time, o.Rules, o.view = a.Tx.Now, a.Dir.Rules, *a.Dir
+	o.Time, o.CorrelationID, o.Rules, o.view = a.Tx.Now, a.Tx.CorrelationID, a.Dir.Rules, *a.Dir
 	for _, observer := range a.Observers {
 		observer(o)
 	}

@@ -16,15 +16,17 @@ type Observer func(Observation)
 
 // Observation is a decision that was made.
 type Observation struct {
-	Time     schemas.Time
-	Rules    *engine.Rules
-	Action   string
-	Decision engine.Decision
+	Time          schemas.Time
+	CorrelationID string
+	Rules         *engine.Rules
+	Action        string
+	Decision      engine.Decision
 
 	view     directory.View
 	question directory.Question
 	request  *engine.Request
-	call     *engine.ToolCall
+	access   *engine.AccessRequest
+	call     *Call
 }
 
 // Requests returns what the rules were asked: one request, one for each person acted for, or none.
@@ -33,7 +35,7 @@ func (o Observation) Requests() ([]engine.Request, error) {
 		return []engine.Request{*o.request}, nil
 	}
 	if o.call != nil {
-		request, err := o.call.Request(o.view.Facts(o.question))
+		request, err := o.call.Parsed.Request(o.view.Facts(o.question))
 		return []engine.Request{request}, err
 	}
 	if o.question.Action == "" {

@@ -19,6 +19,7 @@ import (
 	"example.com/assent/store/calls"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/outbox"
+	"example.com/assent/store/shadow"
 	"example.com/assent/store/signing"
 	"example.com/assent/store/threads"
 )
@@ -67,7 +68,7 @@ func Connect(ctx context.Context, opts Options) (s *Store, err error) {
 		return nil, err
 	}
 	s.Audit, s.Events = audit.NewLog(s.DB), outbox.NewSequencer(s.DB)
-	s.Directory = directory.New(s.DB, s.Audit, threads.FollowDirectory, calls.FollowDirectory)
+	s.Directory = directory.New(s.DB, s.Audit, threads.FollowDirectory, calls.FollowDirectory, shadow.FollowDirectory)
 	threads.WatchWebhooks(s.DB, s.Directory)
 	return s, nil
 }
@@ -79,6 +80,7 @@ func (s *Store) prepareToDecide(ctx context.Context) (err error) {
 		}
 		s.Observers = append(slices.Clip(s.Observers), authz.DecisionLog(s.decisionLog, s.Log))
 	}
+	s.Observers = append(slices.Clip(s.Observers), shadow.Observe(s.DB, s.Directory))
 	if err := s.Directory.Refresh(ctx); err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 type evaluation struct {
 	auth   *authz.Authorizer
 	token  Token
+	tool   string
 	parsed *engine.ToolCall
 	// These are filled by the reads that queueFacts adds.
 	totals     []engine.Amount
@@ -25,7 +26,7 @@ type evaluation struct {
 
 func newEvaluation(auth *authz.Authorizer, token Token, tool string, arguments []byte) *evaluation {
 	limits := engine.CallLimits{MaxBytes: auth.Tx.Settings.Calls.MaxArgumentBytes, MaxDepth: auth.Tx.Settings.HTTP.MaxJSONDepth}
-	return &evaluation{auth: auth, token: token, parsed: auth.Dir.Rules.ParseCall(tool, arguments, limits)}
+	return &evaluation{auth: auth, token: token, tool: tool, parsed: auth.Dir.Rules.ParseCall(tool, arguments, limits)}
 }
 
 func (e *evaluation) queueFacts() {
@@ -41,7 +42,7 @@ func (e *evaluation) decide(approvals engine.Approvals) engine.Decision {
 
 // enforce is decide for the decision that the caller gets.
 func (e *evaluation) enforce(approvals engine.Approvals, decision engine.Decision) {
-	e.auth.ObserveCall(e.token.question(approvals), e.parsed, decision)
+	e.auth.ObserveCall(e.token.question(approvals), &authz.Call{Name: e.tool, Parsed: e.parsed, Totals: e.totals}, decision)
 }
 
 // newCall returns the call as it would be stored.

@@ -36,7 +36,7 @@ func New(db *store.DB, log *audit.Log, followers ...Follower) *Directory {
 	return d
 }
 
-// Read reads the directory once. It writes nothing and needs no secret_key, so a read-only
+// Read reads the directory once, without its entities. It writes nothing and needs no secret_key, so a read-only
 // role or a replica serves.
 func Read(ctx context.Context, config settings.Settings) (View, error) {
 	db, err := store.OpenReadOnly(ctx, store.Options{Settings: &config, Clock: time.Now})
@@ -46,7 +46,9 @@ func Read(ctx context.Context, config settings.Settings) (View, error) {
 	defer db.Close()
 	view := View{Now: db.Now(), StepUpMaxAge: config.Auth.StepUpMaxAge}
 	err = db.Upkeep(ctx, func(tx *store.Tx) (err error) {
-		view.Snapshot, _, err = catchUp(ctx, tx, Empty())
+		draft := Empty().Draft()
+		err = readFacts(ctx, tx, draft, selectAllFacts)
+		view.Snapshot = draft.Snapshot()
 		return err
 	})
 	return view, err
@@ -84,7 +86,8 @@ const (
 	selectVersion = `
 		SELECT 'version', NULL::uuid, json_build_object('version', version, 'stamp', changed_at::text, 'permissions', (
 			SELECT max((SELECT max(version) FROM fact_changes WHERE kind = k))
-			FROM unnest('{principal,grant,membership,rules}'::text[]) k))
+			FROM unnest('{principal,grant,membership,rules}'::text[]) k),
+			'entities', (SELECT max(version) FROM fact_changes WHERE kind = 'entity'), 'shadow', (SELECT id FROM shadows))
 		FROM (SELECT * FROM fact_changes ORDER BY version DESC LIMIT 1) head`
 	selectAllFacts = `SELECT kind, id, image FROM facts UNION ALL ` + selectVersion
 	// It gives no version if the reader's own place is no longer in the log. Planning it takes ten
@@ -178,12 +181,19 @@ func WithRecheck(ctx context.Context, recheck Recheck) context.Context {
 func catchUp(ctx context.Context, tx *store.Tx, before *Snapshot) (*Snapshot, map[Kind][]schemas.ID, error) {
 	if from := before.Version; from.Number != 0 {
 		draft := before.Draft()
-		if err := readFacts(ctx, tx, draft, selectChangedFacts, from.Number, from.Stamp); err != nil || draft.Changed[KindVersion] != nil {
-			return draft.Snapshot(), draft.Changed, err
+		if err := readFacts(ctx, tx, draft, selectChangedFacts, from.Number, from.Stamp); err != nil {
+			return nil, nil, err
+		}
+		if draft.Changed[KindVersion] != nil {
+			next := draft.Snapshot()
+			return next, draft.Changed, next.Entities.update(ctx, tx, from, next.Version)
 		}
 	}
 	draft := Empty().Draft()
 	err := readFacts(ctx, tx, draft, selectAllFacts)
+	if err == nil {
+		err = draft.next.Entities.load(ctx, tx, draft.next.Version)
+	}
 	return draft.Snapshot(), draft.Changed, err
 }
 

@@ -197,10 +197,7 @@ func (d *Draft) putRules(id schemas.ID, image []byte) error {
 	if err := json.Unmarshal(image, &folder); err != nil {
 		return err
 	}
-	rules, err := engine.Load(folder)
-	if err == nil {
-		err = rules.Servable()
-	}
+	rules, err := LoadRules(folder)
 	if err != nil {
 		// The snapshot must still load, or the rules could not be replaced.
 		rules, err = engine.Builtin(), fmt.Errorf("the applied rules do not load; `assent policy apply` replaces them: %w", err)

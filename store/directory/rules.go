@@ -8,8 +8,35 @@ import (
 	"example.com/assent/store"
 )
 
+// LoadRules returns the rules of a folder if a server can decide by them. Nil means the built-in rules.
+func LoadRules(folder engine.Folder) (*engine.Rules, error) {
+	if folder == nil {
+		return engine.Builtin(), nil
+	}
+	rules, err := engine.Load(folder)
+	if err == nil {
+		err = rules.Servable()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rules, nil
+}
+
 // ApplyRules puts a policy folder in force, or the built-in rules if folder is nil.
 func ApplyRules(ctx context.Context, tx *store.Tx, dir *View, folder engine.Folder) error {
+	// A million entities take seconds to check, for which the lock must not be held. One that is written
+	// meanwhile and does not fit denies the decisions that read it.
+	rules, err := LoadRules(folder)
+	if err == nil {
+		err = dir.Sync(ctx, tx)
+	}
+	if err == nil {
+		err = dir.checkEntities(rules)
+	}
+	if err != nil {
+		return err
+	}
 	c, err := Lock(ctx, tx, dir)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ type Snapshot struct {
 	Rules   *engine.Rules
 	// RulesErr says why the applied rules do not load. While it is set, everything is denied.
 	RulesErr error
+	Entities Entities
 
 	subjects    table[subject]
 	credentials table[*Credential]
@@ -39,6 +40,10 @@ type Version struct {
 	Stamp  string `json:"stamp"`
 	// Permissions is the number of the last change to principals, grants, memberships or rules.
 	Permissions int64 `json:"permissions"`
+	// Entities is the number of the last change to those.
+	Entities int64 `json:"entities"`
+	// Shadow names the rules that run as a shadow, if any do.
+	Shadow schemas.ID `json:"shadow"`
 }
 
 // Principal is a person, an agent or an app.

@@ -14,7 +14,7 @@ import (
 	"example.com/assent/store/directory"
 )
 
-// applied is the report of a folder that is now in force.
+// applied is the report of a folder that is now in force, or runs as a shadow.
 type applied struct {
 	Digest string `json:"digest"`
 	Cases  int    `json:"cases"`
@@ -26,27 +26,33 @@ type applied struct {
 // Apply puts a folder in force if it passes its checks, its cases and the proofs. Otherwise the
 // rules stay as they are.
 func Apply(ctx context.Context, out *Output, source Source, st *backend.Store) error {
-	rules, folder, report := engine.Builtin(), engine.Folder(nil), applied{}
-	if source != builtin {
-		var err error
-		if rules, report.Cases, err = vet(ctx, out, source); err != nil {
-			return err
-		}
-		folder = rules.Folder()
+	rules, cases, err := vet(ctx, out, source)
+	if err != nil {
+		return err
 	}
-	err := st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+	report, folder := applied{Digest: rules.Digest(), Cases: cases}, rules.Folder()
+	if source == builtin {
+		folder = nil
+	}
+	err = st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
 		err := directory.ApplyRules(ctx, u.Tx, u.Dir, folder)
-		mentionedLabels, mentionedGroups := rules.Mentions()
-		labels, groups := u.Dir.Names()
-		report.Digest, report.MissingLabels, report.MissingGroups = u.Dir.Rules.Digest(), without(mentionedLabels, labels), without(mentionedGroups, groups)
+		report.findMissing(rules, u.Dir)
 		return err
 	})
 	if err != nil {
 		return err
 	}
+	return out.Print(report, fmt.Sprintf("%s is in force, with the digest %s\n%s", source, report.Digest, report.remarks(source)))
+}
 
+func (report *applied) findMissing(rules *engine.Rules, dir *directory.View) {
+	mentionedLabels, mentionedGroups := rules.Mentions()
+	labels, groups := dir.Names()
+	report.MissingLabels, report.MissingGroups = without(mentionedLabels, labels), without(mentionedGroups, groups)
+}
+
+func (report *applied) remarks(source Source) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s is in force, with the digest %s\n", source, report.Digest)
 	if source != builtin && report.Cases == 0 {
 		text.WriteString("It has no cases, so its rules are untested.\n")
 	}
@@ -56,10 +62,13 @@ func Apply(ctx context.Context, out *Output, source Source, st *backend.Store) e
 	for _, group := range report.MissingGroups {
 		fmt.Fprintf(&text, "A rule names the group %q, which does not exist yet.\n", group)
 	}
-	return out.Print(report, text.String())
+	return text.String()
 }
 
 func vet(ctx context.Context, out *Output, source Source) (_ *engine.Rules, passed int, err error) {
+	if source == builtin {
+		return engine.Builtin(), 0, nil
+	}
 	rules, list, err := source.LoadCases(ctx)
 	if err == nil {
 		err = source.locate(rules.Servable())

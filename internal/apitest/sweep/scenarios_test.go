@@ -84,6 +84,12 @@ func (s *stage) scenarios() map[string]func() request {
 			return by(alex, Must(alex.CreateToken(ctx, alex.ID, schemas.TokenCreate{Name: "CI"})).ID)
 		},
 
+		"writeEntities": func() request {
+			app := Must(owner.CreateApp(ctx, schemas.AppCreate{Handle: s.name(), DisplayName: "App", Scopes: []schemas.AppScope{schemas.ScopeEntitiesWrite}}))
+			return by(s.as(app.ID)).with(schemas.EntityBatch{Write: []schemas.SiteEntity{}, Delete: []schemas.EntityUID{}})
+		},
+		"listEntities": always(request{by: owner, query: "?type=Shop::Order"}),
+
 		"createUser":           func() request { return by(owner).with(schemas.UserCreate{Handle: s.name(), DisplayName: "Robin"}) },
 		"listUsers":            always(by(alex)),
 		"createEnrollmentCode": func() request { return by(owner, s.user().ID).with(because) },
