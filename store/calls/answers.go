@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/authz"
@@ -87,7 +88,11 @@ func (c *Call) Object(dir *directory.View, reader directory.Caller, baseURL stri
 	if _, live := c.token(dir); live && object.State == schemas.CallWaiting {
 		object.Choices = slices.DeleteFunc([]schemas.CallChoice{schemas.CallOnce, schemas.CallSession, schemas.CallAlways, schemas.CallDeny},
 			func(choice schemas.CallChoice) bool {
-				return remembers(choice) && !c.Rememberable || c.answered(dir, reader.ID, choice) || !dir.Allows(c.Subject().AnswerQuestion(reader, choice))
+				if remembers(choice) && !c.Rememberable || c.answered(dir, reader.ID, choice) {
+					return true
+				}
+				decision := dir.Decide(c.Subject().AnswerQuestion(reader, choice))
+				return !decision.Allowed && decision.Outcome != engine.StepUpRequired
 			})
 	}
 	return object
