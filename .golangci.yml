@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [crosscheck, soak, typescript]
+  build-tags: [crosscheck, scale, soak, typescript]
 
 linters:
   default: standard
@@ -39,9 +39,16 @@ linters:
           deny:
             - { pkg: example.com/assent/cmd, desc: nothing imports a command }
         below-server:
-          files: ["!${base-path}/cmd/**", "!${base-path}/server/**", "!${base-path}/internal/*test/**", "!${base-path}/internal/chaos/**", "!${base-path}/internal/demo/**"]
+          files: ["!${base-path}/cmd/**", "!${base-path}/server/**", "!${base-path}/internal/*test/**", "!${base-path}/internal/chaos/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/setup/**", "!${base-path}/internal/demo/**"]
           deny:
             - { pkg: example.com/assent/server, desc: "only cmd, the demo and the suites are above server" }
+        client-of-the-api:
+          list-mode: lax
+          files: ["${base-path}/internal/cli/**", "${base-path}/internal/setup/**"]
+          allow: [example.com/assent/server/client]
+          deny:
+            - { pkg: example.com/assent/server, desc: the command line goes through the SDK }
+            - { pkg: example.com/assent/store, desc: the command line goes through the SDK }
         below-workers:
           files: ["!${base-path}/cmd/**", "!${base-path}/workers/**", "!${base-path}/internal/*test/**"]
           deny:

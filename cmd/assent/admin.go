@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"example.com/assent/cmd/assent/clientcmd"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
@@ -73,7 +74,7 @@ func codeCommand(use, short string, issue func(ctx context.Context, tx *store.Tx
 }
 
 func auditCommand() *cobra.Command {
-	audit := &cobra.Command{Use: "audit", Short: "Work with the audit log", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	audit := clientcmd.Group("audit", "Read, export and verify the audit log", clientcmd.AuditCommands()...)
 	audit.AddCommand(&cobra.Command{
 		Use:   "verify",
 		Short: "Check the audit chain, and print its head",

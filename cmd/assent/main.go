@@ -3,15 +3,19 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"example.com/assent/cmd/assent/clientcmd"
 	"example.com/assent/cmd/assent/policycmd"
 	"example.com/assent/internal/claudecode"
+	"example.com/assent/internal/cli"
 )
 
 // version is set by the build.
@@ -24,13 +28,18 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	cmd, err := rootCommand().ExecuteContextC(ctx)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "assent:", err)
+		if !errors.Is(err, cli.ErrChanges) {
+			fmt.Fprintln(os.Stderr, "assent:", err)
+		}
 		os.Exit(fail(cmd, err))
 	}
 }
 
 // fail finishes the output of a command that ended with err, and returns the exit status.
 func fail(cmd *cobra.Command, err error) int {
+	if strings.HasPrefix(cmd.CommandPath(), "assent setup") {
+		return clientcmd.SetupExitStatus(cmd, err)
+	}
 	for ; cmd != nil; cmd = cmd.Parent() {
 		switch cmd.Name() {
 		case "hook":
@@ -58,5 +67,6 @@ func rootCommand() *cobra.Command {
 		policyCommand(),
 		agentCommand(), askCommand(), mcpCommand(), callCommand(), hookCommand(),
 	)
+	root.AddCommand(clientcmd.Commands()...)
 	return root
 }

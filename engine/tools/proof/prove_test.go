@@ -58,6 +58,8 @@ var breaches = []breach{
 	{"approvals-need-approve-actions", "approve_actions", "", []string{"component-needs-capability"}},
 	{"only-owners-allow-always", "always", "", []string{"always-is-for-owners"}},
 	{"approvals-never-outlive-their-card", "use_by", "", []string{"approval-must-be-fresh"}},
+	{"the-command-line-answers-nothing", "credential: cli_session", "", []string{"command-line-never-answers"}},
+	{"only-owners-and-auditors-read-the-audit", "audit.read", "", []string{"scope-audit-read"}},
 	{"machines-never-delete-answered-approvals", "answered: true", "", []string{"answered-approvals-stay"}},
 	{"calls-need-the-right-to-invoke", "who: user-1", "", []string{"needs-trigger"}},
 	{"agents-call-only-where-they-write", "who: agent-1", "", []string{"agent-alone-needs-write"}},

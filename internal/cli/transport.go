@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"example.com/assent/schemas"
+)
+
+// transport sends a request again after a step-up or a rate limit, so that no command has to.
+type transport struct {
+	session *Session
+	next    http.RoundTripper
+}
+
+// answerTimeout is longer than the longest poll.
+const answerTimeout = 2 * time.Minute
+
+func newTransport(s *Session) transport {
+	next := http.DefaultTransport.(*http.Transport).Clone()
+	next.ResponseHeaderTimeout = answerTimeout
+	return transport{s, next}
+}
+
+func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	const maxWait = time.Minute
+	for steppedUp, waited := false, time.Duration(0); ; {
+		resp, err := t.next.RoundTrip(req)
+		// Sign-in is left alone: to wait there would only let a code go stale.
+		if err != nil || resp.StatusCode < http.StatusBadRequest || strings.Contains(req.URL.Path, "/api/v1/auth/") {
+			return resp, err
+		}
+		code, err := problemCode(resp)
+		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
+		wait := time.Duration(max(seconds, 1)) * time.Second
+		switch {
+		case err != nil:
+		case code == schemas.CodeStepUpRequired && !steppedUp:
+			steppedUp, err = true, t.session.stepUp(req.Context())
+		case code == schemas.CodeRateLimited && waited+wait <= maxWait:
+			waited, err = waited+wait, sleep(req.Context(), wait)
+		default:
+			return resp, nil
+		}
+		if req = req.Clone(req.Context()); err == nil && req.GetBody != nil {
+			req.Body, err = req.GetBody()
+		}
+		if err != nil {
+			return nil, ownError{err}
+		}
+	}
+}
+
+// problemCode reads the code of a refusal, and leaves its body to be read again.
+func problemCode(resp *http.Response) (schemas.ProblemCode, error) {
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	var problem schemas.Problem
+	_ = json.Unmarshal(body, &problem) // a proxy's answer has no code
+	return problem.Code, err
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+func (s *Session) stepUp(ctx context.Context) error {
+	code, err := s.askCode(ctx)
+	if err == nil {
+		_, err = s.api.StepUp(ctx, schemas.StepUpRequest{TOTPCode: code})
+	}
+	return wrong(err, "the code is wrong, or was used already; each works once")
+}
+
+// wrong says in words what a refused proof means.
+func wrong(err error, words string) error {
+	if schemas.IsProblem(err, schemas.CodeUnauthenticated) {
+		return errors.New(words)
+	}
+	return err
+}
+
+// ownError is a failure between two tries, which has nothing to do with the request's URL.
+type ownError struct{ error }
+
+// Explain returns a command's error as a person should read it.
+func Explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	text := err.Error()
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		if own, ok := errors.AsType[ownError](request); ok {
+			text = strings.Replace(text, request.Error(), own.Error(), 1)
+		}
+	}
+	if schemas.IsProblem(err, schemas.CodeUnauthenticated) {
+		text += "\nThe session or token has ended, or is not this server's. `assent login` opens a new session."
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = printable(line)
+	}
+	return explainedError{strings.Join(lines, "\n"), err}
+}
+
+type explainedError struct {
+	text  string
+	cause error
+}
+
+func (e explainedError) Error() string { return e.text }
+func (e explainedError) Unwrap() error { return e.cause }
