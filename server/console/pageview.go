@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
@@ -144,11 +145,14 @@ func (v *pageView) ended() string {
 
 func (v *pageView) redirect(path string) { http.Redirect(v.w, v.r, path, http.StatusSeeOther) }
 
-var templates = template.Must(template.New("").Funcs(wording).ParseFS(templateFiles, "templates/*.html"))
+// templates are parsed at first use, since every command of the binary would otherwise wait for that.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(wording).ParseFS(templateFiles, "templates/*.html"))
+})
 
 func (v *pageView) render(name string) error {
 	var html bytes.Buffer
-	if err := templates.ExecuteTemplate(&html, name+".html", v); err != nil {
+	if err := templates().ExecuteTemplate(&html, name+".html", v); err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
