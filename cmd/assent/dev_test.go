@@ -17,6 +17,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
+	"example.com/assent/examples/shop"
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/internal/binarytest"
 	"example.com/assent/schemas"
@@ -50,12 +51,34 @@ var _ = Describe("assent dev", func() {
 	})
 
 	It("takes a newcomer through the README", func() {
-		binarytest.StartDev(data, nil, "--demo")
+		dev := binarytest.StartDev(data, nil, "--demo")
+		steps, refunds := blocks("README.md", "sh"), make(chan string, 1)
+		go func() {
+			defer GinkgoRecover()
+			defer close(refunds)
+			refunds <- shell(dir, nil, steps[1])
+		}()
+		as := func(person string) *client.Client {
+			return client.New(dev.URL, shell(dir, nil, `. .assent/demo.env; printf %s "$`+person+`"`))
+		}
+		var held schemas.CallList
+		sam := as("SAM")
+		Eventually(func() []schemas.Call {
+			held = Must(sam.ListCalls(ctx, client.Query("answerable", "true")))
+			return held.Items
+		}, binarytest.Patience).Should(HaveLen(1))
+		call, allow := held.Items[0].ID, schemas.CallAnswerCreate{Choice: schemas.CallOnce, Digest: held.Items[0].Digest}
+		Expect(as("ALEX").AnswerCall(ctx, call, allow)).To(HaveField("State", schemas.CallWaiting))
+		Must(sam.AnswerCall(ctx, call, allow))
+		Expect(<-refunds).To(Equal("Refunded 40.00 for order 7.\nRefunded 900.00 for order 8.\n"))
+		rules := strings.Fields(string(Must(shop.Folder.ReadFile("rules.cedar"))))
+		Expect(strings.Join(rules, "")).To(ContainSubstring(strings.Join(strings.Fields(blocks("README.md", "cedar")[0]), "")))
+
 		// A reader takes their time between the lines. Here each pause lasts until the agent has acted.
 		const pause = `sleep() { for _ in $(seq 600); do
 			case "$(alex $API/runs/$RUN | jq -r .state)$CARD" in waiting_input|completed*) return;; esac; command sleep 0.1; done; }
 		`
-		Expect(shell(dir, nil, pause+blocks("README.md", "sh")[1])).To(Equal("\"component_restricted\"\n\"received\"\n\"completed\"\n"))
+		Expect(shell(dir, nil, pause+steps[2])).To(Equal("\"component_restricted\"\n\"received\"\n\"completed\"\n"))
 	})
 
 	It("prints a link that signs in to the demo's console", func() {

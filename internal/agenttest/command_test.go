@@ -11,6 +11,8 @@ import (
 	"github.com/onsi/gomega/gexec"
 	"github.com/onsi/gomega/types"
 
+	"example.com/assent/engine"
+	"example.com/assent/examples/shop"
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
@@ -45,6 +47,21 @@ var _ = Describe("assent agent", func() {
 		site.script(`env | grep -c ^ASSENT_TOKEN=; echo "$ASSENT_RUN_ID"`)
 		work := site.trigger("hello")
 		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements("0\n" + work.run.String()))
+	})
+
+	It("gives the program its run's call token and no other, and starts it without one too", func() {
+		site := support{New()}
+		site.Apply(Must(engine.ReadFolder(shop.Folder)))
+		GinkgoT().Setenv("ASSENT_CALL_TOKEN", site.CallToken(site.As("owner"), "pilot", "General").Bearer)
+		site.script(`assent call ci/deploy '{"environment": "staging"}' 2>&1 >/dev/null | tail -n 1`)
+		work := site.trigger("deploy")
+		call := waitingCall(work.person)
+		Expect(call).To(And(HaveField("RequesterID", site.ID("alex")), HaveField("RunID", work.run)))
+		Must(work.person.AnswerCall(ctx, call.ID, schemas.CallAnswerCreate{Choice: schemas.CallOnce, Digest: call.Digest}))
+		Expect(work.ends(schemas.RunCompleted, "")).To(HaveExactElements(call.URL))
+
+		site.Apply(Overlay(`@id("no-calls") @reason("no_calls") forbid (principal, action == Action::"run.call_token.create", resource);`))
+		Expect(site.trigger("deploy").ends(schemas.RunCompleted, "")).To(ContainElement(ContainSubstring("set ASSENT_CALL_TOKEN")))
 	})
 
 	It("names what keeps it from starting", func() {
