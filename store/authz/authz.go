@@ -2,6 +2,7 @@
 package authz
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 
@@ -54,7 +55,7 @@ func (a *Authorizer) Authorize(q directory.Question) error {
 }
 
 func (a *Authorizer) auditUse(context.Context) error {
-	a.entry.Resource, a.entry.Details = a.Resource, *a.Details()
+	describe(a.entry, a.Resource, *a.Details())
 	a.Audit.Append(a.Tx, *a.entry)
 	return nil
 }
@@ -129,13 +130,22 @@ func (a *Authorizer) AuditDenial(ctx context.Context, denial *DeniedError) error
 // AuditAllowed records an allowed use other than the one that [Authorizer.Authorize] decided.
 func (a *Authorizer) AuditAllowed(q directory.Question, decision engine.Decision, resource schemas.AuditResource, details schemas.AuditDetails) {
 	entry := a.newEntry(q, decision)
-	entry.Resource, entry.Details = resource, details
+	describe(&entry, resource, details)
 	a.Audit.Append(a.Tx, entry)
+}
+
+// describe completes an entry, which keeps the channel where it was decided.
+func describe(entry *schemas.AuditEntry, resource schemas.AuditResource, details schemas.AuditDetails) {
+	details.ChannelID = cmp.Or(details.ChannelID, entry.Details.ChannelID)
+	entry.Resource, entry.Details = resource, details
 }
 
 func (a *Authorizer) newEntry(q directory.Question, decision engine.Decision) schemas.AuditEntry {
 	entry := audit.NewEntry(a.Tx, a.Dir.Rules, q.Action, a.Resource)
 	entry.ActorID, entry.PolicyIDs = q.Caller.ID, decision.PolicyIDs
+	if a.Dir.Channel(q.Place) != nil {
+		entry.Details.ChannelID = q.Place
+	}
 	if !decision.Allowed {
 		entry.Decision, entry.DenyReason = schemas.DecisionDeny, decision.Reason
 	}

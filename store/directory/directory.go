@@ -132,13 +132,18 @@ func (d *Directory) refresh(ctx context.Context) error {
 	if head.is(current.Version) {
 		return nil
 	}
-	return d.db.Upkeep(ctx, func(tx *store.Tx) error {
-		next, _, err := catchUp(ctx, tx, current)
-		if err == nil {
-			d.latest.Store(next)
+	var next *Snapshot
+	err := d.db.Upkeep(ctx, func(tx *store.Tx) (err error) {
+		next, _, err = catchUp(ctx, tx, current)
+		if err == nil && (next.Rules != current.Rules || current.Version.Number == 0) {
+			keepRules(tx, next)
 		}
 		return err
 	})
+	if err == nil {
+		d.latest.Store(next)
+	}
+	return err
 }
 
 // Sync sends the transaction's queued locks and reads. The wait for a lock may have been long, so it

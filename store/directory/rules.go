@@ -41,13 +41,16 @@ func ApplyRules(ctx context.Context, tx *store.Tx, dir *View, folder engine.Fold
 	if err != nil {
 		return err
 	}
+	by := operator()
 	tx.Exec(`DELETE FROM rule_sets`)
 	if folder != nil {
-		tx.Exec(`INSERT INTO rule_sets (id, folder, applied_at) VALUES ($1, $2, $3)`, schemas.NewID(), store.JSON(folder), tx.Now)
+		tx.Exec(`INSERT INTO rule_sets (id, folder, applied_at, applied_by) VALUES ($1, $2, $3, $4)`, schemas.NewID(), store.JSON(folder), tx.Now, by)
 	}
 	if err := c.Apply(ctx); err != nil {
 		return err
 	}
-	c.Audit("policy.apply", schemas.AuditResource{Kind: "instance"}, schemas.AuditDetails{})
+	c.Audit("policy.apply", schemas.AuditResource{Kind: "instance"}, schemas.AuditDetails{AppliedBy: by})
+	keepRules(tx, dir.Snapshot)
+	tx.Exec(`UPDATE kept_rule_sets SET applied_at = $2, applied_by = $3 WHERE digest = $1`, dir.Rules.Digest(), tx.Now, by)
 	return dir.RulesErr
 }
