@@ -6,6 +6,7 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -124,11 +125,7 @@ var _ = Describe("Company sign-in", Ordered, ContinueOnFailure, func() {
 	})
 
 	DescribeTable("opens no session, and logs why under the ID on the page", func(login string, edit jwt.MapClaims, secret, cause string) {
-		issuer.Edit = func(claims jwt.MapClaims) {
-			for name, value := range edit {
-				claims[name] = value
-			}
-		}
+		issuer.Edit = func(claims jwt.MapClaims) { maps.Copy(claims, edit) }
 		c := signIn(login, func(s *settings.Settings) { s.Auth.OIDC.ClientSecret += secret })
 		refused(c, cause)
 		Expect(c.Count(`credentials WHERE principal_id = $1`, c.kim)).To(BeZero())

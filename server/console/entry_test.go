@@ -37,8 +37,9 @@ func (t *tab) submitTwice(selector string) {
 	for _, cookie := range t.cookies() {
 		first.AddCookie(&http.Cookie{Name: cookie.Name, Value: cookie.Value})
 	}
-	response := Must(http.DefaultTransport.RoundTrip(first))
-	Expect(response.Body.Close()).To(Succeed())
+	response, err := http.DefaultTransport.RoundTrip(first)
+	Expect(err).NotTo(HaveOccurred())
+	defer response.Body.Close()
 	Expect(response.StatusCode).To(Equal(http.StatusSeeOther))
 	t.submit(selector)
 }

@@ -206,17 +206,17 @@ func patchEmails(emails []provisioning.Email, op scim.PatchOperation) ([]provisi
 func checkProfile(p provisioning.Profile) error {
 	var findings schemas.Findings
 	findings.Text("Name", "/userName", p.UserName)
-	optional := func(schema, pointer, text string) {
+	optional := func(pointer, text string) {
 		if strings.Trim(text, " ") != "" {
-			findings.Text(schema, pointer, text)
+			findings.Text("Name", pointer, text)
 		}
 	}
-	optional("Name", "/externalId", p.ExternalID)
-	optional("Name", "/displayName", p.DisplayName)
-	optional("Name", "/name", p.Name.GivenName+" "+p.Name.FamilyName)
-	optional("Name", "/name/formatted", p.Name.Formatted)
+	optional("/externalId", p.ExternalID)
+	optional("/displayName", p.DisplayName)
+	optional("/name", p.Name.GivenName+" "+p.Name.FamilyName)
+	optional("/name/formatted", p.Name.Formatted)
 	for _, email := range p.Emails {
-		optional("Name", "/emails/type", email.Type)
+		optional("/emails/type", email.Type)
 		if email.Value != "" {
 			findings.Text("Email", "/emails/value", email.Value)
 		}
