@@ -53,9 +53,11 @@ func (v *pageView) newCall(call schemas.Call) (_ *toolCall, err error) {
 	return c, err
 }
 
-// gave reports whether the viewer has answered a call that way.
+// gave reports whether the viewer has answered a call that way, and that still counts.
 func (v *pageView) gave(call schemas.Call, choice schemas.CallChoice) bool {
-	return slices.ContainsFunc(call.Answers, func(a schemas.CallAnswer) bool { return a.PersonID == v.Me.ID && a.Choice == choice })
+	return slices.ContainsFunc(call.Answers, func(a schemas.CallAnswer) bool {
+		return a.PersonID == v.Me.ID && a.Choice == choice && !a.Void
+	})
 }
 
 // Open reports whether the call still waits for answers.
