@@ -112,3 +112,11 @@ test-oidc: ## Sign in to the console at a real OpenID Connect provider (needs np
 	@tools="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/oidc-provider-$(OIDC_PROVIDER_VERSION)"; \
 	[ -d "$$tools/node_modules" ] || npm install --prefix "$$tools" --ignore-scripts oidc-provider@$(OIDC_PROVIDER_VERSION) || exit; \
 	NODE_PATH="$$tools/node_modules" go test -count=1 -tags oidc ./server/console -ginkgo.label-filter=oidc
+
+MAILPIT_VERSION := v1.33.1
+
+.PHONY: test-mail
+test-mail: ## Send a notice through Mailpit, which is built if it is not on the PATH
+	@tools="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/mailpit-$(MAILPIT_VERSION)"; PATH="$$PATH:$$tools"; \
+	command -v mailpit >/dev/null || GOBIN="$$tools" go install github.com/axllent/mailpit@$(MAILPIT_VERSION) || exit; \
+	go test -count=1 -tags mailpit ./internal/apitest/notices -ginkgo.label-filter=mailpit

@@ -40,6 +40,8 @@ require (
 	mvdan.cc/sh/v3 v3.14.1
 )
 
+require github.com/wneessen/go-mail v0.8.1
+
 require (
 	github.com/Masterminds/semver/v3 v3.4.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect

@@ -1087,6 +1087,70 @@ paths:
         default: {$ref: '#/components/responses/Failure'}
         '412': {$ref: '#/components/responses/Refusal'}
 
+  /api/v1/channels/{id}/notifiers:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: createNotifier
+      summary: Have Slack or a webhook told when something waits in a channel
+      tags: [Places]
+      x-action: notifier.manage
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/NotifierCreate'}}}}
+      responses:
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Notifier'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/notifiers:
+    get:
+      operationId: listNotifiers
+      summary: List notifiers, with their failures
+      tags: [Places]
+      x-action: notifier.read
+      x-rate-class: rl.read
+      parameters:
+        - {name: channel_id, in: query, schema: {type: string, format: uuid}}
+        - {$ref: '#/components/parameters/Cursor'}
+        - {$ref: '#/components/parameters/Limit'}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/NotifierList'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/notifiers/{id}:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    delete:
+      operationId: deleteNotifier
+      summary: Remove a notifier
+      tags: [Places]
+      x-action: notifier.manage
+      x-rate-class: rl.admin
+      responses:
+        '204': {description: Done}
+        '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/notifiers/{id}/rotate-secret:
+    parameters: [{$ref: '#/components/parameters/Resource'}]
+    post:
+      operationId: rotateNotifierSecret
+      summary: Give a webhook notifier a new secret, which overlaps the old one
+      tags: [Places]
+      x-action: notifier.manage
+      x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/RunCancel'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Notifier'}}}}
+        '404': {$ref: '#/components/responses/Refusal'}
+        '409': {$ref: '#/components/responses/Refusal'}
+        '422': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
   /api/v1/dms:
     post:
       operationId: createDM
@@ -3080,6 +3144,69 @@ components:
         response: {$ref: '#/components/schemas/InteractionResponse', x-go-type-skip-optional-pointer: false}
         created_at: {type: string, format: date-time}
 
+    # Notices
+    NotifierKind:
+      description: One of Slack's incoming webhooks, or a signed Standard Webhook.
+      type: string
+      enum: [slack, webhook]
+      x-enum-varnames: [NotifierSlack, NotifierWebhook]
+    NotifierCreate:
+      description: A new notifier.
+      type: object
+      additionalProperties: false
+      required: [kind, url]
+      properties:
+        kind: {$ref: '#/components/schemas/NotifierKind'}
+        url: {type: string, maxLength: 2048, description: Its host must be in `webhook.allowed_hosts`. It is never shown again.}
+    Notifier:
+      description: Where a channel's waiting cards and calls are announced.
+      type: object
+      required: [id, channel_id, kind, host, created_at]
+      properties:
+        id: {type: string, format: uuid}
+        channel_id: {type: string, format: uuid}
+        kind: {$ref: '#/components/schemas/NotifierKind'}
+        host: {type: string}
+        secret: {type: string, description: 'Of a webhook. Shown once, when it is made.'}
+        last_failure: {type: string, description: 'How the last attempt failed, such as `refused 404`.'}
+        failing_since: {type: string, format: date-time}
+        disabled_at: {type: string, format: date-time, description: When the receiver answered 410. Nothing is sent after that.}
+        created_at: {type: string, format: date-time}
+    NotifierList:
+      description: A page of Notifier items.
+      type: object
+      x-go-type: Page[Notifier]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/Notifier'}}, next_cursor: {type: string}}
+    NoticeType:
+      description: Whether something has begun or ceased to wait.
+      type: string
+      enum: [approval.requested, approval.ended]
+      x-enum-varnames: [NoticeRequested, NoticeEnded]
+    Notice:
+      description: What a webhook notifier is sent.
+      type: object
+      required: [type, timestamp, data]
+      properties:
+        type: {$ref: '#/components/schemas/NoticeType'}
+        timestamp: {type: string, format: date-time}
+        data: {$ref: '#/components/schemas/NoticeData'}
+    NoticeData:
+      description: A card or a call, without its text or arguments.
+      type: object
+      required: [id, kind, state, agent, channel_id, channel, expires_at, url]
+      properties:
+        id: {type: string, format: uuid}
+        kind: {type: string, description: '`card` or `call`.'}
+        state: {type: string, description: '`waiting`, or the state of a call, or for a card `answered`, `expired` or `withdrawn`.'}
+        agent: {$ref: '#/components/schemas/PrincipalRef'}
+        requester: {$ref: '#/components/schemas/PrincipalRef', x-go-type-skip-optional-pointer: false}
+        tool: {type: string}
+        channel_id: {type: string, format: uuid}
+        channel: {type: string, description: 'The names of its space and its own, such as `Support/General`.'}
+        expires_at: {type: string, format: date-time}
+        url: {type: string}
+
     # Calls
     CallState:
       description: Where a tool call stands. Only `waiting` and `approved` can still change.
@@ -3565,6 +3692,7 @@ components:
         card_digest: {type: string, description: The SHA-256 of what an approval card showed.}
         tool: {type: string}
         call_digest: {type: string}
+        notifier_id: {type: string, format: uuid}
         approver_ids: {type: array, items: {type: string, format: uuid}}
         call_id: {type: string, format: uuid}
         mode: {type: string}

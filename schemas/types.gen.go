@@ -529,6 +529,42 @@ func (e MessageKind) Valid() bool {
 	}
 }
 
+// Defines values for NoticeType.
+const (
+	NoticeEnded     NoticeType = "approval.ended"
+	NoticeRequested NoticeType = "approval.requested"
+)
+
+// Valid indicates whether the value is a known member of the NoticeType enum.
+func (e NoticeType) Valid() bool {
+	switch e {
+	case NoticeEnded:
+		return true
+	case NoticeRequested:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for NotifierKind.
+const (
+	NotifierSlack   NotifierKind = "slack"
+	NotifierWebhook NotifierKind = "webhook"
+)
+
+// Valid indicates whether the value is a known member of the NotifierKind enum.
+func (e NotifierKind) Valid() bool {
+	switch e {
+	case NotifierSlack:
+		return true
+	case NotifierWebhook:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for OperatorMode.
 const (
 	OperatorFixed   OperatorMode = "fixed"
@@ -1164,6 +1200,7 @@ type AuditDetails struct {
 	ManagedBy  ID     `json:"managed_by,omitzero"`
 	MessageID  ID     `json:"message_id,omitzero"`
 	Mode       string `json:"mode,omitzero"`
+	NotifierID ID     `json:"notifier_id,omitzero"`
 	Op         string `json:"op,omitzero"`
 	ReadOnly   *bool  `json:"read_only,omitzero"`
 	ReadyReset *bool  `json:"ready_reset,omitzero"`
@@ -2250,6 +2287,78 @@ type Name = string
 type NextPage struct {
 	NextToken string `json:"next_token"`
 }
+
+// Notice What a webhook notifier is sent.
+type Notice struct {
+	// Data A card or a call, without its text or arguments.
+	Data      NoticeData `json:"data"`
+	Timestamp Time       `json:"timestamp"`
+
+	// Type Whether something has begun or ceased to wait.
+	Type NoticeType `json:"type"`
+}
+
+// NoticeData A card or a call, without its text or arguments.
+type NoticeData struct {
+	// Agent Enough of a principal to show it.
+	Agent PrincipalRef `json:"agent"`
+
+	// Channel The names of its space and its own, such as `Support/General`.
+	Channel   string `json:"channel"`
+	ChannelID ID     `json:"channel_id"`
+	ExpiresAt Time   `json:"expires_at"`
+	ID        ID     `json:"id"`
+
+	// Kind `card` or `call`.
+	Kind string `json:"kind"`
+
+	// Requester Enough of a principal to show it.
+	Requester *PrincipalRef `json:"requester,omitzero"`
+
+	// State `waiting`, or the state of a call, or for a card `answered`, `expired` or `withdrawn`.
+	State string `json:"state"`
+	Tool  string `json:"tool,omitzero"`
+	URL   string `json:"url"`
+}
+
+// NoticeType Whether something has begun or ceased to wait.
+type NoticeType string
+
+// Notifier Where a channel's waiting cards and calls are announced.
+type Notifier struct {
+	ChannelID ID   `json:"channel_id"`
+	CreatedAt Time `json:"created_at"`
+
+	// DisabledAt When the receiver answered 410. Nothing is sent after that.
+	DisabledAt   Time   `json:"disabled_at,omitzero"`
+	FailingSince Time   `json:"failing_since,omitzero"`
+	Host         string `json:"host"`
+	ID           ID     `json:"id"`
+
+	// Kind One of Slack's incoming webhooks, or a signed Standard Webhook.
+	Kind NotifierKind `json:"kind"`
+
+	// LastFailure How the last attempt failed, such as `refused 404`.
+	LastFailure string `json:"last_failure,omitzero"`
+
+	// Secret Of a webhook. Shown once, when it is made.
+	Secret string `json:"secret,omitzero"`
+}
+
+// NotifierCreate A new notifier.
+type NotifierCreate struct {
+	// Kind One of Slack's incoming webhooks, or a signed Standard Webhook.
+	Kind NotifierKind `json:"kind"`
+
+	// URL Its host must be in `webhook.allowed_hosts`. It is never shown again.
+	URL string `json:"url"`
+}
+
+// NotifierKind One of Slack's incoming webhooks, or a signed Standard Webhook.
+type NotifierKind string
+
+// NotifierList A page of Notifier items.
+type NotifierList = Page[Notifier]
 
 // Operator The agent that serves a place.
 type Operator struct {

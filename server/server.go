@@ -20,6 +20,7 @@ import (
 	"example.com/assent/server/decisionapi"
 	"example.com/assent/server/directoryapi"
 	"example.com/assent/server/instanceapi"
+	"example.com/assent/server/noticesapi"
 	"example.com/assent/server/scimapi"
 	"example.com/assent/server/signinapi"
 	"example.com/assent/server/threadsapi"
@@ -37,7 +38,7 @@ type Server struct {
 func New(st *backend.Store, rdb redis.UniversalClient) (*Server, error) {
 	routes := api.Routes{}
 	for _, group := range []api.Routes{
-		instanceapi.Routes(), signinapi.Routes(), directoryapi.Routes(), threadsapi.Routes(), callsapi.Routes(),
+		instanceapi.Routes(), signinapi.Routes(), directoryapi.Routes(), threadsapi.Routes(), callsapi.Routes(), noticesapi.Routes(),
 		auditapi.Routes(), decisionapi.Routes(), scimapi.Routes(),
 	} {
 		maps.Copy(routes, group)

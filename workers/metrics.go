@@ -12,6 +12,9 @@ var (
 	webhooksGivenUp = promauto.NewCounter(prometheus.CounterOpts{
 		Name: "assent_webhooks_given_up_total", Help: "Deliveries that failed after webhook.max_attempts.",
 	})
+	noticeAttempts = promauto.NewCounterVec(prometheus.CounterOpts{
+		Name: "assent_notice_attempts_total", Help: "Attempts to send notices, by way and outcome.",
+	}, []string{"way", "outcome"})
 	jobRetries = promauto.NewCounterVec(prometheus.CounterOpts{
 		Name: "assent_job_retries_total", Help: "Jobs that did not commit and will come again, by queue.",
 	}, []string{"queue"})

@@ -1,11 +1,13 @@
-// Package workers does what no request waits for: expiry, timeouts, retention, and the hand-over of
-// events to agents. Jobs are rows in PostgreSQL, which asynq only carries to a free worker.
+// Package workers does what no request waits for: expiry, timeouts, retention, notices, and the hand-over
+// of events to agents. Jobs are rows in PostgreSQL, which asynq only carries to a free worker.
 package workers
 
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/hibiken/asynq"
@@ -32,8 +34,9 @@ type worker struct {
 	client    *asynq.Client
 	inspector *asynq.Inspector
 	transport *http.Transport
-	// Webhooks have a queue of their own, so that agents who hang cannot hold up an expiry.
+	// Webhooks and notices have queues of their own, so that receivers that hang cannot hold up an expiry.
 	jobs     queue[outbox.Job]
+	notices  queue[outbox.Job]
 	webhooks queue[threads.Claim]
 	// released is signalled when an attempt has ended, and the next for its thread or agent may go.
 	released chan struct{}
@@ -59,28 +62,41 @@ func Run(ctx context.Context, st *backend.Store, shared *redis.Client) error {
 		name: "webhooks", concurrency: limits.Webhook.Concurrency, poll: 20 * time.Millisecond, timeout: jobTimeout + limits.Webhook.Timeout,
 		handle: w.deliver,
 	}
+	w.notices = queue[outbox.Job]{
+		name: "notices", concurrency: limits.Jobs.Concurrency, poll: 200 * time.Millisecond, timeout: jobTimeout + limits.Webhook.Timeout, handle: w.notify,
+	}
+	tasks.Go(func() error { return w.notices.serve(ctx, st, rdb) })
+	tasks.Go(func() error { return w.every(ctx, relayInterval, "following events", w.followEvents) })
+	tasks.Go(func() error {
+		return w.every(ctx, relayInterval, "relaying notices", w.relay(w.notices, outbox.SendNotices))
+	})
 	tasks.Go(func() error { return w.jobs.serve(ctx, st, rdb) })
 	tasks.Go(func() error { return w.webhooks.serve(ctx, st, rdb) })
-	tasks.Go(func() error { return w.every(ctx, relayInterval, "relaying jobs", w.relayJobs) })
+	tasks.Go(func() error {
+		return w.every(ctx, relayInterval, "relaying jobs", w.relay(w.jobs, slices.Collect(maps.Keys(handlers))...))
+	})
 	tasks.Go(func() error { return w.every(ctx, limits.Jobs.SweepInterval, "sweeping", w.sweep) })
 	tasks.Go(func() error { return w.every(ctx, limits.Jobs.SweepInterval, "pruning", w.prune) })
 	tasks.Go(func() error { return w.relayWebhooks(ctx) })
 	return tasks.Wait()
 }
 
-// relayJobs leaves jobs in PostgreSQL while the queue is long. Each sweep would otherwise queue a
-// burst once more, and the copies would hold up everything behind them.
-func (w *worker) relayJobs(ctx context.Context) error {
-	for !w.jobs.holds(w.inspector, relayBatch) {
-		jobs, err := outbox.ClaimJobs(ctx, w.store.DB, relayBatch)
-		if err == nil {
-			err = w.jobs.add(ctx, w.client, jobs)
+// relay returns the step that hands due jobs of some kinds to a queue. It leaves them in PostgreSQL while
+// the queue is long. Each sweep would otherwise queue a burst once more, and the copies would hold up
+// everything behind them.
+func (w *worker) relay(q queue[outbox.Job], kinds ...outbox.JobKind) func(context.Context) error {
+	return func(ctx context.Context) error {
+		for !q.holds(w.inspector, relayBatch) {
+			jobs, err := outbox.ClaimJobs(ctx, w.store.DB, relayBatch, kinds...)
+			if err == nil {
+				err = q.add(ctx, w.client, jobs)
+			}
+			if err != nil || len(jobs) < relayBatch {
+				return err
+			}
 		}
-		if err != nil || len(jobs) < relayBatch {
-			return err
-		}
+		return nil
 	}
-	return nil
 }
 
 // relayWebhooks is woken by each commit that is for a webhook. Its timer is for retries.

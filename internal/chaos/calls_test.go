@@ -35,6 +35,8 @@ const (
 type payer struct {
 	*load
 	token, person *client.Client
+	agent         actor
+	thread        schemas.ID // where the agent posts cards that nobody answers
 	chance        *rand.Rand
 	pause         time.Duration
 }
@@ -48,7 +50,9 @@ func (p *payer) carryOn() {
 				p.note(tipsRefused)
 			}
 		}
-		p.pay(arguments)
+		if p.pay(arguments); invoice%10 == 0 {
+			p.leaveWaiting(invoice)
+		}
 	}
 }
 

@@ -53,6 +53,8 @@ type ledger struct {
 	taken    []schemas.Event
 	feed     []schemas.Event
 	released []string // the calls that were allowed
+	// lingering are the cards and calls that were left waiting, each of which must be among announced.
+	lingering, announced []string
 }
 
 type click struct {
@@ -101,7 +103,7 @@ func (l *ledger) untried() []tally {
 	return slices.DeleteFunc([]tally{
 		lostRace, tooLate, replayRefused, twinRefused, revokedRefused, stoppedAtDoor, givenUp, expiryHeard, cancelTimedOut,
 		polled, pushed, pollLost, webhookRefused, webhookHung, retriedBroken, retriedDeclined,
-		callsAllowed, callsDenied, callsLeft, repeatsRefused, tipsRefused,
+		callsAllowed, callsDenied, callsLeft, repeatsRefused, tipsRefused, announced,
 	}, func(what tally) bool { return l.count(what) > 0 })
 }
 

@@ -85,6 +85,8 @@ func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 		}
 	}
 
+	aside := apitest.Must(l.owner.CreateThread(ctx, talks[0].channel, schemas.ThreadCreate{Title: "Unanswered"}))
+	l.listenForNotices(talks[0].channel, talks[1].channel)
 	payers := make([]*payer, 3)
 	for i := range payers {
 		person := hire(fmt.Sprint("payer", i))
@@ -93,7 +95,8 @@ func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 			Level: schemas.LevelTrigger, Capabilities: []schemas.Capability{schemas.CapabilityApproveActions}, Reason: why,
 		}))
 		token := apitest.Must(person.CreateCallToken(ctx, schemas.CallTokenCreate{AgentID: talks[0].agent.id, ChannelID: talks[0].channel, Name: "Chaos"}))
-		payers[i] = &payer{load: l, token: person.As(token.Token), person: person.Client, chance: dice(1000 + i), pause: pause}
+		payers[i] = &payer{load: l, token: person.As(token.Token), person: person.Client, agent: talks[0].agent.actor, thread: aside.ID,
+			chance: dice(1000 + i), pause: pause}
 	}
 
 	var listen context.Context

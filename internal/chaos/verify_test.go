@@ -36,6 +36,10 @@ func verify(c *cluster, l *load) {
 		last := c.texts(`SELECT max(seq) FROM events WHERE ` + inOwnersFeed)[0]
 		Eventually(l.feedAt.Load, patience).Should(BeNumerically(">=", apitest.Must(strconv.Atoi(last))))
 	})
+	_ = InterceptGomegaFailure(func() { Eventually(l.unannounced, patience).Should(BeEmpty()) })
+	for _, id := range l.unannounced() {
+		f.unless(false, "every card and call that goes on waiting is announced", id)
+	}
 	l.stopListening()
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/mail"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -27,6 +28,11 @@ var checks = map[string]struct {
 	"issuer_url":   {"an https URL without credentials or query, or an http one on loopback", isIssuerURL},
 	"postgres_url": {"a URL such as postgres://user:password@host/database", hasScheme("postgres", "postgresql")},
 	"redis_url":    {"a URL such as redis://:password@host:6379/0", hasScheme("redis", "rediss", "unix")},
+	"smtp_url":     {"a URL such as smtp://user:password@mail.example.com:587", hasScheme("smtp", "smtps")},
+	"mailbox": {"an e-mail address", func(text string) bool {
+		_, err := mail.ParseAddress(text)
+		return err == nil
+	}},
 	"secret": {
 		fmt.Sprintf("at least %d characters long", secretMinChars),
 		func(text string) bool { return utf8.RuneCountInString(text) >= secretMinChars },
@@ -59,8 +65,13 @@ func isIssuerURL(text string) bool {
 
 // IsPrivateTransport reports whether a request to u is safe from the network: by https, or by http to loopback.
 func IsPrivateTransport(u *url.URL) bool {
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost"))
+	return u.Scheme == "https" || u.Scheme == "http" && IsLoopback(u.Hostname())
+}
+
+// IsLoopback reports whether a host is this machine.
+func IsLoopback(host string) bool {
+	ip, _ := netip.ParseAddr(host)
+	return ip.IsLoopback() || strings.EqualFold(host, "localhost")
 }
 
 func isBaseURL(text string) bool { return isWebURL(text) && !strings.HasSuffix(text, "/") }
@@ -80,6 +91,9 @@ func (s *Settings) checkPairs() error {
 	var errs []error
 	if (s.HTTP.TLSCertFile == "") != (s.HTTP.TLSKeyFile == "") {
 		errs = append(errs, errors.New("http.tls_cert_file and http.tls_key_file must be set together"))
+	}
+	if (s.Notify.SMTPURL == "") != (s.Notify.From == "") {
+		errs = append(errs, errors.New("notify.smtp_url and notify.from must be set together"))
 	}
 	if (s.Auth.OIDC.Issuer == "") != (s.Auth.OIDC.Audience == "") {
 		errs = append(errs, errors.New("auth.oidc.issuer and auth.oidc.audience must be set together"))

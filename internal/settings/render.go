@@ -60,7 +60,7 @@ func (f field) masked(text string) string {
 	switch check := f.tag.Get("check"); {
 	case (check == "secret" || f.tag.Get("mask") != "") && text != "":
 		text = mask
-	case check == "postgres_url" || check == "redis_url":
+	case check == "postgres_url" || check == "redis_url" || check == "smtp_url":
 		text = passwordInQuery.ReplaceAllString(text, "${1}"+mask)
 		text = passwordInUserinfo.ReplaceAllString(text, "${1}"+mask+"@")
 	}

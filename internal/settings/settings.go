@@ -6,6 +6,7 @@
 package settings
 
 import (
+	"cmp"
 	"log/slog"
 	"time"
 )
@@ -38,6 +39,7 @@ type Settings struct {
 	Jobs        Jobs        `key:"jobs"`
 	Webhook     Webhook     `key:"webhook"`
 	Gateway     Gateway     `key:"gateway"`
+	Notify      Notify      `key:"notify"`
 	RateLimit   RateLimit   `key:"ratelimit"`
 }
 
@@ -182,13 +184,14 @@ type Jobs struct {
 	Concurrency   int           `key:"concurrency" default:"32" doc:"Most jobs that one worker runs at once."`
 }
 
-// Webhook configures delivery to agents by HTTP.
+// Webhook configures delivery by HTTP, to agents and notifiers. Its time limit and attempts also hold for e-mail.
 type Webhook struct {
-	AllowedHosts []string      `key:"allowed_hosts" check:"host" doc:"Hosts to which webhooks may go."`
-	Timeout      time.Duration `key:"timeout" default:"10s" doc:"Time limit of one attempt."`
-	MaxAttempts  int           `key:"max_attempts" default:"12" doc:"Failed attempts in a row after which a delivery has failed."`
-	MaxPerAgent  int           `key:"max_per_agent" default:"16" doc:"Most attempts under way to one agent, over all workers."`
-	Concurrency  int           `key:"concurrency" default:"1024" doc:"Most attempts that one worker makes at once, apart from jobs.concurrency."`
+	AllowedHosts  []string      `key:"allowed_hosts" check:"host" doc:"Hosts to which webhooks may go."`
+	Timeout       time.Duration `key:"timeout" default:"10s" doc:"Time limit of one attempt."`
+	MaxAttempts   int           `key:"max_attempts" default:"12" doc:"Failed attempts in a row after which a delivery has failed."`
+	SecretOverlap time.Duration `key:"secret_overlap" default:"24h" zero:"ok" doc:"How long the previous secret signs beside a new one."`
+	MaxPerAgent   int           `key:"max_per_agent" default:"16" doc:"Most attempts under way to one agent, over all workers."`
+	Concurrency   int           `key:"concurrency" default:"1024" doc:"Most attempts that one worker makes at once, apart from jobs.concurrency."`
 }
 
 // Gateway configures the MCP gateway.
@@ -205,6 +208,16 @@ type Gateway struct {
 	MaxResultBytes int           `key:"max_result_bytes" default:"268435456" doc:"Largest message from a server. One above 256 KiB passes through a file in TMPDIR."`
 	CheckInterval  time.Duration `key:"check_interval" default:"10m" doc:"How often each server's tools are compared with the pinned ones."`
 }
+
+// Notify configures the e-mail that tells people of what waits for them.
+type Notify struct {
+	SMTPURL    string        `key:"smtp_url" check:"smtp_url" doc:"Mail server, on every worker, as smtp://user:password@host:587 (STARTTLS) or smtps://. Only loopback goes without TLS. Empty means no e-mail."`
+	From       string        `key:"from" check:"mailbox" doc:"Sender of that e-mail."`
+	EmailDelay time.Duration `key:"email_delay" default:"3s" doc:"How long notices for one person gather into one e-mail."`
+}
+
+// BaseURL returns where people reach this instance, for links that go with no request.
+func (s *Settings) BaseURL() string { return cmp.Or(s.PublicURL, "http://"+s.Listen) }
 
 // RateLimit holds the rate of each class of operations.
 type RateLimit struct {

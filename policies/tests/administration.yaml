@@ -6,7 +6,7 @@ cases:
     action: [user.create, user.update, user.profile.set, user.external_id.set, user.disable, user.enable, owner.add, owner.remove,
       group.create, group.delete, group.member.add, group.member.remove,
       agent.create, agent.update, agent.disable, agent.enable, app.create, app.disable, signing_key.rotate,
-      space.archive, space.operator.set, channel.operator.set, channel.project.bind, labels.set,
+      space.archive, space.operator.set, channel.operator.set, channel.project.bind, labels.set, notifier.manage,
       audit.read, audit.verify, access.view_as]
     facts: {context.step_up_age: 1m}
     cases:
@@ -49,10 +49,10 @@ cases:
     resource: instance
     cases:
       - {name: an owner creates a space, who: owner, action: space.create, expect: allowed, audit: true}
-      - {name: an owner looks things up, who: owner, action: [policy.explain, group.read, app.read], expect: allowed, audit: false}
+      - {name: an owner looks things up, who: owner, action: [policy.explain, group.read, app.read, notifier.read], expect: allowed, audit: false}
       - name: nobody else does either
         who: [alex, pilot, bridge]
-        action: [space.create, policy.explain, group.read, app.read]
+        action: [space.create, policy.explain, group.read, app.read, notifier.read]
         expect: forbidden
         reason: owner_only
 

@@ -74,6 +74,9 @@ func (r *Request) saveAnswer(key *idempotencyKey, value any) error {
 	case schemas.User:
 		v.EnrollmentCode = ""
 		value = v
+	case schemas.Notifier:
+		v.Secret = ""
+		value = v
 	case schemas.Token:
 		v.Token = ""
 		value = v

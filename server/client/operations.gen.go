@@ -286,6 +286,12 @@ func (c *Client) SetChannelLabels(ctx context.Context, id schemas.ID, body schem
 	return answer, err
 }
 
+// CreateNotifier calls POST /api/v1/channels/{id}/notifiers: have Slack or a webhook told when something waits in a channel.
+func (c *Client) CreateNotifier(ctx context.Context, id schemas.ID, body schemas.NotifierCreate, opts ...Option) (answer schemas.Notifier, err error) {
+	err = c.do(ctx, "POST", fill("/api/v1/channels/{id}/notifiers", id), body, &answer, opts)
+	return answer, err
+}
+
 // SetChannelOperator calls PUT /api/v1/channels/{id}/operator: choose the agent that serves a channel.
 func (c *Client) SetChannelOperator(ctx context.Context, id schemas.ID, body schemas.OperatorUpdate, opts ...Option) (answer schemas.Channel, err error) {
 	err = c.do(ctx, "PUT", fill("/api/v1/channels/{id}/operator", id), body, &answer, opts)
@@ -464,6 +470,23 @@ func (c *Client) GetMessage(ctx context.Context, id schemas.ID, opts ...Option) 
 // UpdateMessage calls PATCH /api/v1/messages/{id}: edit a message's text.
 func (c *Client) UpdateMessage(ctx context.Context, id schemas.ID, body schemas.MessageUpdate, opts ...Option) (answer schemas.Message, err error) {
 	err = c.do(ctx, "PATCH", fill("/api/v1/messages/{id}", id), body, &answer, opts)
+	return answer, err
+}
+
+// ListNotifiers calls GET /api/v1/notifiers: list notifiers, with their failures.
+func (c *Client) ListNotifiers(ctx context.Context, opts ...Option) (answer schemas.NotifierList, err error) {
+	err = c.do(ctx, "GET", "/api/v1/notifiers", nil, &answer, opts)
+	return answer, err
+}
+
+// DeleteNotifier calls DELETE /api/v1/notifiers/{id}: remove a notifier.
+func (c *Client) DeleteNotifier(ctx context.Context, id schemas.ID, opts ...Option) error {
+	return c.do(ctx, "DELETE", fill("/api/v1/notifiers/{id}", id), nil, nil, opts)
+}
+
+// RotateNotifierSecret calls POST /api/v1/notifiers/{id}/rotate-secret: give a webhook notifier a new secret, which overlaps the old one.
+func (c *Client) RotateNotifierSecret(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.Notifier, err error) {
+	err = c.do(ctx, "POST", fill("/api/v1/notifiers/{id}/rotate-secret", id), nil, &answer, opts)
 	return answer, err
 }
 

@@ -17,6 +17,7 @@ const (
 	ExpireGrant      JobKind = "grant.expire"      // a grant
 	ExpireMembership JobKind = "membership.expire" // a membership
 	ReviewCall       JobKind = "call.review"       // a tool call
+	SendNotices      JobKind = "notices.send"      // a person or a notifier
 )
 
 // Job is something that falls due. Its handler looks at the subject as it is then, so a job that
@@ -41,14 +42,15 @@ func Reschedule(tx *store.Tx, kind JobKind, subject schemas.ID, at schemas.Time)
 	Schedule(tx, kind, subject, at)
 }
 
-// ClaimJobs returns jobs that are due, for the caller to queue. Each comes again after
-// jobs.sweep_interval, until its handler has committed.
-func ClaimJobs(ctx context.Context, db *store.DB, limit int) (jobs []Job, err error) {
+// ClaimJobs returns due jobs of the kinds, or of any if none is named, for the caller to queue. Each
+// comes again after jobs.sweep_interval, until its handler has committed.
+func ClaimJobs(ctx context.Context, db *store.DB, limit int, kinds ...JobKind) (jobs []Job, err error) {
 	err = db.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
 		jobs, err = store.All[Job](ctx, tx, `
 			UPDATE jobs j SET relay_at = $2 WHERE (kind, subject_id) IN (
-				SELECT kind, subject_id FROM jobs WHERE relay_at <= $1 ORDER BY relay_at LIMIT $3 FOR UPDATE SKIP LOCKED)
-			RETURNING to_json(j)`, tx.Now, tx.Now.Plus(tx.Settings.Jobs.SweepInterval), limit)
+				SELECT kind, subject_id FROM jobs WHERE relay_at <= $1 AND coalesce(kind = ANY ($4::text[]), true)
+				ORDER BY relay_at LIMIT $3 FOR UPDATE SKIP LOCKED)
+			RETURNING to_json(j)`, tx.Now, tx.Now.Plus(tx.Settings.Jobs.SweepInterval), limit, kinds)
 		return err
 	})
 	return jobs, err

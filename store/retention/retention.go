@@ -30,6 +30,7 @@ func Prune(ctx context.Context, s *backend.Store) (more bool, err error) {
 		deleting("idempotency_keys", `expires_at <= $1`, now),
 		deleting("guesses", `resets_at <= $1`, now),
 		deleting("enrollment_codes", `expires_at <= $1`, now),
+		deleting("previous_webhook_secrets", `expires_at <= $1`, now),
 		deletingFacts("signing_keys", `retires_at <= $1`, now),
 		deletingFacts("credentials", `kind = 'session' AND least(expires_at, revoked_at) <= $1`, deadUntil),
 		deletingFacts("credentials", `run_id IS NOT NULL AND (SELECT ended_at FROM runs WHERE id = run_id) <= $1`, deadUntil),

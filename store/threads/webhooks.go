@@ -1,17 +1,17 @@
 package threads
 
 import (
-	"encoding/base64"
+	"context"
 	"errors"
 	"net/url"
 	"slices"
 	"strings"
 
-	"example.com/assent/internal/keyring"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/directory"
+	"example.com/assent/store/signing"
 )
 
 // CheckWebhookURL says why nothing may be sent to a URL, without repeating it.
@@ -33,8 +33,8 @@ func CheckWebhookURL(text string, allowedHosts []string) error {
 
 // SetWebhook has an agent's deliveries go to url, and returns the new secret that signs them.
 func SetWebhook(c *directory.Change, agent schemas.ID, url string) (secret string) {
-	secret = "whsec_" + base64.StdEncoding.EncodeToString(keyring.RandomBytes())
-	updateWebhook(c, agent, url, c.Tx.Keys.Seal(agent, []byte(secret)))
+	secret, sealed := signing.ReplaceWebhookSecret(c.Tx, agent, c.Dir.Principal(agent).WebhookSecret)
+	updateWebhook(c, agent, url, sealed)
 	return secret
 }
 
@@ -48,15 +48,25 @@ func updateWebhook(c *directory.Change, agent schemas.ID, url, sealedSecret stri
 	store.Notify(c.Tx, InboxTopic(agent))
 }
 
-// Webhook returns where an agent's deliveries go and the secret that signs them. The URL is empty
+// Webhook returns where an agent's deliveries go and the secrets that sign them. The URL is empty
 // if the agent polls or is disabled.
-func Webhook(tx *store.Tx, dir *directory.View, id schemas.ID) (url, secret string, err error) {
+func Webhook(ctx context.Context, tx *store.Tx, dir *directory.View, id schemas.ID) (url string, secrets []string, err error) {
 	agent := dir.Principal(id)
 	if agent == nil || agent.WebhookURL == "" || agent.Status != schemas.StatusActive {
-		return "", "", nil
+		return "", nil, nil
 	}
-	opened, err := tx.Keys.Open(id, agent.WebhookSecret)
-	return agent.WebhookURL, string(opened), err
+	secrets, err = signing.WebhookSecrets(ctx, tx, id, agent.WebhookSecret)
+	return agent.WebhookURL, secrets, err
+}
+
+// DropGoneWebhook removes an agent's webhook, whose receiver has answered 410, unless it has another by now.
+func DropGoneWebhook(ctx context.Context, tx *store.Tx, dir *directory.View, agent schemas.ID, url string) error {
+	c, err := directory.Lock(ctx, tx, dir)
+	if err == nil && dir.Principal(agent).WebhookURL == url {
+		DeleteWebhook(c, agent)
+		c.Audit("agent.update", schemas.AuditResource{Kind: "agent", ID: agent}, schemas.AuditDetails{Op: "webhook_gone"})
+	}
+	return err
 }
 
 // WebhooksTopic is signalled when an agent that may have a webhook has new deliveries.

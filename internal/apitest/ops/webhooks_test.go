@@ -208,7 +208,7 @@ var _ = Describe("A webhook", func() {
 		Must(site.As("owner").DisableAgent(ctx, pilot.ID, schemas.ReasonBody{Reason: "For a test"}))
 		Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
 			Expect(threads.BeginAttempt(ctx, u.Tx, u.Dir, claims[0], time.Second)).Error().To(Succeed())
-			Expect(threads.Webhook(u.Tx, u.Dir, pilot.ID)).To(BeEmpty())
+			Expect(threads.Webhook(ctx, u.Tx, u.Dir, pilot.ID)).To(BeEmpty())
 			threads.ReleaseClaim(u.Tx, claims[0])
 			return nil
 		})).To(Succeed())

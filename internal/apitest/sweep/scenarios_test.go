@@ -235,6 +235,7 @@ func (s *stage) scenarios() map[string]func() request {
 		},
 	}
 	maps.Copy(scenarios, s.callScenarios())
+	maps.Copy(scenarios, s.notifierScenarios())
 	return scenarios
 }
 
