@@ -120,3 +120,8 @@ test-mail: ## Send a notice through Mailpit, which is built if it is not on the 
 	@tools="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/mailpit-$(MAILPIT_VERSION)"; PATH="$$PATH:$$tools"; \
 	command -v mailpit >/dev/null || GOBIN="$$tools" go install github.com/axllent/mailpit@$(MAILPIT_VERSION) || exit; \
 	go test -count=1 -tags mailpit ./internal/apitest/notices -ginkgo.label-filter=mailpit
+
+.PHONY: bench-company
+
+bench-company: ## Time a setup file of 10,000 people, and an audit log of 500,000 entries
+	go test -count=1 -v -timeout 20m -tags scale ./cmd/assent -ginkgo.label-filter=scale
