@@ -3,7 +3,9 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/threads"
@@ -40,6 +42,18 @@ func (r *Request) Allows(q directory.Question) bool { return r.Dir.Allows(r.Ques
 // AuditAs names what the audit will say the request was about.
 func (r *Request) AuditAs(kind string, id schemas.ID) {
 	r.Authz.Resource = schemas.AuditResource{Kind: kind, ID: id}
+}
+
+// AuditRefusal has a refusal that no rule made audited like a denial. The caller's answer stays the
+// same, and any other error is returned as it is.
+func (r *Request) AuditRefusal(err error, details schemas.AuditDetails) error {
+	problem, refused := AsProblem(err)
+	if !refused {
+		return err
+	}
+	denial := r.Authz.Deny(r.Question(directory.Question{}), engine.Decision{Reason: cmp.Or(problem.Reason, string(problem.Code))})
+	denial.Entry.Details = details
+	return errors.Join(problem, denial)
 }
 
 // AuthorizeIf decides q, and only then says that the resource does not exist. So whoever may not

@@ -76,13 +76,13 @@ func answerCall(ctx context.Context, r *api.Request, in schemas.CallAnswerCreate
 		return none, err
 	}
 	if in.Digest != call.Digest {
-		return none, schemas.NewProblem(schemas.CodeVersionConflict, "the digest is not that of this call")
+		return none, r.AuditRefusal(schemas.NewProblem(schemas.CodeVersionConflict, "the digest is not that of this call"), *details)
 	}
 	added, err := calls.Answer(ctx, r.Authz, call, r.Caller, in)
 	if !added {
 		r.Status = http.StatusOK
 	}
-	return show(r, call), err
+	return show(r, call), r.AuditRefusal(err, *details)
 }
 
 func withdrawCall(ctx context.Context, r *api.Request) (none schemas.Call, err error) {

@@ -1,13 +1,11 @@
 package threadsapi
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
 	"example.com/assent/store"
@@ -58,16 +56,12 @@ func checkClick(res *threads.Resource, in schemas.InteractionCreate) error {
 	return res.Component.CheckValues(in.Values)
 }
 
-// auditIfApproval has a refusal that no rule made audited like a denial, if it is about an approval
-// card. The caller's answer stays the same.
+// auditIfApproval has a refusal audited if it is about an approval card.
 func auditIfApproval(r *api.Request, res *threads.Resource, err error) error {
-	problem, refused := api.AsProblem(err)
-	if !refused || !res.IsApproval() {
+	if err == nil || !res.IsApproval() {
 		return err
 	}
-	denial := r.Authz.Deny(res.Question(r.Caller, r.Op.Action), engine.Decision{Reason: cmp.Or(problem.Reason, string(problem.Code))})
-	denial.Entry.Details = res.AuditDetails()
-	return errors.Join(problem, denial)
+	return r.AuditRefusal(err, res.AuditDetails())
 }
 
 func getInteraction(ctx context.Context, r *api.Request) (*schemas.Interaction, error) {

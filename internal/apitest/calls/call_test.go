@@ -114,6 +114,23 @@ var _ = Describe("A call", func() {
 		Expect(show(call).Answers).To(BeEmpty())
 	})
 
+	It("has every refusal of an answer audited with the call and the choice", func() {
+		call := refund(large)
+		other := call
+		other.Digest = refund(medium).Digest
+		Expect(sam.Answer(other, schemas.CallOnce)).Error().To(HaveOccurred())
+		Expect(sam.Answer(call, schemas.CallSession)).Error().To(HaveOccurred())
+		Must(sam.Answer(call, schemas.CallOnce))
+		Expect(Failure(robin.Answer(call, schemas.CallDeny))).To(beTooLate())
+
+		entry := func(person *Actor, choice, reason string) OmegaMatcher {
+			return And(HaveField("ActorID", person.ID), HaveField("DenyReason", reason), HaveField("Resource.ID", call.ID),
+				HaveField("Details.Choice", choice), HaveField("Details.CallDigest", call.Digest))
+		}
+		Expect(site.Audit("call.answer")).To(ConsistOf(entry(sam, "once", "version_conflict"), entry(sam, "session", "validation_failed"),
+			entry(sam, "once", ""), entry(robin, "deny", "invalid_state_transition")))
+	})
+
 	It("is seen only by its token, its requester, those who may answer it and owners", func() {
 		site.RevokeAll(robin.ID)
 		site.Grant(robin.ID, site.ID("General"), schemas.LevelTrigger)
