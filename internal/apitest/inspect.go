@@ -89,6 +89,23 @@ func Together(steps ...func()) {
 	running.Wait()
 }
 
+// Overtake has request wait a minute for lock, whose holder then runs change and commits.
+func (s *Site) Overtake(lock, change string, request func() error) (err error) {
+	ctx := context.Background()
+	holder := Must(s.DB.Begin(ctx))
+	Must(holder.Exec(ctx, lock))
+	Together(func() { err = request() }, func() {
+		defer holder.Rollback(ctx) //nolint:errcheck // it is for a spec that fails
+		Eventually(func() int {
+			return s.Count(`pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()`)
+		}, time.Minute).Should(Equal(1))
+		s.Clock.Advance(time.Minute)
+		Must(holder.Exec(ctx, change))
+		Expect(holder.Commit(ctx)).To(Succeed())
+	})
+	return err
+}
+
 func linesWith(text []byte, part string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for line := range strings.Lines(string(text)) {

@@ -91,7 +91,15 @@ func (e *evaluation) lock(ctx context.Context) (earlier *Call, err error) {
 		selectCalls+same+` AND (ended_at IS NULL OR state = 'denied' AND expires_at > $3)`, e.token.ID, e.parsed.Digest, tx.Now)
 	e.lockTotals()
 	e.queueFacts()
-	err = e.auth.Dir.Sync(ctx, tx)
+	// Sync notices a token that was revoked during the wait, but not the end of its run.
+	run := e.token.CallScope.RunID
+	live := run.IsZero()
+	if !live {
+		store.Each(tx, func(*schemas.Thread) { live = true }, selectThreadOfLiveRun, run)
+	}
+	if err = e.auth.Dir.Sync(ctx, tx); err == nil && !live {
+		err = denyEndedToken(e.auth, e.token.PrincipalID)
+	}
 	return earlier, err
 }
 

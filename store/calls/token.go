@@ -22,15 +22,22 @@ func TokenOf(ctx context.Context, auth *authz.Authorizer, caller directory.Calle
 	token.Credential = auth.Dir.Credential(caller.CredentialID)
 	live := token.Credential != nil && token.CallScope != nil
 	if live && !token.CallScope.RunID.IsZero() {
-		token.Thread, err = store.One[*schemas.Thread](ctx, auth.Tx, `
-			SELECT to_json(t) FROM runs r JOIN threads t ON t.id = r.thread_id
-			WHERE r.id = $1 AND ended_at IS NULL AND cancel_requested_at IS NULL`, token.CallScope.RunID)
+		token.Thread, err = store.One[*schemas.Thread](ctx, auth.Tx, selectThreadOfLiveRun, token.CallScope.RunID)
 		live = token.Thread != nil
 	}
 	if err == nil && !live {
-		err = auth.Deny(directory.Question{Caller: caller, Action: actionCreate}, engine.Decision{Outcome: engine.Unauthenticated, Reason: reasonTokenEnded})
+		err = denyEndedToken(auth, caller.ID)
 	}
 	return token, err
+}
+
+const selectThreadOfLiveRun = `
+	SELECT to_json(t) FROM runs r JOIN threads t ON t.id = r.thread_id
+	WHERE r.id = $1 AND ended_at IS NULL AND cancel_requested_at IS NULL`
+
+func denyEndedToken(auth *authz.Authorizer, holder schemas.ID) error {
+	q := directory.Question{Caller: directory.Caller{ID: holder}, Action: actionCreate}
+	return auth.Deny(q, engine.Decision{Outcome: engine.Unauthenticated, Reason: reasonTokenEnded})
 }
 
 // token returns the token that made a call, unless that has ended.

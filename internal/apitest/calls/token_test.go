@@ -93,6 +93,20 @@ var _ = Describe("A call token", func() {
 		Expect(show(call)).To(be(schemas.CallWithdrawn, "token_ended"))
 	})
 
+	DescribeTable("releases no call that waited for a lock while", func(change string) {
+		pilot := site.As("pilot")
+		run, invocation := StartRun(alex, pilot, site.Thread("General"))
+		tool = site.With(Must(pilot.CreateRunCallToken(ctx, run.ID, schemas.TokenRenewal{InvocationToken: invocation})).Token)
+		Must(sam.Answer(deploy(staging), schemas.CallOnce))
+		Expect(site.Overtake(`SELECT FROM calls FOR UPDATE`, change, func() error {
+			return Failure(tool.CreateCall(ctx, schemas.CallCreate{Tool: "ci/deploy", Arguments: []byte(staging)}))
+		})).To(beDead)
+		Expect(site.Count(`calls WHERE state = 'allowed'`)).To(BeZero())
+	},
+		Entry("it was revoked", `UPDATE credentials SET revoked_at = now() WHERE kind = 'call_token'`),
+		Entry("its run was asked to cancel", `UPDATE runs SET cancel_requested_at = now()`),
+	)
+
 	It("has a budget of its own, which unattended calls do not use", func() {
 		limits := &site.Store.Settings.RateLimit
 		limits.Enabled, limits.RL.Call.PerMinute, limits.RL.Call.Burst = true, 1, 1

@@ -2,7 +2,6 @@ package chain_test
 
 import (
 	"net/http"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -25,29 +24,14 @@ var _ = Describe("A request that waits for a lock", func() {
 		site = New()
 		alex = site.As("alex")
 	})
-	// overtaken has request wait for lock, whose holder then runs change and commits.
-	overtaken := func(lock, change string, request func() error) (err error) {
-		holder := Must(site.DB.Begin(ctx))
-		Must(holder.Exec(ctx, lock))
-		Together(func() { err = request() }, func() {
-			defer holder.Rollback(ctx)
-			Eventually(func() int {
-				return site.Count(`pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()`)
-			}, time.Minute).Should(Equal(1))
-			site.Clock.Advance(time.Minute)
-			Must(holder.Exec(ctx, change))
-			Expect(holder.Commit(ctx)).To(Succeed())
-		})
-		return err
-	}
 	createToken := func() error { return Failure(alex.CreateToken(ctx, alex.ID, schemas.TokenCreate{Name: "script"})) }
 
 	It("goes on if its credential is still good", func() {
-		Expect(overtaken(rightsLock, `SELECT`, createToken)).To(Succeed())
+		Expect(site.Overtake(rightsLock, `SELECT`, createToken)).To(Succeed())
 	})
 
 	DescribeTable("creates no token", func(change string, code schemas.ProblemCode, reason string) {
-		Expect(overtaken(rightsLock, change, createToken)).To(BeProblem(http.StatusUnauthorized, code))
+		Expect(site.Overtake(rightsLock, change, createToken)).To(BeProblem(http.StatusUnauthorized, code))
 		Expect(site.Count(`credentials WHERE kind = 'token'`)).To(BeZero())
 		Expect(site.Audit("token.create")).To(HaveExactElements(HaveField("DenyReason", reason)))
 	},
@@ -58,14 +42,14 @@ var _ = Describe("A request that waits for a lock", func() {
 
 	It("answers no card once its session is revoked", func() {
 		_, card := AskApproval(alex, site.As("pilot"), site.Thread("General"))
-		Expect(overtaken(threadLocks, revokeAll, func() error { return Failure(alex.Click(card.Components[0])) })).To(unauthenticated)
+		Expect(site.Overtake(threadLocks, revokeAll, func() error { return Failure(alex.Click(card.Components[0])) })).To(unauthenticated)
 		Expect(site.Count(`interactions`)).To(BeZero())
 	})
 
 	It("is handed no work once its token is revoked", func() {
 		pilot := site.As("pilot")
 		alex.Say(site.Thread("General"), Mention(pilot.ID))
-		Expect(overtaken(rightsLock, revokeAll, func() error { return Failure(pilot.PollInbox(ctx)) })).To(unauthenticated)
+		Expect(site.Overtake(rightsLock, revokeAll, func() error { return Failure(pilot.PollInbox(ctx)) })).To(unauthenticated)
 		site.SignIn(pilot.ID).Take(schemas.EventAgentInvocation)
 	})
 })
