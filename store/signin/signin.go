@@ -139,7 +139,9 @@ func endAccess(c *directory.Change, user schemas.ID) {
 
 // SetExternalID gives a person another company identity, or none, in the name of the transaction's
 // actor. A change ends all their sessions and tokens, as the old identity may have made any of them.
+// If there was one, the codes that they gave out end too.
 func SetExternalID(c *directory.Change, user schemas.ID, externalID string) {
+	c.Tx.Exec(`DELETE FROM enrollment_codes WHERE issuer_id = (SELECT id FROM principals WHERE id = $1 AND external_id <> $2)`, user, externalID)
 	c.Tx.Exec(`
 		WITH changed AS (
 			UPDATE principals SET external_id = nullif($2, ''), linked_by = CASE WHEN $2 <> '' THEN nullif($4::uuid, id) END

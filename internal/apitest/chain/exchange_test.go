@@ -223,6 +223,19 @@ var _ = Describe("Exchanging an ID token", func() {
 			Entry("when cleared", func() { Expect(owner.ClearExternalID(ctx, person.ID)).To(Succeed()) }, schemas.AuditDetails{Op: "clear"}),
 		)
 
+		It("ends the codes that a replaced identity may have given out, and no others", func() {
+			invite := func(handle string) string {
+				return Must(site.SignIn(owner.ID).CreateEnrollmentCode(ctx, site.ID(handle), schemas.EnrollmentCodeCreate{})).EnrollmentCode
+			}
+			before := invite("alex")
+			Must(link(site.SignIn(owner.ID), owner.ID, "boss"))
+			Must(link(site.SignIn(owner.ID), owner.ID, "boss"))
+			enroll(before)
+			kept := invite("sam")
+			Must(link(site.SignIn(owner.ID), owner.ID, "new-boss"))
+			Expect(Failure(site.With("").Enroll(ctx, schemas.EnrollRequest{Code: kept, Password: password}))).To(unauthenticated)
+		})
+
 		It("ends nothing if the value is the same, taken, or sent for an old version", func() {
 			session, sam := site.With(Must(exchange()).SessionToken), site.As("sam")
 			same := Must(link(owner, person.ID, "employee-7"))
