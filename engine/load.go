@@ -13,13 +13,20 @@ import (
 )
 
 // Load parses and strictly validates a folder. Its error is [Findings].
-func Load(folder Folder) (*Rules, error) {
+func Load(folder Folder) (*Rules, error) { return load(folder, false) }
+
+// LoadApplied is [Load] for a folder that was validated when it was applied. It does not validate it
+// again, since the built-in schema may have grown: a rule about all actions must not put the folder out
+// of force by not fitting a new one. Where such a rule fails, it denies.
+func LoadApplied(folder Folder) (*Rules, error) { return load(folder, true) }
+
+func load(folder Folder, applied bool) (*Rules, error) {
 	folder, err := folder.clean()
 	if err != nil {
 		return nil, err
 	}
 	l := &loader{folder: folder}
-	m := l.readManifest()
+	m := l.readManifest(applied)
 	if len(l.findings) > 0 && !m.overlay {
 		return nil, l.findings.Err() // Without knowing what the folder extends, all else would be noise.
 	}
@@ -39,7 +46,9 @@ func Load(folder Folder) (*Rules, error) {
 		c.renamed[ActionName(uid)] = ActionName(uid) + siteSuffix
 	}
 	rules := newRules(c)
-	l.check(rules)
+	if !applied {
+		l.check(rules)
+	}
 	if len(l.findings) > 0 {
 		return nil, append(causes, l.findings...).Err()
 	}

@@ -26,15 +26,15 @@ type manifest struct {
 	disabled, waived      []Waiver
 }
 
-// readManifest turns the faults of a file that the first release took into warnings.
-func (l *loader) readManifest() manifest {
+// readManifest reads the faulty file of an applied folder as the first release did, if that took it.
+func (l *loader) readManifest(applied bool) manifest {
 	m := l.manifestOf(yamldoc.Parse(l.folder[ManifestFile]))
-	if len(l.findings) == 0 {
+	if len(l.findings) == 0 || !applied {
 		return m
 	}
 	if root := parseLeniently(l.folder[ManifestFile]); root != nil {
 		trial := loader{folder: l.folder}
-		if lenient := trial.manifestOf(root, nil); len(trial.findings) == 0 && lenient.timezone == nil && lenient.totalsNode == nil && lenient.shellNode == nil {
+		if lenient := trial.manifestOf(root, nil); len(trial.findings) == 0 {
 			l.warnings, l.findings = append(l.warnings, l.findings...), nil
 			return lenient
 		}

@@ -48,9 +48,11 @@ var _ = Describe("A folder that an earlier release applied", func() {
 	})
 
 	DescribeTable("loads a policy.yaml that only its parser took, and the tools refuse it", func(entry, reason string) {
-		rules := load(engine.Folder{engine.ManifestFile: "extends: builtin\ndisable:\n" + entry})
+		folder := engine.Folder{engine.ManifestFile: "extends: builtin\ndisable:\n" + entry}
+		Expect(engine.Load(folder)).Error().To(MatchError(HavePrefix("policy.yaml:")))
+		rules, err := engine.LoadApplied(folder)
+		Expect(err).NotTo(HaveOccurred())
 		Expect(rules.Disabled()).To(ConsistOf(engine.Waiver{ID: "needs-write", Reason: reason}))
-		Expect(rules.Warnings()).To(MatchError(HavePrefix("policy.yaml:")))
 	},
 		Entry("a reason that begins with a percent sign", "  - id: needs-write\n    reason: %s said so\n", "%s said so"),
 		Entry("a reason that begins with a comma", "  - id: needs-write\n    reason: , and so on\n", ", and so on"),

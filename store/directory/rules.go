@@ -8,12 +8,16 @@ import (
 	"example.com/assent/store"
 )
 
-// LoadRules returns the rules of a folder if a server can decide by them. Nil means the built-in rules.
+// LoadRules returns the rules of a stored folder if a server can decide by them. Nil means the built-in rules.
 func LoadRules(folder engine.Folder) (*engine.Rules, error) {
+	return servable(folder, engine.LoadApplied)
+}
+
+func servable(folder engine.Folder, load func(engine.Folder) (*engine.Rules, error)) (*engine.Rules, error) {
 	if folder == nil {
 		return engine.Builtin(), nil
 	}
-	rules, err := engine.Load(folder)
+	rules, err := load(folder)
 	if err == nil {
 		err = rules.Servable()
 	}
@@ -27,7 +31,7 @@ func LoadRules(folder engine.Folder) (*engine.Rules, error) {
 func ApplyRules(ctx context.Context, tx *store.Tx, dir *View, folder engine.Folder) error {
 	// A million entities take seconds to check, for which the lock must not be held. One that is written
 	// meanwhile and does not fit denies the decisions that read it.
-	rules, err := LoadRules(folder)
+	rules, err := servable(folder, engine.Load)
 	if err == nil {
 		err = dir.Sync(ctx, tx)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -135,6 +136,52 @@ var _ = Describe("What the first release stored", func() {
 			Expect(log.Err()).To(Succeed())
 			Expect(replayed).To(Equal(bytes.Count(text, []byte("\n"))))
 		})
+	})
+
+	Describe("with a folder that only that release took", func() {
+		store := func(folder engine.Folder) {
+			upgrade(string(recorded("database.sql")))
+			site.Exec(`UPDATE rule_sets SET folder = $1`, Must(json.Marshal(folder)))
+		}
+		ask := func(action, context string) bool {
+			return Must(alex.Evaluate(ctx, schemas.EvaluationRequest{
+				Subject: schemas.Entity{Type: "user", ID: "alex"}, Action: schemas.Action{Name: action},
+				Resource: schemas.Entity{Type: "instance", ID: "instance"}, Context: []byte(context),
+			})).Decision
+		}
+
+		It("tells its action and rule from the built-in ones that have their names now", func() {
+			store(engine.Folder{
+				"policy.yaml":      "extends: builtin\nwaive:\n  - id: disabled-principals-do-nothing\n    reason: %s is not YAML\n",
+				"site.cedarschema": `action "entity.write" appliesTo { principal: User, resource: Place, context: { draft: Bool } };`,
+				"site.cedar":       `@id("scope-entities-write") permit (principal, action == Action::"entity.write", resource) when { context.draft };`,
+			})
+			Expect(ask("entity.write", `{"draft": true}`)).To(BeTrue())
+			Expect(ask("entity.write", `{"draft": false}`)).To(BeFalse())
+			Expect(alex.WriteEntities(ctx, schemas.EntityBatch{})).To(BeProblem(http.StatusForbidden, schemas.CodeScopeMissing))
+		})
+
+		It("keeps a rule about all actions that does not fit the context of a new one", func() {
+			store(engine.Folder{
+				"policy.yaml":      "extends: builtin\n",
+				"site.cedarschema": `action pay appliesTo { principal: User, resource: Place, context: { card: String, input?: String } };`,
+				"site.cedar": `@id("pay") permit (principal, action == Action::"pay", resource);
+					@id("stolen") @reason("stolen") forbid (principal, action, resource)
+					when { context has card && context.card == "stolen" || context has input && context.input == "stolen" };`,
+			})
+			Expect(ask("pay", `{"card": "own"}`)).To(BeTrue())
+			Expect(ask("pay", `{"card": "stolen"}`)).To(BeFalse())
+			card := Must(sam.GetMessage(ctx, kept.WaitingCard))
+			Must(sam.Click(card.Components[0]))
+			resume(card)
+		})
+	})
+
+	It("can still disable each of that release's rules", func() {
+		upgrade(string(recorded("database.sql")), `SET session_replication_role = replica; DELETE FROM public.rule_sets`, string(recorded("standalone.sql")))
+		for _, rule := range Must(site.Store.Directory.View(ctx)).Rules.All() {
+			Expect(engine.Builtin().All()).To(ContainElement(HaveField("ID", rule.ID)))
+		}
 	})
 
 	Describe("with a full copy of that release's rules", func() {
