@@ -92,7 +92,9 @@ var _ = ginkgo.Describe("the document", func() {
 			}
 			lenient := op.Action == "access.evaluate" || op.Action == "policy.explain"
 			reachable(requests.schema(op.request), func(schema *jsonschema.Schema) {
-				if schema.Types != nil && slices.Contains(schema.Types.ToStrings(), "object") {
+				// The site's Cedar schema closes these two.
+				bySite := strings.HasSuffix(schema.Location, "/SiteEntity/properties/attrs") || strings.HasSuffix(schema.Location, "/SiteEntity/properties/tags")
+				if schema.Types != nil && slices.Contains(schema.Types.ToStrings(), "object") && !bySite {
 					closed := schema.AdditionalProperties == false
 					Expect(closed).To(Equal(!lenient), schema.Location)
 				}
