@@ -20,9 +20,12 @@ func putProjectBinding(ctx context.Context, r *api.Request, in schemas.ProjectBi
 		return nil, err
 	}
 	old := r.Dir.Channel(forum).Behavior.ProjectBinding
-	if old != nil {
+	switch {
+	case old != nil && r.Gin.GetHeader("If-None-Match") == "*":
+		err = api.VersionConflict(old)
+	case old != nil:
 		err = r.IfMatch(old)
-	} else if r.Gin.GetHeader("If-Match") != "" {
+	case r.Gin.GetHeader("If-Match") != "":
 		err = schemas.NewProblem(schemas.CodeVersionConflict, "the forum has no binding")
 	}
 	if err != nil {

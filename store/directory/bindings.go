@@ -12,6 +12,9 @@ const raiseSettingsVersion = `UPDATE channel_settings SET version = version + 1 
 // the operator reported on the old one. An equal one changes nothing, so a retry is harmless.
 func PutBinding(c *Change, forum schemas.ID, in schemas.ProjectBindingUpdate) {
 	c.Tx.Exec(`
+		UPDATE project_bindings b SET released = true FROM channels c
+		WHERE c.id = b.channel_id AND c.archived_at IS NOT NULL AND lower(workspace_ref) = lower($1) AND NOT released`, in.WorkspaceRef)
+	c.Tx.Exec(`
 		WITH changed AS (
 			INSERT INTO project_bindings AS b (channel_id, workspace_ref, repository_url, default_branch, runner_config, created_by, created_at)
 			VALUES ($1, $2, $3, $4, $5, $6, $7)
