@@ -641,10 +641,35 @@ paths:
         - {$ref: '#/components/parameters/Limit'}
         - {name: subject_id, in: query, schema: {type: string, format: uuid}}
         - {name: target_id, in: query, schema: {type: string, format: uuid}}
+        - {name: on_instance, in: query, schema: {type: boolean}, description: Only the grants on the instance.}
         - {name: include_revoked, in: query, schema: {type: boolean}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/GrantList'}}}}
         '404': {$ref: '#/components/responses/Refusal'}
+        default: {$ref: '#/components/responses/Failure'}
+
+  /api/v1/directory:
+    get:
+      operationId: searchDirectory
+      summary: Find people, groups, agents, apps and places by name or ID
+      description: >-
+        Lists those that the caller may read. Those whose handle or name is just `q` come first, and then the rest by
+        name.
+      tags: [People]
+      x-action: self.read
+      x-rate-class: rl.read
+      parameters:
+        - {$ref: '#/components/parameters/Cursor'}
+        - {$ref: '#/components/parameters/Limit'}
+        - {name: q, in: query, schema: {type: string}, description: "Words that each occur in the name, the handle or the space's name."}
+        - {name: kinds, in: query, schema: {type: string}, description: "Kinds, separated by commas."}
+        - {name: ids, in: query, schema: {type: string}, description: "Up to 1000 IDs, separated by commas."}
+        - name: granted_at
+          in: query
+          schema: {type: string, format: uuid}
+          description: Lists whose grants apply in this channel. It needs `access.explain` there, and no right to read them.
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/DirectoryEntryList'}}}}
         default: {$ref: '#/components/responses/Failure'}
 
   /api/v1/changes:
@@ -752,7 +777,15 @@ paths:
       x-null-is-absent: true
       x-rate-class: rl.read
       x-idempotent: true
-      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+        - name: as_operation
+          in: query
+          schema: {type: boolean}
+          description: >-
+            Decide a built-in action as a request of the subject's own: a person's in a freshly confirmed session, anyone
+            else's with a token. The resource may then be of any kind that the audit names. `call.create` on a call
+            explains how the rules decide that call.
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EvaluationRequest'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Explanation'}}}}
@@ -1065,7 +1098,9 @@ paths:
       tags: [Places]
       x-action: channel.project.bind
       x-rate-class: rl.admin
-      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      parameters:
+        - {$ref: '#/components/parameters/IfMatch'}
+        - {name: If-None-Match, in: header, schema: {type: string}, description: "With `*`, only a forum without a binding is bound."}
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ProjectBindingUpdate'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ProjectBinding'}}}}
@@ -2615,6 +2650,24 @@ components:
         space_id: {type: string, format: uuid}
         level: {$ref: '#/components/schemas/Level'}
         capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}}
+    EntryKind:
+      description: What an entry of the directory is.
+      type: string
+      enum: [user, group, agent, app, space, channel]
+      x-enum-varnames: [EntryUser, EntryGroup, EntryAgent, EntryApp, EntrySpace, EntryChannel]
+    DirectoryEntry:
+      description: A person, group, agent, app, space or channel, with its name.
+      type: object
+      required: [kind, id, name]
+      properties:
+        kind: {$ref: '#/components/schemas/EntryKind'}
+        id: {type: string, format: uuid}
+        name: {type: string}
+        handle: {type: string}
+        inactive: {type: boolean, description: Whether it is disabled or archived.}
+        space_id: {type: string, format: uuid}
+        space_name: {type: string}
+        channel: {$ref: '#/components/schemas/Channel', x-go-type-skip-optional-pointer: false}
     Explanation:
       description: A decision with the rules and facts behind it, as `assent policy explain` gives it.
       type: object
@@ -3798,6 +3851,7 @@ components:
       properties:
         reason: {type: string}
         policy_ids: {type: array, items: {type: string}}
+        step_up_required: {type: boolean, description: "Whether the denial has that outcome, so that a step-up may help."}
         error: {$ref: '#/components/schemas/EvaluationError', x-go-type-skip-optional-pointer: false}
     EvaluationError:
       description: Why an item of a batch could not be decided.
@@ -3997,6 +4051,12 @@ components:
       x-go-type: Page[Access]
       required: [items]
       properties: {items: {type: array, items: {$ref: '#/components/schemas/Access'}}, next_cursor: {type: string}}
+    DirectoryEntryList:
+      description: A page of DirectoryEntry items.
+      type: object
+      x-go-type: Page[DirectoryEntry]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: '#/components/schemas/DirectoryEntry'}}, next_cursor: {type: string}}
     PlaceAccessList:
       description: A page of PlaceAccess items.
       type: object

@@ -286,6 +286,36 @@ func (e ComponentType) Valid() bool {
 	}
 }
 
+// Defines values for EntryKind.
+const (
+	EntryAgent   EntryKind = "agent"
+	EntryApp     EntryKind = "app"
+	EntryChannel EntryKind = "channel"
+	EntryGroup   EntryKind = "group"
+	EntrySpace   EntryKind = "space"
+	EntryUser    EntryKind = "user"
+)
+
+// Valid indicates whether the value is a known member of the EntryKind enum.
+func (e EntryKind) Valid() bool {
+	switch e {
+	case EntryAgent:
+		return true
+	case EntryApp:
+		return true
+	case EntryChannel:
+		return true
+	case EntryGroup:
+		return true
+	case EntrySpace:
+		return true
+	case EntryUser:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for EventType.
 const (
 	EventAccessChanged          EventType = "access.changed"
@@ -1743,6 +1773,26 @@ type DMCreate struct {
 // Definition What a component shows, in the shape of its type.
 type Definition = jsontext.Value
 
+// DirectoryEntry A person, group, agent, app, space or channel, with its name.
+type DirectoryEntry struct {
+	// Channel A set of threads. A DM has participants and no space.
+	Channel *Channel `json:"channel,omitzero"`
+	Handle  string   `json:"handle,omitzero"`
+	ID      ID       `json:"id"`
+
+	// Inactive Whether it is disabled or archived.
+	Inactive bool `json:"inactive,omitzero"`
+
+	// Kind What an entry of the directory is.
+	Kind      EntryKind `json:"kind"`
+	Name      string    `json:"name"`
+	SpaceID   ID        `json:"space_id,omitzero"`
+	SpaceName string    `json:"space_name,omitzero"`
+}
+
+// DirectoryEntryList A page of DirectoryEntry items.
+type DirectoryEntryList = Page[DirectoryEntry]
+
 // Email The address that a person's notices go to, such as alex@example.com. The empty string is none.
 type Email = string
 
@@ -1803,6 +1853,9 @@ type EntityUID struct {
 	Type string `json:"type"`
 }
 
+// EntryKind What an entry of the directory is.
+type EntryKind string
+
 // Evaluation A decision.
 type Evaluation struct {
 	// Context Why a decision came out as it did.
@@ -1816,6 +1869,9 @@ type EvaluationContext struct {
 	Error     *EvaluationError `json:"error,omitzero"`
 	PolicyIDs []string         `json:"policy_ids,omitzero"`
 	Reason    string           `json:"reason,omitzero"`
+
+	// StepUpRequired Whether the denial has that outcome, so that a step-up may help.
+	StepUpRequired bool `json:"step_up_required,omitzero"`
 }
 
 // EvaluationError Why an item of a batch could not be decided.

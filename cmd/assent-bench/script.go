@@ -214,6 +214,7 @@ func (s *script) read() {
 		must(c.ListEvents(ctx, client.Query("after", "0")))
 	})
 	ctx, owner := s.ctx, s.owner
+	must(owner.SearchDirectory(ctx, client.Query("q", "a")))
 	must(owner.ViewAs(inCase(ctx, "an owner"), s.staff[0].id))
 	must(owner.ViewAs(inCase(ctx, "someone with a single grant"), s.personID))
 	must(owner.ListSpaceAccess(ctx, s.spaces[0].id))

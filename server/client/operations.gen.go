@@ -339,6 +339,12 @@ func (c *Client) CreateInteraction(ctx context.Context, id schemas.ID, body sche
 	return answer, err
 }
 
+// SearchDirectory calls GET /api/v1/directory: find people, groups, agents, apps and places by name or ID.
+func (c *Client) SearchDirectory(ctx context.Context, opts ...Option) (answer schemas.DirectoryEntryList, err error) {
+	err = c.do(ctx, "GET", "/api/v1/directory", nil, &answer, opts)
+	return answer, err
+}
+
 // ListDMs calls GET /api/v1/dms: list the caller's direct conversations.
 func (c *Client) ListDMs(ctx context.Context, opts ...Option) (answer schemas.ChannelList, err error) {
 	err = c.do(ctx, "GET", "/api/v1/dms", nil, &answer, opts)

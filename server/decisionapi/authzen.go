@@ -7,7 +7,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/tools/explain"
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
 	"example.com/assent/store/authz"
@@ -48,7 +47,7 @@ func evaluation(ctx context.Context, r *api.Request, in *schemas.EvaluationReque
 	if decision.Allowed || !withReason {
 		return schemas.Evaluation{Decision: decision.Allowed}, nil
 	}
-	why := &schemas.EvaluationContext{Reason: decision.Reason, PolicyIDs: decision.PolicyIDs}
+	why := &schemas.EvaluationContext{Reason: decision.Reason, PolicyIDs: decision.PolicyIDs, StepUpRequired: decision.Outcome == engine.StepUpRequired}
 	// About oneself the answer says no more than the operation would.
 	switch {
 	case subject != r.Caller.ID:
@@ -138,35 +137,4 @@ func readBatch(ctx context.Context, r *api.Request, defaults schemas.BatchItem, 
 		}
 	}
 	return items, nil
-}
-
-// explainPolicy answers a question of the decision API rule by rule.
-func explainPolicy(ctx context.Context, r *api.Request, in schemas.EvaluationRequest) (none explain.Explanation, err error) {
-	if err := r.AuthorizeAtInstance(); err != nil {
-		return none, err
-	}
-	subject := resolve(r, &in.Action, in.Subject, in.Resource)
-	q, err := inquire(ctx, r, &in, subject)
-	if err != nil {
-		return none, err
-	}
-	// An owner may read every place but other people's DMs, and must not learn which of those exist.
-	if q.denial == "" && r.Dir.IsDM(q.Place) && !sees(r, q.Place) {
-		in.Resource.ID = ""
-		if q, err = inquire(ctx, r, &in, subject); err != nil {
-			return none, err
-		}
-	}
-	if q.denial != "" {
-		return explain.Explanation{Decision: answer(r, q, false)}, nil
-	}
-	if q.foreign == nil {
-		facts, _ := r.Dir.Examine(q.Question)
-		requests, err := r.Dir.Rules.Requests(facts)
-		if err != nil {
-			return explain.Explanation{Decision: answer(r, q, false)}, nil //nolint:nilerr // the decision gives the reason
-		}
-		q.foreign = &requests[0]
-	}
-	return explain.Request(r.Dir.Rules, *q.foreign), nil
 }

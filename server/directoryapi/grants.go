@@ -96,8 +96,8 @@ func revokeGrant(ctx context.Context, r *api.Request, in schemas.ReasonBody) (*s
 }
 
 func listGrants(ctx context.Context, r *api.Request) (none schemas.GrantList, err error) {
-	params := r.Filters("subject_id", "target_id", "include_revoked")
-	filter := directory.GrantFilter{SubjectID: params.ID("subject_id"), Ended: params.Flag("include_revoked")}
+	params := r.Filters("subject_id", "target_id", "on_instance", "include_revoked")
+	filter := directory.GrantFilter{SubjectID: params.ID("subject_id"), OnInstance: params.Flag("on_instance"), Ended: params.Flag("include_revoked")}
 	target := params.ID("target_id")
 	if err := params.Err(); err != nil {
 		return none, err

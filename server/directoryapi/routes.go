@@ -11,6 +11,7 @@ func Routes() api.Routes {
 	routes := api.Routes{
 		"createUser":           api.Changing(api.WithBody(createUser)),
 		"listUsers":            api.Bare(listUsers),
+		"searchDirectory":      api.Bare(searchDirectory),
 		"updateUser":           api.Changing(api.WithBody(updateUser)),
 		"createEnrollmentCode": api.Changing(api.WithBody(createEnrollmentCode)),
 		"setExternalID":        api.Changing(api.WithBody(setExternalID)),

@@ -21,8 +21,9 @@ func FindGrant(ctx context.Context, tx *store.Tx, id schemas.ID) (*schemas.Grant
 
 // GrantFilter selects grants.
 type GrantFilter struct {
-	SubjectID schemas.ID   // any, if zero
-	TargetIDs []schemas.ID // any, if nil
+	SubjectID  schemas.ID   // any, if zero
+	TargetIDs  []schemas.ID // any, if nil
+	OnInstance bool
 	// Ended also selects those that are revoked or have expired.
 	Ended bool
 }
@@ -33,6 +34,7 @@ func ListGrants(ctx context.Context, tx *store.Tx, filter GrantFilter, span stor
 	where.Add(true, `id > `, store.LowerBound(span.After))
 	where.Add(!filter.SubjectID.IsZero(), `subject_id = `, filter.SubjectID)
 	where.Add(filter.TargetIDs != nil, `target_id = ANY `, filter.TargetIDs)
+	where.Add(filter.OnInstance, `target_kind = `, schemas.TargetInstance)
 	where.Add(!filter.Ended, `revoked_at IS NULL AND coalesce(expires_at, 'infinity') > `, tx.Now)
 	return store.List[schemas.Grant](ctx, tx, selectGrants, where, `id`, span.Limit)
 }

@@ -91,6 +91,7 @@ func (s *stage) scenarios() map[string]func() request {
 		"listEntities": always(request{by: owner, query: "?type=Shop::Order"}),
 
 		"createUser":           func() request { return by(owner).with(schemas.UserCreate{Handle: s.name(), DisplayName: "Robin"}) },
+		"searchDirectory":      always(by(alex)),
 		"listUsers":            always(by(alex)),
 		"createEnrollmentCode": func() request { return by(owner, s.user().ID).with(because) },
 		"updateUser": func() request {
