@@ -663,7 +663,7 @@ paths:
         - {$ref: '#/components/parameters/Limit'}
         - {name: q, in: query, schema: {type: string}, description: "Words that each occur in the name, the handle or the space's name."}
         - {name: kinds, in: query, schema: {type: string}, description: "Kinds, separated by commas."}
-        - {name: ids, in: query, schema: {type: string}, description: "Up to 1000 IDs, separated by commas."}
+        - {name: ids, in: query, schema: {type: string}, description: "Up to 200 IDs, separated by commas."}
         - name: granted_at
           in: query
           schema: {type: string, format: uuid}
@@ -1431,7 +1431,7 @@ paths:
       x-action: self.read
       x-rate-class: rl.read
       parameters:
-        - {name: ids, in: query, required: true, description: 'Up to 1000 IDs, separated by commas.', explode: false, schema: {type: array, items: {type: string, format: uuid}}}
+        - {name: ids, in: query, required: true, description: 'Up to 200 IDs, separated by commas.', explode: false, schema: {type: array, items: {type: string, format: uuid}}}
         - {$ref: '#/components/parameters/Cursor'}
         - {$ref: '#/components/parameters/Limit'}
       responses:
@@ -1629,7 +1629,7 @@ paths:
       x-rate-class: rl.call
       parameters:
         - {name: state, in: query, schema: {$ref: '#/components/schemas/CallState'}}
-        - {name: ids, in: query, description: 'Up to 1000 IDs, separated by commas.', explode: false, schema: {type: array, items: {type: string, format: uuid}}}
+        - {name: ids, in: query, description: 'Up to 200 IDs, separated by commas.', explode: false, schema: {type: array, items: {type: string, format: uuid}}}
         - {name: answerable, in: query, description: Only those that the caller could answer now., schema: {type: boolean}}
         - {name: tool, in: query, schema: {type: string}}
         - {name: requester_id, in: query, schema: {type: string, format: uuid}}

@@ -75,7 +75,10 @@ func (p *Params) ID(name string) (id schemas.ID) {
 	return id
 }
 
-// IDs returns UUIDs that are separated by commas, as many as fit on a page.
+// maxIDs keeps a list of IDs well within the size of a request's head.
+const maxIDs = 200
+
+// IDs returns UUIDs that are separated by commas.
 func (p *Params) IDs(name string) (ids []schemas.ID) {
 	text := p.Get(name)
 	if text == "" {
@@ -83,8 +86,8 @@ func (p *Params) IDs(name string) (ids []schemas.ID) {
 	}
 	for part := range strings.SplitSeq(text, ",") {
 		id, err := schemas.ParseID(part)
-		if ids = append(ids, id); err != nil || id.IsZero() || len(ids) > MaxLimit {
-			p.Invalid(name, "must be at most "+strconv.Itoa(MaxLimit)+" UUIDs, separated by commas")
+		if ids = append(ids, id); err != nil || id.IsZero() || len(ids) > maxIDs {
+			p.Invalid(name, "must be at most "+strconv.Itoa(maxIDs)+" UUIDs, separated by commas")
 			break
 		}
 	}
