@@ -13,18 +13,18 @@ import (
 type cohortIndex struct {
 	View
 	*partition
-	likeness *engine.Likeness
-	everyone []schemas.ID
-	withMark map[engine.Mark][]int
-	grantees map[schemas.ID][]int // by subject
+	equivalence *engine.Equivalence
+	everyone    []schemas.ID
+	withMark    map[engine.Mark][]int
+	grantees    map[schemas.ID][]int // by subject
 	// first is the first class that is asked about. Those before it hold the principals outside the audience.
 	first    int
 	gatherer gatherer
 }
 
 // newCohortIndex covers everyone in every channel or, if audienceOnly, those of [View.Audience].
-func (v View) newCohortIndex(likeness *engine.Likeness, audienceOnly bool) *cohortIndex {
-	c := &cohortIndex{View: v, likeness: likeness, everyone: v.Everyone(), withMark: map[engine.Mark][]int{}, grantees: map[schemas.ID][]int{}}
+func (v View) newCohortIndex(equivalence *engine.Equivalence, audienceOnly bool) *cohortIndex {
+	c := &cohortIndex{View: v, equivalence: equivalence, everyone: v.Everyone(), withMark: map[engine.Mark][]int{}, grantees: map[schemas.ID][]int{}}
 	c.partition = newPartition(len(c.everyone))
 	type profile struct {
 		own    string
@@ -33,7 +33,7 @@ func (v View) newCohortIndex(likeness *engine.Likeness, audienceOnly bool) *coho
 	alike := map[profile][]int{}
 	for i, id := range c.everyone {
 		facts, _ := c.factsOf(v.bestCaller(id), Instance)
-		own, marks := likeness.Profile(&facts)
+		own, marks := equivalence.Profile(&facts)
 		key := profile{string(own), v.Principal(id).CredentialHolderID}
 		alike[key] = append(alike[key], i)
 		for _, mark := range marks {
@@ -59,7 +59,7 @@ func (c *cohortIndex) cohorts(channel *Channel) (cohorts [][]int) {
 	c.split(c.indexes(c.OperatorOf(channel.ID)), 0)
 	for _, caller := range []Caller{inSession(schemas.ID{}), withToken(schemas.ID{})} {
 		_, facts := c.factsOf(caller, channel.ID)
-		for _, mark := range c.likeness.Sought(&facts) {
+		for _, mark := range c.equivalence.TestedMarks(&facts) {
 			c.split(c.withMark[mark], c.first)
 		}
 	}

@@ -49,7 +49,7 @@ func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, act
 		if len(actions) == 0 {
 			return
 		}
-		index := v.newCohortIndex(engine.NewLikeness(actions, before, after), !ownActions && before.BoundByGrants() && after.BoundByGrants())
+		index := v.newCohortIndex(engine.NewEquivalence(actions, before, after), !ownActions && before.BoundByGrants() && after.BoundByGrants())
 		for _, place := range v.Below(Instance) {
 			if ctx.Err() != nil {
 				return

@@ -251,7 +251,7 @@ var _ = Describe("Comparing rules on a site", func() {
 		site := load(`@id("a") @reason("a") forbid (principal, action, resource) unless { principal.groups.containsAny(resource.labels) };`, "")
 		v := randomSite(rand.New(rand.NewPCG(5, 5)))
 		cohorts := func(v View) int {
-			return len(v.newCohortIndex(engine.NewLikeness(actions, site), false).cohorts(v.Channel(nth("channel", 0))))
+			return len(v.newCohortIndex(engine.NewEquivalence(actions, site), false).cohorts(v.Channel(nth("channel", 0))))
 		}
 		draft := v.Draft()
 		for i := range 200 {
