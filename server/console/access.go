@@ -3,7 +3,6 @@ package console
 import (
 	"maps"
 	"net/url"
-	"time"
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
@@ -17,80 +16,88 @@ type accessPage struct {
 
 func loadAccess(v *pageView) (_ any, err error) {
 	var p accessPage
-	if p.place, err = v.place(v.id()); err != nil {
+	if p.place, err = loadPlace(v, v.id()); err != nil {
 		return nil, err
 	}
 	if p.Access, err = v.client.ListChannelAccess(v.ctx, v.id(), client.Query("cursor", v.Param("cursor"))); err != nil {
 		return nil, err
 	}
-	for _, target := range []schemas.ID{p.Channel.ID, p.Space.ID} {
-		grants, err := collect(client.All(v.ctx, v.client.ListGrants, wholePages, client.Query("target_id", target.String())))
+	for _, target := range []client.Option{
+		client.Query("target_id", p.Channel.ID.String()), client.Query("target_id", p.Space.ID.String()), client.Query("on_instance", "true"),
+	} {
+		grants, err := collect(client.All(v.ctx, v.client.ListGrants, wholePages, target))
 		if err != nil {
 			return nil, err
 		}
 		p.Grants = append(p.Grants, grants...)
 	}
-	return p, nil
+	grantees, err := collect(client.All(v.ctx, v.client.SearchDirectory, wholePages, client.Query("granted_at", v.id().String())))
+	for _, grantee := range grantees {
+		v.names[grantee.ID] = entry{grantee}
+	}
+	return p, err
 }
 
 // proposal is a grant with what it would change.
 type proposal struct {
 	Grant schemas.GrantCreate
 	schemas.GrantPreview
+	// Fields are the form that was previewed, so that exactly that is granted.
+	Fields url.Values
 }
 
-func (v *pageView) grantInForm() (schemas.GrantCreate, error) {
-	subject := parseEntry(v.field("subject"))
-	in := schemas.GrantCreate{
+func grantInForm(v *pageView) (in schemas.GrantCreate, err error) {
+	subject, err := pick(v, "subject", "user,group,agent,app")
+	if err != nil {
+		return in, err
+	}
+	in = schemas.GrantCreate{
 		Subject: schemas.Subject{Kind: schemas.SubjectKind(subject.Kind), ID: subject.ID},
 		Target:  schemas.Target{Kind: schemas.TargetChannel, ID: v.id()},
 		Level:   schemas.Level(v.field("level")), Reason: v.field("reason"),
 	}
+	if space := idOf(v.field("space")); !space.IsZero() {
+		in.Target = schemas.Target{Kind: schemas.TargetSpace, ID: space}
+	}
 	for _, capability := range v.r.PostForm["capabilities"] {
 		in.Capabilities = append(in.Capabilities, schemas.Capability(capability))
 	}
-	if subject.ID.IsZero() {
-		return in, schemas.Invalid("/subject", schemas.FindingRequired, "must be chosen")
-	}
-	if text := v.field("expires_at"); text != "" {
-		expiry, err := time.Parse("2006-01-02T15:04", text)
-		if err != nil || !expiry.After(time.Time{}) { // the zero time would mean never
-			return in, schemas.Invalid("/expires_at", schemas.FindingInvalid, "must be a date and a time")
-		}
-		in.ExpiresAt = schemas.At(expiry)
-	}
-	return in, nil
+	in.ExpiresAt, err = timeIn(v, "expires_at")
+	return in, err
 }
 
 func previewGrant(v *pageView) error {
-	in, err := v.grantInForm()
+	in, err := grantInForm(v)
 	if err != nil {
 		return err
 	}
 	preview, err := v.client.PreviewGrant(v.ctx, in)
-	if err == nil {
-		v.Result = proposal{in, preview}
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// Previewed returns the form that was previewed, so that exactly that is granted.
-func (v *pageView) Previewed() url.Values {
 	fields := maps.Clone(v.Carried())
 	fields.Del("do")
-	return fields
+	fields.Set("subject", v.names[in.Subject.ID].Value())
+	v.Result = proposal{in, preview, fields}
+	return nil
 }
 
 func grant(v *pageView) error {
-	in, err := v.grantInForm()
+	in, err := grantInForm(v)
 	if err == nil {
-		_, err = v.client.CreateGrant(v.ctx, in, client.IdempotencyKey(v.field("client_id")))
+		_, err = v.client.CreateGrant(v.ctx, in, once(v))
 	}
 	return err
 }
 
-// revoke ends the grant whose ID is the form's key.
+// revoke ends the grant whose ID is the form's key. That may be the one which opened this page to the viewer.
 func revoke(v *pageView) error {
-	_, err := v.client.RevokeGrant(v.ctx, idOf(v.field("form")), schemas.ReasonBody{Reason: v.field("reason")})
+	if _, err := v.client.RevokeGrant(v.ctx, idOf(v.field("form")), schemas.ReasonBody{Reason: v.field("reason")}); err != nil {
+		return err
+	}
+	denied, err := v.ask(question{"access.explain", "channel", v.id()})
+	if len(denied) > 0 {
+		v.next = home + "channels?revoked=own"
+	}
 	return err
 }

@@ -54,13 +54,13 @@ func loadApprovals(v *pageView) (any, error) {
 		arrived = append(arrived, call.ID)
 	}
 	slices.SortFunc(arrived, func(a, b schemas.ID) int { return b.Compare(a) })
-	ids := distinct(append(v.shown(), arrived...))
+	ids := distinct(append(shownIDs(v), arrived...))
 
 	p := approvalsPage{First: v.Param("cards") == "" && v.Param("calls") == "", Full: len(ids) > maxShown}
 	if nextCards != listEnd || nextCalls != listEnd {
 		p.Older = home + "?" + url.Values{"cards": {nextCards}, "calls": {nextCalls}}.Encode()
 	}
-	p.Items, err = v.items(ids[:min(len(ids), maxShown)])
+	p.Items, err = loadItems(v, ids[:min(len(ids), maxShown)])
 	for _, it := range p.Items {
 		if it.open() {
 			p.Open = append(p.Open, it.ID)

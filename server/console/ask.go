@@ -41,21 +41,27 @@ func (v *pageView) ask(questions ...question) (verdicts, error) {
 			return nil, err
 		}
 		for i, evaluation := range answer.Evaluations {
-			reason := cmp.Or(evaluation.Context, &schemas.EvaluationContext{}).Reason
-			if !evaluation.Decision && reason != string(schemas.CodeStepUpRequired) {
-				denied[batch[i]] = cmp.Or(reason, string(schemas.CodeForbidden))
+			why := cmp.Or(evaluation.Context, &schemas.EvaluationContext{})
+			if !evaluation.Decision && !why.StepUpRequired {
+				denied[batch[i]] = cmp.Or(why.Reason, string(schemas.CodeForbidden))
 			}
 		}
 	}
 	return denied, nil
 }
 
-// WhyNot returns why the viewer may not do an action that was asked of one resource only, or "".
-func (denied verdicts) WhyNot(action string) string {
+// denial is why a control is disabled, with the address that explains it.
+type denial struct{ Text, Link string }
+
+// Denial returns why the viewer may not do an action that was asked of one resource only, if that is so.
+func (denied verdicts) Denial(action string) denial {
 	for q, reason := range denied {
 		if q.action == action {
-			return because(reason)
+			return denial{because(reason), whyLink("", action, q.kind, q.id)}
 		}
 	}
-	return ""
+	return denial{}
 }
+
+// WhyNot returns the text of [verdicts.Denial].
+func (denied verdicts) WhyNot(action string) string { return denied.Denial(action).Text }

@@ -31,7 +31,7 @@ var callButtons = []callButton{
 	{Choice: schemas.CallDeny, Label: "Deny", Style: "danger"},
 }
 
-func (v *pageView) newCall(call schemas.Call) (_ *toolCall, err error) {
+func newCall(v *pageView, call schemas.Call) (_ *toolCall, err error) {
 	c := &toolCall{Call: call, Form: v.Form(call.ID.String()), Refusal: v.Refusal(call.ID.String())}
 	if len(call.Choices) == 0 {
 		c.Form.values = nil // a comment that was not sent must not pass for part of the answer
@@ -39,22 +39,22 @@ func (v *pageView) newCall(call schemas.Call) (_ *toolCall, err error) {
 	for _, button := range callButtons {
 		button.Disabled = !slices.Contains(call.Choices, button.Choice)
 		// A button that the viewer has used keeps its place.
-		if !button.Disabled || button.Choice == schemas.CallOnce || button.Choice == schemas.CallDeny || v.gave(call, button.Choice) {
+		if !button.Disabled || button.Choice == schemas.CallOnce || button.Choice == schemas.CallDeny || hasGiven(v, call, button.Choice) {
 			c.Buttons = append(c.Buttons, button)
 		}
 	}
-	if c.Open() && c.Buttons[0].Disabled && !v.gave(call, schemas.CallOnce) {
+	if c.Open() && c.Buttons[0].Disabled && !hasGiven(v, call, schemas.CallOnce) {
 		c.WhyNot = "You may not approve this call."
 	}
 	if c.Input, err = argumentsOf(call); err != nil {
 		return nil, err
 	}
-	c.Place, err = v.channelName(call.ChannelID)
+	c.Place, err = channelName(v, call.ChannelID)
 	return c, err
 }
 
-// gave reports whether the viewer has answered a call that way, and that still counts.
-func (v *pageView) gave(call schemas.Call, choice schemas.CallChoice) bool {
+// hasGiven reports whether the viewer has answered a call that way, and that still counts.
+func hasGiven(v *pageView, call schemas.Call, choice schemas.CallChoice) bool {
 	return slices.ContainsFunc(call.Answers, func(a schemas.CallAnswer) bool {
 		return a.PersonID == v.Me.ID && a.Choice == choice && !a.Void
 	})
@@ -75,7 +75,7 @@ func answerCall(v *pageView) error {
 	if !schemas.IsProblem(err, schemas.CodeInvalidStateTransition) {
 		return err
 	}
-	if call, err := v.client.GetCall(v.ctx, id); err == nil && v.gave(call, choice) {
+	if call, err := v.client.GetCall(v.ctx, id); err == nil && hasGiven(v, call, choice) {
 		return nil // the second half of a double click
 	}
 	return tooLate()

@@ -58,10 +58,10 @@ func clickOn(c schemas.Component) question { return question{"interaction.create
 
 var needed = map[schemas.Capability]string{"": "No further right", schemas.CapabilityApproveActions: "The right to approve actions"}
 
-func (v *pageView) newCard(found schemas.Card, denied verdicts) (_ *card, err error) {
+func newCard(v *pageView, found schemas.Card, denied verdicts) (_ *card, err error) {
 	c, message := &card{Card: found}, found.Message
 	for _, component := range message.Components {
-		shown, err := v.newControl(component, denied[clickOn(component)])
+		shown, err := newControl(v, component, denied[clickOn(component)])
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +85,7 @@ func (v *pageView) newCard(found schemas.Card, denied verdicts) (_ *card, err er
 	if c.Message.ContentMD, err = v.WithNames(message.ContentMD); err != nil {
 		return nil, err
 	}
-	c.Place, err = v.channelName(c.ChannelID)
+	c.Place, err = channelName(v, c.ChannelID)
 	return c, err
 }
 
@@ -112,7 +112,7 @@ func terms(card schemas.Message, of func(schemas.Component) term) (found []term)
 	return found
 }
 
-func (v *pageView) newControl(component schemas.Component, denial string) (c control, err error) {
+func newControl(v *pageView, component schemas.Component, reason string) (c control, err error) {
 	c = control{Component: component, Form: v.Form(component.ID.String())}
 	definition := map[schemas.ComponentType]any{schemas.ComponentButton: &c.Button, schemas.ComponentSelect: &c.Select, schemas.ComponentForm: &c.Fields}
 	if json.Unmarshal(c.Definition, definition[c.Type]) != nil {
@@ -128,10 +128,10 @@ func (v *pageView) newControl(component schemas.Component, denial string) (c con
 	case c.State != schemas.ComponentActive:
 		c.WhyNot = because("component_inactive")
 		c.Form.values = nil // what was not sent must not pass for the answer that was
-	case denial == "component_restricted" && restrictionOf(component) == schemas.RestrictedOwner:
+	case reason == "component_restricted" && restrictionOf(component) == schemas.RestrictedOwner:
 		c.WhyNot = "Only for owners."
-	case denial != "":
-		c.WhyNot = because(denial)
+	case reason != "":
+		c.WhyNot = because(reason)
 	}
 	return c, nil
 }

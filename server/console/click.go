@@ -16,7 +16,7 @@ func click(v *pageView) error {
 	if err != nil {
 		return schemas.Invalid("/seen_message_version", schemas.FindingRequired, "is required")
 	}
-	values, err := json.Marshal(v.clickValues())
+	values, err := json.Marshal(clickValues(v))
 	if err != nil {
 		return schemas.Invalid("/values", schemas.FindingInvalid, "must have names in UTF-8")
 	}
@@ -34,7 +34,7 @@ func click(v *pageView) error {
 
 // clickValues gives a form's texts the types of their fields, which the form names as "type/NAME".
 // What does not fit its type goes as text, for the API to refuse at that field.
-func (v *pageView) clickValues() map[string]any {
+func clickValues(v *pageView) map[string]any {
 	values := map[string]any{}
 	for key := range v.r.PostForm {
 		name, isField := strings.CutPrefix(key, "type/")

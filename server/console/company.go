@@ -51,7 +51,7 @@ func (v *pageView) CompanyLink(next string, stepUp bool) string {
 	return companyPath + "?" + query.Encode()
 }
 
-func (v *pageView) oauthConfig() (*oauth2.Config, error) {
+func oauthConfig(v *pageView) (*oauth2.Config, error) {
 	config := v.settings.Auth.OIDC
 	provider, err := v.issuer.Provider(v.ctx, config.Issuer)
 	if err != nil {
@@ -79,9 +79,9 @@ func (c *console) leaveForIssuer(w http.ResponseWriter, r *http.Request) {
 		"state": {rand.Text()}, "nonce": {rand.Text()}, "verifier": {oauth2.GenerateVerifier()},
 		"next": {v.destination(home)}, "step_up": {v.Param("step_up")},
 	}
-	config, err := v.oauthConfig()
+	config, err := oauthConfig(v)
 	if err != nil {
-		v.failAtIssuer(flow, issuerUnreachable, err)
+		failAtIssuer(v, flow, issuerUnreachable, err)
 		return
 	}
 	options := []oauth2.AuthCodeOption{oidc.Nonce(flow.Get("nonce")), oauth2.S256ChallengeOption(flow.Get("verifier"))}
@@ -96,13 +96,13 @@ func (c *console) returnFromIssuer(w http.ResponseWriter, r *http.Request) {
 	v := c.newPageView(w, r)
 	flow := v.cookieValues(flowCookie)
 	if state := flow.Get("state"); state == "" || state != v.Param("state") {
-		v.failAtIssuer(flow, flowNotOurs, errors.New("the browser has no cookie with this state: is it at public_url, and was this its latest attempt?"))
+		failAtIssuer(v, flow, flowNotOurs, errors.New("the browser has no cookie with this state: is it at public_url, and was this its latest attempt?"))
 		return
 	}
 	http.SetCookie(w, v.newCookie(flowCookie, ""))
-	idToken, err := v.redeem(flow)
+	idToken, err := redeem(v, flow)
 	if err != nil {
-		v.failAtIssuer(flow, issuerRefused, err)
+		failAtIssuer(v, flow, issuerRefused, err)
 		return
 	}
 	session, err := v.client.As("").Exchange(v.ctx, schemas.ExchangeRequest{IDToken: idToken}, v.readHeader())
@@ -110,7 +110,7 @@ func (c *console) returnFromIssuer(w http.ResponseWriter, r *http.Request) {
 		err = v.become(session.SessionToken)
 	}
 	if err != nil {
-		v.failAtIssuer(flow, *problemOf(v.refusal(err, noAccount)), fmt.Errorf("the API refused, with correlation_id %s: %w", problemOf(err).CorrelationID, err))
+		failAtIssuer(v, flow, *problemOf(v.refusal(err, noAccount)), fmt.Errorf("the API refused, with correlation_id %s: %w", problemOf(err).CorrelationID, err))
 		return
 	}
 	http.SetCookie(w, v.newCookie(companyCookie, "1"))
@@ -118,11 +118,11 @@ func (c *console) returnFromIssuer(w http.ResponseWriter, r *http.Request) {
 }
 
 // redeem trades the issuer's answer for an ID token that belongs to this flow. The API verifies the rest of it.
-func (v *pageView) redeem(flow url.Values) (string, error) {
+func redeem(v *pageView, flow url.Values) (string, error) {
 	if refusal := v.Param("error"); refusal != "" {
 		return "", fmt.Errorf("the issuer answered %.100q: %.300q", refusal, v.Param("error_description"))
 	}
-	config, err := v.oauthConfig()
+	config, err := oauthConfig(v)
 	if err != nil {
 		return "", err
 	}
@@ -154,7 +154,7 @@ func (v *pageView) redeem(flow url.Values) (string, error) {
 }
 
 // failAtIssuer offers another try. The cause is for the operator, who finds it by the ID that the page shows.
-func (v *pageView) failAtIssuer(flow url.Values, shown schemas.Problem, cause error) {
+func failAtIssuer(v *pageView, flow url.Values, shown schemas.Problem, cause error) {
 	shown.CorrelationID = cmp.Or(shown.CorrelationID, schemas.NewID().String())
 	slog.WarnContext(v.ctx, "company sign-in failed", "correlation_id", shown.CorrelationID, "error", cause)
 	v.Problem, v.Page = &shown, v.CompanyLink(within(flow.Get("next"), home), flow.Get("step_up") != "")

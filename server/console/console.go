@@ -11,6 +11,7 @@ import (
 
 	"example.com/assent/internal/issuer"
 	"example.com/assent/internal/settings"
+	"example.com/assent/server/client"
 )
 
 var (
@@ -58,21 +59,38 @@ func Mount(api http.Handler, s *settings.Settings, demo *Demo) http.Handler {
 
 func (c *console) routes() http.Handler {
 	pages := map[string]page{
-		"sign-in":               {template: "sign-in", public: true, actions: actions{"sign-in": signIn}},
-		"enroll":                {template: "enroll", public: true, load: loadEnrollment, actions: actions{"begin": beginEnrollment, "enroll": enroll}},
-		"sign-out":              {template: "sign-out", public: true, actions: actions{"sign-out": signOut}},
-		"step-up":               {template: "step-up", actions: actions{"return": goOn}},
-		"continue":              {template: "continue", load: loadKeptForm},
-		"{$}":                   {template: "approvals", load: loadApprovals, actions: actions{"click": click, "answer": answerCall}},
-		"calls/{id}":            {template: "item", load: loadItem, actions: actions{"answer": answerCall}},
-		"cards/{id}":            {template: "item", load: loadItem, actions: actions{"click": click}},
-		"channels":              {template: "channels", load: loadChannels},
-		"channels/{id}":         {template: "channel", load: loadChannel, actions: actions{"start": startThread}},
-		"channels/{id}/access":  {template: "access", load: loadAccess, actions: actions{"preview": previewGrant, "grant": grant, "revoke": revoke}},
-		"channels/{id}/project": {template: "project", load: loadProject, actions: actions{"bind": bind, "unbind": unbind}},
-		"threads/{id}":          {template: "thread", load: loadThread, actions: actions{"say": say, "click": click, "answer": answerCall, "cancel": cancelRun}},
-		"audit":                 {template: "audit", load: loadAudit, actions: actions{"verify": verifyAudit}},
-		"why":                   {template: "why", load: loadWhy},
+		"sign-in":                {template: "sign-in", public: true, actions: actions{"sign-in": signIn}},
+		"enroll":                 {template: "enroll", public: true, load: loadEnrollment, actions: actions{"begin": beginEnrollment, "enroll": enroll}},
+		"sign-out":               {template: "sign-out", public: true, actions: actions{"sign-out": signOut}},
+		"step-up":                {template: "step-up", actions: actions{"return": goOn}},
+		"continue":               {template: "continue", load: loadKeptForm},
+		"{$}":                    {template: "approvals", load: loadApprovals, actions: actions{"click": click, "answer": answerCall}},
+		"calls/{id}":             {template: "item", load: loadItem, actions: actions{"answer": answerCall}},
+		"cards/{id}":             {template: "item", load: loadItem, actions: actions{"click": click}},
+		"channels":               {template: "channels", load: loadChannels},
+		"channels/{id}":          {template: "channel", load: loadChannel, actions: actions{"start": startThread}},
+		"channels/{id}/access":   {template: "access", load: loadAccess, actions: actions{"preview": previewGrant, "grant": grant, "revoke": revoke}},
+		"channels/{id}/project":  {template: "project", load: loadProject, actions: actions{"bind": bind, "unbind": unbind}},
+		"threads/{id}":           {template: "thread", load: loadThread, actions: actions{"say": say, "click": click, "answer": answerCall, "cancel": cancelRun}},
+		"channels/{id}/settings": {template: "settings", load: loadSettings, actions: actions{"operator": setOperator}},
+		"connect":                {template: "connect", load: loadConnect, actions: actions{"connect": connect, "revoke": revokeToken, "forget": forget}},
+		"manage":                 {template: "manage", load: loadOverview},
+		"people":                 {template: "people", load: loadPeople, actions: actions{"invite": invite}},
+		"groups":                 {template: "groups", load: loadGroups, actions: actions{"create": createGroup}},
+		"groups/{id}":            {template: "group", load: loadGroup, actions: actions{"add": addMember, "remove": removeMember, "delete": deleteGroup}},
+		"agents":                 {template: "agents", load: loadAgents, actions: actions{"create": createAgent}},
+		"spaces":                 {template: "spaces", load: loadSpaces, actions: actions{"space": createSpace, "channel": createChannel}},
+		"notifiers":              {template: "notifiers", load: loadNotifiers, actions: actions{"create": createNotifier, "delete": deleteNotifier}},
+		"audit":                  {template: "audit", load: loadAudit, actions: actions{"verify": verifyAudit}},
+		"why":                    {template: "why", load: loadWhy},
+		"people/{id}": {template: "person", load: loadPerson, actions: actions{
+			"disable": withReason((*client.Client).DisableUser), "enable": withReason((*client.Client).EnableUser),
+			"promote": makeOwner, "demote": withReason((*client.Client).RevokeOwner), "enroll": renewEnrollment, "revoke": revokeToken,
+		}},
+		"agents/{id}": {template: "agent", load: loadAgent, actions: actions{
+			"disable": withReason((*client.Client).DisableAgent), "enable": withReason((*client.Client).EnableAgent),
+			"token": createAgentToken, "revoke": revokeToken,
+		}},
 	}
 	mux := http.NewServeMux()
 	for path, p := range pages {
@@ -82,6 +100,7 @@ func (c *console) routes() http.Handler {
 	mux.Handle("GET /{$}", http.RedirectHandler(home, http.StatusSeeOther))
 	mux.Handle("GET "+home+"static/{file}", http.StripPrefix(home, http.FileServerFS(static)))
 	mux.HandleFunc("GET "+home+"news", c.news)
+	mux.HandleFunc("GET "+home+"suggest", c.suggest)
 	mux.HandleFunc("/", c.notFound)
 	if c.settings.Auth.OIDC.Issuer != "" {
 		mux.HandleFunc("GET "+companyPath, c.leaveForIssuer)

@@ -35,7 +35,7 @@ func (c *console) enterDemo(w http.ResponseWriter, r *http.Request) {
 		v.fail(schemas.NewProblem(schemas.CodeNotFound, "the demo prints a new link each time it starts"))
 		return
 	}
-	if err := v.becomeDemoPerson(v.Param("as")); err != nil {
+	if err := becomeDemoPerson(v, v.Param("as")); err != nil {
 		v.fail(err)
 		return
 	}
@@ -43,7 +43,7 @@ func (c *console) enterDemo(w http.ResponseWriter, r *http.Request) {
 	v.redirect(v.destination(home + "channels"))
 }
 
-func (v *pageView) becomeDemoPerson(handle string) error {
+func becomeDemoPerson(v *pageView, handle string) error {
 	token, err := v.demo.SignIn(v.ctx, handle)
 	if err != nil {
 		return err

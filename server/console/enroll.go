@@ -26,7 +26,7 @@ type enrollment struct {
 	Key  *otp.Key
 }
 
-func (v *pageView) enrollment() *enrollment {
+func keptEnrollment(v *pageView) *enrollment {
 	kept := v.cookieValues(enrollmentCookie)
 	key, err := otp.NewKeyFromURL(kept.Get("key"))
 	if err != nil || key.Secret() == "" {
@@ -37,7 +37,7 @@ func (v *pageView) enrollment() *enrollment {
 
 // loadEnrollment returns the enrollment at the second step.
 func loadEnrollment(v *pageView) (any, error) {
-	if begun := v.enrollment(); begun != nil && v.Param("step") == "key" && v.field("do") != "begin" {
+	if begun := keptEnrollment(v); begun != nil && v.Param("step") == "key" && v.field("do") != "begin" {
 		return begun, nil
 	}
 	return nil, nil //nolint:nilnil // the first step has nothing to load
@@ -50,7 +50,7 @@ func beginEnrollment(v *pageView) error {
 	if err != nil {
 		return v.refusal(err, badEnrollmentCode)
 	}
-	if begun := v.enrollment(); begun == nil || begun.code != code {
+	if begun := keptEnrollment(v); begun == nil || begun.code != code {
 		http.SetCookie(v.w, v.newCookie(enrollmentCookie, url.Values{"code": {code}, "key": {offer.TOTPURI}}.Encode()))
 	}
 	v.next = keyPath
@@ -58,7 +58,7 @@ func beginEnrollment(v *pageView) error {
 }
 
 func enroll(v *pageView) error {
-	begun := v.enrollment()
+	begun := keptEnrollment(v)
 	switch {
 	case begun == nil:
 		return &schemas.Problem{Status: http.StatusConflict, Title: "This enrollment is no longer open", Detail: "Sign in if you finished it, or enter your code again."}
@@ -67,7 +67,7 @@ func enroll(v *pageView) error {
 	case v.field("password") != v.field("repeat"):
 		return schemas.Invalid("/repeat", schemas.FindingInvalid, "must be the same")
 	}
-	public, login := v.client.As(""), v.loginRequest(begun.Key.AccountName())
+	public, login := v.client.As(""), loginRequest(v, begun.Key.AccountName())
 	session, err := public.Enroll(v.ctx, schemas.EnrollRequest{
 		Code: begun.code, Password: login.Password, TOTPSecret: begun.Key.Secret(), TOTPCode: login.TOTPCode, AttemptID: login.AttemptID,
 	}, v.readHeader())

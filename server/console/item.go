@@ -36,9 +36,9 @@ func (it item) thread() schemas.ID {
 // maxShown is the most cards and calls that a live page holds on to.
 const maxShown = 50
 
-// shown returns the cards and calls that must be on the page: those that a live page has already,
+// shownIDs returns the cards and calls that must be on the page: those that a live page has already,
 // or the one that a link is for.
-func (v *pageView) shown() []schemas.ID {
+func shownIDs(v *pageView) []schemas.ID {
 	var ids []schemas.ID
 	for text := range strings.SplitSeq(v.Param("shown"), ",") {
 		if id := idOf(text); !id.IsZero() && len(ids) < maxShown {
@@ -57,8 +57,8 @@ func distinct(ids []schemas.ID) (once []schemas.ID) {
 	return once
 }
 
-// items returns the cards and calls with these IDs, in that order.
-func (v *pageView) items(ids []schemas.ID) ([]item, error) {
+// loadItems returns the cards and calls with these IDs, in that order.
+func loadItems(v *pageView, ids []schemas.ID) ([]item, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -76,7 +76,7 @@ func (v *pageView) items(ids []schemas.ID) ([]item, error) {
 		return nil, err
 	}
 	for _, c := range cards.Items {
-		if items[slices.Index(ids, c.Message.ID)].Card, err = v.newCard(c, denied); err != nil {
+		if items[slices.Index(ids, c.Message.ID)].Card, err = newCard(v, c, denied); err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +85,7 @@ func (v *pageView) items(ids []schemas.ID) ([]item, error) {
 		return nil, err
 	}
 	for _, c := range calls.Items {
-		if items[slices.Index(ids, c.ID)].Call, err = v.newCall(c); err != nil {
+		if items[slices.Index(ids, c.ID)].Call, err = newCall(v, c); err != nil {
 			return nil, err
 		}
 	}
@@ -98,7 +98,7 @@ func loadItem(v *pageView) (any, error) {
 		return nil, err
 	}
 	if !v.id().IsZero() {
-		items, err := v.items([]schemas.ID{v.id()})
+		items, err := loadItems(v, []schemas.ID{v.id()})
 		if err != nil {
 			return nil, err
 		}
@@ -129,9 +129,9 @@ func (v *pageView) Refusal(key string) *schemas.Problem {
 }
 
 // channelName returns "" for a channel that the viewer may no longer read.
-func (v *pageView) channelName(id schemas.ID) (string, error) {
-	if name, known := v.names.byID[id]; known {
-		return name, nil
+func channelName(v *pageView, id schemas.ID) (string, error) {
+	if e, known := v.names[id]; known {
+		return e.Name, nil
 	}
 	channel, err := v.client.GetChannel(v.ctx, id)
 	if err != nil && !schemas.IsProblem(err, schemas.CodeNotFound) {

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"context"
 	"iter"
 	"slices"
 	"strings"
@@ -24,77 +23,105 @@ func collect[T any](list iter.Seq2[T, error]) (items []T, err error) {
 	return items, nil
 }
 
-// entry is a principal, a group or a place, as a select offers it.
-type entry struct {
-	Kind, Name string
-	ID         schemas.ID
-	// Handle tells apart two principals of one name.
-	Handle string
+// entry is a principal, a group or a place. One that the viewer cannot know has only its ID.
+type entry struct{ schemas.DirectoryEntry }
+
+// Value returns the entry as a link names it.
+func (e entry) Value() string { return string(e.Kind) + ":" + e.ID.String() }
+
+// Label tells an entry apart from others of its name.
+func (e entry) Label() string {
+	if e.Handle != "" {
+		return e.Name + " (@" + e.Handle + ")"
+	}
+	return e.Path() + " (" + string(e.Kind) + ")"
 }
 
-// Value returns the entry as a form sends it.
-func (e entry) Value() string { return e.Kind + ":" + e.ID.String() }
+// Link returns the address of the entry's page, if it has one.
+func (e entry) Link() string {
+	if e.Channel != nil && !e.Channel.MainThreadID.IsZero() {
+		return home + "threads/" + e.Channel.MainThreadID.String()
+	}
+	if path := pathsOfKinds[e.Kind]; path != "" {
+		return home + path + "/" + e.ID.String()
+	}
+	return ""
+}
 
-func parseEntry(value string) entry {
-	kind, id, _ := strings.Cut(value, ":")
-	return entry{Kind: kind, ID: idOf(id)}
+var pathsOfKinds = map[schemas.EntryKind]string{
+	schemas.EntryUser: "people", schemas.EntryGroup: "groups", schemas.EntryAgent: "agents", schemas.EntryChannel: "channels",
 }
 
 // names holds what a pageView has learned of the things that the API gives only by ID.
-type names struct {
-	byID map[schemas.ID]string
-	// directory is nil until it is needed.
-	directory []entry
+type names map[schemas.ID]entry
+
+// learn notes a name that came with something else.
+func (n names) learn(id schemas.ID, name string) {
+	if n[id].Name == "" {
+		n[id] = entry{schemas.DirectoryEntry{ID: id, Name: name}}
+	}
 }
 
-func (n *names) learn(id schemas.ID, name string) {
-	if n.byID == nil {
-		n.byID = map[schemas.ID]string{}
+// search returns a page of the directory, and learns its names.
+func search(v *pageView, filters ...client.Option) (found schemas.Page[entry], err error) {
+	page, err := v.client.SearchDirectory(v.ctx, filters...)
+	for _, item := range page.Items {
+		v.names[item.ID] = entry{item}
+		found.Items = append(found.Items, entry{item})
 	}
-	n.byID[id] = name
+	found.NextCursor = page.NextCursor
+	return found, err
+}
+
+// lookUp learns many names with one call, where [pageView.Name] would make one for each.
+func lookUp(v *pageView, ids ...schemas.ID) error {
+	var unknown []string
+	for _, id := range ids {
+		if _, asked := v.names[id]; !asked && !id.IsZero() {
+			v.names.learn(id, "")
+			unknown = append(unknown, id.String())
+		}
+	}
+	for batch := range slices.Chunk(unknown, maxBatch) {
+		if _, err := search(v, wholePages, client.Query("ids", strings.Join(batch, ","))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Entry returns what the viewer may know of something.
+func (v *pageView) Entry(id schemas.ID) (entry, error) {
+	err := lookUp(v, id)
+	return v.names[id], err
 }
 
 // Name returns what something is called, or the end of its ID if the viewer cannot know.
 func (v *pageView) Name(id schemas.ID) (string, error) {
-	if v.names.byID[id] == "" {
-		if _, err := v.Directory(); err != nil {
-			return "", err
+	e, err := v.Entry(id)
+	return cmp.Or(e.Name, shortID(id)), err
+}
+
+// given returns the page's parameters of these names as filters, without those that are empty.
+func given(v *pageView, names ...string) (filters []client.Option) {
+	for _, name := range names {
+		if value := strings.TrimSpace(v.Param(name)); value != "" {
+			filters = append(filters, client.Query(name, value))
 		}
 	}
-	return cmp.Or(v.names.byID[id], shortID(id)), nil
+	return filters
 }
 
-// Directory returns the people, agents, groups and apps that the viewer may list.
-func (v *pageView) Directory() ([]entry, error) {
-	if v.names.directory != nil {
-		return v.names.directory, nil
-	}
-	// Asked first, because a refused list would be audited as the viewer's attempt.
-	denied, err := v.ask(question{action: "user.read", kind: "instance"}, question{action: "group.read", kind: "instance"},
-		question{action: "app.read", kind: "instance"})
-	found := []entry{}
-	add := func(entries []entry, failure error) { found, err = append(found, entries...), cmp.Or(err, failure) }
-	if err == nil && denied.WhyNot("user.read") == "" {
-		add(entries(v, v.client.ListUsers, func(u schemas.User) entry { return entry{"user", u.DisplayName, u.ID, u.Handle} }))
-	}
-	if err == nil && denied.WhyNot("group.read") == "" {
-		add(entries(v, v.client.ListGroups, func(g schemas.Group) entry { return entry{"group", g.Name, g.ID, ""} }))
-	}
-	add(entries(v, v.client.ListAgents, func(a schemas.Agent) entry { return entry{"agent", a.DisplayName, a.ID, a.Handle} }))
-	if err == nil && denied.WhyNot("app.read") == "" {
-		add(entries(v, v.client.ListApps, func(a schemas.App) entry { return entry{"app", a.DisplayName, a.ID, a.Handle} }))
-	}
-	v.names.directory = found
-	return found, err
+// browse returns the part of the directory that the page's search and cursor lead to.
+func browse(v *pageView, kinds string) (schemas.Page[entry], error) {
+	return search(v, append(given(v, "q", "cursor"), client.Query("kinds", kinds), client.Query("limit", "50"))...)
 }
 
-func entries[T any](v *pageView, list func(context.Context, ...client.Option) (schemas.Page[T], error), as func(T) entry) (found []entry, err error) {
-	items, err := collect(client.All(v.ctx, list, wholePages))
-	for _, item := range items {
-		e := as(item)
-		v.names.learn(e.ID, e.Name)
-		found = append(found, e)
+// subjectOfPage returns the entry whose ID is in the page's address.
+func subjectOfPage(v *pageView, kind schemas.EntryKind) (entry, error) {
+	e, err := v.Entry(v.id())
+	if err == nil && e.Kind != kind {
+		err = schemas.NewProblem(schemas.CodeNotFound, "")
 	}
-	slices.SortStableFunc(found, func(a, b entry) int { return strings.Compare(a.Name, b.Name) })
-	return found, err
+	return e, err
 }

@@ -108,18 +108,18 @@ var _ = Describe("The console's pages", func() {
 		Expect(s.send("", news, nil).Status).To(Equal(http.StatusUnauthorized))
 	})
 
-	It("pages through many spaces, and explains a channel beyond the first page", func() {
-		var last schemas.Space
-		for i := range 22 {
-			last = Must(s.As("owner").CreateSpace(ctx, schemas.SpaceCreate{Name: fmt.Sprintf("Team %d", i+1)}))
+	It("pages through many channels, and explains one beyond the first page", func() {
+		var last schemas.Channel
+		for i := range 50 {
+			space := Must(s.As("owner").CreateSpace(ctx, schemas.SpaceCreate{Name: fmt.Sprintf("Team %02d", i+1)}))
+			last = Must(s.As("owner").CreateChannel(ctx, space.ID, schemas.ChannelCreate{Name: "Far", Kind: schemas.ChannelText}))
 		}
 		first := s.send("owner", "/console/channels", nil)
-		Expect(first).To(show(http.StatusOK, "Team 21", "More spaces"))
-		Expect(first.Body).NotTo(ContainSubstring(last.Name))
-		channel := Must(s.As("owner").CreateChannel(ctx, last.ID, schemas.ChannelCreate{Name: "Far", Kind: schemas.ChannelText})).ID.String()
-		why := "/console/why?resource=channel:" + channel
-		Expect(s.send("owner", "/console/channels/"+channel, nil)).To(show(http.StatusOK, why))
-		Expect(s.send("owner", why, nil)).To(show(http.StatusOK, channel+`" selected`))
+		Expect(first).To(And(show(http.StatusOK, "Team 21"), Not(show(http.StatusOK, "Team 50"))))
+		Expect(s.send("owner", first.link("More channels"), nil)).To(show(http.StatusOK, "Team 50"))
+		why := "/console/why?resource=channel:" + last.ID.String()
+		Expect(s.send("owner", "/console/channels/"+last.ID.String(), nil)).To(show(http.StatusOK, why))
+		Expect(s.send("owner", why, nil)).To(show(http.StatusOK, `value="Team 50 / Far (channel)"`))
 	})
 
 	It("starts a thread in a forum", func() {
@@ -141,7 +141,7 @@ var _ = Describe("The console's pages", func() {
 		Expect(s.send("owner", project, nil)).To(show(http.StatusOK, ">not ready<", "Read\nEdit<"))
 		Expect(s.As("runner").Heartbeat(ctx, schemas.Heartbeat{ProjectReadiness: []schemas.ProjectReadiness{{ChannelID: s.ID("Project-B"), Ready: true}}})).To(Succeed())
 		Expect(s.send("owner", project, nil)).To(show(http.StatusOK, ">ready<"))
-		Expect(s.send("owner", project, fields("do", "unbind"))).To(redirectTo(project))
+		Expect(s.sendForm("owner", project, "bind", "do", "unbind")).To(redirectTo(project))
 		Expect(s.send("owner", project, nil)).To(show(http.StatusOK, "not bound"))
 	})
 })

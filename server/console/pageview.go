@@ -49,7 +49,7 @@ type pageView struct {
 }
 
 func (c *console) newPageView(w http.ResponseWriter, r *http.Request) *pageView {
-	v := &pageView{console: c, ctx: r.Context(), w: w, r: r, next: r.URL.RequestURI()}
+	v := &pageView{console: c, ctx: r.Context(), w: w, r: r, next: r.URL.RequestURI(), names: names{}}
 	v.client = client.New("http://console.invalid", v.cookie(sessionCookie))
 	v.client.HTTP.Transport = inProcess{c.api, r}
 	return v
@@ -107,8 +107,9 @@ func (v *pageView) identify() (err error) {
 	if v.Me, err = v.client.GetMe(v.ctx); err != nil {
 		return err
 	}
-	v.names.learn(v.Me.ID, v.Me.DisplayName)
-	v.Menu, err = v.ask(question{"audit.read", "instance", schemas.ID{}}, question{"policy.explain", "instance", schemas.ID{}})
+	v.names[v.Me.ID] = entry{schemas.DirectoryEntry{Kind: schemas.EntryKind(v.Me.Kind), ID: v.Me.ID, Name: v.Me.DisplayName, Handle: v.Me.Handle}}
+	v.Menu, err = v.ask(question{action: "audit.read", kind: "instance"}, question{action: "policy.explain", kind: "instance"},
+		question{action: "user.create", kind: "instance"})
 	return err
 }
 
@@ -119,13 +120,13 @@ func (v *pageView) fail(err error) {
 	v.Feed = ""
 	switch v.Problem = problemOf(err); {
 	case v.Problem.Code == schemas.CodeUnauthenticated:
-		v.redirect(signInPath + back + v.ended())
+		v.redirect(signInPath + back + ended(v))
 		return
 	case v.Problem.Code == schemas.CodeStepUpRequired && v.r.Method != http.MethodPost:
 		v.redirect(home + "step-up" + back)
 		return
 	case v.Problem.Code == schemas.CodeStepUpRequired:
-		name, v.Problem, v.Result = "step-up", nil, v.keepForm()
+		name, v.Problem, v.Result = "step-up", nil, keepForm(v)
 	}
 	if err := v.render(name); err != nil {
 		http.Error(v.w, problemOf(err).Title, http.StatusInternalServerError)
@@ -133,7 +134,7 @@ func (v *pageView) fail(err error) {
 }
 
 // ended returns the parameter with which the sign-in page tells someone why they are there.
-func (v *pageView) ended() string {
+func ended(v *pageView) string {
 	switch {
 	case v.r.Method == http.MethodPost:
 		return "&ended=unsent"

@@ -1,38 +1,41 @@
 package console
 
 import (
+	"net/url"
+
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
 )
 
-// branch is a space with the channels that the viewer may read.
-type branch struct {
-	schemas.Space
-	Channels []schemas.Channel
-}
-
-// tree returns a page of spaces. It is a short one, as each space costs a call of the viewer's rate limit.
-func (v *pageView) tree(cursor string) (tree schemas.Page[branch], err error) {
-	spaces, err := v.client.ListSpaces(v.ctx, client.Query("limit", "25"), client.Query("cursor", cursor))
+func loadChannels(v *pageView) (any, error) {
+	channels, err := browse(v, "channel")
 	if err != nil {
-		return tree, err
+		return nil, err
 	}
-	for _, space := range spaces.Items {
-		channels, err := collect(client.AllIn(v.ctx, v.client.ListChannels, space.ID, wholePages))
-		if err != nil {
-			return tree, err
-		}
-		v.names.learn(space.ID, space.Name)
-		for _, channel := range channels {
-			v.names.learn(channel.ID, channel.Name)
-		}
-		tree.Items = append(tree.Items, branch{space, channels})
+	var operators []schemas.ID
+	for _, e := range channels.Items {
+		operators = append(operators, e.Channel.EffectiveOperatorID)
 	}
-	tree.NextCursor = spaces.NextCursor
-	return tree, nil
+	return channels, lookUp(v, operators...)
 }
 
-func loadChannels(v *pageView) (any, error) { return v.tree(v.Param("cursor")) }
+func loadSpaces(v *pageView) (any, error) { return browse(v, "space") }
+
+func createSpace(v *pageView) error {
+	space, err := v.client.CreateSpace(v.ctx, schemas.SpaceCreate{Name: v.field("name")}, once(v))
+	v.next = home + "spaces?" + url.Values{"space": {space.Name}}.Encode()
+	return err
+}
+
+func createChannel(v *pageView) error {
+	space, err := pick(v, "space", "space")
+	if err != nil {
+		return err
+	}
+	channel, err := v.client.CreateChannel(v.ctx, space.ID, schemas.ChannelCreate{Name: v.field("name"), Kind: schemas.ChannelKind(v.field("kind"))}, once(v))
+	v.next = home + "channels/" + channel.ID.String() + "/settings"
+	return err
+}
 
 // place is the head of every page about one channel.
 type place struct {
@@ -41,7 +44,7 @@ type place struct {
 	Rights  verdicts
 }
 
-func (v *pageView) place(channel schemas.ID) (p place, err error) {
+func loadPlace(v *pageView, channel schemas.ID) (p place, err error) {
 	if p.Channel, err = v.client.GetChannel(v.ctx, channel); err != nil {
 		return p, err
 	}
@@ -53,7 +56,7 @@ func (v *pageView) place(channel schemas.ID) (p place, err error) {
 	v.names.learn(p.Channel.ID, p.Channel.Name)
 	v.names.learn(p.Space.ID, p.Space.Name)
 	var questions []question
-	for _, action := range []string{"thread.create", "access.explain", "access.preview", "channel.behavior.read", "channel.project.bind"} {
+	for _, action := range []string{"thread.create", "access.explain", "access.preview", "channel.behavior.read", "channel.project.bind", "channel.operator.set"} {
 		questions = append(questions, question{action, "channel", channel})
 	}
 	p.Rights, err = v.ask(questions...)
@@ -67,7 +70,7 @@ type channelPage struct {
 
 func loadChannel(v *pageView) (_ any, err error) {
 	var p channelPage
-	if p.place, err = v.place(v.id()); err != nil {
+	if p.place, err = loadPlace(v, v.id()); err != nil {
 		return nil, err
 	}
 	p.Threads, err = v.client.ListThreads(v.ctx, v.id(), client.Query("cursor", v.Param("cursor")))
@@ -75,7 +78,22 @@ func loadChannel(v *pageView) (_ any, err error) {
 }
 
 func startThread(v *pageView) error {
-	thread, err := v.client.CreateThread(v.ctx, v.id(), schemas.ThreadCreate{Title: v.field("title")}, client.IdempotencyKey(v.field("client_id")))
+	thread, err := v.client.CreateThread(v.ctx, v.id(), schemas.ThreadCreate{Title: v.field("title")}, once(v))
 	v.next = home + "threads/" + thread.ID.String()
+	return err
+}
+
+func loadSettings(v *pageView) (any, error) { return loadPlace(v, v.id()) }
+
+func setOperator(v *pageView) error {
+	agent, err := pickIfGiven(v, "agent_id", "agent")
+	if err != nil {
+		return err
+	}
+	in := schemas.OperatorUpdate{Mode: schemas.OperatorFixed, AgentID: agent.ID, Reason: v.field("reason")}
+	if agent.ID.IsZero() {
+		in.Mode = schemas.OperatorNone
+	}
+	_, err = v.client.SetChannelOperator(v.ctx, v.id(), in)
 	return err
 }

@@ -107,7 +107,7 @@ var _ = Describe("The console's protections", func() {
 	It("has no rights of its own", func() {
 		s := newInstance()
 		Expect(s.send("robin", s.threadPath(), nil).Status).To(Equal(http.StatusNotFound))
-		for _, path := range []string{"/console/audit", "/console/why?action=agent.invoke", s.channelPath("General", "/access")} {
+		for _, path := range []string{"/console/audit", "/console/why?action=agent.invoke&subject=sam", s.channelPath("General", "/access")} {
 			Expect(s.send("alex", path, nil).Status).To(Equal(http.StatusForbidden), path)
 		}
 		_, card := AskApproval(s.As("alex"), s.As("pilot"), s.Thread("General"))

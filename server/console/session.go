@@ -82,14 +82,14 @@ func goOn(v *pageView) error {
 // withoutSpaces drops the spaces with which apps show a code, and mail breaks one.
 func withoutSpaces(code string) string { return strings.Join(strings.Fields(code), "") }
 
-func (v *pageView) loginRequest(handle string) schemas.LoginRequest {
+func loginRequest(v *pageView, handle string) schemas.LoginRequest {
 	return schemas.LoginRequest{
 		Handle: handle, Password: v.field("password"), TOTPCode: withoutSpaces(v.field("totp_code")), AttemptID: idOf(v.field(attemptField)),
 	}
 }
 
 func signIn(v *pageView) error {
-	session, err := v.client.As("").Login(v.ctx, v.loginRequest(strings.TrimSpace(v.field("handle"))), v.readHeader())
+	session, err := v.client.As("").Login(v.ctx, loginRequest(v, strings.TrimSpace(v.field("handle"))), v.readHeader())
 	if err != nil {
 		return v.refusal(err, badSignIn)
 	}

@@ -27,7 +27,7 @@ func (v *pageView) stepUp() error {
 	case !v.r.PostForm.Has(stepUpField):
 		return nil
 	case v.IsDemoPerson():
-		return v.becomeDemoPerson(v.Me.Handle)
+		return becomeDemoPerson(v, v.Me.Handle)
 	}
 	_, err := v.client.StepUp(v.ctx, schemas.StepUpRequest{
 		TOTPCode: withoutSpaces(v.field(stepUpField)), AttemptID: idOf(v.field(attemptField)),
@@ -50,7 +50,7 @@ func (v *pageView) Carried() url.Values {
 
 // keepForm has the browser keep the interrupted form for a step-up at the issuer, and returns where
 // it goes on. It returns nothing for a form that no cookie can hold, which must stay in its tab.
-func (v *pageView) keepForm() string {
+func keepForm(v *pageView) string {
 	id := rand.Text()
 	kept := url.Values{"id": {id}, "by": {v.Me.ID.String()}, "to": {v.Here()}, "fields": {v.Carried().Encode()}}.Encode()
 	if !v.ByCompany() || len(kept) > maxCookieBytes {

@@ -32,7 +32,7 @@ func loadThread(v *pageView) (_ any, err error) {
 	if p.Thread, err = v.client.GetThread(v.ctx, v.id()); err != nil {
 		return nil, err
 	}
-	if p.place, err = v.place(p.Thread.ChannelID); err != nil {
+	if p.place, err = loadPlace(v, p.Thread.ChannelID); err != nil {
 		return nil, err
 	}
 	history, err := v.client.GetThreadHistory(v.ctx, v.id(), postsPerPage, client.Query("cursor", v.Param("cursor")))
@@ -47,12 +47,12 @@ func loadThread(v *pageView) (_ any, err error) {
 	if p.May, err = v.ask(questions...); err != nil {
 		return nil, err
 	}
-	err = v.loadPosts(&p, history)
+	err = loadPosts(v, &p, history)
 	return p, err
 }
 
 // loadPosts puts a page's messages, cards and calls in the order of their time.
-func (v *pageView) loadPosts(p *threadPage, history schemas.ThreadHistory) error {
+func loadPosts(v *pageView, p *threadPage, history schemas.ThreadHistory) error {
 	messages := history.Items
 	slices.Reverse(messages)
 	// A page has the calls from its first message to that of the next page.
@@ -69,16 +69,20 @@ func (v *pageView) loadPosts(p *threadPage, history schemas.ThreadHistory) error
 	if err != nil {
 		return err
 	}
-	var ids []schemas.ID
+	var ids, mentioned []schemas.ID
 	for _, call := range calls.Items {
 		ids = append(ids, call.ID)
 	}
 	for _, message := range messages {
+		mentioned = append(mentioned, schemas.Mentions(message.ContentMD)...)
 		if v.names.learn(message.Author.ID, message.Author.DisplayName); message.Kind == schemas.MessageCard {
 			ids = append(ids, message.ID)
 		}
 	}
-	items, err := v.items(distinct(slices.Concat(ids, v.shown())))
+	if err := lookUp(v, mentioned...); err != nil {
+		return err
+	}
+	items, err := loadItems(v, distinct(slices.Concat(ids, shownIDs(v))))
 	if err != nil {
 		return err
 	}
@@ -101,6 +105,9 @@ func mention(id string) string { return "<@" + id + ">" }
 
 // WithNames writes a text's mentions as people read them.
 func (v *pageView) WithNames(text string) (string, error) {
+	if err := lookUp(v, schemas.Mentions(text)...); err != nil {
+		return "", err
+	}
 	var pairs []string
 	for _, id := range schemas.Mentions(text) {
 		name, err := v.Name(id)

@@ -6,8 +6,6 @@ import (
 	"html/template"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"example.com/assent/schemas"
 )
 
@@ -20,10 +18,8 @@ var wording = template.FuncMap{
 	"words":   words,
 	"isTrue":  func(flag *bool) bool { return flag != nil && *flag },
 	"list":    func(items ...string) []string { return items },
-	"json": func(value any) (string, error) {
-		text, err := json.Marshal(value)
-		return string(text), err
-	},
+	"deed":    deed,
+	"actions": suggestedActions,
 }
 
 // gave says what someone did who answered a card or a call with that choice.

@@ -2,13 +2,14 @@
 // event feed and send their forms without loading anew.
 
 import { forgetDraft, restoreDrafts } from "./drafts.js";
+import "./fields.js";
 import { update } from "./update.js";
 
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 function localizeTimes(root) {
   for (const time of root.querySelectorAll("time")) {
-    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    time.textContent = new Date(time.dateTime).toLocaleString([], { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" });
   }
 }
 
