@@ -683,6 +683,8 @@ paths:
       tags: [Rights]
       x-action: changes.apply
       x-rate-class: rl.admin
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Changes'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ChangeResults'}}}}

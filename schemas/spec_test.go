@@ -94,7 +94,9 @@ var _ = ginkgo.Describe("the document", func() {
 			reachable(requests.schema(op.request), func(schema *jsonschema.Schema) {
 				// The site's Cedar schema closes these two.
 				bySite := strings.HasSuffix(schema.Location, "/SiteEntity/properties/attrs") || strings.HasSuffix(schema.Location, "/SiteEntity/properties/tags")
-				if schema.Types != nil && slices.Contains(schema.Types.ToStrings(), "object") && !bySite {
+				// The schema of the change's own operation closes its body.
+				byOperation := strings.HasSuffix(schema.Location, "/Change/properties/body")
+				if schema.Types != nil && slices.Contains(schema.Types.ToStrings(), "object") && !bySite && !byOperation {
 					closed := schema.AdditionalProperties == false
 					Expect(closed).To(Equal(!lenient), schema.Location)
 				}

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/gin-gonic/gin"
-	"github.com/go-json-experiment/json"
 
 	"example.com/assent/schemas"
 )
@@ -16,6 +15,11 @@ type change struct {
 	handler Handler
 	path    gin.Params
 	in      any
+}
+
+// batchResults is [schemas.ChangeResults] before its results are encoded.
+type batchResults struct {
+	Results []any `json:"results"`
 }
 
 // Batch returns the handler that runs many calls of these routes in one change of the directory.
@@ -46,7 +50,7 @@ func (r *Request) decodeChanges(routes Routes, body []byte) ([]change, error) {
 	return changes, nil
 }
 
-func (r *Request) runChanges(ctx context.Context, changes []change) (answer schemas.ChangeResults, err error) {
+func (r *Request) runChanges(ctx context.Context, changes []change) (answer batchResults, err error) {
 	if err := r.AuthorizeAtInstance(); err != nil {
 		return answer, err
 	}
@@ -67,11 +71,7 @@ func (r *Request) runChanges(ctx context.Context, changes []change) (answer sche
 		if !r.Authz.Authorized() {
 			return answer, errUndecided
 		}
-		result, err := json.Marshal(value)
-		if err != nil {
-			return answer, err
-		}
-		answer.Results = append(answer.Results, result)
+		answer.Results = append(answer.Results, value)
 	}
 	return answer, nil
 }

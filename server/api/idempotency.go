@@ -71,15 +71,6 @@ func (r *Request) saveAnswer(key *idempotencyKey, value any) error {
 	switch v := value.(type) {
 	case schemas.InvocationToken:
 		return nil
-	case schemas.User:
-		v.EnrollmentCode = ""
-		value = v
-	case schemas.Notifier:
-		v.Secret = ""
-		value = v
-	case schemas.Token:
-		v.Token = ""
-		value = v
 	case *schemas.Message:
 		quotes = v.ID
 	case *schemas.Component:
@@ -87,11 +78,32 @@ func (r *Request) saveAnswer(key *idempotencyKey, value any) error {
 	case *schemas.Interaction:
 		quotes = v.MessageID
 	}
-	kept, err := r.encode(value)
+	kept, err := r.encode(withoutSecrets(value))
 	if err != nil {
 		return err
 	}
 	return idempotency.Save(r.Tx, key.key, key.request, kept, quotes)
+}
+
+func withoutSecrets(value any) any {
+	switch v := value.(type) {
+	case schemas.User:
+		v.EnrollmentCode = ""
+		return v
+	case schemas.Notifier:
+		v.Secret = ""
+		return v
+	case schemas.Token:
+		v.Token = ""
+		return v
+	case batchResults:
+		kept := batchResults{Results: make([]any, len(v.Results))}
+		for i, result := range v.Results {
+			kept.Results[i] = withoutSecrets(result)
+		}
+		return kept
+	}
+	return value
 }
 
 // saveFailure keeps a refusal, unless a repeat could fare better or it quotes an object.

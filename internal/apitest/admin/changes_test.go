@@ -37,6 +37,20 @@ var _ = Describe("A batch of changes", func() {
 		return HaveField("Errors", HaveExactElements(HaveField("Pointer", pointer)))
 	}
 
+	It("is made once for an Idempotency-Key, and shows its secrets once", func() {
+		batch := schemas.Changes{Changes: []schemas.Change{person("kim"), grant("read")}}
+		first := Must(owner.ApplyChanges(ctx, batch, client.IdempotencyKey("one"))).Results
+		again := Must(owner.ApplyChanges(ctx, batch, client.IdempotencyKey("one"))).Results
+		Expect(again[1]).To(Equal(first[1]))
+		kim := Parse[schemas.User](first[0])
+		Expect(kim.EnrollmentCode).NotTo(BeEmpty())
+		Expect(Parse[schemas.User](again[0])).To(And(HaveField("ID", kim.ID), HaveField("EnrollmentCode", "")))
+	})
+
+	It("refuses a member that the change's operation does not have", func() {
+		Expect(Failure(apply(change("createGroup", none, map[string]string{"name": "A", "colour": "red"})))).To(BeProblem(422, schemas.CodeValidationFailed))
+	})
+
 	It("answers and audits each change as if it had come alone", func() {
 		results := Must(apply(person("kim"), grant("read"), grant("write"))).Results
 		Expect(Parse[schemas.User](results[0]).EnrollmentCode).NotTo(BeEmpty())

@@ -89,11 +89,16 @@ var _ = Describe("E-mail", func() {
 	It("tells of a card those who could click it, without its text", func() {
 		site.RevokeAll(robin.ID)
 		site.StartWorker()
-		_, card := AskApproval(alex, site.As("pilot"), site.Thread("General"))
+		run, card := AskApproval(alex, site.As("pilot"), site.Thread("General"))
 		sent := emails()
-		Expect(sent).To(ConsistOf(to("alex"), to("sam")))
+		Expect(sent).To(ConsistOf(to("alex")), "the usual buttons are for the one who started the run")
 		Expect(sent[0].Text).To(And(ContainSubstring("Pilot asks a question for Alex"), ContainSubstring("/console/cards/"+card.ID.String())))
 		Expect(sent[0].Text).NotTo(ContainSubstring(card.ContentMD))
+
+		forAnyApprover := schemas.ApprovalButtons()[0]
+		forAnyApprover.RestrictedTo = ""
+		site.As("pilot").PostCard(run.ThreadID, run.ID, forAnyApprover)
+		Expect(emails()).To(ConsistOf(to("alex"), to("sam")))
 	})
 
 	It("is one for a burst, without what was answered or withdrawn meanwhile", func() {

@@ -153,9 +153,10 @@ var _ = Describe("Without Redis", func() {
 		r := receive(site, site.ID("pilot"))
 		site.As("alex").Say(site.Thread("General"), Mention(site.ID("pilot")))
 		waitFor(site, 1, "webhook_claims")
-		Eventually(redis.connections.Load).Should(BeNumerically(">", 12))
+		const queues = 3
+		Eventually(redis.connections.Load).Should(BeNumerically(">", 6*queues))
 		// A slower machine only makes this easier.
-		Expect(float64(redis.connections.Load())).To(BeNumerically("<", 15+20*time.Since(began).Seconds()))
+		Expect(float64(redis.connections.Load())).To(BeNumerically("<", 7.5*queues+20*time.Since(began).Seconds()))
 
 		mend()
 		site.Clock.Advance(site.Store.Settings.Jobs.SweepInterval)
