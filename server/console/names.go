@@ -82,7 +82,8 @@ func lookUp(v *pageView, ids ...schemas.ID) error {
 			unknown = append(unknown, id.String())
 		}
 	}
-	for batch := range slices.Chunk(unknown, maxBatch) {
+	const maxIDs = 200 // the most that the filter takes
+	for batch := range slices.Chunk(unknown, maxIDs) {
 		if _, err := search(v, wholePages, client.Query("ids", strings.Join(batch, ","))); err != nil {
 			return err
 		}
