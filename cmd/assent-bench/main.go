@@ -39,12 +39,15 @@ type bench struct {
 const baseSpaces = 100
 
 func main() {
+	if os.Getenv(listenVariable) != "" {
+		log.Fatal(serveStandIn())
+	}
 	b := bench{seeded: map[int]*instance{}}
 	flag.StringVar(&b.assent, "assent", "bin/assent", "the `PROGRAM` to measure")
 	flag.StringVar(&b.baseline, "baseline", "", "in place of the parts, compare decisions and clicks with those of this earlier `PROGRAM`")
 	flag.StringVar(&b.opa, "opa", "", "OPA's `PROGRAM`; without it OPA is left out")
 	flag.StringVar(&b.spicedb, "spicedb", "", "SpiceDB's `PROGRAM`; without it SpiceDB is left out")
-	flag.StringVar(&b.parts, "parts", "decisions,entities,clicks,calls,operations", "the parts to run")
+	flag.StringVar(&b.parts, "parts", "decisions,entities,clicks,calls,gateway,operations", "the parts to run")
 	flag.StringVar(&b.only, "only", "", "run only the loads of decisions whose name and connections, as in \"OPA/64\", hold this `TEXT`")
 	flag.StringVar(&b.chart, "chart", "", "draw the rates of decisions in this SVG `FILE`")
 	flag.DurationVar(&b.duration, "duration", time.Second, "how long each load of decisions lasts")
@@ -63,8 +66,8 @@ func main() {
 func (b *bench) run(ctx context.Context) (err error) {
 	parts := strings.Split(b.parts, ",")
 	for _, part := range parts {
-		if !slices.Contains([]string{"decisions", "entities", "clicks", "calls", "operations"}, part) {
-			return fmt.Errorf("-parts: %q is none of decisions, entities, clicks, calls and operations", part)
+		if !slices.Contains([]string{"decisions", "entities", "clicks", "calls", "gateway", "operations"}, part) {
+			return fmt.Errorf("-parts: %q is none of decisions, entities, clicks, calls, gateway and operations", part)
 		}
 	}
 	if min(b.rounds, b.cards, b.scale, int(b.duration)) < 1 {
@@ -96,6 +99,9 @@ func (b *bench) run(ctx context.Context) (err error) {
 	}
 	if err == nil && slices.Contains(parts, "calls") {
 		err = b.calls(ctx)
+	}
+	if err == nil && slices.Contains(parts, "gateway") {
+		err = b.gateway(ctx)
 	}
 	if len(b.summary) > 1 {
 		b.summary.print()

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+)
+
+const heldCalls = 5000
+
+// gateway measures tool calls through the gateway and through a bare forwarder, before the same server.
+func (b *bench) gateway(ctx context.Context) error {
+	in, err := b.instance(ctx, baseSpaces)
+	if err != nil {
+		return err
+	}
+	tokens, err := b.prepareGateway(ctx, in)
+	if err != nil {
+		return err
+	}
+	tools, err := b.standIn(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer tools.stop()
+	if err := b.callRates(ctx, in, tools, tokens); err != nil {
+		return err
+	}
+	return b.holdCalls(ctx, in, tools, tokens)
+}
+
+// prepareGateway pins the tools, and returns the call tokens.
+func (b *bench) prepareGateway(ctx context.Context, in instance) ([]string, error) {
+	if err := b.pinTools(ctx, in); err != nil {
+		return nil, err
+	}
+	n, err := b.serve(ctx, in, append(unlimited(), "ASSENT_AUTH_STEP_UP_MAX_AGE=24h")...)
+	if err != nil {
+		return nil, err
+	}
+	defer n.stop()
+	return n.issueCallTokens(ctx)
+}
+
+func (b *bench) serveGateway(ctx context.Context, in instance, tools *process, env ...string) (*process, error) {
+	file := filepath.Join(b.dir, "servers.json")
+	if err := os.WriteFile(file, fmt.Appendf(nil, `{"mcpServers": {"server0": {"url": "http://%s", "shared": true}}}`, tools.address), 0o600); err != nil {
+		return nil, err
+	}
+	return b.start(ctx, "/readyz", func(address string) *exec.Cmd {
+		cmd := b.command(ctx, in, "gateway", "--servers", file, "--listen", address)
+		cmd.Env = append(cmd.Env, env...)
+		return cmd
+	})
+}
+
+// callBody has other arguments for each i, so that nothing about them can be remembered.
+func callBody(body []byte, tool, i int, more string) []byte {
+	n := strconv.Itoa(i)
+	return appendAll(body, `{"jsonrpc":"2.0","id":`, n, `,"method":"tools/call","params":{"name":"tool`, strconv.Itoa(tool), `","arguments":{"order":"A-`, n, `","amount":125}`, more, `}}`)
+}
+
+func calling(server *process, tool int, tokens []string) caller {
+	heads := make([]string, len(tokens))
+	for i, token := range tokens {
+		heads[i] = head(http.MethodPost, "/mcp/server0", token)
+	}
+	return posting(server, func(i int) string { return heads[i%len(heads)] },
+		func(body []byte, i int) []byte { return callBody(body, tool, i, "") },
+		func(answer []byte, i int) error {
+			if string(answer) != `{"jsonrpc":"2.0","id":`+strconv.Itoa(i)+`,"result":`+idleResult+`}` {
+				return fmt.Errorf("not the result of call %d: %s", i, answer)
+			}
+			return nil
+		})
+}
+
+func (b *bench) callRates(ctx context.Context, in instance, tools *process, tokens []string) error {
+	bare, err := b.standIn(ctx, tools.address)
+	if err != nil {
+		return err
+	}
+	defer bare.stop()
+	gateway, err := b.serveGateway(ctx, in, tools, unlimited()...)
+	if err != nil {
+		return err
+	}
+	defer gateway.stop()
+	var c contest
+	forwarded := c.add("A bare forwarder", bare, 16, calling(bare, 0, tokens))
+	unattended := c.add("Gateway, unattended", gateway, 16, calling(gateway, 0, tokens))
+	stored := c.add("Gateway, stored", gateway, 16, calling(gateway, unattendedTools, tokens))
+	if err := b.takeTurns(ctx, "gateway", &c); err != nil {
+		return err
+	}
+	printTrials(c.trials)
+	b.compare("Unattended tool calls a second, 16 connections", unattended.result().rate, "a bare forwarder", forwarded.result().rate, atLeast(0.84))
+	b.compare("Stored tool calls a second, 16 connections", stored.result().rate, "a bare forwarder", forwarded.result().rate, atLeast(0.42))
+	return b.exec(ctx, in.database, fmt.Sprintf(
+		`DO $$ BEGIN ASSERT (SELECT count(*) FROM calls WHERE outcome = 'succeeded') = %d, 'not every call was stored with its outcome'; END $$`, stored.load.first))
+}
+
+// holdCalls has a new node hold calls that ask for progress, each on a connection of its own.
+func (b *bench) holdCalls(ctx context.Context, in instance, tools *process, tokens []string) error {
+	log.Printf("gateway: holding %d calls", heldCalls)
+	gateway, err := b.serveGateway(ctx, in, tools, append(unlimited(), "ASSENT_GATEWAY_HOLD=1h")...)
+	if err != nil {
+		return err
+	}
+	defer gateway.stop()
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	held := make([]*connection, heldCalls)
+	hold := func(i int) (err error) {
+		if held[i], err = dial(ctx, gateway); err != nil {
+			return err
+		}
+		body := callBody(nil, firstWaitingTool, i, `,"_meta":{"progressToken":1}`)
+		_, err = fmt.Fprintf(held[i], "%s%d\r\n\r\n%s", head(http.MethodPost, "/mcp/server0", tokens[i%len(tokens)]), len(body), body)
+		return errors.Join(err, held[i].awaitProgress())
+	}
+	if _, err := (load{connections: 16, requests: heldCalls, open: func(context.Context) (func(int) error, error) { return hold, nil }}).run(ctx); err != nil {
+		return err
+	}
+	for _, conn := range held { // Each is still held, and has been told so again.
+		if err := conn.awaitProgress(); err != nil {
+			return err
+		}
+	}
+	b.compare(fmt.Sprintf("Peak memory with %s calls held, MB", figure(heldCalls)), gateway.peakMB(), "the limit", 300, atMost(1))
+	return nil
+}
+
+func (c *connection) awaitProgress() error {
+	for err := c.SetReadDeadline(time.Now().Add(time.Minute)); ; {
+		var line []byte
+		if err == nil {
+			line, err = c.reader.ReadSlice('\n')
+		}
+		if err != nil || bytes.Contains(line, []byte("notifications/progress")) {
+			return err
+		}
+		if bytes.Contains(line, []byte(`"jsonrpc"`)) {
+			return fmt.Errorf("a call was not held: %s", line)
+		}
+	}
+}
