@@ -28,6 +28,11 @@ var _ = Describe("Access and projects", func() {
 		Expect(s.send("robin", after, nil)).To(show(http.StatusOK, "The grant is revoked."))
 	})
 
+	It("offers what only lacks a step-up, whatever the rules call that reason", func() {
+		s.Apply(Overlay(`@id("fresh") @reason("prove_it") @outcome("step_up_required") forbid (principal, action == Action::"thread.create", resource);`))
+		Expect(s.send("robin", s.channelPath("Project-A", ""), nil)).To(And(show(http.StatusOK, "Start thread"), Not(show(http.StatusOK, "<fieldset disabled"))))
+	})
+
 	It("lists grants on the instance, and grants on a whole space", func() {
 		access := s.channelPath("General", "/access")
 		everywhere := s.GrantBody(s.ID("sam"), s.ID("General"), schemas.LevelRead)
@@ -117,6 +122,8 @@ var _ = Describe("Why? and the audit log", func() {
 
 		Expect(Failure(s.As("sam").Click(card.Components[0]))).To(HaveOccurred())
 		Must(s.As("alex").Click(card.Components[0]))
+		Expect(Failure(s.As("alex").CreateSpace(ctx, schemas.SpaceCreate{Name: "Mine"}))).To(HaveOccurred())
+		Expect(Failure(s.As("alex").CreateGrant(ctx, s.GrantBody(s.ID("robin"), s.ID("Support"), schemas.LevelRead)))).To(HaveOccurred())
 		read := func(filter url.Values) string {
 			page := s.send("owner", "/console/audit?"+filter.Encode(), nil)
 			Expect(page.Status).To(Equal(http.StatusOK), page.Body)
@@ -124,6 +131,7 @@ var _ = Describe("Why? and the audit log", func() {
 		}
 		Expect(read(nil)).To(And(
 			ContainSubstring("(@owner) invited Kim (@kim)."), ContainSubstring("made a grant of write for Robin (@robin) on Support / Escalations"),
+			ContainSubstring("created Field / Notes"), ContainSubstring("was not allowed to create a space."), ContainSubstring("was not allowed to make a grant on Support."),
 		))
 		Expect(read(fields("card", "/console/cards/"+card.ID.String()))).To(And(
 			ContainSubstring("Sam (@sam) was not allowed to answer a card"), ContainSubstring("Alex (@alex) answered a card with once"), Not(ContainSubstring("invited")),

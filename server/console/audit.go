@@ -104,20 +104,19 @@ func auditFilters(v *pageView) ([]client.Option, error) {
 
 func newAuditRow(v *pageView, entry schemas.AuditEntry) (auditRow, error) {
 	row := auditRow{AuditEntry: entry, Who: thing{Text: "The server"}, What: thingOf(v, entry.Resource.Kind, entry.Resource.ID)}
-	if row.Did = did(entry.Action); entry.Decision == schemas.DecisionDeny {
-		row.Who.Text, row.Did = "Someone", "was not allowed to "+deed(entry.Action)
+	if card := entry.Details.MessageID; entry.Resource.Kind == "component" && !card.IsZero() {
+		row.What = thingOf(v, "card", card)
+	}
+	if row.Did, row.What = deed(entry.Action, row.What); entry.Decision == schemas.DecisionDeny {
+		row.Who.Text, row.Did = "Someone", "was not allowed to "+row.Did
+	} else {
+		row.Did = past(row.Did)
 	}
 	if actor := v.names[entry.ActorID]; !entry.ActorID.IsZero() {
 		row.Who = thingOf(v, "principal", entry.ActorID)
 		if actor.Kind != "" && canBeExplained(entry) {
 			row.Why = whyLink(actor.Value(), entry.Action, entry.Resource.Kind, entry.Resource.ID)
 		}
-	}
-	if card := entry.Details.MessageID; entry.Resource.Kind == "component" && !card.IsZero() {
-		row.What = thingOf(v, "card", card)
-	}
-	if entry.Resource.Kind == "instance" || entry.Resource.ID == entry.ActorID && strings.HasPrefix(entry.Action, "auth.") {
-		row.What = thing{}
 	}
 	text, err := json.Marshal(entry.Details)
 	var details map[string]any

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"example.com/assent/schemas"
@@ -22,9 +23,11 @@ var (
 	pathsOfThings = map[string]string{"card": "cards/", "call": "calls/", "thread": "threads/"}
 )
 
+func nounFor(kind string) string { return cmp.Or(nouns[kind], "a "+strings.ReplaceAll(kind, "_", " ")) }
+
 // thingOf names a resource by what has been looked up.
 func thingOf(v *pageView, kind string, id schemas.ID) thing {
-	t := thing{Kind: kind, ID: id, Text: cmp.Or(nouns[kind], "a "+strings.ReplaceAll(kind, "_", " "))}
+	t := thing{Kind: kind, ID: id, Text: nounFor(kind)}
 	switch e := v.names[id]; {
 	case id.IsZero():
 	case e.Handle != "":
@@ -96,16 +99,38 @@ var irregular = map[string]string{
 	"take": "took", "verify": "verified",
 }
 
-// deed returns an action as it follows "to". A site's own are given by their name.
-func deed(action string) string {
-	if verb := action[strings.LastIndex(action, ".")+1:]; deeds[action] == "" && verbs[verb] != "" {
-		return verb
-	}
-	return cmp.Or(deeds[action], "do "+action+" on")
+// inside names what an action is about, where its resource is only the place or the holder of that.
+var inside = map[string]string{
+	"call": "a call in", "call_token": "a token for", "channel.create": "a channel in", "grant": "a grant on",
+	"interaction": "a card in", "run": "a run in", "token": "a token of",
 }
 
-// did returns an action in the past.
-func did(action string) string {
-	verb, rest, _ := strings.Cut(deed(action), " ")
+// complete are the first parts of actions whose words need no resource after them.
+var complete = []string{"audit", "auth", "changes", "policy", "secret_key", "signing_key"}
+
+// deed returns an action as it follows "to", and what is left of its resource to say. A site's own
+// actions are given by their name.
+func deed(action string, resource thing) (string, thing) {
+	noun, _, _ := strings.Cut(action, ".")
+	words := deeds[action]
+	if verb := action[strings.LastIndex(action, ".")+1:]; words == "" && verbs[verb] != "" {
+		words = verb
+	}
+	switch {
+	case words == "":
+		return "do " + action + " on", resource
+	case slices.Contains(complete, noun):
+		return words, thing{}
+	case resource.Kind == "instance" && noun != "grant":
+		return words, thing{Text: nounFor(noun)}
+	case slices.Contains([]string{"instance", "space", "channel", "thread", "principal"}, resource.Kind) && action != resource.Kind+".create":
+		words += " " + cmp.Or(inside[action], inside[noun])
+	}
+	return strings.TrimSpace(words), resource
+}
+
+// past puts a deed into the past.
+func past(deed string) string {
+	verb, rest, _ := strings.Cut(deed, " ")
 	return strings.TrimSpace(cmp.Or(verbs[verb], irregular[verb], strings.TrimSuffix(verb, "e")+"ed") + " " + rest)
 }

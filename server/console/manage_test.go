@@ -48,6 +48,15 @@ var _ = Describe("Managing", func() {
 		s = newInstance(func(c *settings.Settings) { c.Webhook.AllowedHosts = []string{"127.0.0.1"} })
 	})
 
+	It("leads an owner who sees no agent and no channel to the first steps", func() {
+		Expect(strings.Count(s.send("owner", "/console/manage", nil).Body, ">done<")).To(Equal(4))
+		s.Apply(Overlay(`@id("empty") @reason("empty") forbid (principal, action in [Action::"channel.read", Action::"agent.read"], resource);`))
+		steps := s.send("owner", s.send("owner", "/console/channels", nil).link("Set up this instance"), nil)
+		Expect(steps).To(show(http.StatusOK, "Add an agent", "Make a space and a channel"))
+		Expect(strings.Count(steps.Body, ">done<")).To(Equal(1))
+		Expect(s.send("sam", "/console/channels", nil)).To(And(show(http.StatusOK, "An owner can grant it."), Not(show(http.StatusOK, "/console/manage"))))
+	})
+
 	It("invites someone once, lists them, and disables them", func() {
 		form := s.send("owner", "/console/people", nil).hidden("invite")
 		for name, values := range fields("do", "invite", "display_name", "Kim", "handle", " @kim") {
@@ -62,6 +71,9 @@ var _ = Describe("Managing", func() {
 		kim := "/console/people/" + Must(s.As("owner").ListUsers(ctx, client.Query("handle", "kim"))).Items[0].ID.String()
 		Expect(s.send("owner", "/console/people?q=KI", nil)).To(And(show(http.StatusOK, kim), Not(show(http.StatusOK, "Robin"))))
 		Expect(s.sendForm("owner", kim, "change", "do", "enroll", "reason", "Lost").secret()).NotTo(HaveSuffix(code))
+		Expect(s.sendForm("owner", kim, "change", "do", "promote", "reason", "Asked for")).To(show(http.StatusConflict, "Only its holder may"))
+		personal := "/console/agents/" + s.ID("assistant").String()
+		Expect(s.sendForm("owner", personal, "change", "do", "disable", "reason", "For a second owner")).To(redirectTo(personal))
 		for _, step := range [][2]string{{"promote", ">owner<"}, {"demote", "Make owner"}, {"disable", ">disabled<"}, {"enable", ">active<"}} {
 			Expect(s.sendForm("owner", kim, "change", "do", step[0], "reason", "Asked for")).To(redirectTo(kim))
 			Expect(s.send("owner", kim, nil)).To(show(http.StatusOK, step[1]))

@@ -39,6 +39,12 @@ func whyLink(subject, action, kind string, id schemas.ID) string {
 // Link returns the address of the question, for anyone.
 func (p whyPage) Link() string { return whyLink(p.Who.Value(), p.Action, p.What.Kind, p.What.ID) }
 
+// Question returns what follows the subject in the question's sentence.
+func (p whyPage) Question() fact {
+	words, what := deed(p.Action, p.What)
+	return fact{words, []thing{what}}
+}
+
 // Supposed says what the answer takes for granted, where the operation has more to go by than the question.
 func (p whyPage) Supposed() string {
 	switch kind := p.What.Kind; {

@@ -18,7 +18,6 @@ var wording = template.FuncMap{
 	"words":   words,
 	"isTrue":  func(flag *bool) bool { return flag != nil && *flag },
 	"list":    func(items ...string) []string { return items },
-	"deed":    deed,
 	"actions": suggestedActions,
 }
 
