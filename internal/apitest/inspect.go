@@ -95,7 +95,7 @@ func (s *Site) Overtake(lock, change string, request func() error) (err error) {
 	holder := Must(s.DB.Begin(ctx))
 	Must(holder.Exec(ctx, lock))
 	Together(func() { err = request() }, func() {
-		defer holder.Rollback(ctx) //nolint:errcheck // it is for a spec that fails
+		defer holder.Rollback(ctx)
 		Eventually(func() int {
 			return s.Count(`pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()`)
 		}, time.Minute).Should(Equal(1))

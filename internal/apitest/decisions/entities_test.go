@@ -67,7 +67,9 @@ var _ = Describe("Stored entities", func() {
 	write := func(entities ...schemas.SiteEntity) error {
 		return app.WriteEntities(ctx, schemas.EntityBatch{Write: entities})
 	}
-	remove := func(uids ...schemas.EntityUID) error { return app.WriteEntities(ctx, schemas.EntityBatch{Delete: uids}) }
+	remove := func(uids ...schemas.EntityUID) error {
+		return app.WriteEntities(ctx, schemas.EntityBatch{Delete: uids})
+	}
 	apply := func(folder engine.Folder) error {
 		return site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) error { return directory.ApplyRules(ctx, u.Tx, u.Dir, folder) })
 	}
