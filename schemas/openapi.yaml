@@ -2216,6 +2216,7 @@ components:
       type: object
       required: [stepped_up_at]
       properties:
+        session_token: {type: string, description: 'For a `command_line` session, which stays unconfirmed, a confirmed one to use in its place.'}
         stepped_up_at: {type: string, format: date-time}
     Me:
       description: The caller.

@@ -2832,7 +2832,9 @@ type SpaceUpdate struct {
 
 // StepUp When the session was last confirmed.
 type StepUp struct {
-	SteppedUpAt Time `json:"stepped_up_at"`
+	// SessionToken For a `command_line` session, which stays unconfirmed, a confirmed one to use in its place.
+	SessionToken string `json:"session_token,omitzero"`
+	SteppedUpAt  Time   `json:"stepped_up_at"`
 }
 
 // StepUpRequest A TOTP code that has not been used yet.
