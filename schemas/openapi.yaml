@@ -170,7 +170,8 @@ paths:
       tags: [People]
       x-action: user.profile.set
       x-rate-class: rl.admin
-      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      x-idempotent: true
+      parameters: [{$ref: '#/components/parameters/IfMatch'}, {$ref: '#/components/parameters/IdempotencyKey'}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/UserUpdate'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}

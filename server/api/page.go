@@ -19,7 +19,11 @@ type List[K, R, T any] struct {
 	Key   func(R) K
 	// Show returns a row's item, or false to leave the row out.
 	Show func(R) (T, bool)
+	// Size, if set, is the bytes of an item that may be large. A page then ends at maxPageBytes.
+	Size func(T) int
 }
+
+const maxPageBytes = 8 << 20
 
 // Query reads a span of the rows that a filter selects.
 type Query[F, K, T any] = func(ctx context.Context, tx *store.Tx, filter F, span store.Span[K]) ([]T, error)
@@ -60,6 +64,10 @@ func (l List[K, R, T]) PageAt(list, cursor string, limit int) (page schemas.Page
 	if span.After, err = readCursor[K](list, cursor); err != nil {
 		return page, err
 	}
+	if l.Size != nil {
+		span.Limit = min(span.Limit, defaultLimit+1)
+	}
+	size := 0
 	for lastShown := span.After; ; span.Limit = max(span.Limit, defaultLimit) {
 		rows, err := l.Fetch(span)
 		for _, row := range rows {
@@ -67,11 +75,14 @@ func (l List[K, R, T]) PageAt(list, cursor string, limit int) (page schemas.Page
 			item, shown := l.Show(row)
 			switch {
 			case !shown:
-			case len(page.Items) == limit:
+			case len(page.Items) == limit, size >= maxPageBytes:
 				page.NextCursor, err = writeCursor(list, lastShown)
 				return page, err
 			default:
 				page.Items, lastShown = append(page.Items, item), span.After
+				if l.Size != nil {
+					size += l.Size(item)
+				}
 			}
 		}
 		if len(rows) < span.Limit {

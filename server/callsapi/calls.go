@@ -135,6 +135,7 @@ func listCalls(ctx context.Context, r *api.Request) (none schemas.CallList, err 
 			object := show(r, call)
 			return object, !answerable || len(object.Choices) > 0
 		},
+		Size: func(call schemas.Call) int { return len(call.Arguments) },
 	}.PageAllowed(r, func(call *calls.Call) directory.Question {
 		return call.Subject().Question(r.Dir, r.Caller, "call.read")
 	})

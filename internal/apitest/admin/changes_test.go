@@ -48,7 +48,7 @@ var _ = Describe("A batch of changes", func() {
 	})
 
 	It("refuses a member that the change's operation does not have", func() {
-		Expect(Failure(apply(change("createGroup", none, map[string]string{"name": "A", "colour": "red"})))).To(BeProblem(422, schemas.CodeValidationFailed))
+		Expect(Failure(apply(change("createGroup", none, map[string]string{"name": "A", "colour": "red"})))).To(pointsTo("/changes/0/body/colour"))
 	})
 
 	It("answers and audits each change as if it had come alone", func() {

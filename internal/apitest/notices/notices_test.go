@@ -96,7 +96,7 @@ var _ = Describe("E-mail", func() {
 		Expect(sent[0].Text).NotTo(ContainSubstring(card.ContentMD))
 
 		forAnyApprover := schemas.ApprovalButtons()[0]
-		forAnyApprover.RestrictedTo = ""
+		forAnyApprover.RestrictedTo = schemas.RestrictedAny
 		site.As("pilot").PostCard(run.ThreadID, run.ID, forAnyApprover)
 		Expect(emails()).To(ConsistOf(to("alex"), to("sam")))
 	})
