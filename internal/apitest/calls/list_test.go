@@ -17,7 +17,7 @@ var _ = It("ends a page of calls once their arguments are large, and loses none"
 	}
 	first := Must(sam.ListCalls(ctx))
 	Expect(first.Items).To(HaveLen(17))
-	rest := Must(sam.ListCalls(ctx, client.Param("cursor", first.NextCursor)))
+	rest := Must(sam.ListCalls(ctx, client.Query("cursor", first.NextCursor)))
 	Expect(rest.Items).To(HaveLen(3))
 	Expect(rest.NextCursor).To(BeEmpty())
 })
