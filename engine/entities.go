@@ -98,26 +98,32 @@ func (s *Schema) parseEntity(members jsonObject) (entity types.Entity, err error
 			return entity, err
 		}
 	}
-	if entity, err = s.parseMembers(entity.UID, members); err != nil {
+	if entity, err = s.parseMembers(entity.UID, entityMembers{members["parents"], members["attrs"], members["tags"]}); err != nil {
 		return entity, fmt.Errorf("%s: %w", entity.UID, err)
 	}
 	return entity, nil
 }
 
+type entityMembers struct {
+	Parents jsontext.Value `json:"parents"`
+	Attrs   jsontext.Value `json:"attrs"`
+	Tags    jsontext.Value `json:"tags"`
+}
+
 // parseMembers reads an entity's parents, attributes and tags.
-func (s *Schema) parseMembers(uid types.EntityUID, members jsonObject) (entity types.Entity, err error) {
+func (s *Schema) parseMembers(uid types.EntityUID, members entityMembers) (entity types.Entity, err error) {
 	entity.UID = uid
 	declared := s.Entities[uid.Type]
-	if entity.Parents, err = s.parseParents(entity.UID, members["parents"]); err != nil {
+	if entity.Parents, err = s.parseParents(entity.UID, members.Parents); err != nil {
 		return entity, fmt.Errorf("parents: %w", err)
 	}
 	if _, isAction := s.Actions[uid]; isAction {
 		return entity, nil // The schema alone says what is true of actions.
 	}
-	if entity.Attributes, err = s.parseRecord(members["attrs"], declared.Shape); err != nil {
+	if entity.Attributes, err = s.parseRecord(members.Attrs, declared.Shape); err != nil {
 		return entity, fmt.Errorf("attrs: %w", err)
 	}
-	if entity.Tags, err = s.parseTags(members["tags"], declared.Tags); err != nil {
+	if entity.Tags, err = s.parseTags(members.Tags, declared.Tags); err != nil {
 		return entity, fmt.Errorf("tags: %w", err)
 	}
 	return entity, nil

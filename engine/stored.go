@@ -51,8 +51,11 @@ func (r *Rules) CheckStored(uid types.EntityUID, body string) error {
 	if !r.reads(uid) {
 		return nil
 	}
-	_, err := r.schema.parseStored(uid, body)
-	return err
+	entity, err := r.schema.parseStored(uid, body)
+	if err != nil {
+		return err
+	}
+	return r.schema.checkStoredReferences(entity)
 }
 
 // StoresAlike reports whether every entity of a type that fits these rules also fits the others.
@@ -63,29 +66,30 @@ func (r *Rules) StoresAlike(other *Rules, t types.EntityType) bool {
 }
 
 func (s *Schema) parseStored(uid types.EntityUID, body string) (entity types.Entity, err error) {
-	members, err := decodeAs[jsonObject](jsontext.Value(body), "an object")
+	members, err := decodeAs[entityMembers](jsontext.Value(body), "an object")
 	if err != nil {
 		return entity, err
 	}
-	if entity, err = s.parseMembers(uid, members); err != nil {
-		return entity, err
-	}
+	return s.parseMembers(uid, members)
+}
+
+func (s *Schema) checkStoredReferences(entity types.Entity) error {
 	for parent := range entity.Parents.All() {
 		// The ancestors of a built-in entity would be missing, and a forbid on one would not match.
 		if factTypes[parent.Type] != nil {
-			return entity, fmt.Errorf("parents: must be of your own types, and %s is Assent's", parent.Type)
+			return fmt.Errorf("parents: must be of your own types, and %s is Assent's", parent.Type)
 		}
 		if err := s.checkReferences(parent); err != nil {
-			return entity, fmt.Errorf("parents: %w", err)
+			return fmt.Errorf("parents: %w", err)
 		}
 	}
 	if err := s.checkReferences(entity.Attributes); err != nil {
-		return entity, fmt.Errorf("attrs: %w", err)
+		return fmt.Errorf("attrs: %w", err)
 	}
 	if err := s.checkReferences(entity.Tags); err != nil {
-		return entity, fmt.Errorf("tags: %w", err)
+		return fmt.Errorf("tags: %w", err)
 	}
-	return entity, nil
+	return nil
 }
 
 // checkReferences refuses a value that names an entity which cannot exist, and so would equal none.
@@ -115,12 +119,15 @@ func (s *Schema) checkReferences(value types.Value) error {
 
 // parsedEntities caches stored entities that were read lately, one for each hash of a UID. An entry
 // counts only while the body is the same, so none is ever stale.
-type parsedEntities [4096]atomic.Pointer[parsedEntity]
+type parsedEntities [1 << 16]atomic.Pointer[parsedEntity]
 
 type parsedEntity struct {
 	types.Entity
 	body string
 }
+
+// maxParsedBytes is the longest body that is cached, which bounds the memory of the cache.
+const maxParsedBytes = 2048
 
 var entitySeed = maphash.MakeSeed()
 
@@ -141,6 +148,9 @@ func (r *Rules) storedEntity(stored StoredEntities, uid types.EntityUID) (none t
 	entity, err := r.schema.parseStored(uid, body)
 	if err != nil {
 		return none, fmt.Errorf("a stored %s does not fit the schema: %w", uid.Type, err)
+	}
+	if len(body) > maxParsedBytes {
+		return entity, nil
 	}
 	// Either string may be part of a larger one, which the cache must not keep alive.
 	entity.UID.ID = types.String(strings.Clone(string(uid.ID)))
