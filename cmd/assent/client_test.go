@@ -127,9 +127,25 @@ var _ = Describe("The command line", func() {
 
 			alex.output("alex\n"+password+code(), "login")
 			Expect(Failure(saved().Click(card.Components[0]))).To(BeProblem(403, schemas.CodeForbidden, "command_line_session"))
-			Expect(Failure(saved().CreateToken(ctx, site.ID("alex"), schemas.TokenCreate{Name: "CI"}))).To(BeProblem(403, schemas.CodeForbidden, "command_line_session"))
+			steppedUp := site.With(Must(saved().StepUp(ctx, schemas.StepUpRequest{TOTPCode: strings.TrimSpace(code())})).SessionToken)
+			Expect(Failure(steppedUp.Click(card.Components[0]))).To(BeProblem(403, schemas.CodeForbidden, "command_line_session"))
+			Expect(Failure(steppedUp.CreateToken(ctx, site.ID("alex"), schemas.TokenCreate{Name: "CI"}))).To(BeProblem(403, schemas.CodeForbidden, "command_line_session"))
 			token := alex.output(password+code(), "tokens", "issue", "CI", "--expires", "30d")
 			Expect(site.With(token).GetMe(ctx)).To(HaveField("Handle", "alex"))
+		})
+
+		It("never leaves a step-up in the file, and gives it to a session that soon ends", func() {
+			issue := func(as *Actor) (schemas.Token, error) {
+				return as.CreateCallToken(ctx, schemas.CallTokenCreate{AgentID: site.ID("pilot"), ChannelID: site.ID("General"), Name: "Test"})
+			}
+			alex.output("alex\n"+password+code(), "login")
+			Expect(Failure(issue(saved()))).To(BeProblem(401, schemas.CodeStepUpRequired))
+			steppedUp := site.With(Must(saved().StepUp(ctx, schemas.StepUpRequest{TOTPCode: strings.TrimSpace(code())})).SessionToken)
+			Must(issue(steppedUp))
+			Expect(Failure(issue(saved()))).To(BeProblem(401, schemas.CodeStepUpRequired))
+			site.Clock.Advance(site.Store.Settings.Auth.StepUpMaxAge + time.Second)
+			Expect(Failure(steppedUp.GetMe(ctx))).To(BeProblem(401, schemas.CodeUnauthenticated))
+			Must(saved().GetMe(ctx))
 		})
 
 		It("asks for a step-up, connects an agent to tools, and lists the call that it cannot answer", func() {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/assent/schemas"
 )
@@ -53,18 +54,39 @@ func (t *Terminal) Login(ctx context.Context, address, handle, code string) erro
 	}))
 }
 
-func (s *Session) enroll(ctx context.Context, code string) (none schemas.Session, err error) {
-	password, err := s.ask(ctx, "New password, of at least 12 characters", true)
+const (
+	minPassword       = 12
+	badEnrollmentCode = "the enrollment code is wrong, used or expired"
+)
+
+// enroll has someone at a terminal show that their authenticator has the key, before the code is spent.
+// A program keeps the key itself, and gets it with the session.
+func (s *Session) enroll(ctx context.Context, code string) (opened schemas.Session, err error) {
+	offer, err := s.api.BeginEnrollment(ctx, schemas.EnrollmentCreate{Code: code})
 	if err != nil {
-		return none, err
+		return opened, wrong(err, badEnrollmentCode)
 	}
-	if _, interactive := terminalOf(s.In); interactive {
-		if again, err := s.ask(ctx, "The same again", true); err != nil || again != password {
-			return none, cmp.Or(err, errors.New("the passwords differ; the code is still good"))
-		}
+	in := schemas.EnrollRequest{Code: code, CommandLine: true}
+	if in.Password, err = s.ask(ctx, fmt.Sprintf("New password for %s, of at least %d characters", printable(offer.Handle), minPassword), true); err != nil {
+		return opened, err
 	}
-	opened, err := s.api.Enroll(ctx, schemas.EnrollRequest{Code: code, Password: password, CommandLine: true})
-	return opened, wrong(err, "the enrollment code is wrong, used or expired")
+	if _, interactive := terminalOf(s.In); !interactive {
+		opened, err = s.api.Enroll(ctx, in)
+		return opened, wrong(err, badEnrollmentCode)
+	}
+	if utf8.RuneCountInString(in.Password) < minPassword { // the server would say so only after the key is set up
+		return opened, errors.New("that password is too short; the code is still good")
+	}
+	if again, err := s.ask(ctx, "The same again", true); err != nil || again != in.Password {
+		return opened, cmp.Or(err, errors.New("the passwords differ; the code is still good"))
+	}
+	s.say("Add this key to your authenticator app.\n\n  %s\n  %s\n", offer.TOTPSecret, offer.TOTPURI)
+	err = s.withCode(ctx, func(totp string) (err error) {
+		in.TOTPSecret, in.TOTPCode = offer.TOTPSecret, totp
+		opened, err = s.api.Enroll(ctx, in)
+		return err
+	})
+	return opened, wrong(err, badEnrollmentCode)
 }
 
 // signIn opens a session, which is the command line's if it will be saved.
@@ -83,7 +105,7 @@ func (s *Session) signIn(ctx context.Context, handle string, toSave bool) (none 
 		return none, err
 	}
 	opened, err := s.api.As("").Login(ctx, in)
-	return opened, wrong(err, "the handle, the password or the code is wrong; each code works once")
+	return opened, wrong(err, "the handle, the password or the code is wrong; each code works once, and an account that the company manages signs in to the console only")
 }
 
 // Logout ends the saved session, and removes its file.

@@ -20,6 +20,10 @@ type Session struct {
 	*Terminal
 	url string
 	api *client.Client
+	// fromFile says that api has the session that login saved.
+	fromFile bool
+	// steppedUp is the session that a step-up gave in place of that one. It is never saved.
+	steppedUp string
 }
 
 // saved is the file that [Terminal.Login] leaves.
@@ -48,7 +52,9 @@ func (t *Terminal) Open() (*Session, error) {
 	if token == "" && address != last.URL {
 		return nil, fmt.Errorf("there is no session for %s: run `assent login %[1]s`, or set ASSENT_TOKEN", address)
 	}
-	return t.connect(address, cmp.Or(token, last.Token)), nil
+	s := t.connect(address, cmp.Or(token, last.Token))
+	s.fromFile = token == ""
+	return s, nil
 }
 
 func (t *Terminal) connect(address, token string) *Session {

@@ -18,9 +18,15 @@ func (s *Session) IssueToken(ctx context.Context, holder string, in schemas.Toke
 	if err != nil {
 		return err
 	}
-	token, err := s.api.CreateToken(ctx, id, in)
-	if problem, ok := errors.AsType[*schemas.Problem](err); ok && problem.Reason == "command_line_session" {
-		token, err = s.issuePersonalToken(ctx, id, in)
+	me, err := s.api.GetMe(ctx)
+	if err != nil {
+		return err
+	}
+	var token schemas.Token
+	if s.fromFile && id == me.ID {
+		token, err = s.issuePersonalToken(ctx, me, in)
+	} else {
+		token, err = s.api.CreateToken(ctx, id, in)
 	}
 	if err != nil {
 		return err
@@ -29,11 +35,7 @@ func (s *Session) IssueToken(ctx context.Context, holder string, in schemas.Toke
 }
 
 // issuePersonalToken uses a session that is never saved.
-func (s *Session) issuePersonalToken(ctx context.Context, holder schemas.ID, in schemas.TokenCreate) (none schemas.Token, err error) {
-	me, err := s.api.GetMe(ctx)
-	if err != nil {
-		return none, err
-	}
+func (s *Session) issuePersonalToken(ctx context.Context, me schemas.Me, in schemas.TokenCreate) (none schemas.Token, err error) {
 	s.say("A personal token can answer cards, so it needs your password.")
 	opened, err := s.signIn(ctx, me.Handle, false)
 	if err != nil {
@@ -41,7 +43,7 @@ func (s *Session) issuePersonalToken(ctx context.Context, holder schemas.ID, in 
 	}
 	api := s.api.As(opened.SessionToken)
 	defer func() { _ = api.Logout(ctx) }() // nobody else has it, and the token must be shown in any case
-	return api.CreateToken(ctx, holder, in)
+	return api.CreateToken(ctx, me.ID, in)
 }
 
 // IssueCallToken prints a token with which an agent calls tools in a channel. It fills in the IDs.

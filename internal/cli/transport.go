@@ -32,11 +32,14 @@ func newTransport(s *Session) transport {
 }
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	// Sign-in is left alone: to wait there would only let a code go stale.
+	if strings.Contains(req.URL.Path, "/api/v1/auth/") {
+		return t.next.RoundTrip(req)
+	}
 	const maxWait = time.Minute
 	for steppedUp, waited := false, time.Duration(0); ; {
-		resp, err := t.next.RoundTrip(req)
-		// Sign-in is left alone: to wait there would only let a code go stale.
-		if err != nil || resp.StatusCode < http.StatusBadRequest || strings.Contains(req.URL.Path, "/api/v1/auth/") {
+		resp, err := t.next.RoundTrip(t.authorize(req))
+		if err != nil || resp.StatusCode < http.StatusBadRequest {
 			return resp, err
 		}
 		code, err := problemCode(resp)
@@ -44,6 +47,8 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		wait := time.Duration(max(seconds, 1)) * time.Second
 		switch {
 		case err != nil:
+		case code == schemas.CodeUnauthenticated && t.session.steppedUp != "":
+			t.session.steppedUp = "" // it has had its time
 		case code == schemas.CodeStepUpRequired && !steppedUp:
 			steppedUp, err = true, t.session.stepUp(req.Context())
 		case code == schemas.CodeRateLimited && waited+wait <= maxWait:
@@ -58,6 +63,15 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			return nil, ownError{err}
 		}
 	}
+}
+
+// authorize has a request use the step-up, if there is one. A redirect to another host has no credential to replace.
+func (t transport) authorize(req *http.Request) *http.Request {
+	if t.session.steppedUp != "" && req.Header.Get("Authorization") != "" {
+		req = req.Clone(req.Context())
+		req.Header.Set("Authorization", "Bearer "+t.session.steppedUp)
+	}
+	return req
 }
 
 // problemCode reads the code of a refusal, and leaves its body to be read again.
@@ -80,11 +94,32 @@ func sleep(ctx context.Context, d time.Duration) error {
 }
 
 func (s *Session) stepUp(ctx context.Context) error {
-	code, err := s.askCode(ctx)
-	if err == nil {
-		_, err = s.api.StepUp(ctx, schemas.StepUpRequest{TOTPCode: code})
-	}
+	err := s.withCode(ctx, func(code string) error {
+		given, err := s.api.StepUp(ctx, schemas.StepUpRequest{TOTPCode: code})
+		s.steppedUp = given.SessionToken
+		return err
+	})
 	return wrong(err, "the code is wrong, or was used already; each works once")
+}
+
+// withCode asks for a one-time code and uses it. Someone at a terminal gets three tries.
+func (s *Session) withCode(ctx context.Context, use func(code string) error) error {
+	_, interactive := terminalOf(s.In)
+	for tries := 1; ; tries++ {
+		code, err := s.askCode(ctx)
+		if err == nil {
+			err = use(code)
+		}
+		if !interactive || tries == 3 || !refusesCode(err) {
+			return err
+		}
+		s.say("That code is wrong, or was used already. Wait for the next one.")
+	}
+}
+
+func refusesCode(err error) bool {
+	problem, ok := errors.AsType[*schemas.Problem](err)
+	return ok && (problem.Code == schemas.CodeUnauthenticated || len(problem.Errors) > 0 && problem.Errors[0].Pointer == "/totp_code")
 }
 
 // wrong says in words what a refused proof means.

@@ -43,10 +43,15 @@ func login(ctx context.Context, r *api.Request, in schemas.LoginRequest) (none s
 }
 
 func openSession(r *api.Request, user schemas.ID, steppedUpAt schemas.Time, commandLine bool) schemas.Session {
-	session := signin.OpenSession(r.Change, user, steppedUpAt, schemas.Time{})
-	if commandLine {
-		signin.MarkCommandLine(r.Change, session)
+	if commandLine { // whoever reads its file would have the step-up too
+		return openCommandLine(r, user, schemas.Time{}, schemas.Time{})
 	}
+	return signin.OpenSession(r.Change, user, steppedUpAt, schemas.Time{})
+}
+
+func openCommandLine(r *api.Request, user schemas.ID, steppedUpAt, notAfter schemas.Time) schemas.Session {
+	session := signin.OpenSession(r.Change, user, steppedUpAt, notAfter)
+	signin.MarkCommandLine(r.Change, session)
 	return session
 }
 
@@ -96,8 +101,21 @@ func stepUp(ctx context.Context, r *api.Request, in schemas.StepUpRequest) (none
 	if !right {
 		return none, r.Authz.Deny(r.Question(directory.Question{}), api.WrongCredential)
 	}
+	if r.Caller.Credential == engine.CLISession {
+		return stepUpApart(r), nil
+	}
 	signin.StepUp(r.Change, r.Caller.CredentialID)
 	return schemas.StepUp{SteppedUpAt: r.Tx.Now}, nil
+}
+
+// stepUpApart gives the step-up to a short session of its own. The caller's lies in a file, and an agent
+// that read it there could otherwise invite an approver.
+func stepUpApart(r *api.Request) schemas.StepUp {
+	end := r.Tx.Now.Plus(r.Settings.Auth.StepUpMaxAge)
+	if own := r.Dir.Credential(r.Caller.CredentialID); own != nil && own.ExpiresAt.Reached(end) {
+		end = own.ExpiresAt
+	}
+	return schemas.StepUp{SteppedUpAt: r.Tx.Now, SessionToken: openCommandLine(r, r.Caller.ID, r.Tx.Now, end).SessionToken}
 }
 
 func logout(_ context.Context, r *api.Request) (api.Nothing, error) {
