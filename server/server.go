@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 	"github.com/redis/go-redis/v9"
@@ -78,6 +79,13 @@ func newServer(st *backend.Store, rdb redis.UniversalClient, operations []*schem
 
 // ServeHTTP implements [http.Handler].
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+
+// CountPublic is [api.Chain.CountPublic], for an address that is read as the API reads it.
+func (s *Server) CountPublic(w http.ResponseWriter, r *http.Request) time.Duration {
+	g := gin.CreateTestContextOnly(w, s.router) // gin has no other way to a context outside its router
+	g.Request = r
+	return s.chain.CountPublic(g)
+}
 
 // Drain has waiting polls answer now, and the node report that it is not ready. Call it at shutdown.
 func (s *Server) Drain() { s.chain.Drain() }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/gin-gonic/gin"
+
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
 )
@@ -35,6 +37,17 @@ func (r *Request) CountRate(ctx context.Context) error {
 		return r.TooMany(wait)
 	}
 	return nil
+}
+
+// CountPublic counts a request that is no operation of the API as a sign-in of its address, apart from
+// the API's own. It returns how long the sender must wait.
+func (c *Chain) CountPublic(g *gin.Context) time.Duration {
+	limits := &c.store.Settings.RateLimit
+	if !limits.Enabled {
+		return 0
+	}
+	const class = "rl.public_auth"
+	return c.limiter.Take(g.Request.Context(), class+":outside:"+network(g.ClientIP()), limits.Class(class))
 }
 
 // network counts an IPv6 client by its /64, since it can pick any address in there.

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/golang-jwt/jwt/v5"
@@ -92,12 +94,24 @@ func (c *console) leaveForIssuer(w http.ResponseWriter, r *http.Request) {
 	v.redirect(config.AuthCodeURL(flow.Get("state"), options...))
 }
 
+// rateLimiter is an API that also counts requests which do not reach it.
+type rateLimiter interface {
+	CountPublic(http.ResponseWriter, *http.Request) (wait time.Duration)
+}
+
 func (c *console) returnFromIssuer(w http.ResponseWriter, r *http.Request) {
 	v := c.newPageView(w, r)
 	flow := v.cookieValues(flowCookie)
 	if state := flow.Get("state"); state == "" || state != v.Param("state") {
 		failAtIssuer(v, flow, flowNotOurs, errors.New("the browser has no cookie with this state: is it at public_url, and was this its latest attempt?"))
 		return
+	}
+	// Anyone can make up a flow, and would use up the issuer's limit for this client.
+	if limiter, ok := c.api.(rateLimiter); ok {
+		if delay := limiter.CountPublic(w, r); delay > 0 {
+			offerAnotherTry(v, flow, tooMany(int(math.Ceil(delay.Seconds()))))
+			return
+		}
 	}
 	http.SetCookie(w, v.newCookie(flowCookie, ""))
 	idToken, err := redeem(v, flow)
@@ -157,6 +171,10 @@ func redeem(v *pageView, flow url.Values) (string, error) {
 func failAtIssuer(v *pageView, flow url.Values, shown schemas.Problem, cause error) {
 	shown.CorrelationID = cmp.Or(shown.CorrelationID, schemas.NewID().String())
 	slog.WarnContext(v.ctx, "company sign-in failed", "correlation_id", shown.CorrelationID, "error", cause)
+	offerAnotherTry(v, flow, shown)
+}
+
+func offerAnotherTry(v *pageView, flow url.Values, shown schemas.Problem) {
 	v.Problem, v.Page = &shown, v.CompanyLink(within(flow.Get("next"), home), flow.Get("step_up") != "")
 	if err := v.render("company"); err != nil {
 		v.fail(err)

@@ -92,6 +92,23 @@ func (t *tab) post(form url.Values) {
 	t.submit("#post")
 }
 
+var _ = It("limits how often one address has the console call the issuer", func() {
+	issuer := issuertest.Start(Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), "ES256")
+	DeferCleanup(issuer.Close)
+	s := newInstance(func(s *settings.Settings) {
+		s.Auth.OIDC.Issuer, s.Auth.OIDC.Audience, s.RateLimit.Enabled = issuer.URL, issuertest.Audience, true
+		s.RateLimit.RL.PublicAuth.PerMinute, s.RateLimit.RL.PublicAuth.Burst = 1, 2
+	})
+	callback := func(address string) int {
+		return s.send("", "/console/company/callback?code=any&state=mine", nil, func(r *http.Request) {
+			r.RemoteAddr = address
+			r.AddCookie(&http.Cookie{Name: "assent_flow", Value: "state=mine"})
+		}).Status
+	}
+	const one, other = "127.0.0.1:1", "127.0.0.2:1"
+	Expect([]int{callback(one), callback(one), callback(one), callback(other)}).To(Equal([]int{403, 403, 429, 403}))
+})
+
 var _ = Describe("Company sign-in", Ordered, ContinueOnFailure, func() {
 	var (
 		browser context.Context

@@ -44,9 +44,13 @@ func (v *pageView) refusal(err error, wrong schemas.Problem) error {
 		return &wrong
 	case schemas.IsProblem(err, schemas.CodeRateLimited):
 		seconds, _ := strconv.Atoi(v.answerHeader.Get("Retry-After"))
-		return &schemas.Problem{Status: http.StatusTooManyRequests, Title: "Too many attempts", Detail: "Try again in " + wait(seconds) + "."}
+		return new(tooMany(seconds))
 	}
 	return err
+}
+
+func tooMany(seconds int) schemas.Problem {
+	return schemas.Problem{Status: http.StatusTooManyRequests, Title: "Too many attempts", Detail: "Try again in " + wait(seconds) + "."}
 }
 
 func wait(seconds int) string {
