@@ -4,6 +4,7 @@ package main_test
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,7 +16,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 	"github.com/pquerna/otp/totp"
 
@@ -25,7 +25,9 @@ import (
 	"example.com/assent/server/client"
 )
 
-// companyFile has 10,000 people in 50 groups, 20 spaces of 10 channels, and 50,000 grants.
+var headcount = flag.Int("people", 10_000, "the size of the company, at least 100; each person has 5 grants and 50 audit entries")
+
+// companyFile has the people in 50 groups, 20 spaces of 10 channels, and the grants.
 func companyFile() string {
 	var file strings.Builder
 	lines := func(heading string, n int, line func(i int) string) {
@@ -34,10 +36,10 @@ func companyFile() string {
 			file.WriteString("  " + line(i) + "\n")
 		}
 	}
-	lines("people", 10_000, func(i int) string { return fmt.Sprintf("p%d: {name: Person %[1]d, email: p%[1]d@example.com}", i) })
+	lines("people", *headcount, func(i int) string { return fmt.Sprintf("p%d: {name: Person %[1]d, email: p%[1]d@example.com}", i) })
 	lines("groups", 50, func(i int) string {
 		var members []string
-		for member := i; member < 10_000; member += 50 {
+		for member := i; member < *headcount; member += 50 {
 			members = append(members, fmt.Sprint("p", member))
 		}
 		return fmt.Sprintf("G%d: [%s]", i, strings.Join(members, ", "))
@@ -46,7 +48,7 @@ func companyFile() string {
 	lines("spaces", 20, func(i int) string {
 		return fmt.Sprintf("S%d: {operator: pilot, channels: {C0, C1, C2, C3, C4, C5, C6, C7, C8, C9}}", i)
 	})
-	lines("grants", 50_000, func(i int) string {
+	lines("grants", 5**headcount, func(i int) string {
 		channel := (i/5 + i%5*41) % 200
 		return fmt.Sprintf("- {to: p%d, at: S%d/C%d, level: trigger}", i/5, channel/10, channel%10)
 	})
@@ -74,16 +76,18 @@ var _ = Describe("At a company's size", Label("scale"), func() {
 
 	It("applies a file", func() {
 		file := companyFile()
-		timed("apply", func() { Expect(owner.setup("apply", file)).To(prints(0, "Done: 70271 added")) })
+		timed("apply", func() {
+			Expect(owner.setup("apply", file)).To(prints(0, fmt.Sprintf("Done: %d added", 7**headcount+271)))
+		})
 		timed("plan again", func() { Expect(owner.setup("plan", file)).To(gexec.Exit(0)) })
-		timed("export", func() { Expect(owner.output("", "setup", "export")).To(ContainSubstring("p9999")) })
+		timed("export", func() { Expect(owner.output("", "setup", "export")).To(ContainSubstring("p%d", *headcount-1)) })
 	})
 
 	It("goes on after a kill", func() {
 		path := filepath.Join(owner.home, "company.yaml")
 		Expect(os.WriteFile(path, []byte(companyFile()), 0o600)).To(Succeed())
 		first := binarytest.Start(owner.env, "setup", "apply", path)
-		Eventually(first.Err, binarytest.Patience).Should(gbytes.Say(`[3-6]\d{4} of \d+ changes made`))
+		Eventually(func() []schemas.Grant { return Must(api.ListGrants(ctx)).Items }, binarytest.Patience, 200*time.Millisecond).ShouldNot(BeEmpty())
 		first.Kill().Wait(binarytest.Patience)
 		owner.output("", "setup", "apply", path)
 		grants := 0
@@ -91,25 +95,29 @@ var _ = Describe("At a company's size", Label("scale"), func() {
 			Must(grant, err)
 			grants++
 		}
-		Expect(grants).To(Equal(50_000))
+		Expect(grants).To(Equal(5 * *headcount))
 	})
 
-	It("filters and exports 500,000 audit entries", func() {
+	It("filters and exports the audit log", func() {
+		entries := 50 * *headcount
 		db := Must(pgx.Connect(ctx, dev.Env["ASSENT_DATABASE_URL"]))
 		defer db.Close(ctx)
 		// One entry a second. Each ID is in 50 of them, and 50 early ones are denials.
-		Must(db.Exec(ctx, `
+		Must(db.Exec(ctx, fmt.Sprintf(`
 			INSERT INTO audit_entries (seq, occurred_at, actor_id, action, resource_kind, resource_id, decision, deny_reason, count,
 				policy_ids, policy_digest, correlation_id, details, nonce, after_seq, mac, link)
 			SELECT 100 + n, '2020-01-01Z'::timestamptz + n * interval '1 s', id, 'call.answer', 'call', id, CASE WHEN n <= 50 THEN 'deny' ELSE 'allow' END,
 				'', 1, '{audited}', hash, gen_random_uuid(), json_build_object('channel_id', id, 'run_id', id, 'message_id', id, 'choice', 'once'),
 				gen_random_uuid(), 0, hash, hash
-			FROM generate_series(1, 500000) n, LATERAL (SELECT md5((n / 50)::text)::uuid AS id, repeat(md5(n::text), 2) AS hash) made;
-			ANALYZE audit_entries`))
+			FROM generate_series(1, %d) n, LATERAL (SELECT md5((n / 50)::text)::uuid AS id, repeat(md5(n::text), 2) AS hash) made;
+			ANALYZE audit_entries`, entries)))
+		middle := func(seconds int) string {
+			return time.Date(2020, 1, 1, 0, 0, entries/2+seconds, 0, time.UTC).Format(time.RFC3339)
+		}
 		const id = "c4ca4238-a0b9-2382-0dcc-509a6f75849b"
 		for _, filter := range [][]string{
 			{}, {"decision", "deny"}, {"actor_id", id}, {"channel_id", id}, {"run_id", id}, {"card_id", id}, {"call_id", id},
-			{"since", "2020-01-03T00:00:00Z", "after", "0"}, {"until", "2020-01-03T00:00:00Z"}, {"since", "2020-01-02T00:00:00Z", "until", "2020-01-02T00:00:50Z"},
+			{"since", middle(0), "after", "0"}, {"until", middle(0)}, {"since", middle(0), "until", middle(50)},
 		} {
 			query := []client.Option{client.Query("limit", "50")}
 			for pair := range slices.Chunk(filter, 2) {
@@ -132,7 +140,7 @@ var _ = Describe("At a company's size", Label("scale"), func() {
 				Expect(cmd.Run()).To(Succeed())
 				fmt.Printf("peak memory: %d MB\n", cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
 			})
-			Expect(bytes.Count(Must(os.ReadFile(path)), []byte("\n"))).To(BeNumerically(">", 500_000))
+			Expect(bytes.Count(Must(os.ReadFile(path)), []byte("\n"))).To(BeNumerically(">", entries))
 		}
 	})
 })
