@@ -80,6 +80,7 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close()
+	s.Listen = listener.Addr().String() // links in notices need the port that was chosen
 	s.Database.URL, s.Redis.URL, s.SecretKey = services.DatabaseURL, services.RedisURL, cmp.Or(s.SecretKey, services.SecretKey)
 	log := newLog(s)
 	if d.demo {

@@ -55,21 +55,30 @@ func addCommand() *cobra.Command {
 	})
 }
 
+// ensureManifest has a folder without a manifest extend the built-in rules, unless its own schema shows that it stands alone.
+func ensureManifest(dir string) error {
+	file := filepath.Join(dir, engine.ManifestFile)
+	if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if schema, _ := filepath.Glob(filepath.Join(dir, "*.cedarschema*")); len(schema) > 0 {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(file, []byte("extends: builtin\n"), 0o644)
+}
+
 // declareShell appends the declaration to the folder's manifest, unless that would take rewriting
-// what its author wrote. An empty folder becomes one that extends the built-in rules.
+// what its author wrote.
 func declareShell(dir string) (declared bool, err error) {
+	if err := ensureManifest(dir); err != nil {
+		return false, err
+	}
 	file := filepath.Join(dir, engine.ManifestFile)
 	text, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err := os.MkdirAll(dir, 0o755); err != nil {
-			return false, err
-		}
-		if rules, _ := filepath.Glob(filepath.Join(dir, "*.cedarschema*")); len(rules) > 0 {
-			text = nil // it stands alone
-		} else {
-			text = []byte("extends: builtin\n")
-		}
-	} else if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
 	if declaresShell(text) {

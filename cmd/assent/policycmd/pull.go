@@ -22,6 +22,9 @@ func pullCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := ensureManifest(string(sourceOf(args))); err != nil {
+			return err
+		}
 		options.Stderr = cmd.ErrOrStderr()
 		var (
 			report struct {
