@@ -99,7 +99,7 @@ var _ = Describe("In a browser", Ordered, ContinueOnFailure, func() {
 		t.text(".card header").Should(MatchRegexp(`^Pilot @pilot agent asks while working for Alex @alex in General`))
 		t.eval(`document.querySelector(".card details").open = true`)
 		t.text(".card details").Should(And(ContainSubstring("Alex, who started the run"), ContainSubstring("The right to approve actions")))
-		t.text(".control:has(:disabled)").Should(MatchRegexp(`^Always allow\s+Only for owners\.$`))
+		t.text(".control:has(:disabled)").Should(MatchRegexp(`^Always allow\s+Only for owners\. Why\?$`))
 		Expect(t.eval(`document.activeElement.value`)).To(Equal("Also tell the customer"))
 		t.look("thread")
 
