@@ -6,7 +6,8 @@ forbid (
   action in Action::"catalogued",
   resource
 )
-when { context.credential == "call_token" }
+// A site's action may be catalogued and have a context of its own.
+when { context has credential && context.credential == "call_token" }
 unless { action in Action::"open_to_call_tokens" };
 
 @id("calls-need-a-call-token")
