@@ -32,11 +32,6 @@ func (x *exchange) callTool(ctx context.Context, definition jsontext.Value) erro
 	if params.Name == "" || params.Arguments.Kind() != jsontext.KindBeginObject {
 		return refuse(http.StatusBadRequest, jsonrpc.CodeInvalidParams, "A call needs the name of a tool, and its arguments are an object.")
 	}
-	token := x.caller.CredentialID
-	if !x.inFlight.enterAs(token) {
-		return refuse(http.StatusTooManyRequests, codeRefused, "This token has as many calls under way as it may. Nothing has run.")
-	}
-	defer x.inFlight.leaveAs(token)
 	if !x.modern() {
 		var done func()
 		ctx, done = x.cancellations.register(ctx, x.requestKey(x.request.ID))
@@ -64,20 +59,22 @@ func (x *exchange) callTool(ctx context.Context, definition jsontext.Value) erro
 
 func (x *exchange) link(result calls.Result) string { return calls.URL(x.PublicURL, result.ID) }
 
-func (x *exchange) decide(ctx context.Context) (result calls.Result, err error) {
+func (x *exchange) decide(ctx context.Context, keepApproval bool) (result calls.Result, err error) {
 	err = x.withToken(ctx, func(ctx context.Context, u backend.Unit, token calls.Token) (err error) {
 		result, err = calls.Make(ctx, u.Authz, token, calls.Input{
-			Tool: x.toolName(), Arguments: x.request.Params.Arguments, Forwarded: true, Admit: func() error { return x.countRate(ctx) },
+			Tool: x.toolName(), Arguments: x.request.Params.Arguments, Forwarded: true, KeepApproval: keepApproval,
+			Admit: func() error { return x.countRate(ctx) },
 		})
 		return err
 	})
 	return result, err
 }
 
-// countRate shares its count with POST /calls.
+// countRate counts a request once, however often its call is decided. It shares its count with POST /calls.
 func (x *exchange) countRate(ctx context.Context) error {
 	const class = "rl.call"
-	if limits := &x.Store.Settings.RateLimit; limits.Enabled {
+	if limits := &x.Store.Settings.RateLimit; limits.Enabled && !x.rateCounted {
+		x.rateCounted = true
 		if wait := x.limiter.Take(ctx, class+":"+x.caller.CredentialID.String(), limits.Class(class)); wait > 0 {
 			return rateError(wait)
 		}

@@ -17,20 +17,26 @@ const progressInterval = 5 * time.Second
 // decideAndHold returns the last word on a call: the decision, or what people made of it within gateway.hold.
 func (x *exchange) decideAndHold(ctx context.Context) (calls.Result, error) {
 	until := time.Now().Add(x.settings.Hold)
-	for {
-		result, err := x.decide(ctx)
-		if err != nil || result.State != schemas.CallWaiting || result.Unapprovable || !time.Now().Before(until) {
+	for serverReady := false; ; {
+		// A server that cannot start must not use up the approval.
+		result, err := x.decide(ctx, !serverReady)
+		switch {
+		case err != nil:
 			return result, err
+		case result.State == schemas.CallWaiting && !result.Unapprovable && time.Now().Before(until):
+			result.State = x.hold(ctx, result, until)
+		case result.State != schemas.CallApproved:
+			return result, nil
 		}
-		switch result.State = x.hold(ctx, result, until); {
+		switch {
 		case ctx.Err() != nil:
 			return result, ctx.Err()
 		case result.State == schemas.CallApproved:
-			// A server that cannot start must not use up the approval.
 			if err := x.server.pool.Prepare(ctx, x.caller.CredentialID); err != nil {
 				x.Store.Log.WarnContext(ctx, "a server did not start", "server", x.server.name, "error", err)
 				return result, ctx.Err()
 			}
+			serverReady = true
 		case result.State != schemas.CallDenied:
 			return result, nil
 		}

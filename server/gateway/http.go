@@ -29,6 +29,10 @@ type exchange struct {
 	request wire.Request
 	caller  directory.Caller
 	actor   schemas.PrincipalRef
+
+	entered     bool
+	enteredAs   schemas.ID // caller is empty again once its token has ended
+	rateCounted bool
 }
 
 func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -56,10 +60,8 @@ func (x *exchange) serve(ctx context.Context) error {
 	case x.http.Method != http.MethodPost:
 		x.reply.w.Header().Set("Allow", http.MethodPost)
 		return refuse(http.StatusMethodNotAllowed, jsonrpc.CodeInvalidRequest, "The gateway speaks Streamable HTTP, and takes only POST.")
-	case !x.inFlight.enter():
-		return refuse(http.StatusServiceUnavailable, codeRefused, "The gateway is serving as many requests as it may. Nothing has run; try again shortly.")
 	}
-	defer x.inFlight.leave()
+	defer x.leave()
 
 	body, err := x.readBody(ctx)
 	if err != nil {
@@ -74,13 +76,33 @@ func (x *exchange) serve(ctx context.Context) error {
 	}
 	switch x.server = x.servers[strings.TrimSuffix(name, "/")]; {
 	case x.server == nil:
-		return refuse(http.StatusNotFound, jsonrpc.CodeInvalidRequest, "The gateway has no server of that name.")
+		return refuse(http.StatusNotFound, jsonrpc.CodeInvalidRequest, "The gateway has no server named %.100q. Each is at /mcp/NAME.", name)
 	case !wire.HasType(x.http.Header, wire.JSON):
 		return refuse(http.StatusUnsupportedMediaType, jsonrpc.CodeInvalidRequest, "The Content-Type must be application/json.")
 	case malformed != nil:
 		return &refusal{http.StatusBadRequest, malformed}
+	case x.request.ID != nil: // A cancellation must get through when every place is taken.
+		if err := x.enter(); err != nil {
+			return err
+		}
 	}
 	return x.dispatch(ctx, view.Rules)
+}
+
+// enter takes one of the places for requests under way. Only a known sender gets one, or anyone
+// could take them all with bodies that never end.
+func (x *exchange) enter() (err error) {
+	if !x.entered {
+		err = x.inFlight.enter(x.caller.CredentialID)
+		x.entered, x.enteredAs = err == nil, x.caller.CredentialID
+	}
+	return err
+}
+
+func (x *exchange) leave() {
+	if x.entered {
+		x.inFlight.leave(x.enteredAs)
+	}
 }
 
 // admitOrigin keeps web pages out, unless they are listed. A page that has pointed its own name at the
@@ -103,6 +125,9 @@ func (x *exchange) readBody(ctx context.Context) ([]byte, error) {
 	length, limit := x.http.ContentLength, int64(x.Store.Settings.HTTP.MaxJSONBodyBytes)
 	if length < 0 || length > smallBody {
 		if _, err := x.authenticate(ctx); err != nil {
+			return nil, err
+		}
+		if err := x.enter(); err != nil {
 			return nil, err
 		}
 	}

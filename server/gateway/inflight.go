@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"net/http"
 	"sync"
 
 	"example.com/assent/internal/settings"
@@ -24,39 +25,28 @@ func newInFlight(limits *settings.Gateway) *inFlight {
 	return f
 }
 
-func (f *inFlight) enter() bool {
+func (f *inFlight) enter(credential schemas.ID) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.all >= f.limits.MaxInFlight {
-		return false
+	switch {
+	case f.byCredential[credential] >= f.limits.MaxPerToken:
+		return refuse(http.StatusTooManyRequests, codeRefused, "This token has as many requests under way as it may. Nothing has run.")
+	case f.all >= f.limits.MaxInFlight:
+		return refuse(http.StatusServiceUnavailable, codeRefused, "The gateway is serving as many requests as it may. Nothing has run; try again shortly.")
 	}
 	f.all++
-	return true
-}
-
-func (f *inFlight) leave() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.all--; f.all == 0 {
-		f.drained.Broadcast()
-	}
-}
-
-func (f *inFlight) enterAs(credential schemas.ID) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.byCredential[credential] >= f.limits.MaxPerToken {
-		return false
-	}
 	f.byCredential[credential]++
-	return true
+	return nil
 }
 
-func (f *inFlight) leaveAs(credential schemas.ID) {
+func (f *inFlight) leave(credential schemas.ID) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.byCredential[credential]--; f.byCredential[credential] == 0 {
 		delete(f.byCredential, credential)
+	}
+	if f.all--; f.all == 0 {
+		f.drained.Broadcast()
 	}
 }
 

@@ -33,6 +33,8 @@ type Input struct {
 	// Forwarded says that the caller sends an allowed call on itself. The outcome is then stored as
 	// unknown until [Report], so that it is right even if the process dies.
 	Forwarded bool
+	// KeepApproval leaves an approved call as it is, for a caller that is not yet ready to run it.
+	KeepApproval bool
 	// Admit may refuse a call before it uses the database, as a rate limit does.
 	Admit func() error
 }
@@ -113,6 +115,11 @@ func (e *evaluation) conclude(ctx context.Context, c *Call, in Input) (Result, e
 	}
 	if c == nil || e.endIfOutdated(c) {
 		c = e.newCall(in.Note)
+	}
+	if in.KeepApproval && c.State == schemas.CallApproved {
+		result := e.result(schemas.CallApproved)
+		result.ID = c.ID
+		return result, nil
 	}
 	a := e.standing(c)
 	decision := e.decide(a.Approvals)

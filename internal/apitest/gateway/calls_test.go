@@ -1,8 +1,12 @@
 package gateway_test
 
 import (
+	"bufio"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 	"time"
@@ -158,6 +162,13 @@ var _ = Describe("A call", func() {
 			Eventually(held).Should(BeEquivalentTo(1))
 			cancel()
 		}),
+		Entry("by dying behind the bridge", func(s *stage) {
+			fromClient, toBridge := io.Pipe()
+			go func() { _ = bridge.Run(ctx, s.url, s.token, fromClient, io.Discard) }()
+			Must(io.WriteString(toBridge, `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"act"}}`+"\n"))
+			Eventually(held).Should(BeEquivalentTo(1))
+			Expect(toBridge.Close()).To(Succeed())
+		}),
 		Entry("by a notification to another node", func(s *stage) {
 			other, _ := startGateway(s.OtherNode(), s.servers)
 			Eventually(func() int64 { return s.Redis.PubSubNumSub(ctx, "assent:gateway:cancel").Val()["assent:gateway:cancel"] }).Should(BeEquivalentTo(2))
@@ -181,6 +192,7 @@ var _ = Describe("A call", func() {
 		result, _ := s.connect(modern).begin("act", nil)
 		s.answer(s.waiting(), schemas.CallOnce, "")
 		Eventually(result).Should(Receive(ContainSubstring("It is approved, but its server cannot be reached")))
+		Expect(s.connect(modern).call("act", nil)).To(ContainSubstring("It is approved, but its server cannot be reached"))
 		Expect(s.calls(schemas.CallApproved)).To(HaveLen(1))
 	})
 
@@ -195,6 +207,52 @@ var _ = Describe("A call", func() {
 		Eventually(s.record.Entries).Should(HaveLen(2))
 		Expect(s.post(look).Status).To(Equal(http.StatusTooManyRequests))
 		Expect(post(s.url, s.newToken().Token, look).Status).To(Equal(http.StatusOK))
+	})
+
+	It("counts toward the rate once, though it is decided again after its approval", func() {
+		s := newStage(overStdio(), func(s *settings.Settings) {
+			s.RateLimit.Enabled, s.RateLimit.RL.Call = true, settings.Rate{PerMinute: 1, Burst: 1}
+		})
+		result, _ := s.connect(modern).begin("act", arguments{Text: "ran"})
+		Eventually(held).Should(BeEquivalentTo(1))
+		s.answer(s.calls(schemas.CallWaiting)[0], schemas.CallOnce, "") // The owner's listing has the same rate.
+		Eventually(result).Should(Receive(Equal("ran")))
+	})
+
+	It("loses no place to bodies that never end, and is cancelled when all places are taken", func() {
+		s := newStage(overStdio(), func(s *settings.Settings) { s.Gateway.MaxInFlight, s.Gateway.MaxPerToken = 2, 1 })
+		stall := func(token string, length int) string {
+			conn := Must(net.Dial("tcp", Must(url.Parse(s.url)).Host))
+			DeferCleanup(conn.Close)
+			Must(fmt.Fprintf(conn, "POST /mcp/tool HTTP/1.1\r\nHost: gateway\r\nAuthorization: Bearer %s\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", token, length))
+			return Must(bufio.NewReader(conn).ReadString('\n'))
+		}
+		other := s.newToken().Token
+		Expect([]string{stall("guess", 100), stall("guess", 100), stall(other, 100_000)}).To(HaveEach(ContainSubstring("100 Continue")))
+		Expect(stall(other, 100_000)).To(ContainSubstring("429"))
+
+		_, cancel := s.connect(legacy).begin("act", nil)
+		Eventually(held).Should(BeEquivalentTo(1))
+		Expect(post(s.url, s.newToken().Token, look).Status).To(Equal(http.StatusServiceUnavailable))
+		Expect(s.post(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":99}}`).Status).To(Equal(http.StatusAccepted))
+		cancel()
+		Eventually(held).Should(BeZero())
+	})
+
+	It("through the bridge says what is wrong with its address", func() {
+		s := newStage(overStdio())
+		for address, want := range map[string]string{s.URL + "/mcp/tool": "check ASSENT_GATEWAY_URL", s.url + "/mcp/tool": `no server named \"tool/mcp/tool\"`} {
+			var out strings.Builder
+			Expect(bridge.Run(ctx, address, s.token, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`), &out)).To(Succeed())
+			Expect(out.String()).To(ContainSubstring(want))
+		}
+	})
+
+	It("through the bridge is known not to have run if no gateway is there", func() {
+		s := newStage(overStdio())
+		a := s.throughBridge(modern)
+		s.stop()
+		Eventually(a.call).WithArguments("look", arguments{}).Should(ContainSubstring("nothing has run"))
 	})
 
 	It("is told to come again if it is held when the node stops, and finishes if it is under way", func() {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net"
 	"net/http"
 	"sync"
 
@@ -20,6 +21,8 @@ import (
 
 // maxLineBytes only keeps a runaway client from filling the memory. The gateway has the real limit.
 const maxLineBytes = 64 << 20
+
+var errInputEnded = errors.New("standard input ended, which cancels the call; it may have run before that")
 
 // bridge posts each request by itself. The gateway keeps no session, and takes a closed connection
 // for a cancellation, so no notification needs to be passed on.
@@ -34,8 +37,8 @@ type bridge struct {
 	tools   map[string]jsontext.Value     // as last listed, for the arguments that go into headers
 }
 
-// Run carries messages between a client's in and out and the server at url. When in ends, it waits
-// for the answers that are still due.
+// Run carries messages between a client's in and out and the server at url. When in ends, it cancels
+// the calls under way, since a held one would otherwise run for a client that has gone.
 func Run(ctx context.Context, url, token string, in io.Reader, out io.Writer) error {
 	b := &bridge{url: url, token: token, out: bufio.NewWriter(out), cancels: map[string]context.CancelFunc{}, tools: map[string]jsontext.Value{}}
 	done := make(chan error, 1)
@@ -51,6 +54,8 @@ func Run(ctx context.Context, url, token string, in io.Reader, out io.Writer) er
 func (b *bridge) serve(ctx context.Context, in io.Reader) error {
 	var requests sync.WaitGroup
 	defer requests.Wait()
+	calls, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(errInputEnded)
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxLineBytes)
 	for lines.Scan() {
@@ -65,11 +70,19 @@ func (b *bridge) serve(ctx context.Context, in io.Reader) error {
 		case request.Method == wire.Cancelled:
 			b.cancel(request.Params.RequestID)
 		case request.ID != nil:
-			ctx := b.begin(ctx, request.ID)
+			ctx := ctx
+			if request.Method == wire.CallTool {
+				ctx = calls
+			}
+			ctx = b.begin(ctx, request.ID)
 			requests.Go(func() {
 				defer b.cancel(request.ID)
-				if err := b.post(ctx, &request, line); err != nil && ctx.Err() == nil {
+				switch err := b.post(ctx, &request, line); {
+				case err == nil:
+				case ctx.Err() == nil:
 					b.fail(request.ID, err)
+				case errors.Is(context.Cause(ctx), errInputEnded):
+					b.fail(request.ID, errInputEnded)
 				}
 			})
 		}
@@ -119,10 +132,13 @@ func (b *bridge) post(ctx context.Context, request *wire.Request, body []byte) e
 	if response.StatusCode == http.StatusOK {
 		return lost(io.ErrUnexpectedEOF)
 	}
-	return fmt.Errorf("%s answered HTTP %d, and not as Assent's gateway does", b.url, response.StatusCode)
+	return fmt.Errorf("%s answered HTTP %d, and not as Assent's gateway does, which has an address of its own: check ASSENT_GATEWAY_URL", b.url, response.StatusCode)
 }
 
 func lost(err error) error {
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+		return fmt.Errorf("no connection to Assent's gateway, so nothing has run: %w", err)
+	}
 	return fmt.Errorf("no answer from Assent's gateway, so a call may or may not have run: %w", err)
 }
 
