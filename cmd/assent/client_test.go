@@ -148,6 +148,17 @@ var _ = Describe("The command line", func() {
 			Must(saved().GetMe(ctx))
 		})
 
+		It("asks again when a command outlasts its step-up", func() {
+			Must(site.As("owner").DisableAgent(ctx, site.ID("assistant"), schemas.ReasonBody{Reason: "A second owner could trigger it"}))
+			Must(site.As("owner").AddOwner(ctx, schemas.OwnerCreate{UserID: site.ID("alex"), Reason: "Audits"}))
+			following := alex.atTerminal("exec assent audit export --follow").answer("Code from", strings.TrimSpace(code()))
+			Eventually(following.Out, binarytest.Patience).Should(gbytes.Say("auth.step_up"))
+			site.Clock.Advance(site.Store.Settings.Auth.StepUpMaxAge + time.Second)
+			Must(site.As("owner").CreateSpace(ctx, schemas.SpaceCreate{Name: "Sales"}))
+			following.answer("Code from", strings.TrimSpace(code()))
+			Eventually(following.Out, binarytest.Patience).Should(gbytes.Say("space.create"))
+		})
+
 		It("asks for a step-up, connects an agent to tools, and lists the call that it cannot answer", func() {
 			site.Apply(Must(engine.ReadFolder(shop.Folder)))
 			issue := []string{"tokens", "issue", "Laptop", "--agent", "pilot", "--channel", "support/general"}
