@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -53,6 +52,17 @@ func companyFile() string {
 		return fmt.Sprintf("- {to: p%d, at: S%d/C%d, level: trigger}", i/5, channel/10, channel%10)
 	})
 	return file.String()
+}
+
+// peakMemory watches a process on Linux to its end, and returns kilobytes. Its rusage would include the test's own.
+func peakMemory(pid int) (peak int) {
+	for ; ; time.Sleep(20 * time.Millisecond) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, rest, _ := strings.Cut(string(status), "VmHWM:")
+		if _, err := fmt.Sscan(rest, &peak); err != nil {
+			return peak
+		}
+	}
 }
 
 // These print what they measure, with default settings and a database that waits for its disk.
@@ -137,8 +147,9 @@ var _ = Describe("At a company's size", Label("scale"), func() {
 			timed("export as "+format, func() {
 				cmd := owner.command("audit", "export", "--format", format)
 				cmd.Stdout = Must(os.Create(path))
-				Expect(cmd.Run()).To(Succeed())
-				fmt.Printf("peak memory: %d MB\n", cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
+				Expect(cmd.Start()).To(Succeed())
+				fmt.Printf("peak memory: %d MB\n", peakMemory(cmd.Process.Pid)>>10)
+				Expect(cmd.Wait()).To(Succeed())
 			})
 			Expect(bytes.Count(Must(os.ReadFile(path)), []byte("\n"))).To(BeNumerically(">", entries))
 		}
