@@ -170,7 +170,7 @@ var _ = Describe("Deciding on facts", func() {
 		Expect(decision).To(deniedFor(engine.ReasonEvaluationError))
 		Expect(decision.Err).To(MatchError(HaveSuffix(message)))
 	},
-		Entry(nil, func(f *engine.Facts) { f.Credential = "secret" }, "context: credential: must be one of session, token, call_token, none"),
+		Entry(nil, func(f *engine.Facts) { f.Credential = "secret" }, "context: credential: must be one of session, cli_session, token, call_token, none"),
 		Entry(nil, func(f *engine.Facts) { f.Resource.Parent.Kind = "" }, "Parent: kind: must be one of instance, space, text, forum, dm, unknown"),
 		Entry(nil, func(f *engine.Facts) { f.Thread = nil }, "thread: is missing"),
 		Entry(nil, func(f *engine.Facts) { f.Time.Now = schemas.Time{} }, "now: is missing"),

@@ -28,7 +28,7 @@ forbid (
   action in [Action::"scim.user.link", Action::"scim.user.enable"],
   resource
 )
-when { context has user && context.user.owner };
+unless { context has user && !context.user.owner };
 
 // A password here would outlast the company's account.
 @id("managed-people-get-no-code")

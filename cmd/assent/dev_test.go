@@ -84,7 +84,7 @@ var _ = Describe("assent dev", func() {
 	It("prints a link that signs in to the demo's console", func() {
 		dev := binarytest.StartDev(data, nil, "--demo")
 		link := regexp.MustCompile(`\S+/console/demo\S+`).Find(dev.Out.Contents())
-		Expect(shell(dir, []string{"LINK=" + string(link)}, `curl -sfL -c cookies "$LINK"`)).To(ContainSubstring(`<span id="me">Alex</span>`))
+		Expect(shell(dir, []string{"LINK=" + string(link)}, `curl -sfL -c cookies "$LINK"`)).To(MatchRegexp(`<span id="me"[^>]*>Alex</span>`))
 	})
 
 	It("keeps its data across a kill, and stops its servers on Ctrl-C", func() {

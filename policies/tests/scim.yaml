@@ -34,6 +34,12 @@ cases:
       - {name: can be renamed and disabled, action: [scim.user.update, scim.user.disable], expect: allowed}
       - {name: is neither linked nor enabled, action: [scim.user.link, scim.user.enable], expect: forbidden, reason: owner_only}
 
+  - name: someone who is not known might be an owner
+    who: provider
+    action: [scim.user.link, scim.user.enable]
+    expect: forbidden
+    reason: owner_only
+
   - name: a managed person
     who: owner
     facts: {context.user: sam, context.managed_by: provider, context.step_up_age: 1m}
