@@ -73,6 +73,15 @@ bench-proofs: ## Time diffs, proofs and a replay of a million records
 test-typescript: ## Approve a card of the demo with a client generated in TypeScript (needs npm)
 	go test -count=1 -tags typescript ./internal/agenttest -ginkgo.label-filter=typescript
 
+MCP_PACKAGES := sdk@1.32.3 client@2.6.0 conformance@0.1.16 server-filesystem@2026.8.31 server-everything@2026.8.31
+
+.PHONY: test-mcp
+test-mcp: ## Run the official MCP clients, servers and conformance suite through the gateway (needs Node.js 22)
+	@node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' || { echo "The conformance suite needs Node.js 22 or later." >&2; exit 2; }
+	@tools="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/mcp"; \
+	npm install --prefix "$$tools" --ignore-scripts --no-audit --no-fund --prefer-offline $(addprefix @modelcontextprotocol/,$(MCP_PACKAGES)) && \
+	MCP_PACKAGES="$$tools" go test -count=1 -tags typescript ./internal/apitest/gateway -ginkgo.label-filter=interop
+
 .PHONY: interop test-fresh bench
 
 interop: ## Run the AuthZEN Todo interop cases over HTTP: make interop DECISIONS=FILE
@@ -99,8 +108,8 @@ bench: build ## Measure decisions and clicks beside OPA and SpiceDB, then every 
 
 .PHONY: chaos soak
 
-chaos: ## Answer 5,000 cards while nodes, PostgreSQL and Redis fail; SEED=N repeats a run's choices
-	go test -count=1 ./internal/chaos -timeout 1h -v -approvals 5000 $(if $(SEED),-ginkgo.seed $(SEED))
+chaos: ## Answer 5,000 cards and 3,000 tool calls while nodes, tool servers, PostgreSQL and Redis fail; SEED=N repeats a run's choices
+	go test -count=1 ./internal/chaos -timeout 1h -v -approvals 5000 -calls 3000 $(if $(SEED),-ginkgo.seed $(SEED))
 
 soak: ## Show flat memory, goroutines and connections over ten minutes of load
 	go test -count=1 -tags soak ./internal/chaos -timeout 1h -v -ginkgo.label-filter=soak
