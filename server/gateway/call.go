@@ -23,6 +23,11 @@ import (
 // reportTimeout is the longest that a result waits for its outcome to be stored.
 const reportTimeout = 5 * time.Second
 
+// notRunError ends a call without a decision, with a text for the model.
+type notRunError struct{ end, text string }
+
+func (e *notRunError) Error() string { return e.text }
+
 // callTool decides a call, holds it while it waits for people, and sends it on if it is allowed.
 func (x *exchange) callTool(ctx context.Context, definition jsontext.Value) error {
 	params := &x.request.Params
@@ -39,10 +44,10 @@ func (x *exchange) callTool(ctx context.Context, definition jsontext.Value) erro
 	}
 
 	result, err := x.decideAndHold(ctx)
-	limited, isLimited := errors.AsType[rateError](err)
+	ended, hasEnded := errors.AsType[*notRunError](err)
 	switch {
-	case isLimited:
-		x.fail(endDenied, limited.Error())
+	case hasEnded:
+		x.fail(ended.end, ended.text)
 	case err != nil && errors.Is(context.Cause(ctx), errCancelled):
 		x.fail(endCancelled, textCancelled)
 	case err != nil:
@@ -76,7 +81,7 @@ func (x *exchange) countRate(ctx context.Context) error {
 	if limits := &x.Store.Settings.RateLimit; limits.Enabled && !x.rateCounted {
 		x.rateCounted = true
 		if wait := x.limiter.Take(ctx, class+":"+x.caller.CredentialID.String(), limits.Class(class)); wait > 0 {
-			return rateError(wait)
+			return &notRunError{endDenied, textTooFast(wait)}
 		}
 	}
 	return nil

@@ -14,31 +14,35 @@ import (
 // progressInterval is how often a client hears of a held call.
 const progressInterval = 5 * time.Second
 
-// decideAndHold returns the last word on a call: the decision, or what people made of it within gateway.hold.
+// decideAndHold decides a call, and again whenever its state changes within gateway.hold. It returns
+// only decisions made for this very request: a stored call may have been allowed for a twin.
 func (x *exchange) decideAndHold(ctx context.Context) (calls.Result, error) {
 	until := time.Now().Add(x.settings.Hold)
 	for serverReady := false; ; {
 		// A server that cannot start must not use up the approval.
 		result, err := x.decide(ctx, !serverReady)
+		state := result.State
 		switch {
 		case err != nil:
 			return result, err
-		case result.State == schemas.CallWaiting && !result.Unapprovable && time.Now().Before(until):
-			result.State = x.hold(ctx, result, until)
-		case result.State != schemas.CallApproved:
+		case state == schemas.CallWaiting && !result.Unapprovable && time.Now().Before(until):
+			state = x.hold(ctx, result, until)
+		case state != schemas.CallApproved:
 			return result, nil
 		}
 		switch {
 		case ctx.Err() != nil:
 			return result, ctx.Err()
-		case result.State == schemas.CallApproved:
+		case state == schemas.CallWaiting:
+			return result, nil
+		case state == schemas.CallExpired, state == schemas.CallWithdrawn:
+			return result, &notRunError{endDenied, textEnded(state)}
+		case state == schemas.CallApproved:
 			if err := x.server.pool.Prepare(ctx, x.caller.CredentialID); err != nil {
 				x.Store.Log.WarnContext(ctx, "a server did not start", "server", x.server.name, "error", err)
-				return result, ctx.Err()
+				return result, &notRunError{endNotSent, textApproved}
 			}
 			serverReady = true
-		case result.State != schemas.CallDenied:
-			return result, nil
 		}
 		// An answer settles nothing by itself. The call is decided afresh, by the rights of this moment.
 		if _, err := x.authenticate(ctx); err != nil {

@@ -20,6 +20,7 @@ import (
 const (
 	textCancelled  = "The call was cancelled, and has not run."
 	textIncomplete = "The server asked for more input, which Assent's gateway does not pass on. The call did not complete."
+	textApproved   = notRun + "It is approved, but its server cannot be reached. Call again later with the same arguments."
 	notRun         = "The call has not run. "
 )
 
@@ -43,13 +44,12 @@ func textWaiting(d schemas.CallDecision, link string) string {
 	return text + fmt.Sprintf("Give the user this link: %s\nThen call again with the same arguments. That runs it once it is approved, and asks nobody twice.", link)
 }
 
-// textDenied is also for the other states in which a held call does not run.
+func textEnded(state schemas.CallState) string {
+	return fmt.Sprintf("%sIts request for approval is %s. Calling again would ask anew, so first check with the user.", notRun, state)
+}
+
 func textDenied(d schemas.CallDecision) string {
 	switch {
-	case d.State == schemas.CallApproved:
-		return notRun + "It is approved, but its server cannot be reached. Call again later with the same arguments."
-	case d.State != schemas.CallDenied:
-		return fmt.Sprintf("%sIts request for approval is %s. Calling again would ask anew, so first check with the user.", notRun, d.State)
 	case d.Reason == calls.ReasonDeniedByPerson && d.Comment != "":
 		return fmt.Sprintf("%sA person denied it (%s). Do not try it again, or in another way. Their comment: %s", notRun, d.Reason, d.Comment)
 	case d.Reason == calls.ReasonDeniedByPerson:
@@ -64,11 +64,8 @@ func textDenied(d schemas.CallDecision) string {
 	return fmt.Sprintf("%sThe rules denied it (%s). Tell the user, rather than try another way.", notRun, d.Reason)
 }
 
-// rateError is how long a token must wait before its next call.
-type rateError time.Duration
-
-func (e rateError) Error() string {
-	return fmt.Sprintf("%sThis token makes calls too fast (rate_limited). Call again in %.0f s.", notRun, math.Ceil(time.Duration(e).Seconds()))
+func textTooFast(wait time.Duration) string {
+	return fmt.Sprintf("%sThis token makes calls too fast (rate_limited). Call again in %.0f s.", notRun, math.Ceil(wait.Seconds()))
 }
 
 // The causes of a server's failure can name its address or command, so only the log has them.

@@ -21,6 +21,7 @@ import (
 	"example.com/assent/internal/tooltest"
 	"example.com/assent/schemas"
 	"example.com/assent/server/gateway/bridge"
+	"example.com/assent/store/calls"
 )
 
 func holding(d time.Duration) func(*settings.Settings) {
@@ -114,6 +115,19 @@ var _ = Describe("A call", func() {
 		two, _ := b.begin("act", arguments{Text: "done"})
 		Expect([]string{<-one, <-two}).To(ConsistOf("done", ContainSubstring("waiting for approval")))
 		Expect(s.record.Entries()).To(HaveLen(1))
+	})
+
+	It("that is held does not run on the release of its twin", func() {
+		s := newStage(overStdio())
+		result, _ := s.connect(modern).begin("act", arguments{Text: "done"})
+		call := s.waiting()
+		Eventually(held).Should(BeEquivalentTo(1))
+		// As when a twin is approved and released before this one has woken.
+		Must(s.DB.Exec(ctx, `UPDATE calls SET state = 'allowed', ended_at = now(), expires_at = NULL WHERE id = $1`, call.ID))
+		s.Store.DB.Signal(calls.Topic(call.ID))
+		Expect(s.waiting().ID).NotTo(Equal(call.ID))
+		Expect(result).NotTo(Receive())
+		Expect(s.record.Entries()).To(BeEmpty())
 	})
 
 	It("that is refused says why, and reaches no server", func() {
