@@ -1,5 +1,5 @@
 // Package chaos_test runs two API nodes and two workers of the real binary under a mixed load, with
-// faults (make chaos) and for a long time (make soak).
+// faults (make chaos) and for a long time (make soak). It does the same to two gateways and their servers.
 package chaos_test
 
 import (
@@ -14,6 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"example.com/assent/internal/binarytest"
+	"example.com/assent/internal/tooltest"
 )
 
 var (
@@ -23,6 +24,7 @@ var (
 )
 
 func TestChaos(t *testing.T) {
+	tooltest.Main()
 	RegisterFailHandler(Fail)
 	binarytest.Build(t)
 	RunSpecs(t, "Chaos")
@@ -40,17 +42,21 @@ type fault struct {
 	strike func(outage func())
 }
 
+func (c *cluster) restartPostgres() fault {
+	return fault{"faults: PostgreSQL restarted", func(outage func()) {
+		Expect(c.StopPostgres()).To(Succeed())
+		outage()
+		Expect(c.StartPostgres(ctx)).To(Succeed())
+	}}
+}
+
 func faults(c *cluster, chance *rand.Rand) []fault {
 	one := func(nodes []*node) []*node { return nodes[chance.IntN(len(nodes)):][:1] }
 	return []fault{
 		{"faults: an API node killed", func(outage func()) { c.crash(outage, one(c.servers)...) }},
 		{"faults: a worker killed", func(outage func()) { c.crash(outage, one(c.workers)...) }},
 		{"faults: all four processes killed", func(outage func()) { c.crash(outage, c.nodes()...) }},
-		{"faults: PostgreSQL restarted", func(outage func()) {
-			Expect(c.StopPostgres()).To(Succeed())
-			outage()
-			Expect(c.StartPostgres(ctx)).To(Succeed())
-		}},
+		c.restartPostgres(),
 		{"faults: Redis stopped, and back empty", func(outage func()) {
 			Expect(c.StopRedis()).To(Succeed())
 			outage()

@@ -33,6 +33,7 @@ type cluster struct {
 
 type node struct {
 	name, command string
+	args          []string
 	session       *gexec.Session
 	metrics       string
 	// address is nil while the node is down, as its port may then become someone else's.
@@ -61,6 +62,7 @@ func (c *cluster) environ() []string {
 		"ASSENT_AGENT_ACK_TIMEOUT=2s", "ASSENT_AGENT_INVOCATION_TOKEN_TTL=3s", "ASSENT_AGENT_CANCEL_GRACE=1s", "ASSENT_JOBS_SWEEP_INTERVAL=1s",
 		"ASSENT_CALLS_APPROVAL_TTL=5s", "ASSENT_CALLS_MAX_WAITING=10000",
 		"ASSENT_WEBHOOK_ALLOWED_HOSTS=127.0.0.1", "ASSENT_WEBHOOK_TIMEOUT=1s", "ASSENT_WEBHOOK_MAX_ATTEMPTS=3",
+		"ASSENT_GATEWAY_LISTEN=127.0.0.1:0", "ASSENT_GATEWAY_HOLD=100ms",
 	}
 	// Rate limits stay on, out of reach, so that each request meets Redis.
 	for class := range strings.FieldsSeq("READ WRITE MESSAGE TRIGGER INTERACTION ADMIN AGENT_RUNTIME CALL") {
@@ -71,13 +73,13 @@ func (c *cluster) environ() []string {
 
 func (c *cluster) start(nodes ...*node) {
 	for _, n := range nodes {
-		n.session = binarytest.Start(c.environ(), n.command)
+		n.session = binarytest.Start(c.environ(), append([]string{n.command}, n.args...)...)
 		c.sessions = append(c.sessions, n.session)
 	}
 	for _, n := range nodes {
 		n.metrics = "http://" + n.loggedAddress("serving metrics") + "/metrics"
-		if n.command == "serve" {
-			n.address.Store(new(n.loggedAddress("serving")))
+		if message := map[string]string{"serve": "serving", "gateway": "serving the gateway"}[n.command]; message != "" {
+			n.address.Store(new(n.loggedAddress(message)))
 		}
 	}
 }
