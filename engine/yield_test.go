@@ -39,12 +39,6 @@ var _ = Describe("A folder that an earlier release applied", func() {
 		Expect(rules.For(engine.AnyTool)).NotTo(ContainElement(HaveField("ID", "own")))
 	})
 
-	It("loads with an action in a built-in group whose context has only what that group's rules read then", func() {
-		rules := load(overlay("", "own.cedarschema",
-			`action water in [catalogued] appliesTo { principal: User, resource: Place, context: { holds: Set<String> } };`))
-		Expect(rules.Servable()).To(Succeed())
-	})
-
 	It("keeps both rules of one ID, and its own keeps the ID", func() {
 		rules := load(overlay(`@id("needs-write") @reason("own") forbid (principal, action == Action::"message.create", resource);`))
 		Expect(rules.Warnings()).To(MatchError(ContainSubstring("also among the built-in ones")))

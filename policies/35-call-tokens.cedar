@@ -6,8 +6,7 @@ forbid (
   action in Action::"catalogued",
   resource
 )
-// A site's action may be catalogued and have a context of its own.
-when { context has credential && context.credential == "call_token" }
+when { context.credential == "call_token" }
 unless { action in Action::"open_to_call_tokens" };
 
 @id("calls-need-a-call-token")
