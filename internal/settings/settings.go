@@ -217,7 +217,12 @@ type Notify struct {
 }
 
 // BaseURL returns where people reach this instance, for links that go with no request.
-func (s *Settings) BaseURL() string { return cmp.Or(s.PublicURL, "http://"+s.Listen) }
+func (s *Settings) BaseURL() string {
+	if s.HTTP.TLSCertFile != "" {
+		return cmp.Or(s.PublicURL, "https://"+s.Listen)
+	}
+	return cmp.Or(s.PublicURL, "http://"+s.Listen)
+}
 
 // RateLimit holds the rate of each class of operations.
 type RateLimit struct {

@@ -202,3 +202,12 @@ var _ = It("has a current reference in docs/settings.md", func() {
 	}
 	Expect(string(page)).To(Equal(want), "run make generate")
 })
+
+var _ = It("links to where the instance listens, by its scheme, unless it has a public URL", func() {
+	s := settings.Settings{Listen: "127.0.0.1:8080"}
+	Expect(s.BaseURL()).To(Equal("http://127.0.0.1:8080"))
+	s.HTTP.TLSCertFile = "cert.pem"
+	Expect(s.BaseURL()).To(Equal("https://127.0.0.1:8080"))
+	s.PublicURL = "https://assent.example.com"
+	Expect(s.BaseURL()).To(Equal(s.PublicURL))
+})
