@@ -47,6 +47,7 @@ func gatewayCommand() *cobra.Command {
 
 func (n *node) serveGateway(ctx context.Context, listener net.Listener, servers []*upstream.Server, console string) error {
 	tuneScheduler()
+	go tuneWhileHolding(ctx)
 	n.store.Log.InfoContext(ctx, "serving the gateway", "address", listener.Addr().String(), "version", version)
 	return gateway.Serve(ctx, listener, gateway.Options{Store: n.store, Redis: n.redis, Servers: servers, PublicURL: console, Version: version})
 }

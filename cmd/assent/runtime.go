@@ -1,15 +1,19 @@
 package main
 
 import (
+	"context"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"time"
 )
 
 // How far the heap grows beyond what is live, in percent, before it is collected.
 const (
 	// A node's heap is mostly the directory, which every collection must mark anew.
 	nodeGrowth = 300
+	// A gateway that holds many calls is mostly their stacks and buffers, and those lie idle.
+	holdingGrowth = 20
 	// The policy tools keep little and make much garbage.
 	toolGrowth = 400
 )
@@ -18,6 +22,17 @@ const (
 func tuneCollector(growth int) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(growth)
+	}
+}
+
+// tuneWhileHolding has a gateway collect sooner for as long as it holds many calls, until ctx ends.
+func tuneWhileHolding(ctx context.Context) {
+	const many = 1000 // goroutines, of which a held call has two
+	for holding, ticks := false, time.Tick(100*time.Millisecond); ctx.Err() == nil; <-ticks {
+		if now := runtime.NumGoroutine() > many; now != holding {
+			holding = now
+			tuneCollector(map[bool]int{true: holdingGrowth, false: nodeGrowth}[holding])
+		}
 	}
 }
 

@@ -55,13 +55,11 @@ func (x *exchange) decideAndHold(ctx context.Context) (calls.Result, error) {
 func (x *exchange) hold(ctx context.Context, waiting calls.Result, until time.Time) schemas.CallState {
 	heldCalls.Inc()
 	defer heldCalls.Dec()
-	var progress sync.WaitGroup
-	defer progress.Wait()
 	ctx, cancel := context.WithDeadline(ctx, until)
 	defer cancel()
 	defer context.AfterFunc(x.stopping, cancel)()
 	if x.wantsProgress() {
-		progress.Go(func() { x.tellWaiting(ctx, textHeld(waiting.CallDecision, x.link(waiting)), until) })
+		defer x.tellWaiting(textHeld(waiting.CallDecision, x.link(waiting)), until)()
 	}
 	state, err := calls.Await(ctx, x.Store.DB, waiting.ID)
 	if err != nil {
@@ -70,18 +68,31 @@ func (x *exchange) hold(ctx context.Context, waiting calls.Result, until time.Ti
 	return state
 }
 
-// tellWaiting counts the seconds up to zero. Progress must rise, and the server's own may start at zero.
-func (x *exchange) tellWaiting(ctx context.Context, message string, until time.Time) {
-	for left := time.Until(until); left > 0; left = time.Until(until) {
-		x.reply.progress(struct {
-			Token    jsontext.Value `json:"progressToken"`
-			Progress float64        `json:"progress"`
-			Message  string         `json:"message"`
-		}{x.request.Params.Meta.ProgressToken, -left.Seconds(), message})
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(progressInterval):
+// tellWaiting counts the seconds up to zero, until stop. Progress must rise, and the server's own may
+// start at zero. A timer spares each held call the stack of another goroutine.
+func (x *exchange) tellWaiting(message string, until time.Time) (stop func()) {
+	var (
+		mu    sync.Mutex
+		timer *time.Timer // nil once stopped
+	)
+	mu.Lock()
+	defer mu.Unlock()
+	timer = time.AfterFunc(0, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if left := time.Until(until); timer != nil && left > 0 {
+			x.reply.progress(struct {
+				Token    jsontext.Value `json:"progressToken"`
+				Progress float64        `json:"progress"`
+				Message  string         `json:"message"`
+			}{x.request.Params.Meta.ProgressToken, -left.Seconds(), message})
+			timer.Reset(progressInterval)
 		}
+	})
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		timer.Stop()
+		timer = nil
 	}
 }
