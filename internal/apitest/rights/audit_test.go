@@ -38,7 +38,8 @@ var _ = Describe("The audit log", func() {
 			Resource: schemas.AuditResource{Kind: "grant", ID: grant.ID}, CorrelationID: answer.Header.Get("Correlation-Id"),
 			PolicyIDs: logged.PolicyIDs, PolicyDigest: Must(owner.GetReadiness(ctx)).PolicyDigest,
 			Details: schemas.AuditDetails{
-				GrantID: grant.ID, SubjectID: robin.ID, TargetID: id("General"), Level: write, Capabilities: grant.Capabilities, Reason: reason,
+				GrantID: grant.ID, SubjectID: robin.ID, TargetID: id("General"), ChannelID: id("General"), Level: write,
+				Capabilities: grant.Capabilities, Reason: reason,
 			},
 		}))
 		Expect(logged.PolicyIDs).To(ContainElement("audit-administration"))
