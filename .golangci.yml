@@ -85,7 +85,7 @@ linters:
             - { pkg: github.com/hibiken/asynq, desc: only workers knows the queue }
         sql-in-store:
           list-mode: lax
-          files: ["!$test", "!${base-path}/store/**", "!${base-path}/migrations/**", "!${base-path}/cmd/*bench*/**", "!${base-path}/internal/apitest/**"]
+          files: ["!$test", "!${base-path}/store/**", "!${base-path}/migrations/**", "!${base-path}/cmd/*bench*/**", "!${base-path}/internal/apitest/**", "!${base-path}/internal/local/**"]
           deny:
             - { pkg: github.com/jackc/pgx, desc: all SQL lives in store }
         pure-engine:

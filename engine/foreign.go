@@ -105,7 +105,7 @@ func (r *Rules) siteEntity(request *Request, t types.EntityType, given AccessEnt
 		var err error
 		if entity, err = r.storedEntity(request.stored, uid); err != nil {
 			request.unfit = err
-			return uid, nil
+			return uid, nil //nolint:nilerr // The fault is not the caller's, and unfit denies the request.
 		}
 	}
 	attributes := types.RecordMap{}

@@ -126,8 +126,16 @@ var _ = Describe("At a company's size", Label("scale"), func() {
 		}
 		const id = "c4ca4238-a0b9-2382-0dcc-509a6f75849b"
 		for _, filter := range [][]string{
-			{}, {"decision", "deny"}, {"actor_id", id}, {"channel_id", id}, {"run_id", id}, {"card_id", id}, {"call_id", id},
-			{"since", middle(0), "after", "0"}, {"until", middle(0)}, {"since", middle(0), "until", middle(50)},
+			{},
+			{"decision", "deny"},
+			{"actor_id", id},
+			{"channel_id", id},
+			{"run_id", id},
+			{"card_id", id},
+			{"call_id", id},
+			{"since", middle(0), "after", "0"},
+			{"until", middle(0)},
+			{"since", middle(0), "until", middle(50)},
 		} {
 			query := []client.Option{client.Query("limit", "50")}
 			for pair := range slices.Chunk(filter, 2) {

@@ -95,8 +95,10 @@ func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 			Level: schemas.LevelTrigger, Capabilities: []schemas.Capability{schemas.CapabilityApproveActions}, Reason: why,
 		}))
 		token := apitest.Must(person.CreateCallToken(ctx, schemas.CallTokenCreate{AgentID: talks[0].agent.id, ChannelID: talks[0].channel, Name: "Chaos"}))
-		payers[i] = &payer{load: l, token: person.As(token.Token), person: person.Client, agent: talks[0].agent.actor, thread: aside.ID,
-			chance: dice(1000 + i), pause: pause}
+		payers[i] = &payer{
+			load: l, token: person.As(token.Token), person: person.Client, agent: talks[0].agent.actor, thread: aside.ID,
+			chance: dice(1000 + i), pause: pause,
+		}
 	}
 
 	var listen context.Context

@@ -17,8 +17,10 @@ import (
 const (
 	// Server is the name under which the tools are pinned.
 	Server = "claude-code"
-	// ShellTool has a shell command in its argument ShellArgument.
-	ShellTool, ShellArgument = Server + "/Bash", "command"
+	// ShellTool runs a shell command.
+	ShellTool = Server + "/Bash"
+	// ShellArgument is the argument that has the command.
+	ShellArgument = "command"
 
 	// Allow is the answer to an event that lets its tool run.
 	Allow = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","permissionDecisionReason":"Allowed by Assent"}}`

@@ -65,7 +65,7 @@ func (s *Session) ExportAudit(ctx context.Context, export Export) error {
 	switch err := group.Wait(); {
 	case export.Follow && ctx.Err() != nil:
 		s.say("To go on: --after %d", written)
-		return nil
+		return nil //nolint:nilerr // Ctrl-C is how following ends.
 	case err != nil && written > export.After:
 		return fmt.Errorf("%w\nTo go on: --after %d", err, written)
 	default:

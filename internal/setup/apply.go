@@ -36,13 +36,14 @@ func (p *Plan) Apply(ctx context.Context, api *client.Client, progress func(done
 			return p.stopped(done, err)
 		}
 		var failed int
-		if len(problem.Errors) > 0 {
+		switch {
+		case len(problem.Errors) > 0:
 			if _, err := fmt.Sscanf(problem.Errors[0].Pointer, "/changes/%d", &failed); err != nil || failed >= len(batch) {
 				return p.stopped(done, problem)
 			}
-		} else if problem.Status != http.StatusConflict && problem.Status != http.StatusRequestEntityTooLarge {
+		case problem.Status != http.StatusConflict && problem.Status != http.StatusRequestEntityTooLarge:
 			return p.stopped(done, problem)
-		} else if len(batch) > 1 {
+		case len(batch) > 1:
 			// The batch is too large or breaks an invariant as a whole. Halving finds the step, if one is to blame.
 			size = len(batch) / 2
 			continue

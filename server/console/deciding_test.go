@@ -53,7 +53,10 @@ var _ = Describe("Deciding in a browser", Ordered, ContinueOnFailure, func() {
 				},
 			}.Serve(serving)
 		}()
-		DeferCleanup(func() { stop(); <-done })
+		DeferCleanup(func() {
+			stop()
+			Eventually(done).WithTimeout(time.Minute).Should(Receive())
+		})
 
 		enter("alex", s.threadPath())
 		t.fill("#say textarea", "Order 1042 arrived broken. Please refund it.")
@@ -168,8 +171,9 @@ var _ = Describe("Deciding in a browser", Ordered, ContinueOnFailure, func() {
 		ask := func(c schemas.ComponentCreate, answer func(card string)) string {
 			card := s.As("pilot").PostCard(thread, run.ID, c)
 			Must(pilot.AwaitRunInput(ctx, run.ID, schemas.RunAwait{MessageID: card.ID}))
-			t.text(at(card.ID)).Should(ContainSubstring("Open"))
-			answer(at(card.ID))
+			selector := at(card.ID)
+			t.text(selector).Should(ContainSubstring("Open"))
+			answer(selector)
 			event := Must(pilot.PollInbox(ctx, client.Query("wait", "20"))).Items[0]
 			Must(pilot.ResumeRun(ctx, run.ID, Using(event.InvocationToken)))
 			click := Parse[schemas.InteractionPayload](event.Payload).Interaction

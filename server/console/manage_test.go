@@ -3,6 +3,7 @@ package console_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -22,9 +23,7 @@ import (
 func (s *instance) sendForm(person, path, key string, pairs ...string) answer {
 	GinkgoHelper()
 	form := s.send(person, path, nil).hidden(key)
-	for name, values := range fields(pairs...) {
-		form[name] = values
-	}
+	maps.Copy(form, fields(pairs...))
 	return s.send(person, path, form)
 }
 
@@ -59,9 +58,7 @@ var _ = Describe("Managing", func() {
 
 	It("invites someone once, lists them, and disables them", func() {
 		form := s.send("owner", "/console/people", nil).hidden("invite")
-		for name, values := range fields("do", "invite", "display_name", "Kim", "handle", " @kim") {
-			form[name] = values
-		}
+		maps.Copy(form, fields("do", "invite", "display_name", "Kim", "handle", " @kim"))
 		_, code, _ := strings.Cut(s.send("owner", "/console/people", form).secret(), "/console/enroll#code=")
 		Expect(Must(s.With("").BeginEnrollment(ctx, schemas.EnrollmentCreate{Code: code})).Handle).To(Equal("kim"))
 		Expect(s.send("owner", "/console/people", form)).To(show(http.StatusOK, "The enrollment link for"))

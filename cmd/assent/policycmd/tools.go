@@ -2,6 +2,7 @@ package policycmd
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -68,16 +69,17 @@ func pin(dir, server string, tools []jsontext.Value) (pinned, error) {
 }
 
 func (p pinned) String() string {
-	text := p.File + ": " + count(p.Tools, "tool") + "\n"
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s\n", p.File, count(p.Tools, "tool"))
 	list := func(what string, names []string) {
 		for _, name := range names {
-			text += "  " + what + " " + printable(name) + "\n"
+			fmt.Fprintf(&text, "  %s %s\n", what, printable(name))
 		}
 	}
 	list("added", p.Added)
 	list("changed", p.Changed)
 	list("removed", p.Removed)
-	return text
+	return text.String()
 }
 
 // printable keeps a server's text from steering the terminal.

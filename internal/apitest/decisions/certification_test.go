@@ -24,15 +24,6 @@ var _ = Describe("The certification scenario", Ordered, ContinueOnFailure, func(
 		app = gateway(site)
 	})
 
-	part := func(role, kind, id, properties string) string {
-		var members []string
-		for name, value := range map[string]string{"type": `"` + kind + `"`, "id": `"` + id + `"`, "properties": "{" + properties + "}"} {
-			if len(value) > 2 {
-				members = append(members, fmt.Sprintf("%q: %s", name, value))
-			}
-		}
-		return fmt.Sprintf("%q: {%s}", role, strings.Join(members, ", "))
-	}
 	object := func(members ...string) string { return "{" + strings.Join(members, ", ") + "}" }
 	items := func(list ...string) string { return `"evaluations": [` + strings.Join(list, ", ") + "]" }
 	deleting := func(soft bool) string {
@@ -153,3 +144,14 @@ var _ = Describe("The certification scenario", Ordered, ContinueOnFailure, func(
 		Expect(post(person, actions, object(alice, first))).To(ContainSubstring(`"results":[]`))
 	})
 })
+
+// part writes the subject or resource of a request, without the members that are empty.
+func part(role, kind, id, properties string) string {
+	var members []string
+	for name, value := range map[string]string{"type": `"` + kind + `"`, "id": `"` + id + `"`, "properties": "{" + properties + "}"} {
+		if len(value) > 2 {
+			members = append(members, fmt.Sprintf("%q: %s", name, value))
+		}
+	}
+	return fmt.Sprintf("%q: {%s}", role, strings.Join(members, ", "))
+}

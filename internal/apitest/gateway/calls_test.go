@@ -56,7 +56,7 @@ var _ = DescribeTable("Every client reaches every server", func(server entry) {
 		Expect(a.toolNames()).To(Equal([]string{"act", "look"}))
 		Expect(a.call("look", arguments{Text: "a\n\"b\" <é>", Region: " süd "})).To(Equal("a\n\"b\" <é>"))
 		Expect(a.call("look", arguments{Text: "no", Then: "fail"})).To(Equal("error: no"))
-		Expect(a.call("look", arguments{Text: "line\n", Repeat: 100_000}) == strings.Repeat("line\n", 100_000)).To(BeTrue())
+		Expect(a.call("look", arguments{Text: "line\n", Repeat: 100_000})).To(Equal(strings.Repeat("line\n", 100_000)))
 
 		calls := len(s.record.Entries())
 		result, cancel := a.begin("look", arguments{Steps: 2, Then: "hang"})

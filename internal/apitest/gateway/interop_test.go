@@ -105,7 +105,8 @@ var _ = Describe("Programs that others wrote", Label("interop"), Ordered, Contin
 		defer front.Close()
 		run := launch(nil, "node", program("conformance"), "server", "--url", front.URL+"/mcp/conformance", "--scenario", scenario).Wait(2 * time.Minute)
 		Expect(run.Out).To(gbytes.Say(`Passed: \d`))
-		Expect(run.ExitCode() == 0).To(Equal(passes))
+		passed := run.ExitCode() == 0
+		Expect(passed).To(Equal(passes))
 	},
 		Entry(nil, "server-initialize", true), Entry(nil, "ping", true), Entry(nil, "dns-rebinding-protection", true),
 		Entry(nil, "tools-list", true), Entry(nil, "json-schema-2020-12", true), Entry(nil, "tools-call-simple-text", true),

@@ -28,7 +28,9 @@ func response(contentType string, body io.Reader) *http.Response {
 
 // forwarded returns the responses in a body as the client with the ID "c" would get them.
 func forwarded(contentType, body string, modern bool) (lines []string) {
-	for m, err := range wire.Body(response(contentType, iotest.OneByteReader(strings.NewReader(body))), 1<<20) {
+	answer := response(contentType, iotest.OneByteReader(strings.NewReader(body)))
+	defer answer.Body.Close()
+	for m, err := range wire.Body(answer, 1<<20) {
 		var line bytes.Buffer
 		if err == nil && m.Method == "" && m.Forward(&line, jsontext.Value(`"c"`), modern) == nil {
 			lines = append(lines, line.String())
@@ -85,7 +87,7 @@ var _ = Describe("A server's message", func() {
 		}
 		runtime.ReadMemStats(&after)
 		Expect(after.TotalAlloc - before.TotalAlloc).To(BeNumerically("<", 3<<20))
-		Expect(got.String() == `{"jsonrpc":"2.0","id":7,"result":{"content":[{"type":"text","text":"`+text+`"}],"isError":true}}`).To(BeTrue())
+		Expect(got.String()).To(Equal(`{"jsonrpc":"2.0","id":7,"result":{"content":[{"type":"text","text":"` + text + `"}],"isError":true}}`))
 
 		var errs []error
 		for _, err := range wire.Lines(strings.NewReader(message), 1<<20) {
@@ -108,7 +110,7 @@ var _ = Describe("The headers of a modern request", func() {
 			"Mcp-Protocol-Version": {wire.Modern}, "Mcp-Method": {"tools/call"}, "Mcp-Name": {"find"},
 			"Mcp-Param-N": {"42"}, "Mcp-Param-S": {"=?base64?bGluZTEKbGluZTI=?="},
 		}))
-		Expect(request.CheckHeaders(header, jsontext.Value(tool))).To(BeNil())
+		Expect(request.CheckHeaders(header, jsontext.Value(tool))).To(Succeed())
 		header.Set("Mcp-Param-On", "true")
 		Expect(request.CheckHeaders(header, jsontext.Value(tool))).To(MatchError(ContainSubstring("Mcp-Param-On does not match")))
 	})
