@@ -109,6 +109,12 @@ func (b *bench) instanceOf(ctx context.Context, program string) (instance, error
 	if c.rights(&in); c.err != nil {
 		return in, fmt.Errorf("seeding for %s: %w", program, c.err)
 	}
-	_, err = conn.Exec(ctx, `INSERT INTO credentials SELECT * FROM json_populate_recordset(NULL::credentials, $1)`, credentials)
+	var columns string
+	if err := conn.QueryRow(ctx, `
+		SELECT string_agg(column_name, ', ') FROM information_schema.columns
+		WHERE table_name = 'credentials' AND is_generated = 'NEVER'`).Scan(&columns); err != nil {
+		return in, err
+	}
+	_, err = conn.Exec(ctx, `INSERT INTO credentials (`+columns+`) SELECT `+columns+` FROM json_populate_recordset(NULL::credentials, $1)`, credentials)
 	return in, err
 }
