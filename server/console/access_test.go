@@ -98,18 +98,33 @@ var _ = Describe("Why? and the audit log", func() {
 	})
 
 	It("explains a call, and who may answer it", func() {
-		id := s.openMailer().Call("mail/send", `{}`).ID.String()
+		call := s.openMailer().Call("mail/send", `{}`)
+		id := call.ID.String()
 		Expect(why("", "call.create", "call:"+id)).To(show(http.StatusOK, "Needs approval:"))
 		Expect(why("alex", "call.answer", "call:"+id)).To(show(http.StatusOK, "Allowed."))
 		Expect(why("sam", "call.answer", "call:"+id)).To(show(http.StatusOK, "Denied:"))
+		Must(s.As("alex").Answer(call, schemas.CallDeny))
+		Expect(why("alex", "call.answer", "call:"+id)).To(show(http.StatusOK, "call_closed"))
 		Expect(s.send("owner", "/console/audit?call=nonsense", nil)).To(show(http.StatusBadRequest, "Call must be its link or its ID."))
+	})
+
+	It("offers the forms of owners to nobody else", func() {
+		for _, page := range []string{"people", "groups", "agents"} {
+			Expect(s.send("owner", "/console/"+page, nil).Body).To(MatchRegexp(`value="(invite|create)"`))
+			Expect(s.send("alex", "/console/"+page, nil).Body).NotTo(MatchRegexp(`value="(invite|create)"`))
+		}
+	})
+
+	It("names a faulty field in words", func() {
+		page := s.sendForm("owner", "/console/people", "invite", "do", "invite", "display_name", "", "handle", "kim")
+		Expect(page.Body).To(And(ContainSubstring("Display name "), Not(ContainSubstring("/display_name"))))
 	})
 
 	It("says who did what in words, and links to explanations that agree", func() {
 		owner := s.As("owner")
 		_, card := AskApproval(s.As("alex"), s.As("pilot"), s.Thread("General"))
 		s.Grant(s.ID("robin"), s.ID("Escalations"), schemas.LevelWrite)
-		s.enrollmentCode()
+		Must(owner.As("").BeginEnrollment(ctx, schemas.EnrollmentCreate{Code: s.enrollmentCode()}))
 		Must(owner.CreateChannel(ctx, Must(owner.CreateSpace(ctx, schemas.SpaceCreate{Name: "Field"})).ID, schemas.ChannelCreate{Name: "Notes", Kind: schemas.ChannelText}))
 		Must(owner.CreateToken(ctx, s.ID("pilot"), schemas.TokenCreate{Name: "CI"}))
 		s.CallToken(s.As("alex"), "pilot", "General")
@@ -130,7 +145,8 @@ var _ = Describe("Why? and the audit log", func() {
 			return strings.Join(strings.Fields(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page.Body, "")), " ")
 		}
 		Expect(read(nil)).To(And(
-			ContainSubstring("(@owner) invited Kim (@kim)."), ContainSubstring("made a grant of write for Robin (@robin) on Support / Escalations"),
+			ContainSubstring("(@owner) invited Kim (@kim)."), ContainSubstring("made a grant of write for Robin (@robin) on Support / Escalations."),
+			ContainSubstring("Kim (@kim) began to enroll."),
 			ContainSubstring("created Field / Notes"), ContainSubstring("was not allowed to create a space."), ContainSubstring("was not allowed to make a grant on Support."),
 		))
 		Expect(read(fields("card", "/console/cards/"+card.ID.String()))).To(And(

@@ -107,7 +107,10 @@ func newAuditRow(v *pageView, entry schemas.AuditEntry) (auditRow, error) {
 	if card := entry.Details.MessageID; entry.Resource.Kind == "component" && !card.IsZero() {
 		row.What = thingOf(v, "card", card)
 	}
-	if row.Did, row.What = deed(entry.Action, row.What); entry.Decision == schemas.DecisionDeny {
+	if row.Did, row.What = deed(entry.Action, row.What); entry.Details.Op == "begin_enrollment" {
+		row.Did = "begin to enroll"
+	}
+	if entry.Decision == schemas.DecisionDeny {
 		row.Who.Text, row.Did = "Someone", "was not allowed to "+row.Did
 	} else {
 		row.Did = past(row.Did)
@@ -125,6 +128,9 @@ func newAuditRow(v *pageView, entry schemas.AuditEntry) (auditRow, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(details)) {
 		row.Facts = append(row.Facts, newFact(v, name, details[name]))
+	}
+	if entry.Details.ChannelID == entry.Details.TargetID {
+		delete(details, "channel_id") // the sentence names it once
 	}
 	for _, part := range sentenceParts {
 		if value, has := details[part.detail]; has && value != entry.Resource.ID.String() && value != entry.ActorID.String() {

@@ -95,7 +95,7 @@ var verbs = map[string]string{
 }
 
 var irregular = map[string]string{
-	"apply": "applied", "choose": "chose", "do": "did", "give": "gave", "let": "let", "make": "made", "send": "sent", "set": "set",
+	"apply": "applied", "begin": "began", "choose": "chose", "do": "did", "give": "gave", "let": "let", "make": "made", "send": "sent", "set": "set",
 	"take": "took", "verify": "verified",
 }
 

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"html/template"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/assent/schemas"
 )
 
 var wording = template.FuncMap{
 	"because": because,
+	"field":   fieldName,
 	"visible": visible,
 	"exact":   exact,
 	"gave":    func(choice any) string { return gave[fmt.Sprint(choice)] },
@@ -37,6 +40,7 @@ var reasons = map[string]string{
 	"capability_missing":                  "You lack the capability that this needs.",
 	"channel_archived":                    "The channel is archived.",
 	"channel_read_only":                   "The channel is read-only.",
+	"call_closed":                         "This no longer waits for an answer.",
 	"component_inactive":                  "This is no longer open.",
 	"component_restricted":                "This is reserved for someone else.",
 	"components_disabled":                 "An owner has switched off this agent's cards.",
@@ -76,3 +80,13 @@ func because(reason string) string { return cmp.Or(reasons[reason], "Reason: "+w
 
 // shortID returns the end of an ID, which is its random part.
 func shortID(id schemas.ID) string { return id.String()[28:] }
+
+// fieldName puts the pointer of a finding into words: /display_name is "Display name".
+func fieldName(pointer string) string {
+	name := strings.TrimSuffix(pointer[strings.LastIndex(pointer, "/")+1:], "_id")
+	if name = strings.ReplaceAll(strings.TrimPrefix(name, "totp_"), "_", " "); name == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(name)
+	return string(unicode.ToUpper(first)) + name[size:]
+}

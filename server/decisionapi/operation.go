@@ -110,6 +110,9 @@ func inquireAboutCall(ctx context.Context, r *api.Request, caller directory.Call
 		}
 	case "call.answer":
 		q.Question = call.Subject().AnswerQuestion(caller, schemas.CallOnce)
+		if call.StateAt(r.Tx.Now) != schemas.CallWaiting {
+			q.denial = "call_closed"
+		}
 	default:
 		q.Question = call.Subject().Question(r.Dir, caller, action)
 	}

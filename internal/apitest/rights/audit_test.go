@@ -34,7 +34,8 @@ var _ = Describe("The audit log", func() {
 		grant := Parse[schemas.Grant](answer.Body)
 		logged := site.Audit("grant.create")[0]
 		Expect(logged).To(Equal(schemas.AuditEntry{
-			Seq: logged.Seq, OccurredAt: grant.CreatedAt, ActorID: owner.ID, Action: "grant.create", Decision: schemas.DecisionAllow, Count: 1,
+			Seq: logged.Seq, OccurredAt: grant.CreatedAt, ActorID: owner.ID, ActorHandle: "owner", Action: "grant.create",
+			Decision: schemas.DecisionAllow, Count: 1,
 			Resource: schemas.AuditResource{Kind: "grant", ID: grant.ID}, CorrelationID: answer.Header.Get("Correlation-Id"),
 			PolicyIDs: logged.PolicyIDs, PolicyDigest: Must(owner.GetReadiness(ctx)).PolicyDigest,
 			Details: schemas.AuditDetails{
