@@ -63,7 +63,7 @@ var _ = Describe("Managing", func() {
 		Expect(Must(s.With("").BeginEnrollment(ctx, schemas.EnrollmentCreate{Code: code})).Handle).To(Equal("kim"))
 		Expect(s.send("owner", "/console/people", form)).To(show(http.StatusOK, "The enrollment link for"))
 		Expect(s.sendForm("owner", "/console/people", "invite", "do", "invite", "display_name", "Kim", "handle", "kim").Status).To(Equal(http.StatusConflict))
-		Expect(s.sendForm("alex", "/console/people", "invite", "do", "invite", "display_name", "Lee", "handle", "lee").Status).To(Equal(http.StatusForbidden))
+		Expect(s.send("alex", "/console/people", fields("do", "invite", "display_name", "Lee", "handle", "lee"))).To(show(http.StatusForbidden, "Only owners may do this."))
 
 		kim := "/console/people/" + Must(s.As("owner").ListUsers(ctx, client.Query("handle", "kim"))).Items[0].ID.String()
 		Expect(s.send("owner", "/console/people?q=KI", nil)).To(And(show(http.StatusOK, kim), Not(show(http.StatusOK, "Robin"))))
