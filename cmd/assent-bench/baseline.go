@@ -18,15 +18,15 @@ type build struct {
 
 // compareBuilds has two builds take turns at the same decisions and clicks. Each goes first in
 // every other round.
-func (b *bench) compareBuilds(ctx context.Context) error {
+func compareBuilds(ctx context.Context, b *bench) error {
 	var builds [2]build
 	for i, program := range []string{b.assent, b.baseline} {
-		in, err := b.instanceOf(ctx, program)
+		in, err := instanceOf(ctx, b, program)
 		if err != nil {
 			return err
 		}
 		log.Printf("%s: preparing %d cards", program, b.cards)
-		cards, err := b.prepareCards(ctx, in)
+		cards, err := prepareCards(ctx, b, in)
 		if err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ func (b *bench) compareBuilds(ctx context.Context) error {
 		}
 		for turn := range 2 {
 			next := builds[(round+turn)%2]
-			if err := b.clickRound(ctx, next.clicks, next.instance, next.cards); err != nil {
+			if err := clickOnce(ctx, b, next.clicks, next.instance, next.cards); err != nil {
 				return err
 			}
 		}
@@ -76,7 +76,7 @@ func (b *bench) compareBuilds(ctx context.Context) error {
 
 // instanceOf returns the base dataset in a database that program has migrated, and that so has its
 // version of the schema. Only this build's store can make credentials, so they are copied.
-func (b *bench) instanceOf(ctx context.Context, program string) (instance, error) {
+func instanceOf(ctx context.Context, b *bench, program string) (instance, error) {
 	in, err := b.instance(ctx, baseSpaces)
 	if err != nil {
 		return in, err

@@ -30,7 +30,7 @@ const (
 func toolName(i int) string { return fmt.Sprintf("server%d/tool%d", i%10, i) }
 
 // toolsFolder writes the policy folder of those tools.
-func (b *bench) toolsFolder() (string, error) {
+func toolsFolder(b *bench) (string, error) {
 	const schema = `{"type":"object","required":["order","amount"],"properties":{"order":{"type":"string"},"amount":{"type":"integer"}}}`
 	servers, rules := map[string][]string{}, ""
 	for i := range pinnedTools {
@@ -53,8 +53,8 @@ func (b *bench) toolsFolder() (string, error) {
 }
 
 // pinTools puts that folder in force.
-func (b *bench) pinTools(ctx context.Context, in instance) error {
-	folder, err := b.toolsFolder()
+func pinTools(ctx context.Context, b *bench, in instance) error {
+	folder, err := toolsFolder(b)
 	return errors.Join(err, runToEnd(b.command(ctx, in, "policy", "apply", folder)))
 }
 
@@ -95,17 +95,17 @@ func (n *node) makeCalls(tokens []string, firstTool, tools int, want schemas.Cal
 		})
 }
 
-// calls measures tool calls over REST beside decisions and clicks.
-func (b *bench) calls(ctx context.Context) error {
+// measureCalls measures tool calls over REST beside decisions and clicks.
+func measureCalls(ctx context.Context, b *bench) error {
 	in, err := b.instance(ctx, baseSpaces)
 	if err == nil {
-		err = b.pinTools(ctx, in)
+		err = pinTools(ctx, b, in)
 	}
 	if err != nil {
 		return err
 	}
 	log.Printf("calls: preparing %d cards", b.cards)
-	cards, err := b.prepareCards(ctx, in)
+	cards, err := prepareCards(ctx, b, in)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (b *bench) calls(ctx context.Context) error {
 			return err
 		}
 		if round%3 == 1 {
-			if err := b.clickRound(ctx, clicks, in, cards); err != nil {
+			if err := clickOnce(ctx, b, clicks, in, cards); err != nil {
 				return err
 			}
 			earlyMB = cmp.Or(earlyMB, n.peakMB())
@@ -147,8 +147,8 @@ func (b *bench) calls(ctx context.Context) error {
 	b.compare("Stored calls a second, 16 connections", stored.result().rate, "clicks", clicks.result().rate, atLeast(1))
 	return attempt(func() {
 		b.compare("From the last approval to the waiting caller, p99, ms", ms(n.approveCalls(ctx, tokens)), "limit", 50, atMost(1))
-		b.compare("The hook from start to exit, ms", ms(b.timeHook(ctx, n, tokens[0])), "limit", 30, atMost(1))
-		few, many := b.listWhileWaiting(ctx, n, tokens)
+		b.compare("The hook from start to exit, ms", ms(timeHook(ctx, b, n, tokens[0])), "limit", 30, atMost(1))
+		few, many := listWhileWaiting(ctx, b, n, tokens)
 		b.compare("Listing what one person can answer, 5,000 waiting for others, ms", ms(many), "500 waiting", ms(few), atMost(1.2))
 	})
 }
@@ -178,7 +178,7 @@ func (n *node) approveCalls(ctx context.Context, tokens []string) time.Duration 
 
 // listWhileWaiting returns the median time of the list for someone who may trigger agents in every
 // channel and approve in none, with 500 and with 5,000 calls waiting there.
-func (b *bench) listWhileWaiting(ctx context.Context, n *node, tokens []string) (few, many time.Duration) {
+func listWhileWaiting(ctx context.Context, b *bench, n *node, tokens []string) (few, many time.Duration) {
 	bystander := n.staff[1].id
 	must(n.as(n.staff[0].id).CreateGrant(ctx, grantBody(bystander, schemas.TargetInstance, schemas.ID{}, schemas.LevelTrigger)))
 	hold := load{connections: 8, open: n.makeCalls(tokens, firstWaitingTool, pinnedTools-firstWaitingTool, schemas.CallWaiting)}

@@ -23,18 +23,18 @@ type card struct {
 
 var clickConnections = []int{1, 4, 16, 64}
 
-// clicks answers the same cards in copies of one database.
-func (b *bench) clicks(ctx context.Context) error {
+// measureClicks answers the same cards in copies of one database.
+func measureClicks(ctx context.Context, b *bench) error {
 	in, err := b.instance(ctx, baseSpaces)
 	if err != nil {
 		return err
 	}
 	log.Printf("clicks: preparing %d cards", b.cards)
-	cards, err := b.prepareCards(ctx, in)
+	cards, err := prepareCards(ctx, b, in)
 	if err != nil {
 		return err
 	}
-	recorded, err := b.recordClicks(ctx, in, cards)
+	recorded, err := recordClicks(ctx, b, in, cards)
 	if err != nil {
 		return err
 	}
@@ -52,15 +52,15 @@ func (b *bench) clicks(ctx context.Context) error {
 			if t.load.connections < 16 && round%3 != 0 {
 				continue
 			}
-			if err := b.clickRound(ctx, t, in, cards); err != nil {
+			if err := clickOnce(ctx, b, t, in, cards); err != nil {
 				return err
 			}
 		}
-		all, err := b.replay(ctx, in, recorded, cards)
+		all, err := replayClicks(ctx, b, in, recorded, cards)
 		if err != nil {
 			return err
 		}
-		own, err := b.replay(ctx, in, recorded.ownTransactions(), cards)
+		own, err := replayClicks(ctx, b, in, recorded.ownTransactions(), cards)
 		if err != nil {
 			return err
 		}
@@ -85,14 +85,14 @@ func (b *bench) clicks(ctx context.Context) error {
 	return nil
 }
 
-// clickRound answers all cards in a copy of an instance, and adds the result to t.
-func (b *bench) clickRound(ctx context.Context, t *trial, in instance, cards []card) error {
+// clickOnce answers all cards in a copy of an instance, and adds the result to t.
+func clickOnce(ctx context.Context, b *bench, t *trial, in instance, cards []card) error {
 	return b.onCopy(ctx, in, func(n *node) error {
 		before := n.cpu()
 		r, err := overCards(cards, t.load.connections, n.click(cards)).run(ctx)
 		r.cpu = (n.cpu() - before) / time.Duration(len(cards))
 		t.results = append(t.results, r)
-		return errors.Join(err, b.checkClicked(ctx, n.instance, cards))
+		return errors.Join(err, checkClicked(ctx, b, n.instance, cards))
 	})
 }
 
@@ -129,7 +129,7 @@ func (b *bench) drop(ctx context.Context, in instance) error {
 }
 
 // prepareCards takes each card through the API, from the person's message to the waiting run.
-func (b *bench) prepareCards(ctx context.Context, in instance) ([]card, error) {
+func prepareCards(ctx context.Context, b *bench, in instance) ([]card, error) {
 	n, err := b.serve(ctx, in, unlimited()...)
 	if err != nil {
 		return nil, err
@@ -168,7 +168,7 @@ func (n *node) click(cards []card) caller {
 		})
 }
 
-func (b *bench) checkClicked(ctx context.Context, in instance, cards []card) error {
+func checkClicked(ctx context.Context, b *bench, in instance, cards []card) error {
 	return b.exec(ctx, in.database, fmt.Sprintf(
 		`DO $$ BEGIN ASSERT (SELECT count(*) FROM components WHERE state = 'used') = %d, 'not every card was answered once'; END $$`, len(cards)))
 }

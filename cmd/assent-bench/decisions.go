@@ -83,7 +83,7 @@ func (c *contest) round(ctx context.Context, duration time.Duration, counts bool
 
 // takeTurns runs every round. A shared machine's speed drifts within seconds, so many short turns are
 // fairer than a few long ones.
-func (b *bench) takeTurns(ctx context.Context, part string, c *contest) error {
+func takeTurns(ctx context.Context, b *bench, part string, c *contest) error {
 	rounds := 3 * b.rounds
 	for round := range rounds + 1 {
 		log.Printf("%s: round %d of %d, after one to warm up", part, round, rounds)
@@ -94,26 +94,26 @@ func (b *bench) takeTurns(ctx context.Context, part string, c *contest) error {
 	return nil
 }
 
-func (b *bench) decisions(ctx context.Context) error {
+func measureDecisions(ctx context.Context, b *bench) error {
 	var c contest
 	defer func() {
 		for _, server := range c.servers {
 			server.stop()
 		}
 	}()
-	if err := b.enter(ctx, &c); err != nil {
+	if err := enter(ctx, b, &c); err != nil {
 		return err
 	}
 	c.trials = slices.DeleteFunc(c.trials, func(t *trial) bool {
 		return !strings.Contains(fmt.Sprintf("%s/%d", t.name, t.load.connections), b.only)
 	})
-	if err := b.takeTurns(ctx, "decisions", &c); err != nil {
+	if err := takeTurns(ctx, b, "decisions", &c); err != nil {
 		return err
 	}
 	if printTrials(c.trials); b.only != "" {
 		return nil
 	}
-	b.summarize(&c)
+	summarize(b, &c)
 	if b.chart == "" {
 		return nil
 	}
@@ -121,7 +121,7 @@ func (b *bench) decisions(ctx context.Context) error {
 }
 
 // enter starts the servers, and adds their trials.
-func (b *bench) enter(ctx context.Context, c *contest) error {
+func enter(ctx context.Context, b *bench, c *contest) error {
 	serve := func(spaces int, prepare func(instance) error) (*node, error) {
 		in, err := b.instance(ctx, spaces)
 		if err == nil {
@@ -162,7 +162,7 @@ func (b *bench) enter(ctx context.Context, c *contest) error {
 		return err
 	}
 	ruled, err := serve(baseSpaces, func(in instance) error {
-		folder, err := b.siteFolder()
+		folder, err := siteFolder(b)
 		return errors.Join(err, runToEnd(b.command(ctx, in, "policy", "apply", folder)))
 	})
 	if err != nil {
@@ -178,12 +178,12 @@ func (b *bench) enter(ctx context.Context, c *contest) error {
 	c.few = c.add("Assent", n.process, 16, n.evaluate(pairs))
 	c.batches = c.add("Assent, batches of 100", n.process, 16, n.evaluateBatches(pairs))
 	c.search = c.add("Assent, readable channels", n.process, 16, n.searchChannels())
-	return b.enterPeers(ctx, c, n.dataset, pairs)
+	return enterPeers(ctx, b, c, n.dataset, pairs)
 }
 
-func (b *bench) enterPeers(ctx context.Context, c *contest, w *dataset, pairs []pair) error {
+func enterPeers(ctx context.Context, b *bench, c *contest, w *dataset, pairs []pair) error {
 	if b.opa != "" {
-		opa, err := b.startOPA(ctx, w)
+		opa, err := startOPA(ctx, b, w)
 		if err != nil {
 			return err
 		}
@@ -191,7 +191,7 @@ func (b *bench) enterPeers(ctx context.Context, c *contest, w *dataset, pairs []
 		c.opaMany = c.add("OPA", opa, 64, askOPA(opa, w, pairs))
 		c.opaFew = c.add("OPA", opa, 16, askOPA(opa, w, pairs))
 		// Assent makes these two settings of Go's runtime by itself, and OPA's users could too.
-		tuned, err := b.startOPA(ctx, w, "GOGC=300", fmt.Sprint("GOMAXPROCS=", max(8, runtime.NumCPU())))
+		tuned, err := startOPA(ctx, b, w, "GOGC=300", fmt.Sprint("GOMAXPROCS=", max(8, runtime.NumCPU())))
 		if err != nil {
 			return err
 		}
@@ -200,7 +200,7 @@ func (b *bench) enterPeers(ctx context.Context, c *contest, w *dataset, pairs []
 	}
 	if b.spicedb != "" {
 		log.Print("loading SpiceDB")
-		spice, err := b.startSpiceDB(ctx, w)
+		spice, err := startSpiceDB(ctx, b, w)
 		if err != nil {
 			return err
 		}
@@ -212,14 +212,14 @@ func (b *bench) enterPeers(ctx context.Context, c *contest, w *dataset, pairs []
 }
 
 // siteFolder writes a policy folder that adds [siteRule].
-func (b *bench) siteFolder() (string, error) {
+func siteFolder(b *bench) (string, error) {
 	dir := filepath.Join(b.dir, "site")
 	return dir, errors.Join(os.MkdirAll(dir, 0o700),
 		os.WriteFile(filepath.Join(dir, "policy.yaml"), []byte("extends: builtin\n"), 0o600),
 		os.WriteFile(filepath.Join(dir, "site.cedar"), []byte(siteRule), 0o600))
 }
 
-func (b *bench) summarize(c *contest) {
+func summarize(b *bench, c *contest) {
 	many, few, opa := c.many.result(), c.few.result(), c.opaMany.result()
 	b.compare("Single decisions a second, 64 connections", many.rate, "OPA", opa.rate, atLeast(2))
 	b.compare("Their p99, ms", ms(many.p99()), "OPA", ms(opa.p99()), atMost(0.5))

@@ -62,8 +62,8 @@ func (n *node) openDocs(count int) caller {
 		})
 }
 
-// drive returns an instance with the rules above, and with this many entities in its entities.json.
-func (b *bench) drive(ctx context.Context, listed int) (instance, error) {
+// driveInstance returns an instance with the rules above, and with this many entities in its entities.json.
+func driveInstance(ctx context.Context, b *bench, listed int) (instance, error) {
 	in, err := b.instance(ctx, baseSpaces)
 	if err != nil {
 		return in, err
@@ -84,7 +84,7 @@ func (b *bench) drive(ctx context.Context, listed int) (instance, error) {
 }
 
 // writeEntities stores them through the API, and returns how many a second.
-func (b *bench) writeEntities(ctx context.Context, in instance) (float64, error) {
+func writeEntities(ctx context.Context, b *bench, in instance) (float64, error) {
 	n, err := b.serve(ctx, in, unlimited()...)
 	if err != nil {
 		return 0, err
@@ -100,18 +100,18 @@ func (b *bench) writeEntities(ctx context.Context, in instance) (float64, error)
 	return manyEntities / time.Since(began).Seconds(), err
 }
 
-// entities compares decisions on a million stored entities with those on a thousand in entities.json.
-func (b *bench) entities(ctx context.Context) error {
-	small, err := b.drive(ctx, fewEntities)
+// measureEntities compares decisions on a million stored entities with those on a thousand in entities.json.
+func measureEntities(ctx context.Context, b *bench) error {
+	small, err := driveInstance(ctx, b, fewEntities)
 	if err != nil {
 		return err
 	}
-	large, err := b.drive(ctx, 0)
+	large, err := driveInstance(ctx, b, 0)
 	if err != nil {
 		return err
 	}
 	log.Print("writing entities")
-	written, err := b.writeEntities(ctx, large)
+	written, err := writeEntities(ctx, b, large)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (b *bench) entities(ctx context.Context) error {
 		startUp = append(startUp, time.Since(began).Seconds())
 		c.add(fmt.Sprintf("Assent, %s entities", figure(float64(count))), n.process, 64, n.openDocs(count))
 	}
-	if err := b.takeTurns(ctx, "entities", &c); err != nil {
+	if err := takeTurns(ctx, b, "entities", &c); err != nil {
 		return err
 	}
 	printTrials(c.trials)

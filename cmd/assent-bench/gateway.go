@@ -16,13 +16,13 @@ import (
 
 const heldCalls = 5000
 
-// gateway measures tool calls through the gateway and through a bare forwarder, before the same server.
-func (b *bench) gateway(ctx context.Context) error {
+// measureGateway measures tool calls through the gateway and through a bare forwarder, before the same server.
+func measureGateway(ctx context.Context, b *bench) error {
 	in, err := b.instance(ctx, baseSpaces)
 	if err != nil {
 		return err
 	}
-	tokens, err := b.prepareGateway(ctx, in)
+	tokens, err := prepareGateway(ctx, b, in)
 	if err != nil {
 		return err
 	}
@@ -31,15 +31,15 @@ func (b *bench) gateway(ctx context.Context) error {
 		return err
 	}
 	defer tools.stop()
-	if err := b.callRates(ctx, in, tools, tokens); err != nil {
+	if err := callRates(ctx, b, in, tools, tokens); err != nil {
 		return err
 	}
-	return b.holdCalls(ctx, in, tools, tokens)
+	return holdCalls(ctx, b, in, tools, tokens)
 }
 
 // prepareGateway pins the tools, and returns the call tokens.
-func (b *bench) prepareGateway(ctx context.Context, in instance) ([]string, error) {
-	if err := b.pinTools(ctx, in); err != nil {
+func prepareGateway(ctx context.Context, b *bench, in instance) ([]string, error) {
+	if err := pinTools(ctx, b, in); err != nil {
 		return nil, err
 	}
 	n, err := b.serve(ctx, in, append(unlimited(), "ASSENT_AUTH_STEP_UP_MAX_AGE=24h")...)
@@ -50,7 +50,7 @@ func (b *bench) prepareGateway(ctx context.Context, in instance) ([]string, erro
 	return n.issueCallTokens(ctx)
 }
 
-func (b *bench) serveGateway(ctx context.Context, in instance, tools *process, env ...string) (*process, error) {
+func serveGateway(ctx context.Context, b *bench, in instance, tools *process, env ...string) (*process, error) {
 	file := filepath.Join(b.dir, "servers.json")
 	if err := os.WriteFile(file, fmt.Appendf(nil, `{"mcpServers": {"server0": {"url": "http://%s", "shared": true}}}`, tools.address), 0o600); err != nil {
 		return nil, err
@@ -83,13 +83,13 @@ func calling(server *process, tool int, tokens []string) caller {
 		})
 }
 
-func (b *bench) callRates(ctx context.Context, in instance, tools *process, tokens []string) error {
+func callRates(ctx context.Context, b *bench, in instance, tools *process, tokens []string) error {
 	bare, err := b.standIn(ctx, tools.address)
 	if err != nil {
 		return err
 	}
 	defer bare.stop()
-	gateway, err := b.serveGateway(ctx, in, tools, unlimited()...)
+	gateway, err := serveGateway(ctx, b, in, tools, unlimited()...)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (b *bench) callRates(ctx context.Context, in instance, tools *process, toke
 	forwarded := c.add("A bare forwarder", bare, 16, calling(bare, 0, tokens))
 	unattended := c.add("Gateway, unattended", gateway, 16, calling(gateway, 0, tokens))
 	stored := c.add("Gateway, stored", gateway, 16, calling(gateway, unattendedTools, tokens))
-	if err := b.takeTurns(ctx, "gateway", &c); err != nil {
+	if err := takeTurns(ctx, b, "gateway", &c); err != nil {
 		return err
 	}
 	printTrials(c.trials)
@@ -109,9 +109,9 @@ func (b *bench) callRates(ctx context.Context, in instance, tools *process, toke
 }
 
 // holdCalls has a new node hold calls that ask for progress, each on a connection of its own.
-func (b *bench) holdCalls(ctx context.Context, in instance, tools *process, tokens []string) error {
+func holdCalls(ctx context.Context, b *bench, in instance, tools *process, tokens []string) error {
 	log.Printf("gateway: holding %d calls", heldCalls)
-	gateway, err := b.serveGateway(ctx, in, tools, append(unlimited(), "ASSENT_GATEWAY_HOLD=1h")...)
+	gateway, err := serveGateway(ctx, b, in, tools, append(unlimited(), "ASSENT_GATEWAY_HOLD=1h")...)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // timeHook returns the median time from the start of `assent hook` to its exit, for an unattended call.
-func (b *bench) timeHook(ctx context.Context, n *node, token string) time.Duration {
+func timeHook(ctx context.Context, b *bench, n *node, token string) time.Duration {
 	tool := "mcp__" + strings.Replace(toolName(0), "/", "__", 1)
 	return percentile(must(load{connections: 1, requests: 100, warmUp: 5, open: func(ctx context.Context) (func(int) error, error) {
 		return func(i int) error {

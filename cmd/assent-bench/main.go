@@ -1,5 +1,5 @@
 // Command assent-bench measures a build of assent beside OPA and SpiceDB, and then times each of its
-// operations and commands. docs/performance.md describes the method. It reads /proc, and so needs Linux.
+// timeOperations and commands. docs/performance.md describes the method. It reads /proc, and so needs Linux.
 package main
 
 import (
@@ -19,7 +19,7 @@ import (
 	"example.com/assent/internal/local"
 )
 
-// bench is one run.
+// bench is one run: its flags, and the databases and processes that the parts measure.
 type bench struct {
 	assent, opa, spicedb string // the programs
 	baseline             string // an earlier build of assent
@@ -35,6 +35,25 @@ type bench struct {
 	summary  table
 }
 
+// comparisons are the parts that add rows to the summary, in the order in which they run.
+var comparisons = []struct {
+	name    string
+	measure func(context.Context, *bench) error
+}{
+	{"decisions", measureDecisions},
+	{"entities", measureEntities},
+	{"clicks", measureClicks},
+	{"calls", measureCalls},
+	{"gateway", measureGateway},
+}
+
+func partNames() (names []string) {
+	for _, part := range comparisons {
+		names = append(names, part.name)
+	}
+	return append(names, "operations")
+}
+
 // baseSpaces is the size of the dataset that the targets speak of.
 const baseSpaces = 100
 
@@ -47,7 +66,7 @@ func main() {
 	flag.StringVar(&b.baseline, "baseline", "", "in place of the parts, compare decisions and clicks with those of this earlier `PROGRAM`")
 	flag.StringVar(&b.opa, "opa", "", "OPA's `PROGRAM`; without it OPA is left out")
 	flag.StringVar(&b.spicedb, "spicedb", "", "SpiceDB's `PROGRAM`; without it SpiceDB is left out")
-	flag.StringVar(&b.parts, "parts", "decisions,entities,clicks,calls,gateway,operations", "the parts to run")
+	flag.StringVar(&b.parts, "parts", strings.Join(partNames(), ","), "the parts to run")
 	flag.StringVar(&b.only, "only", "", "run only the loads of decisions whose name and connections, as in \"OPA/64\", hold this `TEXT`")
 	flag.StringVar(&b.chart, "chart", "", "draw the rates of decisions in this SVG `FILE`")
 	flag.DurationVar(&b.duration, "duration", time.Second, "how long each load of decisions lasts")
@@ -66,8 +85,8 @@ func main() {
 func (b *bench) run(ctx context.Context) (err error) {
 	parts := strings.Split(b.parts, ",")
 	for _, part := range parts {
-		if !slices.Contains([]string{"decisions", "entities", "clicks", "calls", "gateway", "operations"}, part) {
-			return fmt.Errorf("-parts: %q is none of decisions, entities, clicks, calls, gateway and operations", part)
+		if !slices.Contains(partNames(), part) {
+			return fmt.Errorf("-parts: %q is none of %s", part, strings.Join(partNames(), ", "))
 		}
 	}
 	if min(b.rounds, b.cards, b.scale, int(b.duration)) < 1 {
@@ -86,28 +105,18 @@ func (b *bench) run(ctx context.Context) (err error) {
 	fmt.Printf("%d cores, %s, load average at the start %.4s\n\n", runtime.NumCPU(), runtime.Version(), load)
 	b.summary = table{{"Measure", "Assent", "Compared with", "Ratio", "Target", "Met"}}
 	if b.baseline != "" {
-		return b.compareBuilds(ctx)
+		return compareBuilds(ctx, b)
 	}
-	if slices.Contains(parts, "decisions") {
-		err = b.decisions(ctx)
-	}
-	if err == nil && slices.Contains(parts, "entities") {
-		err = b.entities(ctx)
-	}
-	if err == nil && slices.Contains(parts, "clicks") {
-		err = b.clicks(ctx)
-	}
-	if err == nil && slices.Contains(parts, "calls") {
-		err = b.calls(ctx)
-	}
-	if err == nil && slices.Contains(parts, "gateway") {
-		err = b.gateway(ctx)
+	for _, part := range comparisons {
+		if err == nil && slices.Contains(parts, part.name) {
+			err = part.measure(ctx, b)
+		}
 	}
 	if len(b.summary) > 1 {
 		b.summary.print()
 	}
 	if err == nil && slices.Contains(parts, "operations") {
-		err = b.operations(ctx)
+		err = timeOperations(ctx, b)
 	}
 	return err
 }

@@ -26,7 +26,7 @@ granted(subject) if data.levels[subject][data.space_of[input.channel]] >= 2
 `
 
 // startOPA gives OPA the dataset in memory, in the form that it reads fastest.
-func (b *bench) startOPA(ctx context.Context, w *dataset, env ...string) (*process, error) {
+func startOPA(ctx context.Context, b *bench, w *dataset, env ...string) (*process, error) {
 	data := struct {
 		GroupsOf map[string][]string       `json:"groups_of"`
 		SpaceOf  map[string]string         `json:"space_of"`

@@ -53,24 +53,24 @@ func (s stopwatch) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-// operations times every operation and command, one at a time, in datasets of each size.
-func (b *bench) operations(ctx context.Context) error {
+// timeOperations times every operation and command, one at a time, in datasets of each size.
+func timeOperations(ctx context.Context, b *bench) error {
 	sizes := slices.Compact([]int{1, baseSpaces, baseSpaces * b.scale})
 	var calls, commands []timings
 	for _, spaces := range sizes {
 		in, err := b.instance(ctx, spaces)
 		if err == nil {
-			err = b.pinTools(ctx, in)
+			err = pinTools(ctx, b, in)
 		}
 		if err != nil {
 			return err
 		}
 		log.Printf("operations: %d spaces", spaces)
 		calls, commands = append(calls, timings{}), append(commands, timings{})
-		if err := b.timeCalls(ctx, in, calls[len(calls)-1]); err != nil {
+		if err := timeCalls(ctx, b, in, calls[len(calls)-1]); err != nil {
 			return err
 		}
-		if err := b.timeCommands(ctx, in, commands[len(commands)-1]); err != nil {
+		if err := timeCommands(ctx, b, in, commands[len(commands)-1]); err != nil {
 			return err
 		}
 	}
@@ -84,7 +84,7 @@ func (b *bench) operations(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) timeCalls(ctx context.Context, in instance, took timings) error {
+func timeCalls(ctx context.Context, b *bench, in instance, took timings) error {
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	if err != nil {
 		return err
@@ -110,8 +110,8 @@ func (b *bench) timeCalls(ctx context.Context, in instance, took timings) error 
 // commandLimit is when a command is given up on.
 const commandLimit = 30 * time.Second
 
-func (b *bench) timeCommands(ctx context.Context, in instance, took timings) error {
-	folder, err := b.siteFolder()
+func timeCommands(ctx context.Context, b *bench, in instance, took timings) error {
+	folder, err := siteFolder(b)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // recording is what a node sent to PostgreSQL for its clicks, byte for byte. So the
-// replay has the same statements, values and round trips, and the benchmark holds no copy of the SQL.
+// replayClicks has the same statements, values and round trips, and the benchmark holds no copy of the SQL.
 type recording struct {
 	mu         sync.Mutex
 	statements map[string]string // by name
@@ -30,7 +30,7 @@ type recording struct {
 type transaction [][]byte
 
 // recordClicks answers the cards in a copy of the instance, through a relay in front of PostgreSQL.
-func (b *bench) recordClicks(ctx context.Context, in instance, cards []card) (*recording, error) {
+func recordClicks(ctx context.Context, b *bench, in instance, cards []card) (*recording, error) {
 	in, err := b.copyOf(ctx, in)
 	if err != nil {
 		return nil, err
@@ -88,9 +88,9 @@ func (r *recording) ownTransactions() *recording {
 	return &recording{statements: r.statements, clicks: r.clicks}
 }
 
-// replay sends a recording straight to a copy of the instance. As in a node, the shared work has
+// replayClicks sends a recording straight to a copy of the instance. As in a node, the shared work has
 // connections of its own, and no click is held up for it.
-func (b *bench) replay(ctx context.Context, in instance, r *recording, cards []card) (result, error) {
+func replayClicks(ctx context.Context, b *bench, in instance, r *recording, cards []card) (result, error) {
 	const sharedConnections = 3
 	in, err := b.copyOf(ctx, in)
 	if err != nil {
@@ -126,7 +126,7 @@ func (b *bench) replay(ctx context.Context, in instance, r *recording, cards []c
 		}, err
 	}).run(ctx)
 	close(due)
-	return achieved, errors.Join(err, sharers.Wait(), b.checkClicked(ctx, in, cards), b.drop(ctx, in))
+	return achieved, errors.Join(err, sharers.Wait(), checkClicked(ctx, b, in, cards), b.drop(ctx, in))
 }
 
 // connect opens a connection that knows the recorded statements, and lasts until ctx ends.

@@ -50,7 +50,7 @@ type spiceDB struct {
 	http *http.Client
 }
 
-func (b *bench) startSpiceDB(ctx context.Context, w *dataset) (*spiceDB, error) {
+func startSpiceDB(ctx context.Context, b *bench, w *dataset) (*spiceDB, error) {
 	flags := []string{"--datastore-engine", "postgres", "--datastore-conn-uri", b.url("spicedb"), "--skip-release-check", "--log-level", "error"}
 	if err := b.exec(ctx, "postgres", "CREATE DATABASE spicedb"); err != nil {
 		return nil, err
