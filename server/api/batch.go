@@ -26,12 +26,12 @@ type batchResults struct {
 // Each has its own handler, decision and audit entry. They share the lock and the commit.
 func Batch(routes Routes) Handler {
 	return Changing(Handler{
-		decode: func(r *Request, body []byte) (any, error) { return r.decodeChanges(routes, body) },
-		run:    func(ctx context.Context, r *Request, in any) (any, error) { return r.runChanges(ctx, in.([]change)) },
+		decode: func(r *Request, body []byte) (any, error) { return decodeChanges(r, routes, body) },
+		run:    func(ctx context.Context, r *Request, in any) (any, error) { return runChanges(ctx, r, in.([]change)) },
 	})
 }
 
-func (r *Request) decodeChanges(routes Routes, body []byte) ([]change, error) {
+func decodeChanges(r *Request, routes Routes, body []byte) ([]change, error) {
 	var batch schemas.Changes
 	if err := r.Op.Decode(body, r.Settings.HTTP.MaxJSONDepth, &batch); err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (r *Request) decodeChanges(routes Routes, body []byte) ([]change, error) {
 	return changes, nil
 }
 
-func (r *Request) runChanges(ctx context.Context, changes []change) (answer batchResults, err error) {
+func runChanges(ctx context.Context, r *Request, changes []change) (answer batchResults, err error) {
 	if err := r.AuthorizeAtInstance(); err != nil {
 		return answer, err
 	}

@@ -109,7 +109,7 @@ func (r *Request) process(ctx context.Context, h Handler) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	key, err := r.idempotencyKey(body)
+	key, err := readIdempotencyKey(r, body)
 	if err != nil {
 		return answer{}, err
 	}
@@ -168,7 +168,7 @@ func (r *Request) transact(ctx context.Context, h Handler, in any, key *idempote
 		r.Tx, r.Dir, r.Authz, r.Change = u.Tx, u.Dir, u.Authz, nil
 		r.Status, r.Replayed, r.filtered, r.prefetched, r.Poll.News, refusal = r.Op.SuccessStatus, false, false, nil, nil, nil
 		r.Authz.Resource = schemas.AuditResource{Kind: KindInstance}
-		if earlier, err := r.findAnswer(ctx, key); earlier != nil || err != nil {
+		if earlier, err := key.findAnswer(ctx, r); earlier != nil || err != nil {
 			if err == nil {
 				result = *earlier
 			}
@@ -193,13 +193,13 @@ func (r *Request) transact(ctx context.Context, h Handler, in any, key *idempote
 		if result, err = r.encode(value); err != nil {
 			return err
 		}
-		return r.saveAnswer(key, value)
+		return key.saveAnswer(r, value)
 	})
 	if err == nil {
 		err = refusal
 	}
 	if err != nil && key != nil {
-		return r.saveFailure(ctx, key, r.problem(ctx, err))
+		return key.saveFailure(ctx, r, r.problem(ctx, err))
 	}
 	return result, err
 }

@@ -18,7 +18,8 @@ const maxIdempotencyKeyBytes = 255
 // idempotencyKey is a request's Idempotency-Key and its body, as hashes.
 type idempotencyKey struct{ key, request string }
 
-func (r *Request) idempotencyKey(body jsontext.Value) (*idempotencyKey, error) {
+// readIdempotencyKey returns nil for a request without a key.
+func readIdempotencyKey(r *Request, body jsontext.Value) (*idempotencyKey, error) {
 	key := r.Gin.GetHeader("Idempotency-Key")
 	if key == "" || !r.Op.Idempotent {
 		return nil, nil
@@ -38,7 +39,7 @@ func (r *Request) idempotencyKey(body jsontext.Value) (*idempotencyKey, error) {
 func KeyReused() error { return schemas.NewProblem(schemas.CodeIdempotencyKeyReuse, "") }
 
 // findAnswer returns the answer that the key got before, if the caller may still read what it is about.
-func (r *Request) findAnswer(ctx context.Context, key *idempotencyKey) (*answer, error) {
+func (key *idempotencyKey) findAnswer(ctx context.Context, r *Request) (*answer, error) {
 	if key == nil {
 		return nil, nil
 	}
@@ -63,7 +64,7 @@ func (r *Request) findAnswer(ctx context.Context, key *idempotencyKey) (*answer,
 }
 
 // saveAnswer keeps a successful answer, without the secrets that are shown only once.
-func (r *Request) saveAnswer(key *idempotencyKey, value any) error {
+func (key *idempotencyKey) saveAnswer(r *Request, value any) error {
 	if key == nil {
 		return nil
 	}
@@ -107,7 +108,7 @@ func withoutSecrets(value any) any {
 }
 
 // saveFailure keeps a refusal, unless a repeat could fare better or it quotes an object.
-func (r *Request) saveFailure(ctx context.Context, key *idempotencyKey, failure answer) (answer, error) {
+func (key *idempotencyKey) saveFailure(ctx context.Context, r *Request, failure answer) (answer, error) {
 	switch status := failure.Status; {
 	case status == http.StatusUnauthorized, status == http.StatusTooManyRequests, status == http.StatusPreconditionFailed,
 		status >= http.StatusInternalServerError:
