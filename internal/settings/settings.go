@@ -60,7 +60,11 @@ type Redis struct {
 type HTTP struct {
 	MaxJSONBodyBytes int           `key:"max_json_body_bytes" default:"1048576" doc:"Largest request body."`
 	MaxJSONDepth     int           `key:"max_json_depth" default:"32" doc:"Deepest nesting of JSON in a request."`
+	MaxBufferedBytes int           `key:"max_buffered_bytes" default:"134217728" doc:"Most bytes of request bodies above 32 KiB that a node's API, its console or a gateway holds at once. One principal may have a quarter."`
+	BufferMaxWait    time.Duration `key:"buffer_max_wait" default:"5s" doc:"How long such a body waits for room before it gets 503."`
+	MaxPageBytes     int           `key:"max_page_bytes" default:"2097152" doc:"Size at which a page of a list, the feed or an inbox takes no further item."`
 	MaxInFlight      int           `key:"max_in_flight" default:"1024" doc:"Most requests that one node serves at once. Further ones get 503."`
+	MaxPolls         int           `key:"max_polls" default:"50000" doc:"Most long polls that one node holds at once, apart from http.max_in_flight. Further ones get 503."`
 	MaxWait          time.Duration `key:"max_wait" default:"60s" doc:"Longest that a long poll waits."`
 	ShutdownGrace    time.Duration `key:"shutdown_grace" default:"15s" doc:"How long a stopping node waits for requests and jobs under way."`
 	TrustedProxies   []string      `key:"trusted_proxies" check:"network" doc:"Addresses or CIDR ranges of the proxies whose forwarded client address is believed."`
@@ -75,7 +79,8 @@ type Ops struct {
 
 // Log configures the process's own log.
 type Log struct {
-	Level slog.Level `key:"level" default:"info" doc:"Least level that is logged: debug, info, warn or error."`
+	Level               slog.Level `key:"level" default:"info" doc:"Least level that is logged: debug, info, warn or error."`
+	MaxRepeatsPerMinute int        `key:"max_repeats_per_minute" default:"60" doc:"Most lines of one kind that a process logs in a minute about the refused requests of one principal, and about all requests of strangers."`
 }
 
 // DecisionLog configures the record of decisions.
@@ -90,6 +95,9 @@ type Auth struct {
 	ClockLeeway         time.Duration `key:"clock_leeway" default:"10s" zero:"ok" doc:"Clock difference tolerated when a token's times are checked."`
 	EnrollmentCodeTTL   time.Duration `key:"enrollment_code_ttl" default:"72h" doc:"Lifetime of an enrollment code."`
 	PersonalTokenTTL    time.Duration `key:"personal_token_ttl" default:"2160h" doc:"Lifetime of a person's API token that is made without an expiry."`
+	MaxTokens           int           `key:"max_tokens" default:"1000" doc:"Most live API tokens and call tokens of one principal, and most that are made for them within a day. Those of runs do not count."`
+	MaxSessions         int           `key:"max_sessions" default:"1000" doc:"Most sessions of one person. A further one ends the oldest."`
+	EndedTokenRetention time.Duration `key:"ended_token_retention" default:"720h" doc:"How long a revoked or expired token is kept. Until then, the audit names the holder of a revoked one that is used."`
 	MaxFailedAttempts   int           `key:"max_failed_attempts" default:"10" doc:"Most guesses at the password or the TOTP code of an account within the window."`
 	FailedAttemptWindow time.Duration `key:"failed_attempt_window" default:"15m" doc:"Window in which failed attempts are counted."`
 	PasswordMaxWait     time.Duration `key:"password_max_wait" default:"3s" doc:"How long a sign-in waits for its turn to hash a password before it gets 503."`
@@ -138,15 +146,16 @@ type Component struct {
 
 // Calls holds the limits of tool calls.
 type Calls struct {
-	MaxArgumentBytes int           `key:"max_argument_bytes" default:"524288" doc:"Largest arguments of a call."`
-	MaxWaiting       int           `key:"max_waiting" default:"20" doc:"Most calls that wait for one call token."`
-	MaxWait          time.Duration `key:"max_wait" default:"24h" doc:"How long a call waits for answers."`
-	ApprovalTTL      time.Duration `key:"approval_ttl" default:"15m" doc:"How long an approved call can be repeated, and so allowed."`
-	DenialTTL        time.Duration `key:"denial_ttl" default:"10m" doc:"How long the same call is denied without asking, after a person denied it."`
-	SessionMaxAge    time.Duration `key:"session_max_age" default:"8h" doc:"Longest that the answer session lasts."`
-	ReceiptTTL       time.Duration `key:"receipt_ttl" default:"60s" doc:"Lifetime of a receipt."`
-	TokenTTL         time.Duration `key:"token_ttl" default:"720h" doc:"Lifetime of a call token that names no expiry."`
-	Retention        time.Duration `key:"retention" default:"9600h" doc:"How long a stored call keeps its arguments, note and comments."`
+	MaxArgumentBytes     int           `key:"max_argument_bytes" default:"524288" doc:"Largest arguments of a call."`
+	MaxStoredBytesPerDay int           `key:"max_stored_bytes_per_day" default:"268435456" doc:"Most bytes of calls that one node stores in a day for one requester and agent. A call counts as its arguments and note, and 2 KiB. Further ones are denied."`
+	MaxWaiting           int           `key:"max_waiting" default:"20" doc:"Most calls that wait for one call token."`
+	MaxWait              time.Duration `key:"max_wait" default:"24h" doc:"How long a call waits for answers."`
+	ApprovalTTL          time.Duration `key:"approval_ttl" default:"15m" doc:"How long an approved call can be repeated, and so allowed."`
+	DenialTTL            time.Duration `key:"denial_ttl" default:"10m" doc:"How long the same call is denied without asking, after a person denied it."`
+	SessionMaxAge        time.Duration `key:"session_max_age" default:"8h" doc:"Longest that the answer session lasts."`
+	ReceiptTTL           time.Duration `key:"receipt_ttl" default:"60s" doc:"Lifetime of a receipt."`
+	TokenTTL             time.Duration `key:"token_ttl" default:"720h" doc:"Lifetime of a call token that names no expiry."`
+	Retention            time.Duration `key:"retention" default:"9600h" doc:"How long a stored call keeps its arguments, note and comments."`
 }
 
 // Entities holds the limits of the entities of a site's own types.
@@ -158,6 +167,7 @@ type Entities struct {
 // Message holds the limits of messages.
 type Message struct {
 	MaxContentBytes int `key:"max_content_bytes" default:"262144" doc:"Largest content of a message."`
+	MaxNewDMsPerDay int `key:"max_new_dms_per_day" default:"200" doc:"Most DMs that one person opens through one node in a day."`
 }
 
 // Project holds the limits of project bindings.
@@ -175,6 +185,7 @@ type Sync struct {
 // Audit configures the audit log.
 type Audit struct {
 	DenyAggregateWindow time.Duration `key:"deny_aggregate_window" default:"60s" doc:"Repeats of a denial within this time become one entry with a count."`
+	MaxDenialsPerHour   int           `key:"max_denials_per_hour" default:"300" doc:"Most denials of one actor that one node records one by one in an hour, in channels and as many elsewhere. Further ones are counted by action and reason."`
 	ReasonMaxChars      int           `key:"reason_max_chars" default:"500" doc:"Longest reason that a person may give for a change."`
 }
 
