@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/go-json-experiment/json"
@@ -67,11 +68,30 @@ func (l *DecisionLog) Err() error {
 	return err
 }
 
+// ErrTorn marks a line that is not whole JSON, as a write leaves it when the disk is full.
+var ErrTorn = errors.New("it is torn")
+
+var recordStart = regexp.MustCompile(`\{"time":"[^"]*","digest":"`)
+
+// Salvage returns the whole record that was appended to a torn line, if one was.
+func (l *DecisionLog) Salvage() (Record, bool) {
+	starts := recordStart.FindAllIndex(l.text, -1)
+	if len(starts) == 0 {
+		return Record{}, false
+	}
+	l.text = l.text[starts[len(starts)-1][0]:]
+	record, err := l.Record()
+	return record, err == nil
+}
+
 // Record decodes the current line.
 func (l *DecisionLog) Record() (record Record, err error) {
 	err = json.Unmarshal(l.text, &record, l.options)
 	if r := record.Request; err == nil && (r.Principal.IsZero() || r.Action.IsZero() || r.Resource.IsZero()) {
 		err = errors.New("it needs a request with a principal, an action and a resource")
+	}
+	if err != nil && !jsontext.Value(l.text).IsValid(jsontext.AllowDuplicateNames(true)) {
+		err = ErrTorn
 	}
 	if err != nil {
 		return Record{}, fmt.Errorf("line %d: not a decision record: %w", l.line, err)

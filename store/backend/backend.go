@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"slices"
 	"time"
 
+	"example.com/assent/internal/linefile"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
@@ -41,7 +41,7 @@ type Store struct {
 	Audit     *audit.Log
 	Events    *outbox.Sequencer
 
-	decisionLog *os.File
+	decisionLog *linefile.File
 }
 
 // Open is [Connect] for a process that decides: it also reads the directory, and opens the decision log.
@@ -75,7 +75,7 @@ func Connect(ctx context.Context, opts Options) (s *Store, err error) {
 
 func (s *Store) prepareToDecide(ctx context.Context) (err error) {
 	if path := s.Settings.DecisionLog.Path; path != "" {
-		if s.decisionLog, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+		if s.decisionLog, err = linefile.Open(path); err != nil {
 			return fmt.Errorf("decision_log.path: %w", err)
 		}
 		s.Observers = append(slices.Clip(s.Observers), authz.DecisionLog(s.decisionLog, s.Log))
@@ -92,7 +92,9 @@ func (s *Store) prepareToDecide(ctx context.Context) (err error) {
 // reader or sweep picks up.
 func (s *Store) Close() {
 	s.DB.Close()
-	_ = s.decisionLog.Close() // it may be nil, and holds nothing back
+	if s.decisionLog != nil {
+		_ = s.decisionLog.Close() // it holds nothing back
+	}
 }
 
 // Unit is what a unit of work has at hand.

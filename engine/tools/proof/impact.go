@@ -17,6 +17,9 @@ type Impact struct {
 	// Unknown counts, by tool, the calls that may or may not change, as that depends on their arguments.
 	// They are not among those compared.
 	Unknown map[string]int
+	// Torn counts the lines of a log that were cut short, and TornLines numbers the first few.
+	Torn      int
+	TornLines []int
 }
 
 // Count is how often an action's result changes in one way.

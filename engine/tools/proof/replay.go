@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,20 +10,28 @@ import (
 	"example.com/assent/engine"
 )
 
-const replaySamples = 3
+const replaySamples, tornSamples = 3, 10
 
 // Replay decides each [engine.Record] of a decision log by both sets of rules. It holds one line at
-// a time, and stops at the first that is no record. An empty log is an error, as it shows nothing.
+// a time, skips what is torn, and stops at any other that is no record. An empty log is an error, as it shows nothing.
 func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Impact, error) {
 	var impact Impact
 	log, p := engine.NewDecisionLog(in), newPair(before, after)
 	for log.Next() {
 		record, err := log.Record()
-		if err == nil {
-			err = context.Cause(ctx)
+		whole := true
+		if errors.Is(err, engine.ErrTorn) {
+			if impact.Torn++; impact.Torn <= tornSamples {
+				impact.TornLines = append(impact.TornLines, log.Line())
+			}
+			record, whole = log.Salvage()
+			err = nil
 		}
-		if err != nil {
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 			return nil, err
+		}
+		if !whole {
+			continue
 		}
 		Progress{Unit: "decisions", Done: impact.Compared}.report(ctx)
 		action := engine.ActionName(record.Request.Action)
@@ -42,10 +51,13 @@ func Replay(ctx context.Context, before, after *engine.Rules, in io.Reader) (*Im
 	if err := log.Err(); err != nil {
 		return nil, err
 	}
-	if impact.Compared+len(impact.Unknown) == 0 {
-		return nil, errors.New("it holds no decision, so nothing was compared")
+	switch {
+	case impact.Compared+len(impact.Unknown) > 0:
+		return &impact, nil
+	case impact.Torn > 0:
+		return nil, fmt.Errorf("line %d: not a decision record, and neither is any other line", impact.TornLines[0])
 	}
-	return &impact, nil
+	return nil, errors.New("it holds no decision, so nothing was compared")
 }
 
 func (p *pair) isCall(record engine.Record) bool {

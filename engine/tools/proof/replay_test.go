@@ -13,6 +13,7 @@ import (
 	"example.com/assent/engine"
 	"example.com/assent/engine/tools/cases"
 	"example.com/assent/engine/tools/proof"
+	"example.com/assent/engine/tools/proof/report"
 )
 
 // recordsOf returns a line of a decision log for each built-in case that asks about the action.
@@ -94,11 +95,22 @@ var _ = Describe("A replay", Ordered, func() {
 		Expect(err).To(MatchError(ContainSubstring("no decision")))
 	})
 
+	It("goes on past torn lines, names them, and keeps a record that was appended to one", func(ctx SpecContext) {
+		whole := `{"time":"2026-01-01T00:00:00.000Z",` + string(lines[0][1:])
+		log := whole + whole[:90] + "\n" + whole + whole[:200] + whole + "\x00\x00\n" + whole[:1]
+		impact, err := proof.Replay(ctx, after, after, strings.NewReader(log))
+		Expect(impact, err).To(Equal(&proof.Impact{Compared: 3, Torn: 4, TornLines: []int{2, 4, 5, 6}}))
+		rules := report.Folder{Name: "rules", Rules: after}
+		said := report.OfImpact(rules, rules, "log", impact)
+		Expect([]string{said.Text(), said.Markdown()}).To(HaveEach(ContainSubstring("Skipped as torn: line 2, line 4, line 5, line 6.")))
+
+		Expect(proof.Replay(ctx, after, after, strings.NewReader("some other\nfile\n"))).Error().To(MatchError(HavePrefix("line 1: not a decision record")))
+	})
+
 	DescribeTable("names the line that is no record", func(ctx SpecContext, bad, message string) {
 		_, err := proof.Replay(ctx, after, after, strings.NewReader(string(lines[0])+bad))
 		Expect(err).To(MatchError(HavePrefix("line 2: " + message)))
 	},
-		Entry("cut short", `{"request": {"princ`, "not a decision record"),
 		Entry("of another log", `{"level": "INFO"}`, "not a decision record"),
 		Entry("too long", strings.Repeat(" ", engine.MaxRecordBytes+1), "longer than 1 MiB"),
 	)

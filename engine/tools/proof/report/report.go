@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"example.com/assent/engine"
 	"example.com/assent/engine/tools/cases"
@@ -70,6 +71,9 @@ type Observed struct {
 	Decisions int    `json:"decisions"`
 	// Unknown counts the tool calls that could not be compared without their arguments.
 	Unknown int `json:"unknown,omitzero"`
+	// Torn counts the lines whose record was cut short and so skipped, and TornLines numbers the first few.
+	Torn      int   `json:"torn,omitzero"`
+	TornLines []int `json:"torn_lines,omitempty"`
 }
 
 // Change is one way in which results change.
@@ -149,7 +153,8 @@ func ruleOf(cause proof.Cause, before, after Folder) Rule {
 func OfImpact(before, after Folder, source string, t *proof.Impact) *Diff {
 	r := &Diff{
 		Old: before.Name, New: after.Name, Builtin: assumedBuiltin(before, after),
-		Observed: &Observed{Source: source, Decisions: t.Compared}, Changed: t.Changed(), Widens: t.Widens(),
+		Observed: &Observed{Source: source, Decisions: t.Compared, Torn: t.Torn, TornLines: t.TornLines},
+		Changed:  t.Changed(), Widens: t.Widens(),
 	}
 	for _, tool := range slices.Sorted(maps.Keys(t.Unknown)) {
 		r.Observed.Unknown += t.Unknown[tool]
@@ -170,8 +175,20 @@ func OfImpact(before, after Folder, source string, t *proof.Impact) *Diff {
 	return r
 }
 
-// headline says in a sentence what the reader most needs to know.
+// headline says what the reader most needs to know.
 func (r *Diff) headline() string {
+	o := r.Observed
+	if o == nil || o.Torn == 0 {
+		return r.verdict()
+	}
+	lines := strings.ReplaceAll(strings.Trim(fmt.Sprint(o.TornLines), "[]"), " ", ", line ")
+	if more := o.Torn - len(o.TornLines); more > 0 {
+		lines += fmt.Sprintf(" and %d more", more)
+	}
+	return fmt.Sprintf("%s Skipped as torn: line %s.", r.verdict(), lines)
+}
+
+func (r *Diff) verdict() string {
 	n := map[proof.Direction]int{}
 	for _, c := range r.Changes {
 		n[c.Direction] += max(c.Count, 1)
