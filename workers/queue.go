@@ -27,7 +27,9 @@ type queue[T any] struct {
 	handle  func(context.Context, T) error
 }
 
-func (q queue[T]) add(ctx context.Context, client *asynq.Client, tasks []T) error {
+func (q queue[T]) add(ctx context.Context, rdb *redis.Client, tasks []T) error {
+	// A client registers a queue only once, and after Redis was emptied [queue.holds] would not find it.
+	client := asynq.NewClientFromRedisClient(rdb)
 	for _, task := range tasks {
 		payload, err := json.Marshal(task)
 		if err == nil {

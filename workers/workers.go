@@ -31,7 +31,7 @@ const (
 
 type worker struct {
 	store     *backend.Store
-	client    *asynq.Client
+	redis     *redis.Client
 	inspector *asynq.Inspector
 	transport *http.Transport
 	// Webhooks and notices have queues of their own, so that receivers that hang cannot hold up an expiry.
@@ -50,7 +50,7 @@ func Run(ctx context.Context, st *backend.Store, shared *redis.Client) error {
 
 	limits := st.Settings
 	w := &worker{
-		store: st, client: asynq.NewClientFromRedisClient(rdb), inspector: asynq.NewInspectorFromRedisClient(rdb),
+		store: st, redis: rdb, inspector: asynq.NewInspectorFromRedisClient(rdb),
 		transport: newTransport(limits.Webhook), released: make(chan struct{}, 1),
 	}
 	defer w.transport.CloseIdleConnections()
@@ -89,7 +89,7 @@ func (w *worker) relay(q queue[outbox.Job], kinds ...outbox.JobKind) func(contex
 		for !q.holds(w.inspector, relayBatch) {
 			jobs, err := outbox.ClaimJobs(ctx, w.store.DB, relayBatch, kinds...)
 			if err == nil {
-				err = q.add(ctx, w.client, jobs)
+				err = q.add(ctx, w.redis, jobs)
 			}
 			if err != nil || len(jobs) < relayBatch {
 				return err
@@ -110,7 +110,7 @@ func (w *worker) relayWebhooks(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return w.webhooks.add(ctx, w.client, claims)
+		return w.webhooks.add(ctx, w.redis, claims)
 	})
 	for {
 		news := w.store.DB.Watch(threads.WebhooksTopic)

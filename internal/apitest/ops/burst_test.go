@@ -10,7 +10,7 @@ import (
 	"example.com/assent/internal/settings"
 )
 
-var _ = It("does not queue a burst of jobs again at every sweep", func() {
+var _ = It("does not queue a burst of jobs again at every sweep, also once Redis was emptied", func() {
 	site := New(func(s *settings.Settings) { s.Jobs.SweepInterval, s.Jobs.Concurrency = time.Millisecond, 2 })
 	// While this lock is held, no expiry of a grant gets done.
 	blocker := Must(site.DB.Begin(ctx))
@@ -20,6 +20,9 @@ var _ = It("does not queue a burst of jobs again at every sweep", func() {
 	DeferCleanup(func() error { return blocker.Rollback(ctx) })
 
 	waiting := func() (int64, error) { return site.Redis.LLen(ctx, "asynq:{jobs}:pending").Result() }
-	Eventually(waiting, time.Minute).Should(BeNumerically(">=", 500))
-	Consistently(waiting, time.Second).Should(BeNumerically("<=", 1000))
+	for range 2 {
+		Eventually(waiting, time.Minute).Should(BeNumerically(">=", 500))
+		Consistently(waiting, time.Second).Should(BeNumerically("<=", 1000))
+		Expect(site.Redis.FlushDB(ctx).Err()).To(Succeed())
+	}
 })
