@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"example.com/assent/internal/keyring"
 	"example.com/assent/internal/settings"
@@ -30,9 +29,10 @@ type DB struct {
 	// Keys seals secrets before they are stored.
 	Keys keyring.Keyring
 
-	pool *pgxpool.Pool
+	pool pool
 	// upkeep serves the work that requests wait for together, which must not queue behind them.
-	upkeep *pgxpool.Pool
+	upkeep pool
+	probe  writeProbe
 	topics topics
 	// stopListening ends the connection that waits for notifications, which is then made anew.
 	stopListening atomic.Pointer[context.CancelFunc]
@@ -46,10 +46,14 @@ const upkeepConnections = 3
 
 // Open migrates the database, unlocks its keys and listens for notifications.
 func Open(ctx context.Context, opts Options) (*DB, error) {
-	if err := Migrate(ctx, opts.Settings.Database.URL); err != nil {
+	server, err := findServer(ctx, opts.Settings.Database.URL, primaryOnly)
+	if err != nil {
 		return nil, err
 	}
-	db, err := connect(ctx, opts, primaryOnly)
+	if err := migrate(ctx, server, opts.Log); err != nil {
+		return nil, err
+	}
+	db, err := connect(ctx, opts, server)
 	if err != nil {
 		return nil, err
 	}
@@ -63,15 +67,19 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 
 // OpenReadOnly only makes the pools. It needs no secret_key, and a replica serves.
 func OpenReadOnly(ctx context.Context, opts Options) (*DB, error) {
-	return connect(ctx, opts, anyServer)
-}
-
-func connect(ctx context.Context, opts Options, needsPrimary bool) (db *DB, err error) {
-	db = &DB{Options: opts}
-	if db.pool, err = newPool(ctx, opts.Settings.Database.URL, opts.Settings.Database.MaxConnections, needsPrimary); err != nil {
+	server, err := findServer(ctx, opts.Settings.Database.URL, anyServer)
+	if err != nil {
 		return nil, err
 	}
-	if db.upkeep, err = newPool(ctx, opts.Settings.Database.URL, upkeepConnections, needsPrimary); err != nil {
+	return connect(ctx, opts, server)
+}
+
+func connect(ctx context.Context, opts Options, s server) (db *DB, err error) {
+	db = &DB{Options: opts}
+	if db.pool, err = s.newPool(ctx, opts.Settings.Database.MaxConnections); err != nil {
+		return nil, err
+	}
+	if db.upkeep, err = s.newPool(ctx, upkeepConnections); err != nil {
 		db.pool.Close()
 		return nil, err
 	}
@@ -99,7 +107,14 @@ func (db *DB) Connections() int {
 func (db *DB) Now() schemas.Time { return schemas.At(db.Clock()) }
 
 // UpkeepRow reads one row on the connections of [DB.Upkeep], without the cost of a transaction.
-func (db *DB) UpkeepRow(ctx context.Context, sql string) pgx.Row { return db.upkeep.QueryRow(ctx, sql) }
+func (db *DB) UpkeepRow(ctx context.Context, sql string, scan func(pgx.Row) error) error {
+	conn, err := db.upkeep.acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Release()
+	return scan(conn.QueryRow(ctx, sql))
+}
 
 // roundTrip bounds a wait for the database, be it for a connection, a lock or a server that hangs.
 func (db *DB) roundTrip(ctx context.Context) (context.Context, context.CancelFunc) {

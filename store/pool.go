@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -16,24 +17,71 @@ const connectTimeout = 3 * time.Second
 // out of date. So primaryOnly overrides the URL's target_session_attrs.
 const primaryOnly, anyServer = true, false
 
-func newPool(ctx context.Context, url string, size int, needsPrimary bool) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		return nil, errors.New("database.url is not a PostgreSQL URL")
+// server is what database.url leads to.
+type server struct {
+	config *pgxpool.Config
+	// pooled says that a pooler such as PgBouncer stands before PostgreSQL.
+	pooled bool
+}
+
+func findServer(ctx context.Context, url string, needsPrimary bool) (s server, err error) {
+	if s.config, err = pgxpool.ParseConfig(url); err != nil {
+		return s, errors.New("database.url is not a PostgreSQL URL")
 	}
-	config.MaxConns, config.AfterConnect = int32(size), encodeIDsDirectly
-	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
+	s.config.AfterConnect = prepareSession
+	s.config.ConnConfig.ConnectTimeout = cmp.Or(s.config.ConnConfig.ConnectTimeout, connectTimeout)
 	if needsPrimary {
-		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+		s.config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
-	params := config.ConnConfig.RuntimeParams
-	params["timezone"] = "UTC"
-	// Each statement must see what committed while it waited for a lock.
-	params["default_transaction_isolation"] = "read committed"
-	// A node that hangs in a transaction must not hold its locks for ever.
-	params["idle_in_transaction_session_timeout"] = "60s"
-	params["jit"] = "off"
-	return pgxpool.NewWithConfig(ctx, config)
+	s.pooled, err = detectPooler(ctx, &s.config.ConnConfig.Config)
+	return s, err
+}
+
+// prepareSession uses SET, since a pooler refuses these as startup parameters.
+func prepareSession(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, conn.Config().ConnectTimeout)
+	defer cancel()
+	_, err := conn.Exec(ctx, `
+		SET timezone = 'UTC';
+		SET jit = off;
+		-- Each statement must see what committed while it waited for a lock.
+		SET default_transaction_isolation = 'read committed';
+		-- A node that hangs in a transaction must not hold its locks for ever.
+		SET idle_in_transaction_session_timeout = '60s'`)
+	return cmp.Or(err, encodeIDsDirectly(ctx, conn))
+}
+
+// pool is some connections to a [server].
+type pool struct {
+	*pgxpool.Pool
+	pooled bool
+}
+
+func (s server) newPool(ctx context.Context, size int) (p pool, err error) {
+	config := s.config.Copy()
+	config.MaxConns = int32(size)
+	if p.pooled = s.pooled; p.pooled {
+		// An idle connection takes one of the pooler's few from the other processes.
+		config.MinConns, config.MaxConnIdleTime, config.HealthCheckPeriod = 1, 2*time.Second, time.Second
+	}
+	p.Pool, err = pgxpool.NewWithConfig(ctx, config)
+	return p, err
+}
+
+// acquire waits for a connection. A pooler that has none left lets a new one hang, and pgx would
+// wait for that one although others have become free. So there the wait starts over now and then.
+func (p pool) acquire(ctx context.Context) (*pgxpool.Conn, error) {
+	if !p.pooled {
+		return p.Acquire(ctx)
+	}
+	for patience := 20 * time.Millisecond; ; patience = min(2*patience, time.Second) {
+		attempt, cancel := context.WithTimeout(ctx, patience)
+		conn, err := p.Acquire(attempt)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return conn, err
+		}
+	}
 }
 
 // Reconnect drops every connection, so that the next ones look for the primary again.

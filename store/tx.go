@@ -30,7 +30,7 @@ type Tx struct {
 	Keys     *keyring.Keyring
 
 	db    *DB
-	pool  *pgxpool.Pool
+	pool  pool
 	conn  *pgxpool.Conn
 	batch *pgx.Batch
 	begun bool
@@ -49,7 +49,7 @@ func (db *DB) Upkeep(ctx context.Context, work func(*Tx) error) error {
 	return db.transact(ctx, db.upkeep, Origin{}, work)
 }
 
-func (db *DB) transact(ctx context.Context, pool *pgxpool.Pool, origin Origin, work func(*Tx) error) error {
+func (db *DB) transact(ctx context.Context, pool pool, origin Origin, work func(*Tx) error) error {
 	if origin.CorrelationID == "" {
 		origin.CorrelationID = schemas.NewID().String()
 	}
@@ -141,13 +141,16 @@ func (tx *Tx) Flush(ctx context.Context) (err error) {
 	tx.batch = nil
 	ctx, cancel := tx.db.roundTrip(ctx)
 	defer cancel()
-	if !tx.begun {
-		return classify(tx.pool.SendBatch(ctx, batch).Close())
-	}
-	if tx.conn == nil {
-		if tx.conn, err = tx.pool.Acquire(ctx); err != nil {
+	conn := tx.conn
+	if conn == nil {
+		if conn, err = tx.pool.acquire(ctx); err != nil {
 			return classify(err)
 		}
+		if tx.begun {
+			tx.conn = conn
+		} else {
+			defer conn.Release()
+		}
 	}
-	return classify(tx.conn.SendBatch(ctx, batch).Close())
+	return classify(conn.SendBatch(ctx, batch).Close())
 }

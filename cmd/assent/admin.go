@@ -27,7 +27,7 @@ func migrateCommand() *cobra.Command {
 			if s.Database.URL == "" {
 				return errors.New("database.url is not set")
 			}
-			return store.Migrate(cmd.Context(), s.Database.URL)
+			return store.Migrate(cmd.Context(), s.Database.URL, newLog(s))
 		}),
 	}
 }

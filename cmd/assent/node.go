@@ -114,7 +114,7 @@ func (n *node) work(ctx context.Context) error {
 
 // monitored runs a node's main task with the listener of ops.listen beside it, if that is set. The
 // listener outlives ctx, so that a node can be watched while it stops.
-func (n *node) monitored(ctx context.Context, task func(context.Context) error) error {
+func (n *node) monitored(ctx context.Context, task func(context.Context) error, needs ...monitor.Need) error {
 	address := n.store.Settings.Ops.Listen
 	if address == "" {
 		return task(ctx)
@@ -124,7 +124,7 @@ func (n *node) monitored(ctx context.Context, task func(context.Context) error) 
 		return fmt.Errorf("ops.listen: %w", err)
 	}
 	srv := &http.Server{
-		Handler:     monitor.Handler(n.store, n.redis, ctx.Done()),
+		Handler:     monitor.Handler(n.store, n.redis, ctx.Done(), needs...),
 		ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(n.store.Log.Handler(), slog.LevelWarn),
 	}

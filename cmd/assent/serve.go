@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/assent/internal/settings"
+	"example.com/assent/server/monitor"
 )
 
 func serveCommand() *cobra.Command {
@@ -31,7 +32,9 @@ func workCommand() *cobra.Command {
 		Use:   "work",
 		Short: "Run a worker node on database.url and redis.url",
 		Args:  cobra.NoArgs,
-		RunE:  withNode(func(cmd *cobra.Command, n *node, _ []string) error { return n.monitored(cmd.Context(), n.work) }),
+		RunE: withNode(func(cmd *cobra.Command, n *node, _ []string) error {
+			return n.monitored(cmd.Context(), n.work, monitor.Redis(n.redis))
+		}),
 	}
 }
 

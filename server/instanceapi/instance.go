@@ -14,9 +14,12 @@ func getHealth(_ context.Context, r *api.Request) (schemas.Health, error) {
 }
 
 // getReadiness is reached only if the chain could read the database.
-func getReadiness(_ context.Context, r *api.Request) (schemas.Readiness, error) {
+func getReadiness(ctx context.Context, r *api.Request) (schemas.Readiness, error) {
 	if r.Draining() {
 		return schemas.Readiness{}, schemas.NewProblem(schemas.CodeUnavailable, "this node is shutting down")
+	}
+	if err := r.Store.DB.CheckWritable(ctx); err != nil {
+		return schemas.Readiness{}, err
 	}
 	return schemas.Readiness{Status: "ok", PolicyDigest: r.Dir.Rules.Digest()}, r.AuthorizeAtInstance()
 }

@@ -4,6 +4,7 @@ package monitor
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"time"
@@ -22,8 +23,9 @@ import (
 // probeTimeout is how long a probe or a scrape waits for PostgreSQL, and for Redis.
 const probeTimeout = 2 * time.Second
 
-// Handler serves /healthz, /readyz and /metrics. The node is not ready once stopping is closed.
-func Handler(st *backend.Store, rdb *redis.Client, stopping <-chan struct{}) http.Handler {
+// Handler serves /healthz, /readyz and /metrics. The node is not ready once stopping is closed, nor
+// while one of its further needs is not met.
+func Handler(st *backend.Store, rdb *redis.Client, stopping <-chan struct{}, needs ...Need) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(state{st, rdb}, prometheus.NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "assent_database_connections", Help: "Connections to PostgreSQL in this node's pools."},
@@ -38,20 +40,48 @@ func Handler(st *backend.Store, rdb *redis.Client, stopping <-chan struct{}) htt
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
 		defer cancel()
-		view, err := st.Directory.View(ctx)
+		digest, err := ready(ctx, st, needs)
 		select {
 		case <-stopping:
 			http.Error(w, "stopping", http.StatusServiceUnavailable)
 		default:
 			if err != nil {
-				http.Error(w, "the database or the rules in it cannot be read", http.StatusServiceUnavailable)
+				http.Error(w, err.Error(), http.StatusServiceUnavailable)
 				return
 			}
 			w.Header().Set("Content-Type", "application/json")
-			_ = json.MarshalWrite(w, schemas.Readiness{Status: "ok", PolicyDigest: view.Rules.Digest()}) // it fails if the prober has gone
+			_ = json.MarshalWrite(w, schemas.Readiness{Status: "ok", PolicyDigest: digest}) // it fails if the prober has gone
 		}
 	})
 	return mux
+}
+
+// Need says, in words that anyone may read, why a node cannot work.
+type Need func(context.Context) error
+
+// Redis needs one that takes writes. A full or read-only one still answers PING.
+func Redis(rdb *redis.Client) Need {
+	return func(ctx context.Context) error {
+		if rdb.Set(ctx, "assent:probe", 1, time.Minute).Err() != nil {
+			return errors.New("there is no Redis that takes writes")
+		}
+		return nil
+	}
+}
+
+// ready returns the digest of the rules in force, or why the node is not ready.
+func ready(ctx context.Context, st *backend.Store, needs []Need) (string, error) {
+	view, err := st.Directory.View(ctx)
+	if err != nil {
+		return "", errors.New("the database or the rules in it cannot be read")
+	}
+	if st.DB.CheckWritable(ctx) != nil {
+		return "", errors.New("the database takes no writes")
+	}
+	for _, need := range needs {
+		err = errors.Join(err, need(ctx))
+	}
+	return view.Rules.Digest(), err
 }
 
 var (
@@ -86,7 +116,7 @@ func (s state) Collect(metrics chan<- prometheus.Metric) {
 		}
 		gauge(up, works, service)
 	}
-	probe("redis", func(ctx context.Context) error { return s.redis.Ping(ctx).Err() })
+	probe("redis", Redis(s.redis))
 	probe("postgresql", func(ctx context.Context) error {
 		view, err := s.store.Directory.View(ctx)
 		if err != nil {
@@ -106,6 +136,6 @@ func (s state) Collect(metrics chan<- prometheus.Metric) {
 			gauge(depth, float64(backlog.Depth), backlog.Queue)
 			gauge(age, waited.Seconds(), backlog.Queue)
 		}
-		return err
+		return errors.Join(err, s.store.DB.CheckWritable(ctx))
 	})
 }

@@ -122,7 +122,7 @@ func (d *Directory) refresh(ctx context.Context) error {
 	var head head
 	quick, cancel := context.WithTimeout(ctx, headTimeout)
 	defer cancel()
-	if err := head.scan(d.db.UpkeepRow(quick, selectHead)); err != nil {
+	if err := d.db.UpkeepRow(quick, selectHead, head.scan); err != nil {
 		return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 	}
 	if head.readOnly {

@@ -23,9 +23,9 @@ var _ = Describe("The listener for operators", func() {
 		redis    *link
 		stopping chan struct{}
 	)
-	get := func(path string) (int, string) {
+	get := func(path string, needs ...monitor.Need) (int, string) {
 		answer := httptest.NewRecorder()
-		monitor.Handler(site.Store, site.Redis, stopping).ServeHTTP(answer, httptest.NewRequestWithContext(ctx, http.MethodGet, path, nil))
+		monitor.Handler(site.Store, site.Redis, stopping, needs...).ServeHTTP(answer, httptest.NewRequestWithContext(ctx, http.MethodGet, path, nil))
 		return answer.Code, string(Must(io.ReadAll(answer.Body)))
 	}
 	BeforeEach(func() {
@@ -62,6 +62,43 @@ var _ = Describe("The listener for operators", func() {
 			Expect(metrics).To(ContainSubstring(line + "\n"))
 		}
 		Expect(metrics).NotTo(MatchRegexp(`canary|alex|[0-9a-f]{8}-[0-9a-f]{4}-`))
+	})
+
+	DescribeTable("counts a Redis that takes no writes as down, and a worker as not ready", func(fault, mend []any) {
+		Expect(site.Redis.Do(ctx, fault...).Err()).To(Succeed())
+		_, metrics := get("/metrics")
+		node, _ := get("/readyz")
+		worker, _ := get("/readyz", monitor.Redis(site.Redis))
+		Expect(site.Redis.Do(ctx, mend...).Err()).To(Succeed())
+		Expect(metrics).To(ContainSubstring(`assent_up{service="redis"} 0`))
+		Expect([]int{node, worker}).To(Equal([]int{http.StatusOK, http.StatusServiceUnavailable}))
+		worker, _ = get("/readyz", monitor.Redis(site.Redis))
+		Expect(worker).To(Equal(http.StatusOK))
+	},
+		Entry("when it is full", []any{"CONFIG", "SET", "maxmemory", 1}, []any{"CONFIG", "SET", "maxmemory", 0}),
+		Entry("when it lacks its replicas", []any{"CONFIG", "SET", "min-replicas-to-write", 1}, []any{"CONFIG", "SET", "min-replicas-to-write", 0}),
+	)
+
+	It("is not ready while the database cannot grow, which it tries once in five seconds", func() {
+		ready := func() (statuses [2]int) {
+			statuses[0], _ = get("/readyz")
+			statuses[1] = site.With("").Do("GET", "/readyz", nil).Status
+			site.Clock.Advance(5 * time.Second)
+			return statuses
+		}
+		for range 3 {
+			Expect(ready()).To(HaveEach(http.StatusOK))
+		}
+		Expect(site.Texts(`SELECT (pg_relation_size('write_probes') / 8192)::text`)).To(Equal([]string{"3"}))
+
+		site.Exec(`
+			CREATE FUNCTION disk_full() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+			CREATE TRIGGER disk_full BEFORE INSERT ON write_probes EXECUTE FUNCTION disk_full()`)
+		_, metrics := get("/metrics")
+		Expect(metrics).To(ContainSubstring(`assent_up{service="postgresql"} 0`))
+		Expect(ready()).To(HaveEach(http.StatusServiceUnavailable))
+		site.Exec(`DROP TRIGGER disk_full ON write_probes`)
+		Expect(ready()).To(HaveEach(http.StatusOK))
 	})
 
 	It("is ready without Redis, but not while it stops or without its database", func() {

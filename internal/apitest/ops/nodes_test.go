@@ -1,6 +1,7 @@
 package ops_test
 
 import (
+	"log/slog"
 	"net/http"
 	"runtime"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
 
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/internal/settings"
@@ -51,11 +53,24 @@ var _ = Describe("Starting", func() {
 					keys[i], _, err = signing.CurrentKey(u.Tx, u.Dir)
 					return err
 				})).To(Succeed())
-			}, func() { Expect(store.Migrate(ctx, config.Database.URL)).To(Succeed()) })
+			}, func() { Expect(store.Migrate(ctx, config.Database.URL, slog.Default())).To(Succeed()) })
 		}
 		Together(starts...)
 		Expect(keys[:]).To(HaveEach(keys[0]))
 	})
+
+	DescribeTable("says who holds the lock that it waits for, and goes on once that is free", func(lock string) {
+		site := New()
+		holder := Must(site.DB.Begin(ctx))
+		Must(holder.Exec(ctx, lock))
+		Together(func() { Expect(store.Migrate(ctx, site.Store.Settings.Database.URL, site.Store.Log)).To(Succeed()) }, func() {
+			defer holder.Rollback(ctx)
+			Eventually(site.Log).Should(gbytes.Say(`the migration waits for a lock.*pid %d `, holder.Conn().PgConn().PID()))
+		})
+	},
+		Entry("of another migration", `SELECT pg_advisory_xact_lock(hashtextextended('assent.migrate', 0))`),
+		Entry("of a table", `LOCK goose_db_version`),
+	)
 
 	It("refuses the schema of a later release", func() {
 		site := New()
