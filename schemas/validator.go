@@ -119,6 +119,11 @@ func explain(all []FieldError, failure *jsonschema.ValidationError, base string)
 	return all
 }
 
+// patternsInWords has the document's patterns for what people type themselves.
+var patternsInWords = map[string]string{
+	`^[A-Za-z0-9][A-Za-z0-9._-]*$`: "must start with a letter or a digit, and may have only A to Z, digits, dots, hyphens and underscores",
+}
+
 // describe words a broken rule from the schema alone. The library's own messages quote the value.
 func describe(broken jsonschema.ErrorKind) fault {
 	switch broken := broken.(type) {
@@ -127,7 +132,7 @@ func describe(broken jsonschema.ErrorKind) fault {
 	case *kind.Enum:
 		return fault{FindingInvalid, fmt.Sprintf("must be one of %v", broken.Want)}
 	case *kind.Pattern:
-		return fault{FindingInvalidFormat, "must match " + broken.Want}
+		return fault{FindingInvalidFormat, cmp.Or(patternsInWords[broken.Want], "must match "+broken.Want)}
 	case *kind.MinLength:
 		return fault{FindingInvalid, fmt.Sprintf("must have at least %d characters", broken.Want)}
 	case *kind.MaxLength:

@@ -1,5 +1,5 @@
 // Command assent-bench measures a build of assent beside OPA and SpiceDB, and then times each of its
-// timeOperations and commands. docs/performance.md describes the method. It reads /proc, and so needs Linux.
+// operations and commands. docs/performance.md describes the method. It reads /proc, and so needs Linux.
 package main
 
 import (

@@ -16,7 +16,7 @@ import (
 )
 
 // recording is what a node sent to PostgreSQL for its clicks, byte for byte. So the
-// replayClicks has the same statements, values and round trips, and the benchmark holds no copy of the SQL.
+// replay has the same statements, values and round trips, and the benchmark holds no copy of the SQL.
 type recording struct {
 	mu         sync.Mutex
 	statements map[string]string // by name

@@ -12,16 +12,6 @@ import (
 
 var largePages = client.Query("limit", "1000")
 
-func collect[T any](list iter.Seq2[T, error]) (items []T, err error) {
-	for item, err := range list {
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	return items, nil
-}
-
 // find returns the ID of the principal with that handle or ID, or the zero ID.
 type find func(ctx context.Context, handle string) (schemas.ID, error)
 
@@ -75,7 +65,7 @@ func (s *Session) channel(ctx context.Context, name string) (schemas.ID, error) 
 	if id, err := schemas.ParseID(name); err == nil {
 		return id, nil
 	}
-	spaces, err := collect(client.All(ctx, s.api.ListSpaces, largePages))
+	spaces, err := client.Collect(ctx, s.api.ListSpaces)
 	if err != nil {
 		return schemas.ID{}, err
 	}

@@ -13,7 +13,7 @@ import (
 
 // ListPeople prints everyone.
 func (s *Session) ListPeople(ctx context.Context) error {
-	people, err := collect(client.All(ctx, s.api.ListUsers, largePages))
+	people, err := client.Collect(ctx, s.api.ListUsers)
 	if err != nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func (s *Session) tokensOf(ctx context.Context, holder string) ([]schemas.Token,
 	if err != nil {
 		return nil, err
 	}
-	return collect(client.AllIn(ctx, s.api.ListTokens, id, largePages))
+	return client.CollectIn(ctx, s.api.ListTokens, id)
 }
 
 // ListTokens prints the tokens of a principal, or the caller's if holder is empty.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -87,7 +88,9 @@ func (f *File) Plan(state *State, opts Options) (*Plan, error) {
 		plan: Plan{file: f.faults.File}, faults: FaultsError{f.faults.File, slices.Clone(f.faults.List)},
 		things: map[schemas.ID]*thing{}, subjects: map[string]*thing{}, places: map[string][]*thing{},
 	}
-	p.learnState()
+	for _, id := range schemas.SortIDs(slices.Collect(maps.Keys(p.names.of))) {
+		p.learn(id, p.names.kind[id], p.names.of[id])
+	}
 	p.planPeople()
 	p.planApps()
 	p.planAgents()
@@ -103,28 +106,6 @@ func (f *File) Plan(state *State, opts Options) (*Plan, error) {
 	}
 	slices.SortStableFunc(p.plan.Steps, func(a, b Step) int { return slices.Index(order, a.Operation) - slices.Index(order, b.Operation) })
 	return &p.plan, nil
-}
-
-func (p *planner) learnState() {
-	for _, user := range p.state.users {
-		p.learn(user.ID, "user", user.Handle)
-	}
-	for _, agent := range p.state.agents {
-		p.learn(agent.ID, "agent", agent.Handle)
-	}
-	for _, app := range p.state.apps {
-		p.learn(app.ID, "app", app.Handle)
-	}
-	for _, group := range p.state.groups {
-		p.learn(group.ID, "group", p.names.of[group.ID])
-	}
-	p.learn(schemas.ID{}, "instance", instance)
-	for _, space := range p.state.spaces {
-		p.learn(space.ID, "space", p.names.of[space.ID])
-		for _, channel := range p.state.channels[space.ID] {
-			p.learn(channel.ID, "channel", p.names.of[channel.ID])
-		}
-	}
 }
 
 func (p *planner) learn(id schemas.ID, kind, name string) *thing {

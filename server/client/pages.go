@@ -41,3 +41,21 @@ func AllIn[T any](
 ) iter.Seq2[T, error] {
 	return All(ctx, func(ctx context.Context, opts ...Option) (schemas.Page[T], error) { return list(ctx, id, opts...) }, opts...)
 }
+
+// Collect returns all of a list, which it fetches in the largest pages.
+func Collect[T any](ctx context.Context, list func(context.Context, ...Option) (schemas.Page[T], error), opts ...Option) (items []T, err error) {
+	for item, err := range All(ctx, list, append([]Option{Query("limit", "1000")}, opts...)...) {
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+// CollectIn is [Collect] for a list that belongs to the object with this ID.
+func CollectIn[T any](
+	ctx context.Context, list func(context.Context, schemas.ID, ...Option) (schemas.Page[T], error), id schemas.ID, opts ...Option,
+) ([]T, error) {
+	return Collect(ctx, func(ctx context.Context, opts ...Option) (schemas.Page[T], error) { return list(ctx, id, opts...) }, opts...)
+}

@@ -19,19 +19,19 @@ func loadAccess(v *pageView) (_ any, err error) {
 	if p.place, err = loadPlace(v, v.id()); err != nil {
 		return nil, err
 	}
-	if p.Access, err = v.client.ListChannelAccess(v.ctx, v.id(), client.Query("cursor", v.Param("cursor"))); err != nil {
+	if p.Access, err = v.client.ListChannelAccess(v.r.Context(), v.id(), client.Query("cursor", v.Param("cursor"))); err != nil {
 		return nil, err
 	}
 	for _, target := range []client.Option{
 		client.Query("target_id", p.Channel.ID.String()), client.Query("target_id", p.Space.ID.String()), client.Query("on_instance", "true"),
 	} {
-		grants, err := collect(client.All(v.ctx, v.client.ListGrants, wholePages, target))
+		grants, err := client.Collect(v.r.Context(), v.client.ListGrants, target)
 		if err != nil {
 			return nil, err
 		}
 		p.Grants = append(p.Grants, grants...)
 	}
-	grantees, err := collect(client.All(v.ctx, v.client.SearchDirectory, wholePages, client.Query("granted_at", v.id().String())))
+	grantees, err := client.Collect(v.r.Context(), v.client.SearchDirectory, client.Query("granted_at", v.id().String()))
 	for _, grantee := range grantees {
 		v.names[grantee.ID] = entry{grantee}
 	}
@@ -44,6 +44,14 @@ type proposal struct {
 	schemas.GrantPreview
 	// Fields are the form that was previewed, so that exactly that is granted.
 	Fields url.Values
+}
+
+// Denial says why the grant would be refused, if it would.
+func (p proposal) Denial() denial {
+	if p.DenialReason == "" {
+		return denial{}
+	}
+	return denial{because(p.DenialReason), whyLink("", "grant.create", string(p.Grant.Target.Kind), p.Grant.Target.ID)}
 }
 
 func grantInForm(v *pageView) (in schemas.GrantCreate, err error) {
@@ -71,7 +79,7 @@ func previewGrant(v *pageView) error {
 	if err != nil {
 		return err
 	}
-	preview, err := v.client.PreviewGrant(v.ctx, in)
+	preview, err := v.client.PreviewGrant(v.r.Context(), in)
 	if err != nil {
 		return err
 	}
@@ -85,14 +93,14 @@ func previewGrant(v *pageView) error {
 func grant(v *pageView) error {
 	in, err := grantInForm(v)
 	if err == nil {
-		_, err = v.client.CreateGrant(v.ctx, in, once(v))
+		_, err = v.client.CreateGrant(v.r.Context(), in, once(v))
 	}
 	return err
 }
 
 // revoke ends the grant whose ID is the form's key. That may be the one which opened this page to the viewer.
 func revoke(v *pageView) error {
-	if _, err := v.client.RevokeGrant(v.ctx, idOf(v.field("form")), schemas.ReasonBody{Reason: v.field("reason")}); err != nil {
+	if _, err := v.client.RevokeGrant(v.r.Context(), idOf(v.field("form")), schemas.ReasonBody{Reason: v.field("reason")}); err != nil {
 		return err
 	}
 	denied, err := v.ask(question{"access.explain", "channel", v.id()})

@@ -22,7 +22,7 @@ func createAgent(v *pageView) error {
 	if holder.ID.IsZero() {
 		in.BillingMode = schemas.BillingOrganization
 	}
-	agent, err := v.client.CreateAgent(v.ctx, in, once(v))
+	agent, err := v.client.CreateAgent(v.r.Context(), in, once(v))
 	v.next = home + "agents/" + agent.ID.String()
 	return err
 }
@@ -34,7 +34,7 @@ type agentPage struct {
 
 func loadAgent(v *pageView) (_ any, err error) {
 	var p agentPage
-	if p.Agent, err = v.client.GetAgent(v.ctx, v.id()); err != nil {
+	if p.Agent, err = v.client.GetAgent(v.r.Context(), v.id()); err != nil {
 		return nil, err
 	}
 	p.Tokens, err = tokensOf(v, v.id())
@@ -43,7 +43,7 @@ func loadAgent(v *pageView) (_ any, err error) {
 
 // tokensOf returns the tokens that still work, without those of runs, which end by themselves.
 func tokensOf(v *pageView, holder schemas.ID) ([]schemas.Token, error) {
-	tokens, err := collect(client.AllIn(v.ctx, v.client.ListTokens, holder, wholePages))
+	tokens, err := client.CollectIn(v.r.Context(), v.client.ListTokens, holder)
 	if err != nil {
 		return nil, err
 	}
@@ -62,14 +62,14 @@ func createAgentToken(v *pageView) error {
 	if err != nil {
 		return err
 	}
-	token, err := v.client.CreateToken(v.ctx, v.id(), schemas.TokenCreate{Name: v.field("name"), ExpiresAt: expiry}, once(v))
+	token, err := v.client.CreateToken(v.r.Context(), v.id(), schemas.TokenCreate{Name: v.field("name"), ExpiresAt: expiry}, once(v))
 	if err == nil {
 		reveal(v, "agent token", token.Name, token.Token)
 	}
 	return err
 }
 
-func revokeToken(v *pageView) error { return v.client.RevokeToken(v.ctx, idOf(v.field("id"))) }
+func revokeToken(v *pageView) error { return v.client.RevokeToken(v.r.Context(), idOf(v.field("id"))) }
 
 type connectPage struct {
 	Tokens     []schemas.Token
@@ -81,7 +81,7 @@ func loadConnect(v *pageView) (_ any, err error) {
 	if p.Tokens, err = tokensOf(v, v.Me.ID); err != nil {
 		return nil, err
 	}
-	if p.Remembered, err = v.client.ListRememberedApprovals(v.ctx, given(v, "cursor")...); err != nil {
+	if p.Remembered, err = v.client.ListRememberedApprovals(v.r.Context(), given(v, "cursor")...); err != nil {
 		return nil, err
 	}
 	var named []schemas.ID
@@ -111,11 +111,13 @@ func connect(v *pageView) error {
 	if err != nil {
 		return err
 	}
-	token, err := v.client.CreateCallToken(v.ctx, schemas.CallTokenCreate{Name: v.field("name"), AgentID: agent.ID, ChannelID: channel.ID, ExpiresAt: expiry}, once(v))
+	token, err := v.client.CreateCallToken(v.r.Context(), schemas.CallTokenCreate{Name: v.field("name"), AgentID: agent.ID, ChannelID: channel.ID, ExpiresAt: expiry}, once(v))
 	if err == nil {
 		reveal(v, "call token", token.Name, token.Token)
 	}
 	return err
 }
 
-func forget(v *pageView) error { return v.client.RevokeRememberedApproval(v.ctx, idOf(v.field("id"))) }
+func forget(v *pageView) error {
+	return v.client.RevokeRememberedApproval(v.r.Context(), idOf(v.field("id")))
+}

@@ -29,7 +29,7 @@ func waiting[T any](v *pageView, name string, list func(context.Context, ...clie
 	if v.Param(name) == listEnd {
 		return nil, listEnd, nil
 	}
-	page, err := list(v.ctx, append(filter, client.Query("limit", "10"), client.Query("cursor", v.Param(name)))...)
+	page, err := list(v.r.Context(), append(filter, client.Query("limit", "10"), client.Query("cursor", v.Param(name)))...)
 	return page.Items, cmp.Or(page.NextCursor, listEnd), err
 }
 

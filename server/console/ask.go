@@ -36,7 +36,7 @@ func (v *pageView) ask(questions ...question) (verdicts, error) {
 			}
 			request.Evaluations = append(request.Evaluations, item)
 		}
-		answer, err := v.client.EvaluateBatch(v.ctx, request)
+		answer, err := v.client.EvaluateBatch(v.r.Context(), request)
 		if err != nil {
 			return nil, err
 		}

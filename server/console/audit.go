@@ -41,7 +41,7 @@ func loadAudit(v *pageView) (any, error) {
 	if err != nil {
 		return p, nil //nolint:nilerr // the form shows it
 	}
-	entries, err := v.client.ListAudit(v.ctx, filters...)
+	entries, err := v.client.ListAudit(v.r.Context(), filters...)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +174,7 @@ func canBeExplained(entry schemas.AuditEntry) bool {
 }
 
 func verifyAudit(v *pageView) error {
-	verification, err := v.client.VerifyAudit(v.ctx)
+	verification, err := v.client.VerifyAudit(v.r.Context())
 	if err == nil {
 		v.Result = verification
 	}

@@ -71,11 +71,11 @@ func (c *toolCall) Revision() (string, error) {
 // answerCall answers the call whose ID is in the field named form.
 func answerCall(v *pageView) error {
 	id, choice := idOf(v.field("form")), schemas.CallChoice(v.field("choice"))
-	_, err := v.client.AnswerCall(v.ctx, id, schemas.CallAnswerCreate{Choice: choice, Digest: v.field("digest"), Comment: v.field("comment")})
+	_, err := v.client.AnswerCall(v.r.Context(), id, schemas.CallAnswerCreate{Choice: choice, Digest: v.field("digest"), Comment: v.field("comment")})
 	if !schemas.IsProblem(err, schemas.CodeInvalidStateTransition) {
 		return err
 	}
-	if call, err := v.client.GetCall(v.ctx, id); err == nil && hasGiven(v, call, choice) {
+	if call, err := v.client.GetCall(v.r.Context(), id); err == nil && hasGiven(v, call, choice) {
 		return nil // the second half of a double click
 	}
 	return tooLate()

@@ -20,7 +20,7 @@ func click(v *pageView) error {
 	if err != nil {
 		return schemas.Invalid("/values", schemas.FindingInvalid, "must have names in UTF-8")
 	}
-	_, err = v.client.CreateInteraction(v.ctx, idOf(v.field("form")), schemas.InteractionCreate{
+	_, err = v.client.CreateInteraction(v.r.Context(), idOf(v.field("form")), schemas.InteractionCreate{
 		ClientInteractionID: idOf(v.field("client_id")), SeenMessageVersion: &seen, Values: values,
 	})
 	switch {

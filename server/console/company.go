@@ -55,13 +55,9 @@ func (v *pageView) CompanyLink(next string, stepUp bool) string {
 
 func oauthConfig(v *pageView) (*oauth2.Config, error) {
 	config := v.settings.Auth.OIDC
-	provider, err := v.issuer.Provider(v.ctx, config.Issuer)
+	provider, err := v.issuer.Provider(v.r.Context(), config.Issuer)
 	if err != nil {
 		return nil, err
-	}
-	origin := &url.URL{Scheme: "http", Host: v.r.Host}
-	if v.isHTTPS() {
-		origin.Scheme = "https"
 	}
 	endpoint := provider.Endpoint()
 	if config.ClientSecret == "" {
@@ -69,29 +65,28 @@ func oauthConfig(v *pageView) (*oauth2.Config, error) {
 	}
 	return &oauth2.Config{
 		ClientID: config.Audience, ClientSecret: config.ClientSecret, Endpoint: endpoint,
-		RedirectURL: cmp.Or(v.settings.PublicURL, origin.String()) + callbackPath,
+		RedirectURL: v.baseURL() + callbackPath,
 		// Entra ID names oid only with the scope profile.
 		Scopes: []string{oidc.ScopeOpenID, "profile", "email"},
 	}, nil
 }
 
-func (c *console) leaveForIssuer(w http.ResponseWriter, r *http.Request) {
-	v := c.newPageView(w, r)
+func leaveForIssuer(v *pageView) error {
 	flow := url.Values{
 		"state": {rand.Text()}, "nonce": {rand.Text()}, "verifier": {oauth2.GenerateVerifier()},
 		"next": {v.destination(home)}, "step_up": {v.Param("step_up")},
 	}
 	config, err := oauthConfig(v)
 	if err != nil {
-		failAtIssuer(v, flow, issuerUnreachable, err)
-		return
+		return failAtIssuer(v, flow, issuerUnreachable, err)
 	}
 	options := []oauth2.AuthCodeOption{oidc.Nonce(flow.Get("nonce")), oauth2.S256ChallengeOption(flow.Get("verifier"))}
 	if flow.Get("step_up") != "" {
 		options = append(options, oauth2.SetAuthURLParam("max_age", "0"))
 	}
-	http.SetCookie(w, v.newCookie(flowCookie, flow.Encode()))
+	http.SetCookie(v.w, v.newCookie(flowCookie, flow.Encode()))
 	v.redirect(config.AuthCodeURL(flow.Get("state"), options...))
+	return nil
 }
 
 // rateLimiter is an API that also counts requests which do not reach it.
@@ -99,48 +94,44 @@ type rateLimiter interface {
 	CountPublic(http.ResponseWriter, *http.Request) (wait time.Duration)
 }
 
-func (c *console) returnFromIssuer(w http.ResponseWriter, r *http.Request) {
-	v := c.newPageView(w, r)
+func returnFromIssuer(v *pageView) error {
 	flow := v.cookieValues(flowCookie)
 	if state := flow.Get("state"); state == "" || state != v.Param("state") {
-		failAtIssuer(v, flow, flowNotOurs, errors.New("the browser has no cookie with this state: is it at public_url, and was this its latest attempt?"))
-		return
+		return failAtIssuer(v, flow, flowNotOurs, errors.New("the browser has no cookie with this state: is it at public_url, and was this its latest attempt?"))
 	}
 	// Anyone can make up a flow, and would use up the issuer's limit for this client.
-	if limiter, ok := c.api.(rateLimiter); ok {
-		if delay := limiter.CountPublic(w, r); delay > 0 {
-			offerAnotherTry(v, flow, tooMany(int(math.Ceil(delay.Seconds()))))
-			return
+	if limiter, ok := v.api.(rateLimiter); ok {
+		if delay := limiter.CountPublic(v.w, v.r); delay > 0 {
+			return offerAnotherTry(v, flow, tooMany(int(math.Ceil(delay.Seconds()))))
 		}
 	}
-	http.SetCookie(w, v.newCookie(flowCookie, ""))
+	http.SetCookie(v.w, v.newCookie(flowCookie, ""))
 	idToken, err := redeem(v, flow)
 	if err != nil {
-		failAtIssuer(v, flow, issuerRefused, err)
-		return
+		return failAtIssuer(v, flow, issuerRefused, err)
 	}
-	session, err := v.client.As("").Exchange(v.ctx, schemas.ExchangeRequest{IDToken: idToken}, v.readHeader())
+	session, err := v.client.As("").Exchange(v.r.Context(), schemas.ExchangeRequest{IDToken: idToken})
 	if err == nil {
 		err = v.become(session.SessionToken)
 	}
 	if err != nil {
-		failAtIssuer(v, flow, *problemOf(v.refusal(err, noAccount)), fmt.Errorf("the API refused, with correlation_id %s: %w", problemOf(err).CorrelationID, err))
-		return
+		return failAtIssuer(v, flow, *problemOf(refusal(err, noAccount)), fmt.Errorf("the API refused, with correlation_id %s: %w", problemOf(err).CorrelationID, err))
 	}
-	http.SetCookie(w, v.newCookie(companyCookie, "1"))
+	http.SetCookie(v.w, v.newCookie(companyCookie, "1"))
 	v.redirect(within(flow.Get("next"), home))
+	return nil
 }
 
 // redeem trades the issuer's answer for an ID token that belongs to this flow. The API verifies the rest of it.
 func redeem(v *pageView, flow url.Values) (string, error) {
-	if refusal := v.Param("error"); refusal != "" {
-		return "", fmt.Errorf("the issuer answered %.100q: %.300q", refusal, v.Param("error_description"))
+	if code := v.Param("error"); code != "" {
+		return "", fmt.Errorf("the issuer answered %.100q: %.300q", code, v.Param("error_description"))
 	}
 	config, err := oauthConfig(v)
 	if err != nil {
 		return "", err
 	}
-	tokens, err := config.Exchange(issuer.Context(v.ctx), v.Param("code"), oauth2.VerifierOption(flow.Get("verifier")))
+	tokens, err := config.Exchange(issuer.Context(v.r.Context()), v.Param("code"), oauth2.VerifierOption(flow.Get("verifier")))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its own text can be a whole body
 		return "", fmt.Errorf("the token endpoint answered %d %.100q; invalid_client means auth.oidc.audience or auth.oidc.client_secret",
 			refusal.Response.StatusCode, refusal.ErrorCode)
@@ -168,15 +159,13 @@ func redeem(v *pageView, flow url.Values) (string, error) {
 }
 
 // failAtIssuer offers another try. The cause is for the operator, who finds it by the ID that the page shows.
-func failAtIssuer(v *pageView, flow url.Values, shown schemas.Problem, cause error) {
+func failAtIssuer(v *pageView, flow url.Values, shown schemas.Problem, cause error) error {
 	shown.CorrelationID = cmp.Or(shown.CorrelationID, schemas.NewID().String())
-	slog.WarnContext(v.ctx, "company sign-in failed", "correlation_id", shown.CorrelationID, "error", cause)
-	offerAnotherTry(v, flow, shown)
+	slog.WarnContext(v.r.Context(), "company sign-in failed", "correlation_id", shown.CorrelationID, "error", cause)
+	return offerAnotherTry(v, flow, shown)
 }
 
-func offerAnotherTry(v *pageView, flow url.Values, shown schemas.Problem) {
+func offerAnotherTry(v *pageView, flow url.Values, shown schemas.Problem) error {
 	v.Problem, v.Page = &shown, v.CompanyLink(within(flow.Get("next"), home), flow.Get("step_up") != "")
-	if err := v.render("company"); err != nil {
-		v.fail(err)
-	}
+	return v.render("company")
 }

@@ -7,10 +7,12 @@ import (
 	"embed"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 
 	"example.com/assent/internal/issuer"
 	"example.com/assent/internal/settings"
+	"example.com/assent/schemas"
 	"example.com/assent/server/client"
 )
 
@@ -94,20 +96,20 @@ func (c *console) routes() http.Handler {
 	}
 	mux := http.NewServeMux()
 	for path, p := range pages {
-		mux.Handle("GET "+home+path, c.serve(p))
-		mux.Handle("POST "+home+path, c.serve(p))
+		mux.Handle("GET "+home+path, c.serve(p.process))
+		mux.Handle("POST "+home+path, c.serve(p.process))
 	}
 	mux.Handle("GET /{$}", http.RedirectHandler(home, http.StatusSeeOther))
 	mux.Handle("GET "+home+"static/{file}", http.StripPrefix(home, http.FileServerFS(static)))
-	mux.HandleFunc("GET "+home+"news", c.news)
-	mux.HandleFunc("GET "+home+"suggest", c.suggest)
-	mux.HandleFunc("/", c.notFound)
+	mux.HandleFunc("GET "+home+"news", c.serveJSON(news))
+	mux.HandleFunc("GET "+home+"suggest", c.serveJSON(suggest))
+	mux.HandleFunc("/", c.serve(notFound))
 	if c.settings.Auth.OIDC.Issuer != "" {
-		mux.HandleFunc("GET "+companyPath, c.leaveForIssuer)
-		mux.HandleFunc("GET "+callbackPath, c.returnFromIssuer)
+		mux.HandleFunc("GET "+companyPath, c.serve(leaveForIssuer))
+		mux.HandleFunc("GET "+callbackPath, c.serve(returnFromIssuer))
 	}
 	if c.demo != nil {
-		mux.HandleFunc("GET "+home+"demo", c.enterDemo)
+		mux.HandleFunc("GET "+home+"demo", c.serve(enterDemo))
 	}
 	return mux
 }
@@ -125,5 +127,12 @@ func (t inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
 	r.Header["X-Forwarded-For"] = t.browser.Header["X-Forwarded-For"]
 	answer := httptest.NewRecorder()
 	t.api.ServeHTTP(answer, r)
+	if answer.Code == http.StatusTooManyRequests {
+		// The wait is in the header, which the SDK's error would not have.
+		seconds, _ := strconv.Atoi(answer.Header().Get("Retry-After"))
+		problem := schemas.NewProblem(schemas.CodeRateLimited, tryAgainIn(seconds))
+		problem.CorrelationID = answer.Header().Get("Correlation-Id")
+		return nil, problem
+	}
 	return answer.Result(), nil
 }

@@ -29,22 +29,20 @@ func (d *Demo) opens(key string) bool {
 	return d != nil && key != "" && subtle.ConstantTimeCompare([]byte(key), []byte(d.Key)) == 1
 }
 
-func (c *console) enterDemo(w http.ResponseWriter, r *http.Request) {
-	v := c.newPageView(w, r)
-	if !c.demo.opens(v.Param("key")) || !slices.Contains(c.demo.People, v.Param("as")) {
-		v.fail(schemas.NewProblem(schemas.CodeNotFound, "the demo prints a new link each time it starts"))
-		return
+func enterDemo(v *pageView) error {
+	if !v.demo.opens(v.Param("key")) || !slices.Contains(v.demo.People, v.Param("as")) {
+		return schemas.NewProblem(schemas.CodeNotFound, "the demo prints a new link each time it starts")
 	}
 	if err := becomeDemoPerson(v, v.Param("as")); err != nil {
-		v.fail(err)
-		return
+		return err
 	}
-	http.SetCookie(w, v.newCookie(demoCookie, c.demo.Key))
+	http.SetCookie(v.w, v.newCookie(demoCookie, v.demo.Key))
 	v.redirect(v.destination(home + "channels"))
+	return nil
 }
 
 func becomeDemoPerson(v *pageView, handle string) error {
-	token, err := v.demo.SignIn(v.ctx, handle)
+	token, err := v.demo.SignIn(v.r.Context(), handle)
 	if err != nil {
 		return err
 	}

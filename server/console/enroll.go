@@ -46,9 +46,9 @@ func loadEnrollment(v *pageView) (any, error) {
 func beginEnrollment(v *pageView) error {
 	// Codes are in capitals and have no spaces, however they were passed on.
 	code := strings.ToUpper(withoutSpaces(v.field("code")))
-	offer, err := v.client.As("").BeginEnrollment(v.ctx, schemas.EnrollmentCreate{Code: code}, v.readHeader())
+	offer, err := v.client.As("").BeginEnrollment(v.r.Context(), schemas.EnrollmentCreate{Code: code})
 	if err != nil {
-		return v.refusal(err, badEnrollmentCode)
+		return refusal(err, badEnrollmentCode)
 	}
 	if begun := keptEnrollment(v); begun == nil || begun.code != code {
 		http.SetCookie(v.w, v.newCookie(enrollmentCookie, url.Values{"code": {code}, "key": {offer.TOTPURI}}.Encode()))
@@ -68,15 +68,15 @@ func enroll(v *pageView) error {
 		return schemas.Invalid("/repeat", schemas.FindingInvalid, "must be the same")
 	}
 	public, login := v.client.As(""), loginRequest(v, begun.Key.AccountName())
-	session, err := public.Enroll(v.ctx, schemas.EnrollRequest{
+	session, err := public.Enroll(v.r.Context(), schemas.EnrollRequest{
 		Code: begun.code, Password: login.Password, TOTPSecret: begun.Key.Secret(), TOTPCode: login.TOTPCode, AttemptID: login.AttemptID,
-	}, v.readHeader())
+	})
 	if schemas.IsProblem(err, schemas.CodeUnauthenticated) {
 		// The first half of a double click may have spent the code, and the browser has dropped its answer.
-		session, err = public.Login(v.ctx, login, v.readHeader())
+		session, err = public.Login(v.r.Context(), login)
 	}
 	if err != nil {
-		return v.refusal(err, badEnrollmentCode)
+		return refusal(err, badEnrollmentCode)
 	}
 	v.next = home
 	return v.become(session.SessionToken)

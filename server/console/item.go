@@ -67,7 +67,7 @@ func loadItems(v *pageView, ids []schemas.ID) ([]item, error) {
 		items[i].ID, texts[i] = id, id.String()
 	}
 	these := client.Query("ids", strings.Join(texts, ","))
-	cards, err := v.client.ListCards(v.ctx, these, wholePages)
+	cards, err := v.client.ListCards(v.r.Context(), these, wholePages)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func loadItems(v *pageView, ids []schemas.ID) ([]item, error) {
 			return nil, err
 		}
 	}
-	calls, err := v.client.ListCalls(v.ctx, these, wholePages)
+	calls, err := v.client.ListCalls(v.r.Context(), these, wholePages)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func channelName(v *pageView, id schemas.ID) (string, error) {
 	if e, known := v.names[id]; known {
 		return e.Name, nil
 	}
-	channel, err := v.client.GetChannel(v.ctx, id)
+	channel, err := v.client.GetChannel(v.r.Context(), id)
 	if err != nil && !schemas.IsProblem(err, schemas.CodeNotFound) {
 		return "", err
 	}

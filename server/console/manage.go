@@ -30,20 +30,16 @@ func loadOverview(v *pageView) (any, error) {
 			}
 		}
 	}
-	notifiers, err := allNotifiers(v)
+	notifiers, err := client.Collect(v.r.Context(), v.client.ListNotifiers)
 	p.Failing = len(slices.DeleteFunc(notifiers, func(n schemas.Notifier) bool { return !isFailing(n) }))
 	return p, err
 }
 
 func isFailing(n schemas.Notifier) bool { return !n.FailingSince.IsZero() || !n.DisabledAt.IsZero() }
 
-func allNotifiers(v *pageView) ([]schemas.Notifier, error) {
-	return collect(client.All(v.ctx, v.client.ListNotifiers, wholePages))
-}
-
 // loadNotifiers puts those that fail first.
 func loadNotifiers(v *pageView) (any, error) {
-	notifiers, err := allNotifiers(v)
+	notifiers, err := client.Collect(v.r.Context(), v.client.ListNotifiers)
 	if err != nil {
 		return nil, err
 	}
@@ -65,11 +61,13 @@ func createNotifier(v *pageView) error {
 		return err
 	}
 	in := schemas.NotifierCreate{Kind: schemas.NotifierKind(v.field("kind")), URL: strings.TrimSpace(v.field("url"))}
-	notifier, err := v.client.CreateNotifier(v.ctx, channel.ID, in, once(v))
+	notifier, err := v.client.CreateNotifier(v.r.Context(), channel.ID, in, once(v))
 	if err == nil && in.Kind == schemas.NotifierWebhook {
 		reveal(v, "signing secret", notifier.Host, notifier.Secret)
 	}
 	return err
 }
 
-func deleteNotifier(v *pageView) error { return v.client.DeleteNotifier(v.ctx, idOf(v.field("id"))) }
+func deleteNotifier(v *pageView) error {
+	return v.client.DeleteNotifier(v.r.Context(), idOf(v.field("id")))
+}

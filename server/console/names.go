@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -10,18 +9,8 @@ import (
 	"example.com/assent/server/client"
 )
 
-// wholePages keeps the calls few when all of a list is needed.
+// wholePages has one page hold all that a filter by IDs selects.
 var wholePages = client.Query("limit", "1000")
-
-func collect[T any](list iter.Seq2[T, error]) (items []T, err error) {
-	for item, err := range list {
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	return items, nil
-}
 
 // entry is a principal, a group or a place. One that the viewer cannot know has only its ID.
 type entry struct{ schemas.DirectoryEntry }
@@ -64,7 +53,7 @@ func (n names) learn(id schemas.ID, name string) {
 
 // search returns a page of the directory, and learns its names.
 func search(v *pageView, filters ...client.Option) (found schemas.Page[entry], err error) {
-	page, err := v.client.SearchDirectory(v.ctx, filters...)
+	page, err := v.client.SearchDirectory(v.r.Context(), filters...)
 	for _, item := range page.Items {
 		v.names[item.ID] = entry{item}
 		found.Items = append(found.Items, entry{item})

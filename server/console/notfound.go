@@ -15,11 +15,7 @@ func isLost(r *http.Request) bool {
 		schemas.OperationFor(r.Method, path) == nil
 }
 
-func (c *console) notFound(w http.ResponseWriter, r *http.Request) {
-	v := c.newPageView(w, r)
+func notFound(v *pageView) error {
 	_ = v.identify() // only for the menu
-	v.Problem = schemas.NewProblem(schemas.CodeNotFound, "There is no page at this address.")
-	if err := v.render("problem"); err != nil {
-		v.fail(err)
-	}
+	return schemas.NewProblem(schemas.CodeNotFound, "There is no page at this address.")
 }

@@ -10,11 +10,13 @@ import (
 	"net/url"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
 )
 
-// page is one address. Its forms post to that same address, so a refusal shows where it was earned.
+// page is one address. Its forms post to that same address, so a refusal is shown on the page with the form.
 type page struct {
 	template string
 	public   bool
@@ -29,15 +31,12 @@ type actions map[string]func(*pageView) error
 // pageView is one request of a browser. Templates see its exported fields and methods.
 type pageView struct {
 	*console
-	ctx    context.Context
 	w      http.ResponseWriter
 	r      *http.Request
 	client *client.Client
 	// next is where the browser goes after an action.
 	next  string
 	names names
-	// answerHeader is that of the last call that asked for it.
-	answerHeader http.Header
 
 	Me      schemas.Me
 	Menu    verdicts
@@ -49,22 +48,36 @@ type pageView struct {
 }
 
 func (c *console) newPageView(w http.ResponseWriter, r *http.Request) *pageView {
-	v := &pageView{console: c, ctx: r.Context(), w: w, r: r, next: r.URL.RequestURI(), names: names{}}
+	v := &pageView{console: c, w: w, r: r, next: r.URL.RequestURI(), names: names{}}
 	v.client = client.New("http://console.invalid", v.cookie(sessionCookie))
 	v.client.HTTP.Transport = inProcess{c.api, r}
 	return v
 }
 
-func (c *console) serve(p page) http.HandlerFunc {
+// serve answers with a page, or with the page of its failure.
+func (c *console) serve(show func(*pageView) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := c.newPageView(w, r)
-		if err := v.process(p); err != nil {
+		if err := show(v); err != nil {
 			v.fail(err)
 		}
 	}
 }
 
-func (v *pageView) process(p page) (err error) {
+// serveJSON answers a page's script.
+func (c *console) serveJSON(load func(*pageView) (any, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		answer, err := load(c.newPageView(w, r))
+		if err != nil {
+			http.Error(w, "", problemOf(err).Status)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.MarshalWrite(w, answer) // a browser that has left cannot be told
+	}
+}
+
+func (p page) process(v *pageView) (err error) {
 	if err := v.readForm(); err != nil {
 		return err
 	}
@@ -104,7 +117,7 @@ func (v *pageView) identify() (err error) {
 	if v.cookie(sessionCookie) == "" {
 		return schemas.NewProblem(schemas.CodeUnauthenticated, "")
 	}
-	if v.Me, err = v.client.GetMe(v.ctx); err != nil {
+	if v.Me, err = v.client.GetMe(v.r.Context()); err != nil {
 		return err
 	}
 	v.names[v.Me.ID] = entry{schemas.DirectoryEntry{Kind: schemas.EntryKind(v.Me.Kind), ID: v.Me.ID, Name: v.Me.DisplayName, Handle: v.Me.Handle}}

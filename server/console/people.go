@@ -18,18 +18,14 @@ type secret struct {
 
 // reveal shows a secret, above an empty form.
 func reveal(v *pageView, kind, holder, text string) {
-	scheme := "http://"
-	if v.isHTTPS() {
-		scheme = "https://"
-	}
-	v.Result = secret{kind, holder, text, strings.TrimRight(cmp.Or(v.settings.PublicURL, scheme+v.r.Host), "/")}
+	v.Result = secret{kind, holder, text, v.baseURL()}
 	v.r.PostForm.Del("form")
 }
 
 // withReason makes the action that calls an operation on the page's subject, with the form's reason.
 func withReason[T any](operation func(*client.Client, context.Context, schemas.ID, schemas.ReasonBody, ...client.Option) (T, error)) func(*pageView) error {
 	return func(v *pageView) error {
-		_, err := operation(v.client, v.ctx, v.id(), schemas.ReasonBody{Reason: v.field("reason")})
+		_, err := operation(v.client, v.r.Context(), v.id(), schemas.ReasonBody{Reason: v.field("reason")})
 		return err
 	}
 }
@@ -42,7 +38,7 @@ func loadPeople(v *pageView) (any, error) { return browse(v, "user") }
 
 func invite(v *pageView) error {
 	in := schemas.UserCreate{DisplayName: v.field("display_name"), Handle: handleInForm(v), Email: strings.TrimSpace(v.field("email"))}
-	user, err := v.client.CreateUser(v.ctx, in, once(v))
+	user, err := v.client.CreateUser(v.r.Context(), in, once(v))
 	if err == nil {
 		reveal(v, "enrollment", user.DisplayName, user.EnrollmentCode)
 	}
@@ -59,7 +55,7 @@ func loadPerson(v *pageView) (_ any, err error) {
 	if err != nil {
 		return nil, err
 	}
-	users, err := v.client.ListUsers(v.ctx, client.Query("handle", person.Handle))
+	users, err := v.client.ListUsers(v.r.Context(), client.Query("handle", person.Handle))
 	if len(users.Items) == 0 {
 		return nil, cmp.Or(err, error(schemas.NewProblem(schemas.CodeNotFound, "")))
 	}
@@ -69,7 +65,7 @@ func loadPerson(v *pageView) (_ any, err error) {
 }
 
 func renewEnrollment(v *pageView) error {
-	user, err := v.client.CreateEnrollmentCode(v.ctx, v.id(), schemas.EnrollmentCodeCreate{Reason: v.field("reason")}, once(v))
+	user, err := v.client.CreateEnrollmentCode(v.r.Context(), v.id(), schemas.EnrollmentCodeCreate{Reason: v.field("reason")}, once(v))
 	if err == nil {
 		reveal(v, "enrollment", user.DisplayName, user.EnrollmentCode)
 	}
@@ -77,14 +73,14 @@ func renewEnrollment(v *pageView) error {
 }
 
 func makeOwner(v *pageView) error {
-	_, err := v.client.AddOwner(v.ctx, schemas.OwnerCreate{UserID: v.id(), Reason: v.field("reason")})
+	_, err := v.client.AddOwner(v.r.Context(), schemas.OwnerCreate{UserID: v.id(), Reason: v.field("reason")})
 	return err
 }
 
 func loadGroups(v *pageView) (any, error) { return browse(v, "group") }
 
 func createGroup(v *pageView) error {
-	group, err := v.client.CreateGroup(v.ctx, schemas.GroupCreate{Name: v.field("name")}, once(v))
+	group, err := v.client.CreateGroup(v.r.Context(), schemas.GroupCreate{Name: v.field("name")}, once(v))
 	v.next = home + "groups/" + group.ID.String()
 	return err
 }
@@ -99,7 +95,7 @@ func loadGroup(v *pageView) (_ any, err error) {
 	if p.Group, err = subjectOfPage(v, schemas.EntryGroup); err != nil {
 		return nil, err
 	}
-	if p.Members, err = v.client.ListGroupMembers(v.ctx, v.id(), given(v, "cursor")...); err != nil {
+	if p.Members, err = v.client.ListGroupMembers(v.r.Context(), v.id(), given(v, "cursor")...); err != nil {
 		return nil, err
 	}
 	var people []schemas.ID
@@ -116,16 +112,16 @@ func addMember(v *pageView) error {
 	}
 	expiry, err := timeIn(v, "expires_at")
 	if err == nil {
-		_, err = v.client.AddGroupMember(v.ctx, v.id(), schemas.MembershipCreate{UserID: person.ID, ExpiresAt: expiry})
+		_, err = v.client.AddGroupMember(v.r.Context(), v.id(), schemas.MembershipCreate{UserID: person.ID, ExpiresAt: expiry})
 	}
 	return err
 }
 
 func removeMember(v *pageView) error {
-	return v.client.RemoveGroupMember(v.ctx, v.id(), idOf(v.field("id")))
+	return v.client.RemoveGroupMember(v.r.Context(), v.id(), idOf(v.field("id")))
 }
 
 func deleteGroup(v *pageView) error {
 	v.next = home + "groups"
-	return v.client.DeleteGroup(v.ctx, v.id())
+	return v.client.DeleteGroup(v.r.Context(), v.id())
 }

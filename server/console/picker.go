@@ -1,13 +1,10 @@
 package console
 
 import (
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
@@ -86,15 +83,9 @@ func labels(entries []entry) (texts []string) {
 }
 
 // suggest answers a picker's script.
-func (c *console) suggest(w http.ResponseWriter, r *http.Request) {
-	v := c.newPageView(w, r)
+func suggest(v *pageView) (any, error) {
 	found, _, err := candidates(v, v.Param("q"), v.Param("kinds"))
-	if err != nil {
-		http.Error(w, "", problemOf(err).Status)
-		return
-	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.MarshalWrite(w, labels(found)) // a browser that has left cannot be told
+	return labels(found), err
 }
 
 // timeIn reads a field that may hold a time. That is in the zone which its label names: the browser's,

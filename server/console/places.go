@@ -22,7 +22,7 @@ func loadChannels(v *pageView) (any, error) {
 func loadSpaces(v *pageView) (any, error) { return browse(v, "space") }
 
 func createSpace(v *pageView) error {
-	space, err := v.client.CreateSpace(v.ctx, schemas.SpaceCreate{Name: v.field("name")}, once(v))
+	space, err := v.client.CreateSpace(v.r.Context(), schemas.SpaceCreate{Name: v.field("name")}, once(v))
 	v.next = home + "spaces?" + url.Values{"space": {space.Name}}.Encode()
 	return err
 }
@@ -32,7 +32,7 @@ func createChannel(v *pageView) error {
 	if err != nil {
 		return err
 	}
-	channel, err := v.client.CreateChannel(v.ctx, space.ID, schemas.ChannelCreate{Name: v.field("name"), Kind: schemas.ChannelKind(v.field("kind"))}, once(v))
+	channel, err := v.client.CreateChannel(v.r.Context(), space.ID, schemas.ChannelCreate{Name: v.field("name"), Kind: schemas.ChannelKind(v.field("kind"))}, once(v))
 	v.next = home + "channels/" + channel.ID.String() + "/settings"
 	return err
 }
@@ -45,11 +45,11 @@ type place struct {
 }
 
 func loadPlace(v *pageView, channel schemas.ID) (p place, err error) {
-	if p.Channel, err = v.client.GetChannel(v.ctx, channel); err != nil {
+	if p.Channel, err = v.client.GetChannel(v.r.Context(), channel); err != nil {
 		return p, err
 	}
 	if !p.Channel.SpaceID.IsZero() {
-		if p.Space, err = v.client.GetSpace(v.ctx, p.Channel.SpaceID); err != nil {
+		if p.Space, err = v.client.GetSpace(v.r.Context(), p.Channel.SpaceID); err != nil {
 			return p, err
 		}
 	}
@@ -73,12 +73,12 @@ func loadChannel(v *pageView) (_ any, err error) {
 	if p.place, err = loadPlace(v, v.id()); err != nil {
 		return nil, err
 	}
-	p.Threads, err = v.client.ListThreads(v.ctx, v.id(), client.Query("cursor", v.Param("cursor")))
+	p.Threads, err = v.client.ListThreads(v.r.Context(), v.id(), client.Query("cursor", v.Param("cursor")))
 	return p, err
 }
 
 func startThread(v *pageView) error {
-	thread, err := v.client.CreateThread(v.ctx, v.id(), schemas.ThreadCreate{Title: v.field("title")}, once(v))
+	thread, err := v.client.CreateThread(v.r.Context(), v.id(), schemas.ThreadCreate{Title: v.field("title")}, once(v))
 	v.next = home + "threads/" + thread.ID.String()
 	return err
 }
@@ -94,6 +94,6 @@ func setOperator(v *pageView) error {
 	if agent.ID.IsZero() {
 		in.Mode = schemas.OperatorNone
 	}
-	_, err = v.client.SetChannelOperator(v.ctx, v.id(), in)
+	_, err = v.client.SetChannelOperator(v.r.Context(), v.id(), in)
 	return err
 }

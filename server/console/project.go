@@ -29,7 +29,7 @@ func (p project) digest() (string, error) {
 }
 
 func readProject(v *pageView) (p projectPage, err error) {
-	behavior, err := v.client.GetChannelBehavior(v.ctx, v.id())
+	behavior, err := v.client.GetChannelBehavior(v.r.Context(), v.id())
 	if err != nil {
 		return p, err
 	}
@@ -88,7 +88,7 @@ func bind(v *pageView) error {
 	if err != nil {
 		return err
 	}
-	_, err = v.client.PutProjectBinding(v.ctx, v.id(), schemas.ProjectBindingUpdate{
+	_, err = v.client.PutProjectBinding(v.r.Context(), v.id(), schemas.ProjectBindingUpdate{
 		WorkspaceRef: p.Workspace, RepositoryURL: optional(p.Repository), DefaultBranch: optional(p.Branch),
 		RunnerConfig: schemas.ProjectRunnerConfig{Model: optional(p.Model), AllowedTools: tools}, Reason: v.field("reason"),
 	}, condition)
@@ -100,5 +100,5 @@ func unbind(v *pageView) error {
 	if err != nil {
 		return err
 	}
-	return v.client.DeleteProjectBinding(v.ctx, v.id(), condition)
+	return v.client.DeleteProjectBinding(v.r.Context(), v.id(), condition)
 }

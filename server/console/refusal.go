@@ -3,10 +3,8 @@ package console
 import (
 	"fmt"
 	"net/http"
-	"strconv"
 
 	"example.com/assent/schemas"
-	"example.com/assent/server/client"
 )
 
 // The API gives one answer to every failed proof. These name what may have gone wrong and what helps,
@@ -33,33 +31,31 @@ var (
 	issuerUnreachable = schemas.Problem{Status: http.StatusBadGateway, Title: "Company sign-in cannot be reached"}
 )
 
-// readHeader lets [pageView.refusal] see how long the API asks to wait.
-func (v *pageView) readHeader() client.Option { return client.ReadHeader(&v.answerHeader) }
-
 // refusal says what a refused proof means on the form at hand.
-func (v *pageView) refusal(err error, wrong schemas.Problem) error {
+func refusal(err error, wrong schemas.Problem) error {
 	switch {
 	case schemas.IsProblem(err, schemas.CodeUnauthenticated):
 		wrong.CorrelationID = problemOf(err).CorrelationID
 		return &wrong
 	case schemas.IsProblem(err, schemas.CodeRateLimited):
-		seconds, _ := strconv.Atoi(v.answerHeader.Get("Retry-After"))
-		return new(tooMany(seconds))
+		problemOf(err).Title = tooManyAttempts
 	}
 	return err
 }
 
+const tooManyAttempts = "Too many attempts"
+
 func tooMany(seconds int) schemas.Problem {
-	return schemas.Problem{Status: http.StatusTooManyRequests, Title: "Too many attempts", Detail: "Try again in " + wait(seconds) + "."}
+	return schemas.Problem{Status: http.StatusTooManyRequests, Title: tooManyAttempts, Detail: tryAgainIn(seconds)}
 }
 
-func wait(seconds int) string {
+func tryAgainIn(seconds int) string {
 	const minute = 60
 	switch {
 	case seconds <= 1:
-		return "a second"
+		return "Try again in a second."
 	case seconds <= minute:
-		return fmt.Sprintf("%d seconds", seconds)
+		return fmt.Sprintf("Try again in %d seconds.", seconds)
 	}
-	return fmt.Sprintf("%d minutes", (seconds+minute-1)/minute)
+	return fmt.Sprintf("Try again in %d minutes.", (seconds+minute-1)/minute)
 }

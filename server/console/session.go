@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"path"
@@ -15,6 +16,15 @@ const sessionCookie = "assent_session"
 // can only make that sender's own cookies stricter.
 func (v *pageView) isHTTPS() bool {
 	return v.r.TLS != nil || strings.HasPrefix(v.settings.PublicURL, "https:") || strings.HasPrefix(v.r.Header.Get("X-Forwarded-Proto"), "https")
+}
+
+// baseURL returns where the browser reaches this instance, without a slash at the end.
+func (v *pageView) baseURL() string {
+	scheme := "http://"
+	if v.isHTTPS() {
+		scheme = "https://"
+	}
+	return strings.TrimRight(cmp.Or(v.settings.PublicURL, scheme+v.r.Host), "/")
 }
 
 // newCookie returns a cookie that scripts cannot read and other sites cannot post with. Over https
@@ -47,7 +57,7 @@ func (v *pageView) cookieValues(name string) url.Values {
 // become ends the browser's session, if it has one, and gives it another or none.
 func (v *pageView) become(token string) error {
 	if v.cookie(sessionCookie) != "" {
-		if err := v.client.Logout(v.ctx); err != nil && !schemas.IsProblem(err, schemas.CodeUnauthenticated) {
+		if err := v.client.Logout(v.r.Context()); err != nil && !schemas.IsProblem(err, schemas.CodeUnauthenticated) {
 			return err
 		}
 	}
@@ -89,9 +99,9 @@ func loginRequest(v *pageView, handle string) schemas.LoginRequest {
 }
 
 func signIn(v *pageView) error {
-	session, err := v.client.As("").Login(v.ctx, loginRequest(v, strings.TrimSpace(v.field("handle"))), v.readHeader())
+	session, err := v.client.As("").Login(v.r.Context(), loginRequest(v, strings.TrimSpace(v.field("handle"))))
 	if err != nil {
-		return v.refusal(err, badSignIn)
+		return refusal(err, badSignIn)
 	}
 	if err := v.become(session.SessionToken); err != nil {
 		return err

@@ -29,10 +29,10 @@ func (v *pageView) stepUp() error {
 	case v.IsDemoPerson():
 		return becomeDemoPerson(v, v.Me.Handle)
 	}
-	_, err := v.client.StepUp(v.ctx, schemas.StepUpRequest{
+	_, err := v.client.StepUp(v.r.Context(), schemas.StepUpRequest{
 		TOTPCode: withoutSpaces(v.field(stepUpField)), AttemptID: idOf(v.field(attemptField)),
-	}, v.readHeader())
-	return v.refusal(err, badStepUp)
+	})
+	return refusal(err, badStepUp)
 }
 
 // Attempt returns a new ID for a form with a code, so that a double click is not taken for a replay.

@@ -29,13 +29,13 @@ func loadThread(v *pageView) (_ any, err error) {
 		return nil, err
 	}
 	var p threadPage
-	if p.Thread, err = v.client.GetThread(v.ctx, v.id()); err != nil {
+	if p.Thread, err = v.client.GetThread(v.r.Context(), v.id()); err != nil {
 		return nil, err
 	}
 	if p.place, err = loadPlace(v, p.Thread.ChannelID); err != nil {
 		return nil, err
 	}
-	history, err := v.client.GetThreadHistory(v.ctx, v.id(), postsPerPage, client.Query("cursor", v.Param("cursor")))
+	history, err := v.client.GetThreadHistory(v.r.Context(), v.id(), postsPerPage, client.Query("cursor", v.Param("cursor")))
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func loadPosts(v *pageView, p *threadPage, history schemas.ThreadHistory) error 
 	if until := v.Param("until"); until != "" {
 		filter = append(filter, client.Query("until", until))
 	}
-	calls, err := v.client.ListCalls(v.ctx, filter...)
+	calls, err := v.client.ListCalls(v.r.Context(), filter...)
 	if err != nil {
 		return err
 	}
@@ -125,11 +125,11 @@ func say(v *pageView) error {
 		text = mention(agent) + " " + text
 	}
 	v.next += "#say"
-	_, err := v.client.CreateMessage(v.ctx, v.id(), schemas.MessageCreate{ClientMsgID: idOf(v.field("client_id")), ContentMD: text, NoTrigger: agent == ""})
+	_, err := v.client.CreateMessage(v.r.Context(), v.id(), schemas.MessageCreate{ClientMsgID: idOf(v.field("client_id")), ContentMD: text, NoTrigger: agent == ""})
 	return err
 }
 
 func cancelRun(v *pageView) error {
-	_, err := v.client.CancelRun(v.ctx, idOf(v.field("run")))
+	_, err := v.client.CancelRun(v.r.Context(), idOf(v.field("run")))
 	return err
 }

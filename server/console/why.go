@@ -72,7 +72,7 @@ func loadWhy(v *pageView) (any, error) {
 		}
 		return p, err
 	}
-	answer, err := v.client.ExplainPolicy(v.ctx, schemas.EvaluationRequest{
+	answer, err := v.client.ExplainPolicy(v.r.Context(), schemas.EvaluationRequest{
 		Subject:  schemas.Entity{Type: string(p.Who.Kind), ID: p.Who.ID.String()},
 		Action:   schemas.Action{Name: p.Action},
 		Resource: schemas.Entity{Type: p.What.Kind, ID: p.What.ID.String()},
