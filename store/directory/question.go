@@ -1,7 +1,6 @@
 package directory
 
 import (
-	"slices"
 	"time"
 
 	"example.com/assent/engine"
@@ -141,29 +140,22 @@ func (g *gatherer) decide(v View, q *Question) engine.Decision {
 	if decision.Outcome != engine.NotFound {
 		return decision
 	}
-	// Cedar cannot ask "is there a channel such that", so each is offered in turn.
-	channels, offered := v.revealing(*q), *q
+	// Cedar cannot ask "is there a channel such that", so each is offered in turn. One that allows
+	// is enough, and otherwise the first that reveals anything gives the reason.
+	channels, offered, deciding := v.revealing(*q), *q, *q
 	for _, offered.through = range channels {
-		if seen := v.Rules.Decide(g.gather(v, &offered)); seen.Outcome != engine.NotFound {
+		seen := v.Rules.Decide(g.gather(v, &offered))
+		if seen.Allowed {
 			return seen
+		}
+		if decision.Outcome == engine.NotFound && seen.Outcome != engine.NotFound {
+			decision, deciding = seen, offered
 		}
 	}
 	if len(channels) > 0 {
-		g.gather(v, q)
+		g.gather(v, &deciding)
 	}
 	return decision
-}
-
-// revealing returns the channels through which the caller might see the space or the agent that q is about.
-func (v View) revealing(q Question) []schemas.ID {
-	switch {
-	case v.Space(q.Place) != nil:
-		return v.ChannelsIn(q.Place, q.Caller.ID)
-	case q.Place == Instance && q.Grant == nil && v.Is(q.About, schemas.PrincipalAgent):
-		reach := v.Reach(q.Caller.ID)
-		return slices.DeleteFunc(v.OperatedBy(q.About), func(id schemas.ID) bool { return v.Channel(id) == nil || !reach.covers(v.Channel(id)) })
-	}
-	return nil
 }
 
 // ThreadOperator returns the agent that operates a thread, or the zero ID.
