@@ -2,13 +2,14 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
+	"example.com/assent/engine"
 	"example.com/assent/schemas"
-	"example.com/assent/store"
 	"example.com/assent/store/backend"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/signin"
@@ -48,20 +49,15 @@ func newAgent(handle, name string, billing schemas.BillingMode, tools schemas.To
 // already. Either way it returns what it finds under the example's names.
 func Load(ctx context.Context, st *backend.Store) (IDs, error) { return load(ctx, st, seed) }
 
-func load(ctx context.Context, st *backend.Store, seed func(context.Context, *directory.Change) error) (IDs, error) {
-	var found IDs
-	err := st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
-		change, err := directory.Lock(ctx, u.Tx, u.Dir)
-		if err != nil {
-			return err
-		}
-		if len(u.Dir.Owners()) == 0 {
+func load(ctx context.Context, st *backend.Store, seed func(context.Context, *directory.Change) error) (found IDs, err error) {
+	err = st.Change(ctx, func(c *directory.Change) (err error) {
+		if len(c.Dir.Owners()) == 0 {
 			return errors.New("the example world needs an owner")
 		}
-		u.Tx.Actor = u.Dir.Principal(u.Dir.Owners()[0]).PrincipalRef
-		if found = find(*u.Dir); found["alex"].IsZero() {
-			err = seed(ctx, change)
-			found = find(*u.Dir)
+		c.Tx.Actor = c.Dir.Principal(c.Dir.Owners()[0]).PrincipalRef
+		if found = find(*c.Dir); found["alex"].IsZero() {
+			err = seed(ctx, c)
+			found = find(*c.Dir)
 		}
 		return err
 	})
@@ -69,19 +65,11 @@ func load(ctx context.Context, st *backend.Store, seed func(context.Context, *di
 }
 
 func find(view directory.View) IDs {
-	found := IDs{}
-	for _, id := range slices.Backward(view.Below(directory.Instance)) { // so that the oldest of one name wins
-		if channel := view.Channel(id); channel != nil {
-			found[channel.Name] = id
-		} else {
-			found[view.Space(id).Name] = id
-		}
-	}
-	for _, id := range view.Everyone() {
-		found[view.Principal(id).Handle] = id
-	}
-	for group := range view.AllGroups() {
-		found[group.Name] = group.ID
+	found, places := IDs{}, view.Below(directory.Instance)
+	slices.Reverse(places) // so that the oldest of one name wins
+	for _, id := range slices.Concat(places, view.Subjects()) {
+		entry, _ := view.Entry(id)
+		found[cmp.Or(entry.Handle, entry.Name)] = id
 	}
 	found["owner"] = view.Owners()[0]
 	return found
@@ -144,17 +132,26 @@ func (t team) seed(c *directory.Change, ids IDs) {
 // SignIn returns a bearer token for a principal without any proof: a freshly confirmed session for a
 // person, or an API token for anyone else. Only the demo and the tests may call it.
 func SignIn(ctx context.Context, st *backend.Store, principal schemas.ID) (bearer string, err error) {
-	err = st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
-		switch change, err := directory.Lock(ctx, u.Tx, u.Dir); {
-		case err != nil:
-			return err
-		case u.Dir.Principal(principal) == nil:
+	err = st.Change(ctx, func(c *directory.Change) error {
+		switch {
+		case c.Dir.Principal(principal) == nil:
 			return errors.New("there is no such principal")
-		case u.Dir.Is(principal, schemas.PrincipalUser):
-			bearer = signin.OpenSession(change, principal, u.Tx.Now, schemas.Time{}).SessionToken
+		case c.Dir.Is(principal, schemas.PrincipalUser):
+			bearer = signin.OpenSession(c, principal, c.Tx.Now, schemas.Time{}).SessionToken
 		default:
-			bearer = signin.CreateToken(change, principal, schemas.TokenCreate{Name: "Demo", ExpiresAt: u.Tx.Now.Plus(365 * 24 * time.Hour)}).Token
+			bearer = signin.CreateToken(c, principal, schemas.TokenCreate{Name: "Demo", ExpiresAt: c.Tx.Now.Plus(365 * 24 * time.Hour)}).Token
 		}
+		return nil
+	})
+	return bearer, err
+}
+
+// CallToken returns a token with which an agent makes calls for a person in a channel, as if they had
+// just confirmed it. Only the demo and the tests may call it.
+func CallToken(ctx context.Context, st *backend.Store, person, agent, channel schemas.ID) (bearer string, err error) {
+	err = st.Change(ctx, func(c *directory.Change) error {
+		scope := directory.CallScope{AgentID: agent, ChannelID: channel, Credential: engine.ViaSession, StepUpMillis: new(int64)}
+		bearer = signin.CreateCallToken(c, person, scope, "Demo", c.Tx.Now.Plus(30*24*time.Hour)).Token
 		return nil
 	})
 	return bearer, err

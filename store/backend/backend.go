@@ -126,6 +126,17 @@ func (s *Store) Transact(ctx context.Context, origin store.Origin, work func(Uni
 	return err
 }
 
+// Change is [Store.Transact] for a change of the directory that no request makes.
+func (s *Store) Change(ctx context.Context, work func(*directory.Change) error) error {
+	return s.Transact(ctx, store.Origin{}, func(u Unit) error {
+		change, err := directory.Lock(ctx, u.Tx, u.Dir)
+		if err != nil {
+			return err
+		}
+		return work(change)
+	})
+}
+
 // ReplaceSecretKey makes secret the secret_key from the next start on.
 func (s *Store) ReplaceSecretKey(ctx context.Context, secret string) error {
 	return s.Transact(ctx, store.Origin{}, func(u Unit) error {
