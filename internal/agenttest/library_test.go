@@ -164,6 +164,27 @@ var _ = Describe("The agent library", func() {
 		Expect(site.Count("runs")).To(Equal(1))
 	})
 
+	It("leaves another person's follow-up to a run of their own, so that its calls are theirs", func() {
+		site.Grant(site.ID("sam"), site.ID("General"), schemas.LevelTrigger)
+		requesters := make(chan string, 2)
+		serve(send, agent.Agent{Handle: func(ctx context.Context, run *agent.Run) error {
+			defer GinkgoRecover()
+			if run.Message.Author.Handle == "alex" {
+				Expect(run.Ask(ctx, agent.Question{Text: "May I?"})).To(HaveField("Outcome", agent.FollowedUp))
+				Expect(run.FollowUps(ctx)).To(HaveExactElements(HaveField("ContentMD", HaveSuffix("mine"))))
+			}
+			Must(run.CallToken(ctx))
+			requesters <- site.Texts(`SELECT handle FROM credentials c JOIN principals p ON p.id = principal_id WHERE run_id = $1`, run.ID)[0]
+			return nil
+		}})
+		work := site.trigger("go")
+		work.card()
+		job{person: site.As("sam").Client, thread: work.thread}.say(site.ID("pilot"), "theirs")
+		work.say(site.ID("pilot"), "mine")
+		Eventually(requesters).Should(Receive(Equal("alex")))
+		Eventually(requesters).Should(Receive(Equal("sam")))
+	})
+
 	It("gives a card that was held up its whole time", func() {
 		var refusedAt time.Time
 		serve(func(request *http.Request) (*http.Response, error) {

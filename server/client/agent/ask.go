@@ -32,7 +32,7 @@ const (
 	Approved Outcome = "approved"
 	// Denied is any other click on the card.
 	Denied Outcome = "denied"
-	// FollowedUp is a message instead of a click. [Run.FollowUps] has it, or else the next run does.
+	// FollowedUp is a message instead of a click. [Run.FollowUps] has it if it is the starter's, or else the next run does.
 	FollowedUp Outcome = "followed_up"
 	// Closed means that the card expired or was deleted, or that whoever clicked has lost the right.
 	// The run can reply and ask again. Unless a later question is answered, it ends as failed, with the

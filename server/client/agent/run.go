@@ -36,15 +36,17 @@ type Run struct {
 	token   string
 	waiting bool
 	events  []event
-	// followUps are the messages that came later, and served those of them that the handler has read.
-	followUps, served []schemas.ID
+	starter schemas.ID
+	// followUps are the messages that came later, by sender, and served those of them that the handler has read.
+	followUps map[schemas.ID][]schemas.ID
+	served    []schemas.ID
 	// unusedClicks have reached the run, but not resumed it.
 	unusedClicks map[schemas.ID]bool
 }
 
 func newRun(ctx context.Context, l *loop, first event) *Run {
 	r := &Run{ID: first.run, ThreadID: first.thread, loop: l, turn: make(chan struct{}, 1), arrived: make(chan struct{}, 1)}
-	r.unusedClicks = map[schemas.ID]bool{}
+	r.followUps, r.unusedClicks = map[schemas.ID][]schemas.ID{}, map[schemas.ID]bool{}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	return r
 }
@@ -67,13 +69,14 @@ func (r *Run) Reply(ctx context.Context, text string) error {
 	return err
 }
 
-// FollowUps returns the messages that people have sent to the run since the last call. They count as
-// served by this run. Those that the handler never reads are served afterwards, in a new run.
+// FollowUps returns the messages that the run's starter has sent since the last call. They count as served
+// by this run. Those that the handler never reads are served afterwards, in a new run. So are those of
+// other people, since this run's tool calls have the starter's rights and approvals.
 func (r *Run) FollowUps(ctx context.Context) (messages []schemas.Message, err error) {
 	r.reading.Lock()
 	defer r.reading.Unlock()
 	r.mu.Lock()
-	unread := r.followUps[len(r.served):]
+	unread := r.followUps[r.starter][len(r.served):]
 	r.mu.Unlock()
 	for _, id := range unread {
 		var message schemas.Message
@@ -119,8 +122,8 @@ func (r *Run) receive(e event) {
 	if e.kind == schemas.EventRunCancelRequested {
 		r.stop(ErrCancelled)
 	}
-	if e.kind == schemas.EventAgentFollowup && !slices.Contains(r.followUps, e.claims.MessageID) {
-		r.followUps = append(r.followUps, e.claims.MessageID)
+	if by := e.claims.Subject; e.kind == schemas.EventAgentFollowup && !slices.Contains(r.followUps[by], e.claims.MessageID) {
+		r.followUps[by] = append(r.followUps[by], e.claims.MessageID)
 	}
 	if e.kind == schemas.EventInteractionCreated {
 		r.unusedClicks[e.claims.InteractionID] = true

@@ -93,14 +93,13 @@ func (r *Run) proceed(
 	body := schemas.RunStart{InvocationToken: e.token, BillingModeUsed: cmp.Or(r.loop.BillingMode, e.claims.BillingMode), ToolClassUsed: r.loop.ToolClass}
 	// A token works once, so only the key makes it safe to repeat a call whose answer was lost.
 	once := client.IdempotencyKey(schemas.NewID().String())
-	err := r.loop.retry(ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
-		_, err := operation(c, ctx, r.ID, body, once)
-		return err
+	run, err := fetch(ctx, r.loop, r.loop.Client, func(ctx context.Context, c *client.Client) (schemas.Run, error) {
+		return operation(c, ctx, r.ID, body, once)
 	})
 	if err == nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.token, r.waiting = e.token, false
+		r.token, r.waiting, r.starter = e.token, false, run.TriggeredBy
 		delete(r.unusedClicks, e.claims.InteractionID)
 	}
 	return err
