@@ -48,6 +48,9 @@ func (e *exchanger) signIn(ctx context.Context, r *api.Request, raw string) (non
 	if token.IssuedAt.Before(r.Dir.Principal(user).DisabledAt.Truncate(time.Second)) {
 		return none, fmt.Errorf("%w: it was issued before its person was disabled", errBadIDToken)
 	}
+	if person := r.Dir.Principal(user); person.LinkWithdrawn && !person.LinkedBy.IsZero() {
+		return none, fmt.Errorf("%w: its person, or the owner who linked them, has lost their credentials since, so an owner must set the external_id again", errBadIDToken)
+	}
 	if err := checkIssuer(r, r.Dir.Principal(user).LinkedBy, user); err != nil {
 		return none, err
 	}

@@ -18,9 +18,11 @@ type answer struct {
 	StepUpMillis *int64 `json:"step_up_millis"`
 }
 
-// stands reports whether the answer counts as an approval now. Disabling a person voids it for good.
+// stands reports whether the answer counts as an approval now. Disabling a person, or replacing
+// their credentials, voids it for good.
 func (a answer) stands(dir *directory.View, c *Call) bool {
-	return a.Choice != schemas.CallDeny && dir.Principal(a.PersonID).DisabledAt.Before(a.CreatedAt.Time) &&
+	person := dir.Principal(a.PersonID)
+	return a.Choice != schemas.CallDeny && person.DisabledAt.Before(a.CreatedAt.Time) && person.ResetAt.Before(a.CreatedAt.Time) &&
 		c.Subject().stands(dir, a.PersonID, schemas.CallOnce, a.StepUpMillis)
 }
 

@@ -114,7 +114,7 @@ func reviewSoon(tx *store.Tx, condition string, args ...any) {
 }
 
 // FollowDirectory has the open calls that a change may touch reviewed, and forgets the remembered
-// approvals of, and for, people who were disabled.
+// approvals of, and for, people who were disabled or got new credentials.
 func FollowDirectory(_ context.Context, c *directory.Change, delta directory.Delta) error {
 	principals, places, everywhere := delta.Principals(), delta.Places(), delta.Changed[directory.KindRules] != nil
 	if len(principals) == 0 && len(places) == 0 && !everywhere {
@@ -124,7 +124,7 @@ func FollowDirectory(_ context.Context, c *directory.Change, delta directory.Del
 		OR id IN (SELECT call_id FROM call_answers WHERE call_id = calls.id AND person_id = ANY ($3))`, principals, places, everywhere)
 	c.Tx.Exec(`
 		DELETE FROM remembered_approvals r USING principals p
-		WHERE p.id = ANY ($1) AND p.id IN (r.approver_id, r.requester_id) AND p.disabled_at >= r.created_at`, delta.Changed[directory.KindPrincipal])
+		WHERE p.id = ANY ($1) AND p.id IN (r.approver_id, r.requester_id) AND greatest(p.disabled_at, p.reset_at) >= r.created_at`, delta.Changed[directory.KindPrincipal])
 	return nil
 }
 

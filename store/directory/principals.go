@@ -94,9 +94,11 @@ func SetStatus(c *Change, id schemas.ID, status schemas.PrincipalStatus) {
 	var disabledAt schemas.Time
 	if status == schemas.StatusDisabled && c.Dir.Is(id, schemas.PrincipalUser) {
 		disabledAt = c.Tx.Now
-		RevokeIssued(c, id)
 	}
 	c.Tx.Exec(`UPDATE principals SET status = $2, disabled_at = coalesce($3, disabled_at) WHERE id = $1 AND status <> $2`, id, status, disabledAt)
+	if !disabledAt.IsZero() {
+		RevokeIssued(c, id)
+	}
 }
 
 // SetOwner makes a person an owner, or no longer one.
@@ -111,9 +113,17 @@ func SetLabels(c *Change, id schemas.ID, labels []string) {
 	updatePlace(c, id, assignment, labels)
 }
 
-// RevokeIssued ends a person's sessions, tokens and enrollment codes. The codes that they gave out
-// end too, since whoever had one of the sessions may have kept those.
+// RevokeIssued ends a person's sessions, tokens and enrollment codes, and what they have vouched for.
 func RevokeIssued(c *Change, user schemas.ID) {
-	c.Tx.Exec(`DELETE FROM enrollment_codes WHERE $1 IN (user_id, issuer_id)`, user)
+	c.Tx.Exec(`DELETE FROM enrollment_codes WHERE user_id = $1`, user)
 	c.Tx.Exec(`UPDATE credentials SET revoked_at = $2 WHERE principal_id = $1 AND revoked_at IS NULL`, user, c.Tx.Now)
+	RevokeVouched(c, user)
+}
+
+// RevokeVouched ends what a thief of a person's account could have left behind: the codes and the unused
+// identity links that the person gave out, and their approvals.
+func RevokeVouched(c *Change, user schemas.ID) {
+	c.Tx.Exec(`DELETE FROM enrollment_codes WHERE issuer_id = $1`, user)
+	c.Tx.Exec(`UPDATE principals SET link_withdrawn = true WHERE linked_by = $1`, user)
+	c.Tx.Exec(`UPDATE principals SET reset_at = $2 WHERE id = $1 AND status = 'active'`, user, c.Tx.Now)
 }

@@ -55,8 +55,10 @@ type Principal struct {
 	OwnerSince         schemas.Time            `json:"owner_since"`
 	Enrolled           bool                    `json:"enrolled"`
 	DisabledAt         schemas.Time            `json:"disabled_at"` // of a person; it stays when they are enabled
+	ResetAt            schemas.Time            `json:"reset_at"`    // see [RevokeVouched]
 	ExternalID         string                  `json:"external_id"`
 	LinkedBy           schemas.ID              `json:"linked_by"`
+	LinkWithdrawn      bool                    `json:"link_withdrawn"`
 	ManagedBy          schemas.ID              `json:"managed_by"`
 	BillingMode        schemas.BillingMode     `json:"billing_mode"`
 	CredentialHolderID schemas.ID              `json:"credential_holder_id"`

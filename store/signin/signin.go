@@ -103,16 +103,17 @@ func FindEnrollmentCode(ctx context.Context, tx *store.Tx, code string) (Enrollm
 		`SELECT to_json(c) FROM enrollment_codes c WHERE code_hash = $1 AND expires_at > $2`, keyring.Digest(code), tx.Now)
 }
 
-// Enroll gives a person new credentials, and ends all their earlier ones, sessions, tokens and codes.
-// An owner who recovers loses their company identity and their provisioning app too, as a thief may
-// have set them and no other owner can take them away.
+// Enroll gives a person new credentials, and ends all their earlier ones, sessions, tokens and codes,
+// and an identity that was linked since the last time and not used. An owner who recovers loses their company
+// identity and their provisioning app too, as a thief may have set them and no other owner can take them away.
 func Enroll(c *directory.Change, login Login) {
 	user := login.UserID
 	endAccess(c, user)
 	c.Tx.Exec(`INSERT INTO logins (user_id, password_hash, totp_secret) VALUES ($1, $2, $3)`,
 		user, login.PasswordHash, c.Tx.Keys.Seal(user, []byte(login.TOTPSecret)))
 	c.Tx.Exec(`
-		UPDATE principals SET enrolled = true, external_id = CASE WHEN NOT enrolled OR owner_since IS NULL THEN external_id END
+		UPDATE principals SET enrolled = true, link_withdrawn = link_withdrawn OR enrolled AND linked_by IS NOT NULL,
+			external_id = CASE WHEN NOT enrolled OR owner_since IS NULL THEN external_id END
 		WHERE id = $1`, user)
 	if !c.Dir.Principal(user).OwnerSince.IsZero() {
 		SetManager(c, user, schemas.ID{})
@@ -139,9 +140,11 @@ func endAccess(c *directory.Change, user schemas.ID) {
 
 // SetExternalID gives a person another company identity, or none, in the name of the transaction's
 // actor. A change ends all their sessions and tokens, as the old identity may have made any of them.
-// If there was one, the codes that they gave out end too.
+// If there was one, what they have vouched for ends too.
 func SetExternalID(c *directory.Change, user schemas.ID, externalID string) {
-	c.Tx.Exec(`DELETE FROM enrollment_codes WHERE issuer_id = (SELECT id FROM principals WHERE id = $1 AND external_id <> $2)`, user, externalID)
+	if person := c.Dir.Principal(user); person != nil && person.ExternalID != "" && person.ExternalID != externalID {
+		directory.RevokeVouched(c, user)
+	}
 	c.Tx.Exec(`
 		WITH changed AS (
 			UPDATE principals SET external_id = nullif($2, ''), linked_by = CASE WHEN $2 <> '' THEN nullif($4::uuid, id) END
@@ -149,7 +152,9 @@ func SetExternalID(c *directory.Change, user schemas.ID, externalID string) {
 		UPDATE credentials SET revoked_at = $3 WHERE principal_id = (SELECT id FROM changed) AND revoked_at IS NULL`,
 		user, externalID, c.Tx.Now, c.Tx.Actor.ID)
 	// Whoever sets an unused link again vouches for it.
-	c.Tx.Exec(`UPDATE principals SET linked_by = nullif($2::uuid, id) WHERE id = $1 AND linked_by <> $2`, user, c.Tx.Actor.ID)
+	c.Tx.Exec(`
+		UPDATE principals SET link_withdrawn = false, linked_by = CASE WHEN linked_by IS NOT NULL THEN nullif($2::uuid, id) END
+		WHERE id = $1`, user, c.Tx.Actor.ID)
 }
 
 // SetManager hands a person to a provisioning app, or takes them back with the zero ID. The company

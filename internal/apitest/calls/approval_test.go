@@ -25,6 +25,7 @@ var _ = Describe("An approval", func() {
 		Entry("loses the right", func() { site.RevokeAll(sam.ID) }),
 		Entry("leaves the group", func() { Expect(owner.RemoveGroupMember(ctx, finance, sam.ID)).To(Succeed()) }),
 		Entry("is disabled", func() { Must(owner.DisableUser(ctx, sam.ID, because)) }),
+		Entry("enrolls anew", func() { enrollTwice(sam) }),
 		Entry("is disabled and enabled again", func() {
 			Must(owner.DisableUser(ctx, sam.ID, because))
 			Must(owner.EnableUser(ctx, sam.ID, because))
@@ -122,6 +123,17 @@ var _ = Describe("An approval", func() {
 			Expect(Failure(sam.Answer(call, schemas.CallSession))).To(BeInvalid("/choice", schemas.FindingInvalid))
 		})
 
+		DescribeTable("ends with a new enrollment", func(person func() *Actor) {
+			Must(robin.Answer(deploy(staging), schemas.CallSession))
+			enrollTwice(sam)
+			Expect(deploy(staging)).To(be(schemas.CallAllowed))
+			enrollTwice(person())
+			Expect(site.Count("remembered_approvals")).To(BeZero())
+		},
+			Entry("of its approver", func() *Actor { return robin }),
+			Entry("of its requester", func() *Actor { return alex }),
+		)
+
 		It("ends with its approver's right, and for good when they are disabled", func() {
 			Must(robin.Answer(deploy(staging), schemas.CallSession))
 			Expect(deploy(staging)).To(be(schemas.CallAllowed))
@@ -132,6 +144,15 @@ var _ = Describe("An approval", func() {
 		})
 	})
 })
+
+// enrollTwice replaces the credentials of a person, who has none in the example world.
+func enrollTwice(person *Actor) {
+	GinkgoHelper()
+	for range 2 {
+		code := Must(owner.CreateEnrollmentCode(ctx, person.ID, schemas.EnrollmentCodeCreate{})).EnrollmentCode
+		Must(site.With("").Enroll(ctx, schemas.EnrollRequest{Code: code, Password: "a long enough password"}))
+	}
+}
 
 var _ = Describe("A total", func() {
 	It("is never passed by calls that race on two nodes with several tokens", func() {

@@ -279,6 +279,20 @@ var _ = Describe("Exchanging an ID token", func() {
 			Expect(Must(exchangeAs("employee-9")).Principal.ID).To(Equal(sam))
 		})
 
+		DescribeTable("is void if it is unused at a new enrollment, until an owner sets it again", func(code func() string) {
+			enroll(person.EnrollmentCode)
+			Must(link(owner, person.ID, "employee-8"))
+			enroll(code())
+			Expect(Failure(exchangeAs("employee-8"))).To(unauthenticated)
+			Must(link(site.SignIn(owner.ID), person.ID, "employee-8"))
+			Expect(Must(exchangeAs("employee-8")).Principal.ID).To(Equal(person.ID))
+		},
+			Entry("of the owner who set it", recoverOwner),
+			Entry("of its person", func() string {
+				return Must(owner.CreateEnrollmentCode(ctx, person.ID, schemas.EnrollmentCodeCreate{})).EnrollmentCode
+			}),
+		)
+
 		It("ends the password and the sessions at its first use, if someone else set it", func() {
 			enroll(person.EnrollmentCode)
 			Must(link(owner, person.ID, "employee-8"))
