@@ -52,10 +52,6 @@ func newServer(st *backend.Store, rdb redis.UniversalClient, operations []*schem
 	s := &Server{router: gin.New(), chain: api.NewChain(st, rdb)}
 	s.router.HandleMethodNotAllowed = true
 	s.router.RedirectTrailingSlash = false
-	s.router.RemoteIPHeaders = []string{"X-Forwarded-For"}
-	if err := s.router.SetTrustedProxies(st.Settings.HTTP.TrustedProxies); err != nil {
-		return nil, fmt.Errorf("http.trusted_proxies: %w", err)
-	}
 	s.router.NoRoute(s.chain.Refuse(schemas.CodeNotFound))
 	s.router.NoMethod(s.chain.Refuse(schemas.CodeMethodNotAllowed))
 
@@ -69,7 +65,12 @@ func newServer(st *backend.Store, rdb redis.UniversalClient, operations []*schem
 			return nil, fmt.Errorf("operation %s declares no action that the rules know", op.ID)
 		}
 		delete(unrouted, op.ID)
-		s.router.Handle(op.Method, ginPath.Replace(op.Path), s.chain.Serve(op, h))
+		path, serve := ginPath.Replace(op.Path), s.chain.Serve(op, h)
+		s.router.Handle(op.Method, path, serve)
+		// A poll of the inbox hands its events over, and HEAD would drop them.
+		if op.Method == http.MethodGet && op.ID != "pollInbox" {
+			s.router.HEAD(path, asGet, serve)
+		}
 	}
 	if len(unrouted) > 0 {
 		return nil, fmt.Errorf("handlers without an operation: %v", slices.Sorted(maps.Keys(unrouted)))
@@ -77,14 +78,18 @@ func newServer(st *backend.Store, rdb redis.UniversalClient, operations []*schem
 	return s, nil
 }
 
+// asGet shows handlers a GET. The transport, which knows the request as it came, leaves the body out.
+func asGet(g *gin.Context) {
+	get := *g.Request
+	get.Method, g.Request = http.MethodGet, &get
+}
+
 // ServeHTTP implements [http.Handler].
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
 
-// CountPublic is [api.Chain.CountPublic], for an address that is read as the API reads it.
-func (s *Server) CountPublic(w http.ResponseWriter, r *http.Request) time.Duration {
-	g := gin.CreateTestContextOnly(w, s.router) // gin has no other way to a context outside its router
-	g.Request = r
-	return s.chain.CountPublic(g)
+// CountPublic is [api.Chain.CountPublic].
+func (s *Server) CountPublic(r *http.Request) time.Duration {
+	return s.chain.CountPublic(r)
 }
 
 // Drain has waiting polls answer now, and the node report that it is not ready. Call it at shutdown.

@@ -243,15 +243,16 @@ type RateLimit struct {
 
 // RateClasses lists the classes. Each default gives the fields of [Rate] in order.
 type RateClasses struct {
-	PublicAuth   Rate `key:"public_auth" default:"30/10"`
-	Read         Rate `key:"read" default:"600/100"`
-	Write        Rate `key:"write" default:"120/30"`
-	Message      Rate `key:"message" default:"60/20"`
-	Trigger      Rate `key:"trigger" default:"30/10"`
-	Interaction  Rate `key:"interaction" default:"60/20"`
-	Admin        Rate `key:"admin" default:"600/200"`
-	AgentRuntime Rate `key:"agent_runtime" default:"1200/200"`
-	Call         Rate `key:"call" default:"1200/200"`
+	PublicAuth    Rate `key:"public_auth" default:"30/10"`
+	BadCredential Rate `key:"bad_credential" default:"120/60"`
+	Read          Rate `key:"read" default:"600/100"`
+	Write         Rate `key:"write" default:"120/30"`
+	Message       Rate `key:"message" default:"60/20"`
+	Trigger       Rate `key:"trigger" default:"30/10"`
+	Interaction   Rate `key:"interaction" default:"60/20"`
+	Admin         Rate `key:"admin" default:"600/200"`
+	AgentRuntime  Rate `key:"agent_runtime" default:"1200/200"`
+	Call          Rate `key:"call" default:"1200/200"`
 }
 
 // Rate is a token bucket.

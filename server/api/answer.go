@@ -81,7 +81,9 @@ func (r *Request) IfMatch(current any) error {
 		return nil
 	}
 	for tag := range strings.SplitSeq(tags, ",") {
-		if strings.Trim(tag, ` "`) == strconv.FormatInt(versionOf(current), 10) {
+		// A proxy that compresses makes W/"1" or "1-gzip" of "1", and the version is still the same.
+		version, _, _ := strings.Cut(strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`), "-")
+		if version == strconv.FormatInt(versionOf(current), 10) {
 			return nil
 		}
 	}

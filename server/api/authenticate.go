@@ -25,6 +25,11 @@ func (r *Request) authenticate(ctx context.Context) error {
 		return err
 	}
 	if decision := r.identify(view); !decision.Allowed {
+		if wait := r.chain.limiter.TakeBadCredential(ctx, r.Gin.Request, r.Settings); wait > 0 {
+			problem := r.TooMany(wait)
+			problem.Reason = WrongCredential.Reason
+			return problem
+		}
 		return r.separately(ctx, func(u backend.Unit) error { return r.RefuseCredential(u.Authz, decision) })
 	}
 	if token := r.Gin.GetHeader("Invocation-Token"); token != "" {

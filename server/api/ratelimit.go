@@ -3,14 +3,13 @@ package api
 import (
 	"context"
 	"math"
-	"net/netip"
+	"net/http"
 	"strconv"
 	"time"
 
-	"github.com/gin-gonic/gin"
-
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
+	"example.com/assent/server/ratelimit"
 )
 
 // CountRate counts the request in its class, across all nodes. Without Redis the request goes on: what
@@ -22,7 +21,7 @@ func (r *Request) CountRate(ctx context.Context) error {
 	}
 	who := r.Caller.ID.String()
 	if r.Op.Public {
-		who = network(r.Gin.ClientIP())
+		who = ratelimit.Sender(r.Gin.Request, r.Settings.HTTP.TrustedProxies)
 	}
 	// An agent must not use up the budget of the person whose token it has.
 	if r.Caller.Credential == engine.CallToken {
@@ -41,25 +40,17 @@ func (r *Request) CountRate(ctx context.Context) error {
 
 // CountPublic counts a request that is no operation of the API as a sign-in of its address, apart from
 // the API's own. It returns how long the sender must wait.
-func (c *Chain) CountPublic(g *gin.Context) time.Duration {
+func (c *Chain) CountPublic(r *http.Request) time.Duration {
 	limits := &c.store.Settings.RateLimit
 	if !limits.Enabled {
 		return 0
 	}
 	const class = "rl.public_auth"
-	return c.limiter.Take(g.Request.Context(), class+":outside:"+network(g.ClientIP()), limits.Class(class))
-}
-
-// network counts an IPv6 client by its /64, since it can pick any address in there.
-func network(address string) string {
-	if ip, err := netip.ParseAddr(address); err == nil && ip.Unmap().Is6() {
-		return netip.PrefixFrom(ip, 64).Masked().String()
-	}
-	return address
+	return c.limiter.Take(r.Context(), class+":outside:"+ratelimit.Sender(r, c.store.Settings.HTTP.TrustedProxies), limits.Class(class))
 }
 
 // TooMany is the answer to a caller who must wait.
-func (r *Request) TooMany(wait time.Duration) error {
+func (r *Request) TooMany(wait time.Duration) *schemas.Problem {
 	r.Gin.Header("Retry-After", strconv.Itoa(max(int(math.Ceil(wait.Seconds())), 1)))
 	return schemas.NewProblem(schemas.CodeRateLimited, "")
 }

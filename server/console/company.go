@@ -91,7 +91,7 @@ func leaveForIssuer(v *pageView) error {
 
 // rateLimiter is an API that also counts requests which do not reach it.
 type rateLimiter interface {
-	CountPublic(http.ResponseWriter, *http.Request) (wait time.Duration)
+	CountPublic(*http.Request) (wait time.Duration)
 }
 
 func returnFromIssuer(v *pageView) error {
@@ -101,7 +101,7 @@ func returnFromIssuer(v *pageView) error {
 	}
 	// Anyone can make up a flow, and would use up the issuer's limit for this client.
 	if limiter, ok := v.api.(rateLimiter); ok {
-		if delay := limiter.CountPublic(v.w, v.r); delay > 0 {
+		if delay := limiter.CountPublic(v.r); delay > 0 {
 			return offerAnotherTry(v, flow, tooMany(int(math.Ceil(delay.Seconds()))))
 		}
 	}

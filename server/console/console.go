@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"example.com/assent/internal/issuer"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
@@ -131,6 +133,11 @@ func (t inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
 		// The wait is in the header, which the SDK's error would not have.
 		seconds, _ := strconv.Atoi(answer.Header().Get("Retry-After"))
 		problem := schemas.NewProblem(schemas.CodeRateLimited, tryAgainIn(seconds))
+		// Someone whose session has ended must get to the sign-in, whatever others at their address do.
+		var refusal schemas.Problem
+		if json.Unmarshal(answer.Body.Bytes(), &refusal) == nil && refusal.Reason == string(schemas.CodeUnauthenticated) {
+			problem = schemas.NewProblem(schemas.CodeUnauthenticated, "")
+		}
 		problem.CorrelationID = answer.Header().Get("Correlation-Id")
 		return nil, problem
 	}

@@ -101,7 +101,17 @@ var _ = Describe("The console's protections", func() {
 		Eventually(try).WithArguments("192.0.2.1", "").Should(Equal(http.StatusTooManyRequests))
 		Expect(try("192.0.2.1", "192.0.2.2")).To(Equal(http.StatusTooManyRequests))
 		Expect(try("192.0.2.9", "192.0.2.1")).To(Equal(http.StatusTooManyRequests))
+		Expect(try("192.0.2.9", "192.0.2.1:51234")).To(Equal(http.StatusTooManyRequests))
 		Expect(try("192.0.2.2", "")).To(Equal(http.StatusForbidden))
+	})
+
+	It("sends an ended session to the sign-in, also from an address with too many bad credentials", func() {
+		s := newInstance(func(s *settings.Settings) {
+			s.RateLimit.Enabled, s.RateLimit.RL.BadCredential = true, settings.Rate{PerMinute: 1, Burst: 1}
+		})
+		for range 3 {
+			Expect(s.send("", "/console/", nil, header("Cookie", "assent_session=ended")).Header.Get("Location")).To(HavePrefix("/console/sign-in"))
+		}
 	})
 
 	It("has no rights of its own", func() {

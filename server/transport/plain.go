@@ -70,7 +70,7 @@ func handle(fast *fasthttp.RequestCtx, handler http.Handler) {
 		return
 	}
 	// Only a poll waits for long, and watching takes a goroutine.
-	if request.Method == http.MethodGet && request.Body == http.NoBody {
+	if (request.Method == http.MethodGet || request.Method == http.MethodHead) && request.Body == http.NoBody {
 		defer c.watch()()
 	}
 	defer func() {

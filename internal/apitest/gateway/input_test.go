@@ -108,6 +108,18 @@ var _ = Describe("A request", Ordered, ContinueOnFailure, func() {
 		Expect(s.Audit("call.create")).To(ContainElement(HaveField("Decision", schemas.DecisionDeny)))
 	})
 
+	It("limits bad tokens by the address that a proxy names", func() {
+		s := newStage(overHTTP(nil), func(s *settings.Settings) {
+			s.RateLimit.Enabled, s.RateLimit.RL.BadCredential = true, settings.Rate{PerMinute: 1, Burst: 1}
+			s.HTTP.TrustedProxies = []string{"127.0.0.1"}
+		})
+		from := func(address, token string) int { return post(s.url, token, look, "X-Forwarded-For", address).Status }
+		Expect(from("[2001:db8::1]:1", "guess")).To(Equal(http.StatusUnauthorized))
+		Expect(from("[2001:db8::1]:2", "guess")).To(Equal(http.StatusTooManyRequests))
+		Expect(from("192.0.2.1:3", "guess")).To(Equal(http.StatusUnauthorized))
+		Expect(from("[2001:db8::1]:4", s.token)).To(Equal(http.StatusOK))
+	})
+
 	It("finds nothing else on the gateway's listener but its health", func() {
 		for path, status := range map[string]int{"/healthz": 200, "/readyz": 200, "/metrics": 404, "/console": 404, "/api/v1/me": 404, "/mcp/tool": 405} {
 			response, err := http.Get(strings.TrimSuffix(s.url, "/mcp/tool") + path)
