@@ -24,7 +24,7 @@ const (
 	// relayInterval is how soon something that falls due is noticed.
 	relayInterval = 250 * time.Millisecond
 	relayBatch    = 500
-	pruneRounds   = 50
+	pruneBatches  = 50
 	jobTimeout    = 30 * time.Second
 	redisTimeout  = 2 * time.Second
 )
@@ -139,7 +139,7 @@ func (w *worker) sweep(ctx context.Context) error {
 
 // prune works off a backlog at up to half speed, to leave the database to requests.
 func (w *worker) prune(ctx context.Context) error {
-	for range pruneRounds {
+	for range pruneBatches {
 		began := time.Now()
 		if more, err := retention.Prune(ctx, w.store); !more || err != nil {
 			return err

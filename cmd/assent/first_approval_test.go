@@ -64,14 +64,14 @@ func (t typist) done() string {
 	return strings.TrimSpace(string(t.Out.Contents()))
 }
 
-// visitor is a browser without scripts.
-type visitor struct {
+// browser runs no scripts.
+type browser struct {
 	http.Client
 	at   *url.URL
 	page string
 }
 
-func (v *visitor) show(resp *http.Response, err error) {
+func (v *browser) show(resp *http.Response, err error) {
 	GinkgoHelper()
 	defer Must(resp, err).Body.Close()
 	v.at, v.page = resp.Request.URL, string(Must(io.ReadAll(resp.Body)))
@@ -79,7 +79,7 @@ func (v *visitor) show(resp *http.Response, err error) {
 }
 
 // submit sends the page's form that has this text, with its hidden fields and with pairs of names and values.
-func (v *visitor) submit(text string, pairs ...string) {
+func (v *browser) submit(text string, pairs ...string) {
 	GinkgoHelper()
 	var form string
 	Expect(strings.Split(v.page, "<form")).To(ContainElement(ContainSubstring(text), &form))
@@ -139,7 +139,7 @@ var _ = It("takes a company through docs/first-approval.md", func() {
 	Expect(Parse[[]any]([]byte(alex.output("", "people", "list", "--format", "json")))).To(HaveLen(10))
 	invitation := confirmed(next())
 
-	sam := &visitor{Client: http.Client{Jar: Must(cookiejar.New(nil))}}
+	sam := &browser{Client: http.Client{Jar: Must(cookiejar.New(nil))}}
 	sam.show(sam.Get(invitation))
 	sam.submit(`value="begin"`, "do", "begin", "code", find(`#code=(\w+)`, invitation))
 	sam.submit(`value="enroll"`, "do", "enroll", "password", password, "repeat", password, "totp_code", code(find(`name="secret" value="(\w+)"`, sam.page)))

@@ -17,7 +17,7 @@ type conversation struct {
 
 	agent             *agent
 	starter, approver *person
-	visitor           schemas.ID
+	grantee           schemas.ID
 	channel, thread   schemas.ID
 	chance            *rand.Rand
 	pause             time.Duration
@@ -162,7 +162,7 @@ func (c *conversation) leaveToExpire() error {
 	}
 	c.write(func() { c.unheeded = append(c.unheeded, card.ID) })
 	expiry := schemas.At(time.Now().Add(brief))
-	grant, err := c.grant(c.visitor, expiry)
+	grant, err := c.grant(c.grantee, expiry)
 	if outlived(err, expiry) {
 		return nil
 	}

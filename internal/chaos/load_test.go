@@ -72,7 +72,7 @@ func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 		}))
 		agents[i] = &agent{actor: signIn(created.ID), load: l, byWebhook: i%2 == 1, chance: dice(-1 - i), mailboxes: map[schemas.ID]chan schemas.Event{}}
 	}
-	space, visitor := apitest.Must(l.owner.CreateSpace(ctx, schemas.SpaceCreate{Name: "Chaos"})), hire("robin")
+	space, grantee := apitest.Must(l.owner.CreateSpace(ctx, schemas.SpaceCreate{Name: "Chaos"})), hire("robin")
 	talks := make([]*conversation, conversations)
 	for i := range talks {
 		a := agents[i%len(agents)]
@@ -81,7 +81,7 @@ func startLoad(c *cluster, conversations int, pause time.Duration) *load {
 		a.mailboxes[channel.MainThreadID] = make(chan schemas.Event, 1024)
 		talks[i] = &conversation{
 			load: l, agent: a, channel: channel.ID, thread: channel.MainThreadID, chance: dice(1 + i), pause: pause,
-			starter: hire(fmt.Sprint("alex", i)), approver: hire(fmt.Sprint("sam", i)), visitor: visitor.id,
+			starter: hire(fmt.Sprint("alex", i)), approver: hire(fmt.Sprint("sam", i)), grantee: grantee.id,
 		}
 	}
 

@@ -29,7 +29,7 @@ func (f findings) unless(kept bool, promise string, evidence ...any) {
 // verify lets the instance come to rest, and reports every promise that was broken.
 func verify(c *cluster, l *load) {
 	took, f := time.Since(l.began), findings{}
-	// What does not settle shows up below.
+	// What is still unfinished by then shows up below.
 	_ = InterceptGomegaFailure(func() {
 		Eventually(c.texts, patience/2, 100*time.Millisecond).WithArguments(`
 			SELECT kind FROM jobs WHERE run_at < now() + interval '1 minute' UNION ALL SELECT 'event' FROM events WHERE seq IS NULL`).Should(BeEmpty())

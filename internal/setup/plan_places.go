@@ -16,7 +16,7 @@ func (p *planner) planSpaces() {
 		has, exists := spaces[fold(want.key)]
 		t := p.declare(want.entry, has.ID, "space", want.key)
 		if !exists {
-			p.refuseTwin(want.entry, byName[fold(want.key)].ID)
+			p.refuseAmbiguous(want.entry, byName[fold(want.key)].ID)
 			has.Operator.Mode = schemas.OperatorNone
 			p.add(want.entry, Step{Operation: "createSpace", Text: "+ space " + t.name, creates: t, body: is(schemas.SpaceCreate{Name: want.key})})
 		}
@@ -33,7 +33,7 @@ func (p *planner) planChannels(in space, parent *thing) {
 		has, exists := channels[fold(want.key)]
 		t := p.declare(want.entry, has.ID, "channel", parent.name+"/"+want.key)
 		if !exists {
-			p.refuseTwin(want.entry, byName[fold(want.key)].ID)
+			p.refuseAmbiguous(want.entry, byName[fold(want.key)].ID)
 			has.Operator.Mode = schemas.OperatorInherit
 			p.add(want.entry, Step{Operation: "createChannel", Text: "+ channel " + t.name, on: parent, creates: t, body: is(schemas.ChannelCreate{
 				Name: want.key, Kind: cmp.Or(schemas.ChannelKind(want.kind), schemas.ChannelText),
@@ -52,10 +52,10 @@ func (p *planner) planChannels(in space, parent *thing) {
 	}
 }
 
-// refuseTwin refuses a name that several places have, of which twin is one.
-func (p *planner) refuseTwin(e entry, twin schemas.ID) {
-	if !twin.IsZero() {
-		p.faults.add(e.at.Line, "several places are named %q; write the ID of one, such as %s", e.key, twin)
+// refuseAmbiguous refuses a name that several places have. One of them is example.
+func (p *planner) refuseAmbiguous(e entry, example schemas.ID) {
+	if !example.IsZero() {
+		p.faults.add(e.at.Line, "several places are named %q; write the ID of one, such as %s", e.key, example)
 	}
 }
 

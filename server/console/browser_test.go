@@ -130,7 +130,7 @@ func (t *tab) picture(name, scheme string) {
 	if *screenshots == "" {
 		return
 	}
-	t.eventually(`document.querySelector(".settling")`).Should(Equal("null"))
+	t.eventually(`document.querySelector(".just-moved")`).Should(Equal("null"))
 	t.prefer(scheme)
 	Expect(os.WriteFile(filepath.Join(*screenshots, name+".png"), Must(chromedp.Run(t.ctx, chromedp.FullScreenshot(100))), 0o644)).To(Succeed())
 }

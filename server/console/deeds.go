@@ -40,7 +40,7 @@ func thingOf(v *pageView, kind string, id schemas.ID) thing {
 	return t
 }
 
-// deeds put actions into words that their resource can follow.
+// deeds has the words for each action, as they stand before the name of its resource.
 var deeds = map[string]string{
 	"access.explain":               "list who has access to",
 	"access.preview":               "preview a grant on",
@@ -88,7 +88,7 @@ var deeds = map[string]string{
 	"user.update":                  "issue an enrollment link for",
 }
 
-// verbs are those that end an action and need no more words, with their past.
+// verbs has the past tense of the last parts of actions that say enough by themselves, such as "create".
 var verbs = map[string]string{
 	"answer": "answered", "archive": "archived", "cancel": "cancelled", "create": "created", "delete": "deleted", "disable": "disabled",
 	"enable": "enabled", "read": "read", "revoke": "revoked", "update": "updated", "withdraw": "withdrew",

@@ -64,7 +64,7 @@ func (a *Authorizer) auditUse(context.Context) error {
 func (a *Authorizer) Authorized() bool { return a.authorized }
 
 // Details returns what the audit entry of an allowed use will add, for the caller to fill in.
-// They are large, so a transaction that only decides goes without.
+// They are large, and so are allocated only on first use.
 func (a *Authorizer) Details() *schemas.AuditDetails {
 	if a.details == nil {
 		a.details = &schemas.AuditDetails{}

@@ -8,7 +8,7 @@ import (
 
 // The functions here only choose what is worth asking about, so that a list costs what its result
 // costs. The engine still decides each candidate, and where the rules in force could allow more
-// than grants do, everything is one. Results are in the order of their IDs.
+// than grants do, everything is a candidate. Results are in the order of their IDs.
 
 // Reach is the places where a principal might hold something.
 type Reach struct {

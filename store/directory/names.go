@@ -13,8 +13,8 @@ const (
 	byExternalID = "external_id:"
 )
 
-// Named returns the principal of that kind whose ID, handle or external ID is name, or the zero ID. So
-// it does if name is the handle of one and the external ID of another, unless a prefix says which is meant.
+// Named returns the principal of that kind whose ID, handle or external ID is name, or the zero ID. A name
+// that is the handle of one and the external ID of another names nobody, unless a prefix says which is meant.
 func (snap *Snapshot) Named(kind schemas.PrincipalKind, name string) (found schemas.ID) {
 	if id, err := schemas.ParseID(name); err == nil && snap.Is(id, kind) {
 		return id

@@ -25,8 +25,8 @@ func NewSequencer(db *store.DB) *Sequencer {
 			return tx.Flush(ctx)
 		})
 	}
-	// A pause delays the agents that are already waiting. So it is next to nothing on a quiet database,
-	// and grows as that gets too busy to spend a commit on every few events.
+	// A pause delays waiting agents, so it follows the time that numbering takes: almost none on a quiet
+	// database, and more on a busy one, where larger batches save commits.
 	runner := batch.New(number, func(took time.Duration) time.Duration { return min(4*took, 20*time.Millisecond) })
 	db.Go(runner.Serve)
 	db.Subscribe(func(topic store.Topic) {

@@ -64,7 +64,7 @@ func EndRun(ctx context.Context, tx *store.Tx, res *Resource, state schemas.RunS
 		UPDATE interactions SET state = 'failed', state_reason = $2, updated_at = $3
 		WHERE state = 'received' AND id IN (SELECT interaction_id FROM deliveries WHERE run_id = $1)`, r.ID, reasonRunEnded, tx.Now)
 	unconfirmed := failUnconfirmed(tx, r)
-	// An agent that let the grace period pass may still be at work, and must yet learn that it is to stop.
+	// An agent that missed the grace period may still be at work, so its request to cancel stays in its inbox.
 	overran := !r.CancelRequestedAt.IsZero() && r.CancelRequestedAt.Plus(tx.Settings.Agent.CancelGrace).Reached(tx.Now) && tx.Actor.ID != r.AgentID
 	tx.Exec(`DELETE FROM deliveries WHERE run_id = $1 AND NOT ($2 AND type = 'run.cancel_requested' AND due_at IS NOT NULL)`, r.ID, overran)
 	wakeAgent(tx, r.AgentID, r.ThreadID)

@@ -122,8 +122,8 @@ func announceRun(tx *store.Tx, res *Resource, r *Run) {
 	outbox.Reschedule(tx, outbox.TimeOutRun, r.ID, deadline)
 }
 
-// Proceed starts a queued run or resumes a waiting one, with the token that it holds as current.
-// That uses up the token's event, and nothing else that has come so far answers the next question.
+// Proceed starts a queued run or resumes a waiting one, with its current token. That uses up the
+// token's event, and no event that has come so far can resume the run again.
 func Proceed(ctx context.Context, tx *store.Tx, res *Resource) error {
 	r := res.ActiveRun
 	if r.State == schemas.RunQueued {

@@ -80,7 +80,7 @@ func forbidding(id, condition string) string {
 
 var _ = Describe("The next request to another node under load", func() {
 	// Each round makes two changes that each turn an answer around.
-	DescribeTable("sees a change of", func(prepare, round func(pair)) {
+	DescribeTable("sees a change of", func(prepare, change func(pair)) {
 		p := newPair()
 		if prepare != nil {
 			prepare(p)
@@ -88,7 +88,7 @@ var _ = Describe("The next request to another node under load", func() {
 		load, q := client.New(p.other.URL, p.app.Bearer), question(user(p.ID("alex")), "agent.invoke", channel(p.ID("General")))
 		keepBusy(func() { Must(load.Evaluate(ctx, q)) })
 		for range changesPerKind / 2 {
-			round(p)
+			change(p)
 		}
 	},
 		Entry("a grant", nil, func(p pair) {

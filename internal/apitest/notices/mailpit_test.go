@@ -37,7 +37,7 @@ var _ = Describe("Mailpit", Label("mailpit"), func() {
 		mailpit.Env = append(os.Environ(), "MP_SMTP_AUTH=assent:a@password")
 		session := Must(gexec.Start(mailpit, GinkgoWriter, GinkgoWriter))
 		DeferCleanup(func() { session.Interrupt().Wait(time.Minute) })
-		settled()
+		awaitSending()
 
 		answer := Must(http.Get("http://" + web + "/api/v1/message/latest"))
 		defer answer.Body.Close()

@@ -54,8 +54,8 @@ func largeRefund(order string) schemas.CallDecision {
 	return tool.Call("shop/refund", `{"order":"`+order+`","amount":900}`)
 }
 
-// settled waits until the workers have sent all that there is to send.
-func settled() {
+// awaitSending waits until the workers have sent all that there is to send.
+func awaitSending() {
 	GinkgoHelper()
 	Expect(site.Store.Events.CatchUp(ctx)).To(Succeed())
 	Eventually(site.Count).WithArguments(`notice_cursor, event_log WHERE seq < head OR EXISTS (SELECT FROM notices)`).Should(BeZero())
@@ -63,7 +63,7 @@ func settled() {
 
 func emails() (all []smtptest.Message) {
 	GinkgoHelper()
-	for settled(); len(mailbox.Messages) > 0; {
+	for awaitSending(); len(mailbox.Messages) > 0; {
 		all = append(all, <-mailbox.Messages)
 	}
 	return all
@@ -179,7 +179,7 @@ var _ = Describe("A notifier", func() {
 		Expect(Parse[schemas.Notice](requested.body)).To(And(HaveField("Type", schemas.NoticeRequested), HaveField("Data.ID", call.ID), HaveField("Data.Tool", "shop/refund")))
 		Expect(string(requested.body)).NotTo(ContainSubstring("canary"))
 
-		settled()
+		awaitSending()
 		site.Clock.Advance(site.Store.Settings.Webhook.SecretOverlap)
 		ended := next(arrivals)
 		Expect(Parse[schemas.Notice](ended.body)).To(And(HaveField("Type", schemas.NoticeEnded), HaveField("Data.State", "expired")))
@@ -207,9 +207,9 @@ var _ = Describe("A notifier", func() {
 		_, arrivals := notifier(schemas.NotifierSlack, status(http.StatusGone, ""))
 		site.StartWorker()
 		largeRefund("1")
-		settled()
+		awaitSending()
 		largeRefund("2")
-		settled()
+		awaitSending()
 		Expect(arrivals).To(HaveLen(1))
 		Expect(Must(owner.ListNotifiers(ctx)).Items[0].DisabledAt).NotTo(BeZero())
 	})

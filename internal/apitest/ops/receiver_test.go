@@ -85,8 +85,8 @@ func waitFor(site *Site, rows int, from string) {
 	Eventually(func() int { return site.Count(from) }).Should(Equal(rows), from)
 }
 
-// settled waits until every attempt has been recorded.
-func settled(site *Site) {
+// awaitAttempts waits until every attempt has been recorded.
+func awaitAttempts(site *Site) {
 	GinkgoHelper()
 	waitFor(site, 0, "webhook_claims")
 }

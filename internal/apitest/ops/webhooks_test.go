@@ -57,11 +57,11 @@ var _ = Describe("A webhook", func() {
 		// An agent may use the token before it answers, and whatever it answers then, the event is done.
 		Must(pilot.ResumeRun(ctx, run, Using(click.InvocationToken)))
 		click.answer(500)
-		settled(site)
+		awaitAttempts(site)
 		Expect(site.Count("deliveries WHERE due_at IS NOT NULL AND run_id = $1", run)).To(BeZero())
 	})
 
-	It("is tried again with backoff and a new token, keeps its lane in order, and lets a cancel overtake", func() {
+	It("is tried again with backoff and a new token, keeps its thread's events in order, and lets a cancel overtake", func() {
 		start()
 		run, _ := StartRun(alex, pilot, thread)
 		r := hook()
@@ -69,7 +69,7 @@ var _ = Describe("A webhook", func() {
 		trigger()
 		first := r.next(schemas.EventAgentFollowup).answer(503)
 		for _, wait := range []time.Duration{time.Second, 2 * time.Second} {
-			settled(site)
+			awaitAttempts(site)
 			site.Clock.Advance(wait * 3 / 4)
 			nothingDue(site)
 			site.Clock.Advance(wait / 2)
@@ -77,7 +77,7 @@ var _ = Describe("A webhook", func() {
 			Expect(again.ID).To(Equal(first.ID))
 			Expect(again.InvocationToken).NotTo(Equal(first.InvocationToken))
 		}
-		settled(site)
+		awaitAttempts(site)
 		site.Clock.Advance(5 * time.Second)
 		hanging := r.next(schemas.EventAgentFollowup)
 		Must(alex.CancelRun(ctx, run.ID))
@@ -90,7 +90,7 @@ var _ = Describe("A webhook", func() {
 		start()
 		r, run := hook(), trigger()
 		r.next(schemas.EventAgentInvocation).answer(500)
-		settled(site)
+		awaitAttempts(site)
 		site.Apply(Overlay(`@id("closed") @reason("closed") forbid (principal, action == Action::"agent.invoke", resource);`))
 		site.Clock.Advance(2 * time.Second)
 		runEnds(run, "closed")
@@ -103,7 +103,7 @@ var _ = Describe("A webhook", func() {
 		r, run := hook(), trigger()
 		for _, status := range []int{200, 200, 500, 200, 500} {
 			r.next(schemas.EventAgentInvocation).answer(status)
-			settled(site)
+			awaitAttempts(site)
 			Expect(Must(alex.GetRun(ctx, run)).State).To(Equal(schemas.RunQueued))
 			site.Clock.Advance(61 * time.Second)
 		}
@@ -122,7 +122,7 @@ var _ = Describe("A webhook", func() {
 
 		followup := alex.Say(thread, Mention(pilot.ID)+" go on")
 		r.next(schemas.EventAgentFollowup).answer(500)
-		settled(site)
+		awaitAttempts(site)
 		Expect(alex.GetMessage(ctx, followup.ID)).To(And(HaveField("TriggerState", schemas.TriggerFailed), HaveField("TriggerStateReason", "delivery_failed")))
 	})
 
@@ -137,7 +137,7 @@ var _ = Describe("A webhook", func() {
 				Must(alex.Click(pilot.PostCard(thread, run.ID).Components[0]))
 			}
 			r.next(kind).answer(500)
-			settled(site)
+			awaitAttempts(site)
 			Must(pilot.FinishRun(ctx, run.ID, schemas.RunFinish{State: schemas.RunCompleted}))
 			Expect(site.As("owner").DeleteWebhook(ctx, pilot.ID)).To(Succeed())
 		}
@@ -268,7 +268,7 @@ var _ = Describe("A webhook", func() {
 		r := hook()
 		trigger()
 		failed := r.next(schemas.EventAgentInvocation).answer(500)
-		settled(site)
+		awaitAttempts(site)
 		Expect(site.As("owner").DeleteWebhook(ctx, pilot.ID)).To(Succeed())
 		Expect(pilot.Take(schemas.EventAgentInvocation).ID).To(Equal(failed.ID))
 	})

@@ -3,7 +3,7 @@
 import { restoreDrafts } from "./drafts.js";
 
 // How long a button ignores the pointer once it has appeared or moved, in milliseconds.
-const settlingTime = 1500;
+const justMovedTime = 1500;
 
 let lastUsed = "say";
 for (const type of ["focusin", "pointerdown"]) {
@@ -38,10 +38,11 @@ function merge(region, copy, sent) {
 
 const boxOf = (id) => document.getElementById(id)?.getBoundingClientRect();
 
-function settle(button) {
-  button.classList.add("settling");
+// ignoreTaps keeps a tap that was meant for something else from landing on a button that has just moved.
+function ignoreTaps(button) {
+  button.classList.add("just-moved");
   clearTimeout(button.timer);
-  button.timer = setTimeout(() => button.classList.remove("settling"), settlingTime);
+  button.timer = setTimeout(() => button.classList.remove("just-moved"), justMovedTime);
 }
 
 // update takes the page as it is now, and the ID of the form that it answers, if any.
@@ -57,5 +58,5 @@ export function update(page, sent) {
   if (before && after && before.bottom > 0 && before.top < innerHeight) scrollBy(0, after.top - before.top);
   const next = ["[aria-invalid]", ".refusal", "[name=content_md]"].map((selector) => document.getElementById(holder)?.querySelector(selector));
   next.find(Boolean)?.focus();
-  buttons().filter((button) => !(Math.abs(button.getBoundingClientRect().top - tops.get(button)) < 2)).forEach(settle);
+  buttons().filter((button) => !(Math.abs(button.getBoundingClientRect().top - tops.get(button)) < 2)).forEach(ignoreTaps);
 }
