@@ -46,7 +46,7 @@ func (op *Operation) Decode(body []byte, maxDepth int, into any) error {
 	if call, ok := into.(*CallCreate); ok && call.decodePlain(body) {
 		return nil
 	}
-	if err := checkSyntax(body, maxDepth); err != nil || !op.HasBody {
+	if err := CheckJSON(body, maxDepth); err != nil || !op.HasBody {
 		return err
 	}
 	// Formatting undoes needless escapes, such as that of the plus sign in a time zone.
@@ -74,8 +74,8 @@ func (op *Operation) Decode(body []byte, maxDepth int, into any) error {
 	return findings.Err()
 }
 
-// checkSyntax reads body without building its value, and stops at the first limit passed.
-func checkSyntax(body []byte, maxDepth int) error {
+// CheckJSON refuses bad syntax and too much nesting. It builds no value, and stops at the first limit passed.
+func CheckJSON(body []byte, maxDepth int) error {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(body))
 	for range maxTokens {
 		switch _, err := dec.ReadToken(); {
@@ -103,4 +103,9 @@ func malformed(err error) error {
 		detail += fmt.Sprintf(", at byte %d", syntax.ByteOffset)
 	}
 	return NewProblem(CodeMalformedRequest, detail)
+}
+
+// Text checks a string that came by another protocol against one of the document's schemas, such as "Name".
+func (f *Findings) Text(schema, pointer, text string) {
+	*f = append(*f, requests.check(named(schema), text, pointer)...)
 }

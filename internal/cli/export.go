@@ -43,13 +43,13 @@ func (s *Session) ExportAudit(ctx context.Context, export Export) error {
 	})
 	group.Go(func() error {
 		out := bufio.NewWriterSize(s.Out, 1<<16)
-		write := writeJSONLine
+		write := func(e *schemas.AuditEntry) error { return errors.Join(json.MarshalWrite(out, e), out.WriteByte('\n')) }
 		if export.CSV {
 			write = csvWriter(out)
 		}
 		for page := range pages {
 			for i := range page {
-				if err := write(out, &page[i]); err != nil {
+				if err := write(&page[i]); err != nil {
 					return err
 				}
 			}
@@ -113,16 +113,12 @@ func isOutage(err error) bool {
 	return network && !own
 }
 
-func writeJSONLine(out *bufio.Writer, e *schemas.AuditEntry) error {
-	return errors.Join(json.MarshalWrite(out, e), out.WriteByte('\n'))
-}
-
 // csvWriter writes the heading, and returns what writes a row.
-func csvWriter(out *bufio.Writer) func(*bufio.Writer, *schemas.AuditEntry) error {
+func csvWriter(out *bufio.Writer) func(*schemas.AuditEntry) error {
 	rows := csv.NewWriter(out) // it writes straight into out, which keeps any error for the flush
 	_ = rows.Write(strings.Fields(`seq occurred_at actor_id actor_handle action resource_kind resource_id decision deny_reason
 		count policy_ids policy_digest correlation_id details`))
-	return func(_ *bufio.Writer, e *schemas.AuditEntry) error {
+	return func(e *schemas.AuditEntry) error {
 		details, err := json.Marshal(&e.Details)
 		if err != nil {
 			return err

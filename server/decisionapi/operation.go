@@ -54,7 +54,7 @@ func inquireAsOperation(ctx context.Context, r *api.Request, in *schemas.Evaluat
 	if kind == api.KindInstance && slices.Contains(onOneself, action) {
 		q.About = subject
 	}
-	suppose(r, &q.Question, kind)
+	assumeDefaults(r, &q.Question, kind)
 	return q, nil
 }
 
@@ -66,8 +66,8 @@ func ownRequest(r *api.Request, subject schemas.ID) directory.Caller {
 	return directory.Caller{ID: subject, Via: engine.ViaToken, Credential: engine.ViaToken}
 }
 
-// suppose adds what the operation takes from its request, or from a card or call that the question does not name.
-func suppose(r *api.Request, q *directory.Question, kind string) {
+// assumeDefaults adds what the operation takes from its request, or from a card or call that the question does not name.
+func assumeDefaults(r *api.Request, q *directory.Question, kind string) {
 	later := r.Tx.Now.Plus(time.Minute)
 	switch q.Action {
 	case "space.create":

@@ -75,7 +75,7 @@ func removeGroupMember(ctx context.Context, r *api.Request) (api.Nothing, error)
 		return api.Nothing{}, api.NotFound()
 	}
 	*r.Authz.Details() = schemas.AuditDetails{GroupID: r.ID(), UserID: user}
-	return api.Nothing{}, directory.RemoveMember(ctx, r.Change, r.ID(), user)
+	return api.Nothing{}, directory.ChangeMembers(ctx, r.Change, r.ID(), nil, []schemas.ID{user})
 }
 
 func authorizeOnGroup(r *api.Request) error {

@@ -84,10 +84,6 @@ func (g groups) find(ctx context.Context, id schemas.ID) (provisioning.Group, er
 	return one(provisioning.ListGroups(ctx, g.r.Tx, provisioning.Filter{App: g.r.Caller.ID, ID: id}, first))
 }
 
-func (g groups) permit(action string, id schemas.ID, details schemas.AuditDetails) error {
-	return permit(g.r, action, api.KindGroup, id, details)
-}
-
 func (g groups) create(ctx context.Context, attributes scim.ResourceAttributes) (none schemas.ID, err error) {
 	var sent group
 	if err := convert(attributes, &sent); err != nil {
@@ -100,7 +96,7 @@ func (g groups) create(ctx context.Context, attributes scim.ResourceAttributes) 
 	if err != nil {
 		return none, err
 	}
-	if err := g.permit("scim.group.create", created.ID, schemas.AuditDetails{ExternalID: sent.ExternalID}); err != nil {
+	if err := permit(g.r, "scim.group.create", api.KindGroup, created.ID, schemas.AuditDetails{ExternalID: sent.ExternalID}); err != nil {
 		return none, err
 	}
 	members := people{}
@@ -187,18 +183,14 @@ func (g groups) edit(ctx context.Context, id schemas.ID, change func(*group, peo
 // rename asks the rules about the group under its old name and its new one, since rules may reserve either.
 func (g groups) rename(ctx context.Context, next provisioning.Group) error {
 	const action = "scim.group.update"
-	if err := g.permit(action, next.ID, schemas.AuditDetails{ExternalID: next.ExternalID}); err != nil {
+	if err := permit(g.r, action, api.KindGroup, next.ID, schemas.AuditDetails{ExternalID: next.ExternalID}); err != nil {
 		return err
 	}
 	provisioning.SaveGroup(g.r.Change, next)
 	if err := g.r.Change.Apply(ctx); err != nil {
 		return err
 	}
-	q := g.r.Question(directory.Question{Action: action, About: next.ID})
-	if decision := g.r.Authz.Evaluate(q); !decision.Allowed {
-		return g.r.Authz.Deny(q, decision)
-	}
-	return nil
+	return g.r.Authz.Reauthorize(g.r.Question(directory.Question{Action: action, About: next.ID}))
 }
 
 func (g groups) setMembers(ctx context.Context, id schemas.ID, before, after people) error {
@@ -215,7 +207,7 @@ func (g groups) setMembers(ctx context.Context, id schemas.ID, before, after peo
 		if i >= len(add) {
 			action = "scim.group.member.remove"
 		}
-		if err := g.permit(action, id, schemas.AuditDetails{GroupID: id, UserID: user}); err != nil {
+		if err := permit(g.r, action, api.KindGroup, id, schemas.AuditDetails{GroupID: id, UserID: user}); err != nil {
 			return err
 		}
 	}
@@ -226,7 +218,7 @@ func (g groups) remove(ctx context.Context, id schemas.ID) error {
 	if _, err := g.find(ctx, id); err != nil {
 		return err
 	}
-	if err := g.permit("scim.group.delete", id, schemas.AuditDetails{}); err != nil {
+	if err := permit(g.r, "scim.group.delete", api.KindGroup, id, schemas.AuditDetails{}); err != nil {
 		return err
 	}
 	return directory.DeleteGroup(ctx, g.r.Change, id)

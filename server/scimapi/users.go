@@ -45,10 +45,6 @@ func (u users) find(ctx context.Context, id schemas.ID) (provisioning.User, erro
 	return one(provisioning.ListUsers(ctx, u.r.Tx, provisioning.Filter{App: u.r.Caller.ID, ID: id}, first))
 }
 
-func (u users) permit(action string, id schemas.ID, details schemas.AuditDetails) error {
-	return permit(u.r, action, api.KindUser, id, details)
-}
-
 func (u users) create(ctx context.Context, attributes scim.ResourceAttributes) (id schemas.ID, err error) {
 	profile := provisioning.Profile{Active: true}
 	if err := convert(attributes, &profile); err != nil {
@@ -63,7 +59,7 @@ func (u users) create(ctx context.Context, attributes scim.ResourceAttributes) (
 	if err != nil {
 		return id, err
 	}
-	if err := u.permit("scim.user.create", id, schemas.AuditDetails{ExternalID: profile.ExternalID}); err != nil {
+	if err := permit(u.r, "scim.user.create", api.KindUser, id, schemas.AuditDetails{ExternalID: profile.ExternalID}); err != nil {
 		return id, err
 	}
 	provisioning.SaveProfile(u.r.Change, u.r.Caller.ID, id, profile)
@@ -124,14 +120,14 @@ func (u users) edit(ctx context.Context, id schemas.ID, change func(*provisionin
 		return err
 	}
 	if profile.ExternalID != old.ExternalID {
-		if err := u.permit("scim.user.link", id, schemas.AuditDetails{ExternalID: profile.ExternalID}); err != nil {
+		if err := permit(u.r, "scim.user.link", api.KindUser, id, schemas.AuditDetails{ExternalID: profile.ExternalID}); err != nil {
 			return err
 		}
 		provisioning.Link(u.r.Change, id, profile.ExternalID)
 	}
 	described := profile
 	if described.ExternalID, described.Active = old.ExternalID, old.Active; !reflect.DeepEqual(described, old) {
-		if err := u.permit("scim.user.update", id, schemas.AuditDetails{}); err != nil {
+		if err := permit(u.r, "scim.user.update", api.KindUser, id, schemas.AuditDetails{}); err != nil {
 			return err
 		}
 	}
@@ -149,7 +145,7 @@ func (u users) setActive(id schemas.ID, before, now bool) error {
 	case now:
 		action, status = "scim.user.enable", schemas.StatusActive
 	}
-	if err := u.permit(action, id, schemas.AuditDetails{}); err != nil {
+	if err := permit(u.r, action, api.KindUser, id, schemas.AuditDetails{}); err != nil {
 		return err
 	}
 	directory.SetStatus(u.r.Change, id, status)
@@ -160,7 +156,7 @@ func (u users) remove(ctx context.Context, id schemas.ID) error {
 	if _, err := u.find(ctx, id); err != nil {
 		return err
 	}
-	if err := u.permit("scim.user.disable", id, schemas.AuditDetails{Op: "delete"}); err != nil {
+	if err := permit(u.r, "scim.user.disable", api.KindUser, id, schemas.AuditDetails{Op: "delete"}); err != nil {
 		return err
 	}
 	directory.SetStatus(u.r.Change, id, schemas.StatusDisabled)

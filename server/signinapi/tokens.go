@@ -6,7 +6,6 @@ import (
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
-	"example.com/assent/store"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/signin"
 )
@@ -31,13 +30,7 @@ func listTokens(ctx context.Context, r *api.Request) (none schemas.TokenList, er
 	if err := authorizeOnHolder(r); err != nil {
 		return none, err
 	}
-	return api.List[schemas.ID, schemas.Token, schemas.Token]{
-		Fetch: func(span store.Span[schemas.ID]) ([]schemas.Token, error) {
-			return signin.ListTokens(ctx, r.Tx, r.ID(), span)
-		},
-		Key:  func(token schemas.Token) schemas.ID { return token.ID },
-		Show: api.AsIs[schemas.Token],
-	}.Page(r)
+	return api.Rows(ctx, r, signin.ListTokens, r.ID(), func(token schemas.Token) schemas.ID { return token.ID }).Page(r)
 }
 
 func authorizeOnHolder(r *api.Request) error {

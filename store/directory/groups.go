@@ -58,15 +58,6 @@ func ListMembers(ctx context.Context, tx *store.Tx, group schemas.ID, span store
 		group, store.LowerBound(span.After), tx.Now, span.Limit)
 }
 
-// RemoveMember ends a membership, if there is one.
-func RemoveMember(ctx context.Context, c *Change, group, user schemas.ID) error {
-	if err := reportLapsed(ctx, c, group); err != nil {
-		return err
-	}
-	c.Tx.Exec(`DELETE FROM memberships WHERE group_id = $1 AND user_id = $2`, group, user)
-	return nil
-}
-
 // ExpireMembership reports a membership that has run out, once. It has been void since then anyway.
 func ExpireMembership(ctx context.Context, c *Change, id schemas.ID) error {
 	gone, err := store.One[*schemas.Membership](ctx, c.Tx, `DELETE FROM memberships m WHERE id = $1 AND expires_at <= $2 RETURNING to_json(m)`, id, c.Tx.Now)

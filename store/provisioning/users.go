@@ -131,7 +131,7 @@ func SaveProfile(c *directory.Change, app, user schemas.ID, p Profile) {
 	c.Tx.Exec(`
 		INSERT INTO provisioned_users VALUES ($1, $2, $3)
 		ON CONFLICT (user_id) DO UPDATE SET profile = $3`, user, app, store.JSON(p))
-	c.Tx.Exec(`UPDATE principals SET display_name = $2, email = nullif($3, '') WHERE id = $1`, user, p.ShownName(), p.Address())
+	directory.SetProfile(c, user, p.ShownName(), p.Address())
 }
 
 // Link gives a person another company identity, or none, and ends all that the old one may have made.

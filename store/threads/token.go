@@ -1,12 +1,9 @@
 package threads
 
 import (
-	"cmp"
 	"crypto/ed25519"
 	"errors"
 	"time"
-
-	"github.com/golang-jwt/jwt/v5"
 
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
@@ -23,14 +20,10 @@ type Token struct {
 }
 
 // SignToken makes the token that goes with a delivery which was just decided again.
-func SignToken(tx *store.Tx, dir *directory.View, res *Resource, d *Delivery) (Token, error) {
-	keyID, key, err := signing.CurrentKey(tx, dir)
-	if err != nil {
-		return Token{}, err
-	}
+func SignToken(tx *store.Tx, dir *directory.View, res *Resource, d *Delivery) (token Token, err error) {
 	// A JWT counts in whole seconds.
 	issuedAt := tx.Now.Truncate(time.Second)
-	token := Token{ID: schemas.NewID(), ExpiresAt: schemas.At(issuedAt.Add(max(tx.Settings.Agent.InvocationTokenTTL.Round(time.Second), time.Second)))}
+	token = Token{ID: schemas.NewID(), ExpiresAt: schemas.At(issuedAt.Add(max(tx.Settings.Agent.InvocationTokenTTL.Round(time.Second), time.Second)))}
 	choice := choiceOf(tx, res, d)
 	if schemas.Approves(choice) && useBy(tx, d).Reached(token.ExpiresAt) {
 		// Rounded up, so that the event comes again, to be failed, only when its time is up.
@@ -38,7 +31,7 @@ func SignToken(tx *store.Tx, dir *directory.View, res *Resource, d *Delivery) (T
 	}
 	agent, person := dir.Principal(d.AgentID), d.Request.PersonID
 	claims := schemas.InvocationClaims{
-		Issuer: cmp.Or(tx.Settings.PublicURL, "assent"), Audience: agent.ID, Subject: person,
+		Issuer: signing.Issuer(tx.Settings), Audience: agent.ID, Subject: person,
 		ID: token.ID, IssuedAt: issuedAt.Unix(), ExpiresAt: token.ExpiresAt.Unix(),
 		RunID: d.RunID, TriggerKind: schemas.TriggerKindInteraction, InteractionID: d.InteractionID, Choice: choice,
 		ThreadID: res.Thread.ID, ChannelID: res.Thread.ChannelID, SpaceID: dir.Channel(res.Thread.ChannelID).SpaceID,
@@ -49,9 +42,7 @@ func SignToken(tx *store.Tx, dir *directory.View, res *Resource, d *Delivery) (T
 	if d.InteractionID.IsZero() {
 		claims.TriggerKind, claims.MessageID = schemas.TriggerKindMessage, d.MessageID
 	}
-	unsigned := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims)
-	unsigned.Header["typ"], unsigned.Header["kid"] = schemas.InvocationTokenType, keyID.String()
-	token.JWT, err = unsigned.SignedString(key)
+	token.JWT, err = signing.Sign(tx, dir, schemas.InvocationTokenType, claims)
 	return token, err
 }
 

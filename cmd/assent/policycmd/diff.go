@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -70,21 +71,25 @@ func diffCommand(live Live) *cobra.Command {
 
 func replayOf(name string) Live {
 	return func(cmd *cobra.Command, before, after *engine.Rules) (*proof.Impact, error) {
-		log := cmd.InOrStdin()
-		if name != "-" {
-			file, err := os.Open(name)
-			if err != nil {
-				return nil, err
-			}
-			defer file.Close()
-			log = file
-		}
-		impact, err := proof.Replay(cmd.Context(), before, after, log)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		return impact, nil
+		return readLog(cmd, name, func(log io.Reader) (*proof.Impact, error) { return proof.Replay(cmd.Context(), before, after, log) })
 	}
+}
+
+// readLog has read see the decision log in a file, or for "-" on standard input.
+func readLog[T any](cmd *cobra.Command, name string, read func(io.Reader) (T, error)) (found T, err error) {
+	log := cmd.InOrStdin()
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return found, err
+		}
+		defer file.Close()
+		log = file
+	}
+	if found, err = read(log); err != nil {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	return found, err
 }
 
 func printDiff(out *Output, r *report.Diff, failOn string) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -73,18 +72,9 @@ func explainRecord(cmd *cobra.Command, out *Output, source Source, file string, 
 	if err != nil {
 		return err
 	}
-	in := cmd.InOrStdin()
-	if file != "-" {
-		f, err := os.Open(file)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		in = f
-	}
-	record, err := readRecord(in, line)
+	record, err := readLog(cmd, file, func(log io.Reader) (engine.Record, error) { return readRecord(log, line) })
 	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+		return err
 	}
 	by := "these rules"
 	if record.Digest != rules.Digest() {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"example.com/assent/cmd/assent/clientcmd"
 	"example.com/assent/engine"
 )
 
@@ -35,7 +36,7 @@ The exit status is 0 if all holds, 1 if not, 2 for bad input, and 3 if that coul
 	cmd.Flags().String("format", "text", "of errors: text or json")
 	cmd.AddCommand(initCommand(), exportCommand(), checkCommand(), testCommand(), explainCommand(), mutateCommand())
 	cmd.AddCommand(diffCommand(live), proveCommand())
-	cmd.AddCommand(schemaCommand(), referenceCommand(), toolsCommand())
+	cmd.AddCommand(schemaCommand(), referenceCommand(), clientcmd.Group("tools", "Pin the tools that rules decide on", pullCommand(), addCommand()))
 	return cmd
 }
 

@@ -22,13 +22,9 @@ func ApplyShadow(ctx context.Context, out *Output, source Source, st *backend.St
 		return err
 	}
 	report := applied{Digest: rules.Digest(), Cases: cases}
-	err = st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
-		change, err := directory.Lock(ctx, u.Tx, u.Dir)
-		if err != nil {
-			return err
-		}
-		shadow.Start(change, rules)
-		report.findMissing(rules, u.Dir)
+	err = st.Change(ctx, func(c *directory.Change) error {
+		shadow.Start(c, rules)
+		report.findMissing(rules, c.Dir)
 		return nil
 	})
 	if err != nil {

@@ -12,22 +12,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/spf13/cobra"
 
 	"example.com/assent/engine"
 	"example.com/assent/server/gateway/wire"
 )
-
-func toolsCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "tools",
-		Short: "Pin the tools that rules decide on",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(pullCommand(), addCommand())
-	return cmd
-}
 
 // pinned says what became of a server's file.
 type pinned struct {
