@@ -1,7 +1,6 @@
 package directory
 
 import (
-	"iter"
 	"slices"
 
 	"example.com/assent/engine"
@@ -153,17 +152,6 @@ func (snap *Snapshot) Credential(id schemas.ID) *Credential { return snap.creden
 // Group returns a group, or nil.
 func (snap *Snapshot) Group(id schemas.ID) *schemas.Group { return snap.subjects.get(id).group }
 
-// AllGroups yields every group.
-func (snap *Snapshot) AllGroups() iter.Seq[*schemas.Group] {
-	return func(yield func(*schemas.Group) bool) {
-		for _, s := range snap.subjects.all() {
-			if s.group != nil && !yield(s.group) {
-				return
-			}
-		}
-	}
-}
-
 // Space returns a space, or nil.
 func (snap *Snapshot) Space(id schemas.ID) *schemas.Space { return snap.spaces.get(id) }
 
@@ -235,6 +223,8 @@ func (snap *Snapshot) Names() (labels, groups []string) {
 	for _, s := range snap.subjects.all() {
 		if s.principal != nil {
 			labels = append(labels, s.principal.Labels...)
+		} else if s.group != nil {
+			groups = append(groups, s.group.Name)
 		}
 	}
 	for _, space := range snap.spaces.all() {
@@ -242,9 +232,6 @@ func (snap *Snapshot) Names() (labels, groups []string) {
 	}
 	for _, channel := range snap.channels.all() {
 		labels = append(labels, channel.Labels...)
-	}
-	for group := range snap.AllGroups() {
-		groups = append(groups, group.Name)
 	}
 	return labels, groups
 }

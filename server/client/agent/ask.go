@@ -131,7 +131,7 @@ func (r *Run) consider(e event, card schemas.ID) (Answer, error) {
 		return Answer{Outcome: Closed}, nil
 	case e.kind == schemas.EventInteractionCreated && e.card == card:
 		answer.Outcome, answer.Choice = Denied, e.claims.Choice
-		if c := answer.Choice; c == schemas.ChoiceOnce || c == schemas.ChoiceSession || c == schemas.ChoiceAlways {
+		if schemas.Approves(answer.Choice) {
 			answer.Outcome = Approved
 		}
 	case e.kind != schemas.EventAgentFollowup:
