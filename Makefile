@@ -6,6 +6,14 @@ GOLANGCI_LINT_VERSION := 2.15.0
 export CGO_ENABLED := 0
 GO_BUILD = go build -ldflags '-s -w -X main.version=$(VERSION)'
 
+# need installs the programs that are missing, from the Debian packages of the same names.
+need = missing="$$(for tool in $(1); do PATH="$$PATH:/usr/sbin" command -v $$tool >/dev/null || echo $$tool; done | xargs)"; \
+	[ -z "$$missing" ] || { \
+		echo "The tests need $$missing. Installing with apt-get; on other systems, put them on the PATH."; \
+		sudo=; [ "$$(id -u)" -eq 0 ] || sudo=sudo; \
+		$$sudo apt-get update -qq && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; \
+	}
+
 .PHONY: build run test lint generate install dist help
 
 build: ## Build bin/assent
@@ -17,12 +25,7 @@ run: ## Start the demo on its own PostgreSQL and Redis
 	@bin/assent dev --demo --install
 
 test: ## Run every test; what they need is installed if missing
-	@missing="$$(for tool in chromium curl jq; do command -v $$tool >/dev/null || echo $$tool; done | xargs)"; \
-	[ -z "$$missing" ] || { \
-		echo "The tests need $$missing. Installing with apt-get; on other systems, put them on the PATH."; \
-		sudo=; [ "$$(id -u)" -eq 0 ] || sudo=sudo; \
-		$$sudo apt-get update -qq && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; \
-	}
+	@$(call need,chromium curl jq)
 	go test ./...
 
 # The linter stays out of go.mod. One in GOPATH/bin is used if it has the right version.
@@ -134,3 +137,8 @@ test-mail: ## Send a notice through Mailpit, which is built if it is not on the 
 
 bench-company: ## Time a setup file of 10,000 people, and an audit log of 500,000 entries
 	go test -count=1 -v -timeout 20m -tags scale ./cmd/assent -ginkgo.label-filter=scale
+
+.PHONY: test-infra
+test-infra: ## Run behind PgBouncer and nginx, and through a Sentinel failover; they are installed if missing
+	@$(call need,pgbouncer nginx redis-server)
+	PATH="$$PATH:/usr/sbin" go test -count=1 -tags infra ./internal/apitest/infra
