@@ -1,4 +1,5 @@
 // A call token lies with an agent, so it has none of its person's other rights.
+// An action of a site's may have a context without the credential.
 @id("call-tokens-only-call")
 @reason("call_token_not_accepted")
 forbid (
@@ -6,7 +7,15 @@ forbid (
   action in Action::"catalogued",
   resource
 )
-when { context.credential == "call_token" }
+when
+{
+  (if
+     context has credential
+   then
+     context.credential
+   else
+     "none") == "call_token"
+}
 unless { action in Action::"open_to_call_tokens" };
 
 @id("calls-need-a-call-token")

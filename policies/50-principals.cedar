@@ -87,10 +87,7 @@ unless { resource has operator && resource.operator == principal };
 @outcome("agent_invocation_denied")
 forbid (
   principal,
-  action in
-    [Action::"agent.invoke",
-     Action::"interaction.create",
-     Check::Action::"addressed"],
+  action in [Action::"addresses_agent", Action::"interaction.create"],
   resource
 )
 unless { principal is User };
@@ -100,7 +97,7 @@ unless { principal is User };
 @outcome("agent_invocation_denied")
 forbid (
   principal,
-  action in [Action::"agent.invoke", Check::Action::"addressed"],
+  action in Action::"addresses_agent",
   resource
 )
 when

@@ -5,7 +5,7 @@
 @outcome("agent_invocation_denied")
 forbid (
   principal,
-  action in [Action::"agent.invoke", Check::Action::"reachable"],
+  action in Action::"reaches_agent",
   resource
 )
 unless { context.agent.active && resource.kind != "dm" };
@@ -15,7 +15,7 @@ unless { context.agent.active && resource.kind != "dm" };
 @outcome("agent_invocation_denied")
 forbid (
   principal,
-  action in [Action::"agent.invoke", Check::Action::"reachable"],
+  action in Action::"reaches_agent",
   resource
 )
 unless
