@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path/filepath"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -23,6 +24,7 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server"
 	"example.com/assent/server/transport"
+	"example.com/assent/server/transport/transporttest"
 	"example.com/assent/store"
 	"example.com/assent/store/backend"
 	"example.com/assent/store/directory"
@@ -102,6 +104,13 @@ func NewWithClock(clock *Clock, configure ...func(*settings.Settings)) *Site {
 	return site.node(s)
 }
 
+// OverHTTPS has an instance serve with a certificate that its actors trust.
+func OverHTTPS(s *settings.Settings) {
+	file := filepath.Join(GinkgoT().TempDir(), "certificate.pem")
+	connections.TLSClientConfig = Must(transporttest.WriteCertificate(file))
+	s.HTTP.TLSCertFile, s.HTTP.TLSKeyFile = file, file
+}
+
 // OtherNode returns a second node of the same instance.
 func (s *Site) OtherNode() *Site { return s.node(s.Store.Settings) }
 
@@ -129,6 +138,9 @@ func Listen(t testing.TB, handler http.Handler, st *backend.Store) string {
 		stop()
 		Expect(<-stopped).To(Succeed())
 	})
+	if st.Settings.HTTP.TLSCertFile != "" {
+		return "https://" + listener.Addr().String()
+	}
 	return "http://" + listener.Addr().String()
 }
 

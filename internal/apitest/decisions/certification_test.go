@@ -19,7 +19,7 @@ var _ = Describe("The certification scenario", Ordered, ContinueOnFailure, func(
 	var site *Site
 	var app *Actor
 	BeforeAll(func() {
-		site = New()
+		site = New(OverHTTPS)
 		site.Apply(Must(engine.ReadFolder(os.DirFS("../../../examples/authzen-certification"))))
 		app = gateway(site)
 	})
@@ -120,12 +120,37 @@ var _ = Describe("The certification scenario", Ordered, ContinueOnFailure, func(
 		Entry("4.7, of actions", actions, object(alice)),
 	)
 
-	It("2.4.3 and 2.5 heed the headers", func() {
-		body := object(alice, read, first)
-		Expect(app.Do(http.MethodPost, single, body, "Content-Type", "text/plain").Status).To(Equal(http.StatusBadRequest))
-		answer := app.Do(http.MethodPost, single, body, "X-Request-ID", "seven")
-		Expect([]string{answer.Header.Get("X-Request-ID"), answer.Header.Get("Content-Type")}).To(Equal([]string{"seven", "application/json"}))
+	It("2.4.3 refuses another type of content", func() {
+		Expect(app.Do(http.MethodPost, single, object(alice, read, first), "Content-Type", "text/plain").Status).To(Equal(http.StatusBadRequest))
 	})
+
+	It("5 and 6 name its HTTPS endpoints to anyone, which are those asked above", func() {
+		Expect(site.URL).To(HavePrefix("https://"))
+		answer := site.With("").Do(http.MethodGet, "/.well-known/authzen-configuration", nil)
+		Expect([]any{answer.Status, answer.Header.Get("Content-Type")}).To(Equal([]any{http.StatusOK, "application/json"}))
+		Expect(Parse[map[string]string](answer.Body)).To(Equal(map[string]string{
+			"policy_decision_point":       site.URL,
+			"access_evaluation_endpoint":  site.URL + single,
+			"access_evaluations_endpoint": site.URL + batch,
+			"search_subject_endpoint":     site.URL + subjects,
+			"search_resource_endpoint":    site.URL + resources,
+			"search_action_endpoint":      site.URL + actions,
+		}))
+	})
+
+	DescribeTable("2.5 and 5 hold at every endpoint", func(path string, members ...string) {
+		answer := app.Do(http.MethodPost, path, object(append(members, `"unknown": 1`)...), "X-Request-ID", "seven")
+		Expect([]any{answer.Status, answer.Header.Get("X-Request-ID"), answer.Header.Get("Content-Type")}).To(Equal([]any{http.StatusOK, "seven", "application/json"}))
+		refusal := app.Do(http.MethodPost, path, object(), "X-Request-ID", "eight")
+		Expect([]any{refusal.Status, refusal.Header.Get("X-Request-ID")}).To(Equal([]any{http.StatusBadRequest, "eight"}))
+	},
+		EntryDescription("%[1]s"),
+		Entry(nil, single, alice, read, first),
+		Entry(nil, batch, alice, read, items(object(first))),
+		Entry(nil, subjects, anyUser, read, first),
+		Entry(nil, resources, alice, read, anyThing),
+		Entry(nil, actions, alice, first),
+	)
 
 	It("denies a type that the action does not have", func() {
 		service, invoice := part("subject", "service", "alice", ""), part("resource", "invoice", "record-1", "")
