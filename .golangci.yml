@@ -79,6 +79,10 @@ linters:
           allow: [example.com/assent/migrations, example.com/assent/internal/local/localtest]
           deny:
             - { pkg: example.com/assent, desc: migrations is a leaf }
+        one-yaml-library:
+          files: ["!${base-path}/engine/manifest_lenient.go"]
+          deny:
+            - { pkg: github.com/goccy/go-yaml, desc: use go.yaml.in/yaml/v3 }
         asynq-in-workers:
           files: ["!${base-path}/workers/**"]
           deny:
