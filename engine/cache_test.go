@@ -64,7 +64,7 @@ const (
 
 var _ = Describe("The cache", func() {
 	It("agrees with evaluation on every built-in action", func() {
-		actions := append(engine.Builtin().Actions(),
+		actions := append(engine.Builtin().Actions().Names(),
 			engine.CheckAccess, engine.CheckCredential, engine.CheckEnrollment, engine.CheckOwnership, engine.CheckRun, "no.such")
 		Expect(len(walk(engine.Builtin(), 4000, actions...))).To(BeNumerically(">", 30))
 	})

@@ -34,7 +34,7 @@ type ToolCall struct {
 	Totals []CallTotal
 
 	rules  *Rules
-	plan   *toolPlan
+	plan   *ToolPlan
 	action types.EntityUID
 	object arguments.Object
 	input  types.Record // only what the rules and totals read
@@ -92,7 +92,7 @@ func (r *Rules) ParseCall(name string, text []byte, limits CallLimits) *ToolCall
 		c.Invalid = &InvalidCall{Reason: ReasonUnknownTool, Detail: "no tool of this name is pinned"}
 		return c
 	}
-	c.action, c.plan = c.Tool.Action, r.toolPlan(c.Tool.Action)
+	c.action, c.plan = c.Tool.Action, r.ToolPlan(c.Tool.Action)
 	if fault == nil {
 		fault = c.Tool.schema.Validate(object)
 	}
@@ -193,22 +193,17 @@ func (c *ToolCall) addTo(context types.RecordMap, before []Amount, wanted map[ty
 	context[totalsAttribute] = types.NewRecord(totals)
 }
 
-// FirstCall returns what a server would make of an input if no call had come before it: the totals
-// and shell of the context, and the reason if it would ask no rule. It is for cases.
-func (r *Rules) FirstCall(action types.EntityUID, input types.Record) (context types.Record, invalid string) {
-	c := &ToolCall{plan: r.toolPlan(action), input: input}
-	if found := c.derive(); found != nil {
-		invalid = found.Reason
-	}
-	totals, attributes := types.RecordMap{}, types.RecordMap{}
-	for _, total := range r.totals {
-		totals[types.String(total.Name)] = total.value(0, 0)
-	}
-	c.addTo(attributes, make([]Amount, len(c.Totals)), nil)
-	maps.Insert(totals, attributes[totalsAttribute].(types.Record).All())
-	attributes[totalsAttribute] = types.NewRecord(totals)
-	return types.NewRecord(attributes), invalid
-}
-
 // Defaults returns the arguments that have a default, as rules read them.
 func (t *Tool) Defaults() types.Record { return t.schema.Defaults() }
+
+// WholeRequest returns the request that [ToolCall.Decide] answers, with the arguments, to be explained.
+func (c *ToolCall) WholeRequest(facts *Facts, before []Amount) (Request, error) {
+	request, err := c.Request(facts)
+	if err != nil || c.Invalid != nil {
+		return request, err
+	}
+	context := maps.Collect(request.Context.All())
+	c.addTo(context, before, nil)
+	request.Context = types.NewRecord(context)
+	return request, nil
+}

@@ -17,41 +17,45 @@ func (r *Rules) Replay(record Record, recorder *Rules) (d Decision, known bool) 
 	if _, hasInput := request.Context.Get(inputAttribute); hasInput || request.Invalid == "" && !r.schema.IsTool(request.Action) {
 		return r.Evaluate(request), true
 	}
-	same := r.digest == record.Digest
-	if recorder != nil && recorder.digest == record.Digest {
-		same = r.refusesAs(recorder, request.Action)
+	c, hasRecorder := Comparison{recorder, r}, recorder != nil && recorder.digest == record.Digest
+	var matches map[string]bool
+	switch {
+	case request.Invalid != "" && hasRecorder:
+		return denial(request.Invalid), c.refuseAlike(request.Action)
+	case request.Invalid != "":
+		return denial(request.Invalid), r.digest == record.Digest
+	case hasRecorder:
+		matches = c.recordedMatches(record)
 	}
-	if request.Invalid != "" {
-		return denial(request.Invalid), same
-	}
-	best, worst := r.bounds(r.partial(request), r.recordedMatches(record, recorder))
+	e := evaluation{rules: r, given: request.Entities}
+	best, worst := e.partial(request).bounds(r, matches)
 	return worst, best.Equal(worst)
 }
 
-// refusesAs reports whether a call that other denied before any rule is denied so here too.
-func (r *Rules) refusesAs(other *Rules, action types.EntityUID) bool {
+// refuseAlike reports whether a call that Before denied without asking a rule is denied so by After too.
+func (c Comparison) refuseAlike(action types.EntityUID) bool {
 	if action == AnyTool {
-		return !slices.ContainsFunc(r.tools, func(tool *Tool) bool { return other.Tool(tool.Name) == nil })
+		return !slices.ContainsFunc(c.After.tools, func(tool *Tool) bool { return c.Before.Tool(tool.Name) == nil })
 	}
-	if !r.ReadsCallsAs(other, string(action.ID)) {
+	if !c.ReadCallsAlike(string(action.ID)) {
 		return false
 	}
-	a, b := r.toolPlan(action), other.toolPlan(action)
+	a, b := c.Before.ToolPlan(action), c.After.ToolPlan(action)
 	return reflect.DeepEqual(a.selected, b.selected) && reflect.DeepEqual(a.matched, b.matched)
 }
 
-// recordedMatches returns, for the rules that are as they were, whether the record shows a match.
-func (r *Rules) recordedMatches(record Record, recorder *Rules) map[string]bool {
+// recordedMatches returns, for the rules that are as they were, whether a record of Before shows a match.
+func (c Comparison) recordedMatches(record Record) map[string]bool {
 	action, d := record.Request.Action, record.Decision
-	if recorder == nil || recorder.digest != record.Digest || d.Reason == ReasonEvaluationError || !r.ReadsCallsAs(recorder, string(action.ID)) {
+	if d.Reason == ReasonEvaluationError || !c.ReadCallsAlike(string(action.ID)) {
 		return nil
 	}
-	if r != recorder && !r.sameStanding(recorder, record.Request) {
+	if c.Before != c.After && !c.sameStanding(record.Request) {
 		return nil
 	}
 	matches := map[string]bool{}
-	for _, old := range recorder.For(action) {
-		if !slices.ContainsFunc(r.For(action), func(rule *Rule) bool { return rule.ID == old.ID && rule.readsAs(old) }) {
+	for _, old := range c.Before.For(action) {
+		if !slices.ContainsFunc(c.After.For(action), func(rule *Rule) bool { return rule.ID == old.ID && rule.readsAs(old) }) {
 			continue
 		}
 		// A decision lists all matching rules of the kind that decided, and shows that no graver one matched.
@@ -63,32 +67,32 @@ func (r *Rules) recordedMatches(record Record, recorder *Rules) map[string]bool 
 	return matches
 }
 
-// ReadsCallsAs reports whether both sets of rules pin a tool, and make the same input, totals and
+// ReadCallsAlike reports whether both sets of rules pin a tool, and make the same input, totals and
 // shell of its calls.
-func (r *Rules) ReadsCallsAs(other *Rules, name string) bool {
-	a, b := r.Tool(name), other.Tool(name)
+func (c Comparison) ReadCallsAlike(name string) bool {
+	a, b := c.Before.Tool(name), c.After.Tool(name)
 	return a != nil && b != nil && a.Shell == b.Shell && slices.Equal(a.InputSchema, b.InputSchema) &&
-		slices.EqualFunc(r.totals, other.totals, (*Total).Equal)
+		slices.EqualFunc(c.Before.totals, c.After.totals, (*Total).Equal)
 }
 
-// CompareCall returns the decisions of r and of after on the calls of a tool with these facts. If both
+// DecideCalls returns the decisions of both sides on the calls of a tool with these facts. If both
 // decide all of them alike, or deny all, the two are equal. Where one side denies all, and on the other
 // they wait or run by their arguments, they count as waiting. In any other case in which arguments or
 // totals matter, known is false.
-func (r *Rules) CompareCall(after *Rules, name string, facts *Facts) (old, current Decision, known bool) {
+func (c Comparison) DecideCalls(name string, facts *Facts) (old, current Decision, known bool) {
 	type side struct {
 		*partial
 		best, worst Decision
 	}
 	var sides [2]side
-	for i, rules := range []*Rules{r, after} {
+	for i, rules := range []*Rules{c.Before, c.After} {
 		sides[i].partial = &partial{decision: denial(ReasonUnknownTool)}
 		if tool := rules.Tool(name); tool != nil {
 			local := *facts
 			local.Time = rules.MomentAt(facts.Time.Now)
-			sides[i].partial = rules.cachedPartial(tool, &local)
+			sides[i].partial = rules.typed().partial(tool, &local)
 		}
-		sides[i].best, sides[i].worst = rules.bounds(sides[i].partial, nil)
+		sides[i].best, sides[i].worst = sides[i].bounds(rules, nil)
 	}
 	a, b := sides[0], sides[1]
 	switch {
@@ -96,9 +100,9 @@ func (r *Rules) CompareCall(after *Rules, name string, facts *Facts) (old, curre
 		return a.best, a.best, true
 	case a.best.Denied() || b.best.Denied():
 		return a.worst, b.worst, a.worst.Denied() != b.worst.Denied()
-	case !r.ReadsCallsAs(after, name):
+	case !c.ReadCallsAlike(name):
 		return old, current, false
-	case a.sameAs(b.partial) && reflect.DeepEqual(r.entities, after.entities):
+	case a.sameAs(b.partial) && c.sameEntities():
 		return a.worst, a.worst, true
 	}
 	return a.worst, b.worst, a.best.Equal(a.worst) && b.best.Equal(b.worst)
@@ -113,9 +117,9 @@ func (p *partial) sameAs(other *partial) bool {
 
 func (r *Rule) readsAs(other *Rule) bool { return r.Text == other.Text && r.Link == other.Link }
 
-// sameStanding reports whether the rules that read a request see it as those of other do.
-func (r *Rules) sameStanding(other *Rules, request Request) bool {
-	a, aDenied := (&evaluation{rules: r, given: request.Entities}).prepare(request.plain())
-	b, bDenied := (&evaluation{rules: other, given: request.Entities}).prepare(request.plain())
-	return aDenied == nil && bDenied == nil && r.SameTimezone(other) && a.Context.Equal(b.Context) && reflect.DeepEqual(r.entities, other.entities)
+// sameStanding reports whether the rules of both sides see a request alike.
+func (c Comparison) sameStanding(request Request) bool {
+	a, aDenied := (&evaluation{rules: c.Before, given: request.Entities}).prepare(request.plain())
+	b, bDenied := (&evaluation{rules: c.After, given: request.Entities}).prepare(request.plain())
+	return aDenied == nil && bDenied == nil && c.Before.SameTimezone(c.After) && a.Context.Equal(b.Context) && c.sameEntities()
 }

@@ -29,13 +29,12 @@ type partial struct {
 }
 
 // partial evaluates all of a request that does not depend on the call.
-func (r *Rules) partial(given Request) *partial {
-	e := evaluation{rules: r, given: given.Entities}
+func (e *evaluation) partial(given Request) *partial {
 	request, denied := e.prepare(given.plain())
 	if denied != nil {
 		return &partial{decision: *denied}
 	}
-	plan, all := r.toolPlan(request.Action), r.For(request.Action)
+	plan, all := e.rules.ToolPlan(request.Action), e.rules.For(request.Action)
 	if len(plan.perCall) == 0 {
 		return &partial{decision: e.conclude(request)}
 	}
@@ -56,7 +55,7 @@ func (r *Rules) partial(given Request) *partial {
 		entity.Attributes = types.NewRecord(keep(entity.Attributes, plan.attribute))
 		p.entities[uid] = entity
 	}
-	if also := r.wiring[request.Action].AlsoFor(request.Principal.Type); !also.IsZero() {
+	if also := e.rules.wiring[request.Action].AlsoFor(request.Principal.Type); !also.IsZero() {
 		request.Action = also
 		p.also = new(e.authorize(request, nil))
 	}
@@ -86,8 +85,8 @@ func (p *partial) finish(matched ruleList) Decision {
 	return decision
 }
 
-func (r *Rules) cachedPartial(tool *Tool, facts *Facts) *partial {
-	t := r.typed()
+// partial is [evaluation.partial] through the cache.
+func (t *typedRules) partial(tool *Tool, facts *Facts) *partial {
 	a := t.actions[tool.Name]
 	q, err := t.query(a, facts)
 	if err != nil {
@@ -101,7 +100,8 @@ func (r *Rules) cachedPartial(tool *Tool, facts *Facts) *partial {
 		if err != nil {
 			return &partial{decision: failure(err)}, err
 		}
-		p := r.partial(request)
+		e := evaluation{rules: t.rules, given: request.Entities}
+		p := e.partial(request)
 		return p, cmp.Or(p.decision.Err, cmp.Or(p.also, &p.decision).Err)
 	})
 }
@@ -118,7 +118,7 @@ func (c *ToolCall) Decide(facts *Facts, before []Amount) Decision {
 	if len(before) != len(c.Totals) {
 		return failure(errors.New("the call needs the earlier amount of each of its totals"))
 	}
-	p := c.rules.cachedPartial(c.Tool, facts)
+	p := c.rules.typed().partial(c.Tool, facts)
 	if p.open == nil {
 		return p.decision
 	}
@@ -180,17 +180,17 @@ func readsApprovals(rule *Rule) bool {
 // Refuses reports whether, with these facts, the rules deny every call of a tool, whatever its
 // arguments and the totals. Where that would take a proof, it reports false.
 func (r *Rules) Refuses(tool *Tool, facts *Facts) bool {
-	best, _ := r.bounds(r.cachedPartial(tool, facts), nil)
+	best, _ := r.typed().partial(tool, facts).bounds(r, nil)
 	return best.Denied()
 }
 
 // bounds returns the best and the worst decision that any call could get. known, if given, says
 // which rules are known to match or not.
-func (r *Rules) bounds(p *partial, known map[string]bool) (best, worst Decision) {
+func (p *partial) bounds(rules *Rules, known map[string]bool) (best, worst Decision) {
 	if p.open == nil {
 		return p.decision, p.decision
 	}
-	e := evaluation{rules: r, given: p.entities}
+	e := evaluation{rules: rules, given: p.entities}
 	env := eval.Env{Entities: &e, Principal: p.request.Principal, Action: p.request.Action, Resource: p.request.Resource, Context: types.NewRecord(p.context)}
 	var inBest, inWorst ruleList
 	for _, rule := range p.open {

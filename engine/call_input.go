@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"maps"
+
 	"github.com/cedar-policy/cedar-go/types"
 
 	"example.com/assent/engine/internal/arguments"
@@ -20,19 +22,35 @@ type InputChecks struct {
 // Bound is the least and the greatest value of an argument.
 type Bound = arguments.Bound
 
-// InputChecks takes a pinned tool or [AnyTool].
-func (r *Rules) InputChecks(action types.EntityUID) InputChecks {
-	plan := r.toolPlan(action)
-	checks := InputChecks{Sums: map[string][]string{}, Patterned: plan.matched}
-	for _, total := range plan.totals {
+// InputChecks returns the checks of the tool's calls.
+func (p *ToolPlan) InputChecks() InputChecks {
+	checks := InputChecks{Sums: map[string][]string{}, Patterned: p.matched}
+	for _, total := range p.totals {
 		if total.sum != nil {
 			checks.Sums[total.Name] = total.sum
 		}
 	}
-	if tool := r.Tool(string(action.ID)); tool != nil {
-		checks.Bounds = tool.schema.Bounds(nil)
+	if p.tool != nil {
+		checks.Bounds = p.tool.schema.Bounds(nil)
 	}
 	return checks
+}
+
+// FirstCall returns what a server would make of an input if no call had come before it: the totals
+// and shell of the context, and the reason if it would ask no rule. It is for cases.
+func (p *ToolPlan) FirstCall(input types.Record) (context types.Record, invalid string) {
+	c := &ToolCall{plan: p, input: input}
+	if found := c.derive(); found != nil {
+		invalid = found.Reason
+	}
+	totals, attributes := types.RecordMap{}, types.RecordMap{}
+	for _, total := range p.declared {
+		totals[types.String(total.Name)] = total.value(0, 0)
+	}
+	c.addTo(attributes, make([]Amount, len(c.Totals)), nil)
+	maps.Insert(totals, attributes[totalsAttribute].(types.Record).All())
+	attributes[totalsAttribute] = types.NewRecord(totals)
+	return types.NewRecord(attributes), invalid
 }
 
 // ShellPath returns the path of the argument that is a shell command, or nil.

@@ -10,9 +10,12 @@ import (
 	"example.com/assent/engine/internal/expr"
 )
 
-// toolPlan is what the rules of one tool read of a call. A rule that reads its input, totals or
+// ToolPlan is what the rules of one tool read of a call. A rule that reads its input, totals or
 // shell is evaluated for each call; all others go through the cache.
-type toolPlan struct {
+type ToolPlan struct {
+	tool     *Tool    // nil for [AnyTool]
+	declared []*Total // all of the folder
+
 	perCall   map[*Rule]bool
 	selected  *arguments.Selection // of the input; nil if nothing reads it
 	matched   [][]string           // the paths in the input that a rule matches with like
@@ -27,21 +30,21 @@ type plannedTotal struct {
 	sum []string // the path of the amount, if the call adds one
 }
 
-// toolPlan takes a pinned tool or [AnyTool].
-func (r *Rules) toolPlan(action types.EntityUID) *toolPlan {
+// ToolPlan takes a pinned tool or [AnyTool].
+func (r *Rules) ToolPlan(action types.EntityUID) *ToolPlan {
 	slot := &r.toolPlans[r.schema.leafIndex[action]]
 	plan := slot.Load()
 	if plan == nil {
-		plan = r.planTool(action)
+		plan = newToolPlan(r.Tool(string(action.ID)), r.For(action), r.totals)
 		slot.Store(plan)
 	}
 	return plan
 }
 
-func (r *Rules) planTool(action types.EntityUID) *toolPlan {
-	p := &toolPlan{perCall: map[*Rule]bool{}, context: map[types.String]bool{}, attribute: map[types.String]bool{}}
+func newToolPlan(tool *Tool, rules []*Rule, totals []*Total) *ToolPlan {
+	p := &ToolPlan{tool: tool, declared: totals, perCall: map[*Rule]bool{}, context: map[types.String]bool{}, attribute: map[types.String]bool{}}
 	var paths [][]string
-	for _, rule := range r.For(action) {
+	for _, rule := range rules {
 		if !slices.ContainsFunc(rule.Policy.Conditions, func(c ast.ConditionType) bool { return readsCall(c.Body) }) {
 			continue
 		}
@@ -64,12 +67,11 @@ func (r *Rules) planTool(action types.EntityUID) *toolPlan {
 		p.context[types.String(path[0])] = true
 	}
 
-	tool := r.Tool(string(action.ID))
 	if tool != nil && tool.Shell != "" {
 		p.shell = tool.pathTo(tool.Shell)
 		p.selectInput(p.shell, true)
 	}
-	for _, total := range r.totals {
+	for _, total := range totals {
 		planned := plannedTotal{CallTotal: CallTotal{Total: total, Counted: tool != nil && total.Counts(tool)}}
 		switch {
 		case planned.Counted && total.Sum != "":
@@ -88,14 +90,14 @@ func (r *Rules) planTool(action types.EntityUID) *toolPlan {
 	return p
 }
 
-func (p *toolPlan) selectInput(path []string, whole bool) {
+func (p *ToolPlan) selectInput(path []string, whole bool) {
 	if p.selected == nil {
 		p.selected = new(arguments.Selection)
 	}
 	p.selected.Add(path, whole)
 }
 
-func (p *toolPlan) note(node ast.IsNode) {
+func (p *ToolPlan) note(node ast.IsNode) {
 	switch node := node.(type) {
 	case ast.NodeTypeAccess:
 		p.attribute[node.Value] = true

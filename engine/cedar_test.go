@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/cedar-policy/cedar-go/types"
@@ -45,6 +46,7 @@ var _ = Describe("Any Cedar project", func() {
 		Entry("a string over two lines", when("principal has note && principal.note == \"a;\n//b\""), `"note": "a;\n//b"`),
 		Entry("any white space, and parentheses in the scope", "permit\u00a0(principal == (User::\"alex\"), action,\u3000resource);", ""),
 		Entry("a rule that cannot apply", "forbid (principal is Team, action, resource);"+when("true"), ""),
+		Entry("a wildcard by its code", when(`"a\\x2a, b, c" like "a\\x2a\u{2a}b\x2A"`), ""),
 		Entry("a call", when(`principal has ip && principal.ip.isLoopback()`), `"ip": {"fn": "ip", "arg": "::1"}`),
 		Entry("a call of calls", when(`principal has since && principal.since == datetime("2030-01-08")`),
 			`"since": {"__extn": {"fn": "offset", "args": [{"fn": "datetime", "arg": "2030-01-07"}, "1d"]}}`),
@@ -97,6 +99,58 @@ var _ = Describe("Any Cedar project", func() {
 		Expect(viewing(folder, "a").PolicyIDs).To(ConsistOf("one"))
 		Expect(viewing(folder, "b").PolicyIDs).To(ConsistOf("two"))
 		Expect(viewing(folder, "c")).To(deniedFor(engine.ReasonNotPermitted))
+	})
+
+	It("may give two rules one ID, but no link can name it then", func() {
+		folder := project(`@id("a") `+when("false")+"\n"+`@id("a") `+when("true")+template+template, "")
+		Expect(viewing(folder, "a").PolicyIDs).To(ConsistOf("a (a.cedar:2:1)"))
+		folder["links.json"] = `[{"template_id": "viewer", "link_id": "l", "args": {}}]`
+		Expect(findings(folder)).To(MatchError(ContainSubstring(`several templates have the ID "viewer"`)))
+	})
+
+	Describe("with rules in JSON", func() {
+		policy := func(effect, resource, condition string) string {
+			return `{"effect": "` + effect + `", "principal": {"op": "All"}, "action": {"op": "All"}, "resource": ` + resource +
+				`, "conditions": [{"kind": "when", "body": ` + condition + `}]}`
+		}
+		inJSON := func(text string) engine.Folder {
+			folder := project("", "")
+			folder["b.cedar.json"] = text
+			return folder
+		}
+		const all, always, slot = `{"op": "All"}`, `{"Value": true}`, `{"op": "==", "slot": "?resource"}`
+
+		It("takes one policy, and keeps its file as it was written", func() {
+			folder := inJSON(policy("permit", all, always))
+			Expect(viewing(folder, "a")).To(allowed())
+			Expect(load(folder).Folder()).To(Equal(folder))
+		})
+
+		It("takes a path after has, and leaves a record of the same shape alone", func() {
+			has := `{"has": {"left": {"Value": {"slot": "?principal", "has": {"attr": ["a"]}}}, "attr": ["a", "b"]}}`
+			Expect(load(inJSON(policy("permit", all, has))).All()[0].Text).To(
+				HaveSuffix(`when { {"has":{"attr":["a"]}, "slot":"?principal"} has a.b };`))
+		})
+
+		It("takes a set with templates and their links", func() {
+			folder := inJSON(`{"staticPolicies": {"open": ` + policy("permit", all, always) + `}, "templates": {"shut": ` + policy("forbid", slot, always) + `},
+				"templateLinks": [{"templateId": "shut", "newId": "b-is-shut", "values": {"?resource": {"type": "Doc", "id": "b"}}}]}`)
+			Expect(viewing(folder, "a")).To(And(allowed(), HaveField("PolicyIDs", ConsistOf("open"))))
+			Expect(viewing(folder, "b").PolicyIDs).To(ConsistOf("b-is-shut"))
+		})
+
+		DescribeTable("names the line of a fault", func(text, message string) {
+			Expect(findings(inJSON(text))).To(MatchError(And(HavePrefix("b.cedar.json:2:"), ContainSubstring(message))))
+		},
+			EntryDescription("%[2]s"),
+			Entry(nil, "\n"+policy("permit", all, `{".": {"left": {"Var": "principal"}, "attr": "nite"}}`), `did you mean "note"?`),
+			Entry(nil, "{\"staticPolicies\": {\"a\":\n"+policy("allow", all, always)+"}}", "unknown effect"),
+			Entry(nil, "\n"+strings.Replace(policy("permit", all, always), "conditions", "condition", 1), `"condition"`),
+			Entry(nil, "{\"templateLinks\": [\n{\"templateId\": \"a\", \"newId\": \"b\"}]}", "no template has the ID"),
+			Entry(nil, "{\n\"policies\": {}}", "expected one policy"),
+			Entry(nil, "{\n\"templates\": {},}", "invalid character"),
+			Entry(nil, "\n"+policy("permit", all, strings.Repeat(`{"Set": [`, 100)+strings.Repeat("]}", 100)), "nested more than"),
+		)
 	})
 
 	DescribeTable("is refused for a link that does not fit", func(link, message string) {

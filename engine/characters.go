@@ -12,17 +12,13 @@ import (
 	"example.com/assent/internal/typo"
 )
 
-var (
-	// hiddenLine matches where an editor may show a new line within a comment, and Cedar sees none.
-	hiddenLine = regexp.MustCompile(`//.*([\x{85}\x{2028}\x{2029}\v\f]).*\S`)
-	// escapedStar is a wildcard to Cedar's reference implementation, and a plain star to cedar-go.
-	escapedStar = regexp.MustCompile(`(?s)^(\\.|[^\\])*\\(x2[aA]|u\{[0_]*2_*[aA]_*\})`)
-)
+// hiddenLine matches where an editor may show a new line within a comment, and Cedar sees none.
+var hiddenLine = regexp.MustCompile(`//.*([\x{85}\x{2028}\x{2029}\v\f]).*\S`)
 
 // warnOfCharacters finds the rules that do not say what a reader sees.
 func (l *loader) warnOfCharacters(s *Schema) {
 	served := s.Served()
-	for _, file := range append(l.folder.files(ruleFile), l.folder.files(propertyFile)...) {
+	for _, file := range l.folder.policies() {
 		text, end := l.folder[file], 0
 		checkComments := func(upTo int) {
 			if at := hiddenLine.FindStringSubmatchIndex(text[end:upTo]); at != nil {
@@ -34,8 +30,6 @@ func (l *loader) warnOfCharacters(s *Schema) {
 			checkComments(token.Offset)
 			switch i := strings.IndexFunc(token.Text, pasted); {
 			case token.Text[0] != '"' || before[0] == "@":
-			case before[2] == "like" && escapedStar.MatchString(token.Text):
-				l.warn(file, token.Offset, `Cedar's implementations differ on a star that is given by its code; write * for any text, or \* for a star`)
 			case served && !norm.NFC.IsNormalString(token.Text):
 				l.warn(file, token.Offset, `this string has an accent apart from its letter, so it differs from the same text as typed; type it again, or write the accent as \u{...}`)
 			case i >= 0 && served:

@@ -46,10 +46,10 @@ func (l *loader) check(r *Rules) {
 	}
 	for _, file := range l.folder.files(schemaFile) {
 		for offset, message := range mistypedAnnotations(l.folder[file], schemaAnnotations) {
-			l.findings = append(l.findings, l.folder.findingAt(file, offset, message))
+			l.report(file, offset, message)
 		}
 	}
-	if r.overlay {
+	if r.manifest.Overlay {
 		l.checkOwnActions(r)
 	}
 	if !l.unparsed {
@@ -66,7 +66,7 @@ func (l *loader) checkIDs(rules []Rule) {
 			continue
 		}
 		message := fmt.Sprintf("duplicate ID %q: it is also at %s:%d", rule.ID, earlier.File, earlier.Line)
-		l.findings = append(l.findings, l.folder.findingAt(rule.File, rule.idOffset(), message))
+		l.report(rule.File, rule.idOffset(), message)
 	}
 }
 

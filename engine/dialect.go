@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 	"github.com/go-json-experiment/json"
@@ -129,4 +130,34 @@ func unwrapShapes(s *resolved.Schema) error {
 		}
 	}
 	return nil
+}
+
+// escape matches a star that is given by its code, or else the start of another escape.
+var escape = regexp.MustCompile(`(?s)\\(x2[aA]|u\{[0_]*2_*[aA]_*\}|.)`)
+
+// spellOutStars rewrites each star that a pattern gives by its code. That is a wildcard to the reference
+// implementation, and a plain star to cedar-go. A folder is stored as it is rewritten, so an applied one
+// with such a star is from the first release, where it was plain.
+func (f Folder) spellOutStars(applied bool) {
+	star := "*"
+	if applied {
+		star = `\*`
+	}
+	for _, file := range slices.DeleteFunc(f.policies(), isJSON) {
+		var out strings.Builder
+		text, done, last := f[file], 0, ""
+		for token := range Lex(text) {
+			if last == "like" && token.Text[0] == '"' {
+				out.WriteString(text[done:token.Offset] + escape.ReplaceAllStringFunc(token.Text, func(s string) string {
+					if utf8.RuneCountInString(s) > 2 {
+						return star
+					}
+					return s
+				}))
+				done = token.Offset + len(token.Text)
+			}
+			last = token.Text
+		}
+		f[file] = out.String() + text[done:]
+	}
 }

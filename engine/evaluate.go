@@ -89,7 +89,7 @@ func (l layers) Get(uid types.EntityUID) (types.Entity, bool) {
 }
 
 func (e *evaluation) entities() layers {
-	return layers{e.rules.schema.ActionEntities, e.given, e.rules.entities}
+	return layers{e.rules.schema.ActionEntities, e.given, e.rules.entities.Listed}
 }
 
 // Get implements [types.EntityGetter].
@@ -102,7 +102,7 @@ func (e *evaluation) Get(uid types.EntityUID) (types.Entity, bool) {
 	if entity, ok := e.entities().Get(uid); ok {
 		return entity, true
 	}
-	if entity, err := e.rules.storedEntity(e.stored, uid); err != nil {
+	if entity, err := e.rules.entities.read(e.stored, uid); err != nil {
 		e.missing = err
 		return entity, false
 	} else if !entity.UID.IsZero() {
@@ -119,7 +119,7 @@ func (e *evaluation) Get(uid types.EntityUID) (types.Entity, bool) {
 
 // isParent reports whether uid is looked up merely as the top of a hierarchy.
 func (e *evaluation) isParent(uid types.EntityUID) bool {
-	for _, entities := range [...]types.EntityMap{e.given, e.rules.entities} {
+	for _, entities := range [...]types.EntityMap{e.given, e.rules.entities.Listed} {
 		for _, entity := range entities {
 			if entity.Parents.Contains(uid) {
 				return true

@@ -216,8 +216,8 @@ var _ = Describe("Deciding on facts", func() {
 	It("serves a site's action in a built-in group", func() {
 		rules := load(overlay("", "a.cedarschema", `action "reaction.add" in [needs_write] appliesTo {principal: User, resource: Place, context: Context};`))
 		Expect(rules.Servable()).To(Succeed())
-		Expect(rules.Actions()).To(And(ContainElement("reaction.add"), Not(ContainElement(BeElementOf("needs_write", "Standing::read", engine.CheckRun)))))
-		Expect([]bool{rules.IsForeign("reaction.add"), rules.IsInvocation("reaction.add"), rules.IsInvocation("interaction.create")}).To(Equal([]bool{false, false, true}))
+		Expect(rules.Actions().Names()).To(And(ContainElement("reaction.add"), Not(ContainElement(BeElementOf("needs_write", "Standing::read", engine.CheckRun)))))
+		Expect([]bool{rules.Actions().IsForeign("reaction.add"), rules.Actions().IsInvocation("reaction.add"), rules.Actions().IsInvocation("interaction.create")}).To(Equal([]bool{false, false, true}))
 		facts := invocation()
 		facts.Action = "reaction.add"
 		Expect(rules.Decide(facts)).To(allowed())

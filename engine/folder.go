@@ -38,7 +38,9 @@ const (
 
 func kindOf(name string) fileKind {
 	top, _, nested := strings.Cut(name, "/")
-	switch ext := path.Ext(name); {
+	ext := path.Ext(name)
+	isPolicy := ext == ".cedar" || strings.HasSuffix(name, ".cedar.json")
+	switch {
 	case name == ManifestFile:
 		return manifestFile
 	case !nested && endsIn(name, EntitiesFile, "cedarentities.json"):
@@ -47,9 +49,9 @@ func kindOf(name string) fileKind {
 		return linksFile
 	case !nested && endsIn(name, "cedarschema", "cedarschema.json") || name == "schema.json":
 		return schemaFile
-	case !nested && ext == ".cedar":
+	case !nested && isPolicy:
 		return ruleFile
-	case top == "properties" && ext == ".cedar":
+	case top == "properties" && isPolicy:
 		return propertyFile
 	case path.Dir(name) == ToolsDir && ext == ".json":
 		return toolsFile
@@ -102,6 +104,9 @@ func must[T any](value T, err error) T {
 
 // Tests returns the paths of the files of cases, in reading order.
 func (f Folder) Tests() []string { return f.files(testFile) }
+
+// policies returns the paths of the files of rules, and then those of properties.
+func (f Folder) policies() []string { return append(f.files(ruleFile), f.files(propertyFile)...) }
 
 func (f Folder) files(kind fileKind) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(name string) bool { return kindOf(name) != kind })

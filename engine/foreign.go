@@ -19,7 +19,7 @@ type AccessRequest struct {
 	// ActionProperties and Context are JSON objects, or empty. They supply, in that order, the
 	// attributes of the action's context that are not the server's.
 	ActionProperties, Context jsontext.Value
-	// Facts has the Principal, and the Resource, if [Rules.SiteTypes] finds no site's type for it. Its
+	// Facts has the Principal, and the Resource, if [Actions.SiteTypes] finds no site's type for it. Its
 	// Context supplies the time, and for an action on any built-in type every attribute that it has.
 	Facts Facts
 	// Stored may be nil.
@@ -36,38 +36,20 @@ type AccessEntity struct {
 // answer to such a request is no.
 var ErrUnknown = errors.New("unknown")
 
-// IsForeign reports whether an action has a site's own types or context attributes, so that it is
-// asked through [Rules.Request] and not [Rules.Decide].
-func (r *Rules) IsForeign(name string) bool {
-	a := r.typed().actions[name]
-	return a != nil && a.foreign
-}
-
-// EntityIDs returns, sorted, the IDs of one type in entities.json, or those of an enumerated type.
-func (r *Rules) EntityIDs(entity types.EntityType) (ids []string) {
-	for _, uid := range slices.AppendSeq(slices.Clone(r.schema.Enums[entity].Values), maps.Keys(r.entities)) {
-		if uid.Type == entity {
-			ids = append(ids, string(uid.ID))
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
-}
-
 // Request builds the request for [Rules.Evaluate]. Properties are typed by the schema, which ignores
 // those that it does not declare, and never replace a stored fact. An error that is not [ErrUnknown]
 // names what does not fit, without its value.
-func (r *Rules) Request(q *AccessRequest) (request Request, err error) {
-	t := r.typed()
+func (as *Actions) Request(q *AccessRequest) (request Request, err error) {
+	t := as.typed()
 	a := t.actions[q.Action]
 	if a == nil || a.tool {
 		return Request{}, fmt.Errorf("%w action", ErrUnknown)
 	}
 	b := cache.NewBuilder()
 	request = Request{Action: a.uid, Entities: b.Entities(), stored: q.Stored}
-	subjectType, resourceType := r.SiteTypes(q.Action, q.Subject.Type, q.Resource.Type)
+	subjectType, resourceType := as.SiteTypes(q.Action, q.Subject.Type, q.Resource.Type)
 	if subjectType != "" {
-		request.Principal, err = r.siteEntity(&request, subjectType, q.Subject)
+		request.Principal, err = as.entities.addTo(&request, subjectType, q.Subject)
 	} else if i := principalIndex(q.Facts.Principal); i >= 0 {
 		request.Principal, err = t.mapping.Entity(b, &q.Facts, "Principal", principalTypes[i])
 	}
@@ -75,43 +57,47 @@ func (r *Rules) Request(q *AccessRequest) (request Request, err error) {
 		return Request{}, fmt.Errorf("subject: %w", err)
 	}
 	if resourceType != "" {
-		request.Resource, err = r.siteEntity(&request, resourceType, q.Resource)
+		request.Resource, err = as.entities.addTo(&request, resourceType, q.Resource)
 	} else if q.Facts.Resource != nil {
 		request.Resource, err = t.mapping.Entity(b, &q.Facts, "Resource", placeType)
 	}
 	if err != nil {
 		return Request{}, fmt.Errorf("resource: %w", err)
 	}
-	if !r.schema.Applies(a.uid, request.Principal.Type, request.Resource.Type) {
+	if !as.schema.Applies(a.uid, request.Principal.Type, request.Resource.Type) {
 		return Request{}, fmt.Errorf("%w type of subject or resource for this action", ErrUnknown)
 	}
-	if request.Context, err = r.requestContext(b, a, q); err != nil {
+	if request.Context, err = as.requestContext(b, a, q); err != nil {
 		return Request{}, fmt.Errorf("context: %w", err)
 	}
 	return request, b.Err()
 }
 
-// siteEntity adds a subject or resource to the request's entities, with what is stored of it and then its properties.
-func (r *Rules) siteEntity(request *Request, t types.EntityType, given AccessEntity) (types.EntityUID, error) {
+// addTo adds a subject or resource to the request's entities, with what is stored of it and then its properties.
+func (e *Entities) addTo(request *Request, t types.EntityType, given AccessEntity) (types.EntityUID, error) {
 	uid := types.NewEntityUID(t, types.String(given.ID))
-	if enum, ok := r.schema.Enums[t]; ok && !slices.Contains(enum.Values, uid) {
+	if enum, ok := e.schema.Enums[t]; ok && !slices.Contains(enum.Values, uid) {
 		return uid, fmt.Errorf("%w %s", ErrUnknown, t)
 	}
 	entity, known := request.Entities[uid]
 	if !known {
-		entity, known = r.entities[uid]
+		entity, known = e.Listed[uid]
 	}
 	if !known {
 		var err error
-		if entity, err = r.storedEntity(request.stored, uid); err != nil {
+		if entity, err = e.read(request.stored, uid); err != nil {
 			request.unfit = err
 			return uid, nil //nolint:nilerr // The fault is not the caller's, and unfit denies the request.
 		}
 	}
+	if entity.UID == uid && len(given.Properties) == 0 {
+		request.Entities[uid] = entity
+		return uid, nil
+	}
 	attributes := types.RecordMap{}
 	maps.Insert(attributes, entity.Attributes.All())
-	shape := r.schema.Entities[t].Shape
-	if err := r.schema.addProperties(attributes, shape, given.Properties); err != nil {
+	shape := e.schema.Entities[t].Shape
+	if err := e.schema.addProperties(attributes, shape, given.Properties); err != nil {
 		return uid, err
 	}
 	if err := complete(attributes, shape); err != nil {
@@ -119,7 +105,7 @@ func (r *Rules) siteEntity(request *Request, t types.EntityType, given AccessEnt
 	}
 	if _, isAttribute := shape[parentsProperty]; !isAttribute && entity.Parents.Len() == 0 {
 		var err error
-		if entity.Parents, err = r.schema.givenParents(t, given.Properties); err != nil {
+		if entity.Parents, err = e.schema.givenParents(t, given.Properties); err != nil {
 			return uid, fmt.Errorf("%s: %w", parentsProperty, err)
 		}
 	}
@@ -161,7 +147,7 @@ func (s *Schema) givenParents(t types.EntityType, properties jsontext.Value) (no
 	return types.NewEntityUIDSet(parents...), nil
 }
 
-func (r *Rules) requestContext(b *cache.Builder, a *action, q *AccessRequest) (types.Record, error) {
+func (as *Actions) requestContext(b *cache.Builder, a *action, q *AccessRequest) (types.Record, error) {
 	if len(q.Facts.ActingFor) > 1 && a.context.Has("acting_for") {
 		return types.Record{}, errors.New("acting_for: ask once for each person")
 	}
@@ -170,7 +156,7 @@ func (r *Rules) requestContext(b *cache.Builder, a *action, q *AccessRequest) (t
 		return types.Record{}, err
 	}
 	for _, properties := range []jsontext.Value{q.ActionProperties, q.Context} {
-		if err := r.schema.addProperties(attributes, a.supplied, properties); err != nil {
+		if err := as.schema.addProperties(attributes, a.supplied, properties); err != nil {
 			return types.Record{}, err
 		}
 	}

@@ -44,16 +44,16 @@ var _ = Describe("A site's own types", Ordered, func() {
 	}
 	decide := func(question *engine.AccessRequest) engine.Decision {
 		GinkgoHelper()
-		request, err := rules.Request(question)
+		request, err := rules.Actions().Request(question)
 		Expect(err).NotTo(HaveOccurred())
 		return rules.Evaluate(request)
 	}
 
 	It("are foreign, and are listed for searches", func() {
 		Expect(rules.Servable()).To(Succeed())
-		Expect([]bool{rules.IsForeign("file"), rules.IsForeign("sign"), rules.IsForeign("agent.invoke")}).To(Equal([]bool{true, true, false}))
-		subject, _ := rules.SiteTypes("file", "clerk", "report")
-		Expect(rules.EntityIDs(subject)).To(Equal([]string{"alex", "sam"}))
+		Expect([]bool{rules.Actions().IsForeign("file"), rules.Actions().IsForeign("sign"), rules.Actions().IsForeign("agent.invoke")}).To(Equal([]bool{true, true, false}))
+		subject, _ := rules.Actions().SiteTypes("file", "clerk", "report")
+		Expect(rules.Entities().IDs(subject)).To(Equal([]string{"alex", "sam"}))
 	})
 
 	It("take properties, but never in place of a stored fact", func() {
@@ -71,7 +71,7 @@ var _ = Describe("A site's own types", Ordered, func() {
 	})
 
 	DescribeTable("refuse a property that does not fit, without quoting it", func(properties, message string) {
-		_, err := rules.Request(signing(properties))
+		_, err := rules.Actions().Request(signing(properties))
 		Expect(err).To(MatchError("resource: " + message))
 	},
 		Entry(nil, `{"owner": {"__entity": {"type": "User", "id": "ID"}}}`, "owner: must be a string"),
@@ -87,7 +87,7 @@ var _ = Describe("A site's own types", Ordered, func() {
 	DescribeTable("know what they do not know", func(change func(*engine.AccessRequest)) {
 		question := filing("alex", "")
 		change(question)
-		_, err := rules.Request(question)
+		_, err := rules.Actions().Request(question)
 		Expect(err).To(MatchError(engine.ErrUnknown))
 	},
 		Entry("an action", func(q *engine.AccessRequest) { q.Action = "shred" }),
@@ -104,8 +104,8 @@ var _ = Describe("A site's own types", Ordered, func() {
 		todo := load(folder)
 		Expect(todo.Servable()).To(Succeed())
 		var mayDelete []bool
-		for _, id := range todo.EntityIDs("Todos::User") {
-			request, err := todo.Request(&engine.AccessRequest{
+		for _, id := range todo.Entities().IDs("Todos::User") {
+			request, err := todo.Actions().Request(&engine.AccessRequest{
 				Action: "Todos::can_delete_todo", Subject: engine.AccessEntity{Type: "user", ID: id},
 				Resource: engine.AccessEntity{Type: "todo", ID: "1", Properties: jsontext.Value(`{"ownerID": "morty@the-citadel.com"}`)},
 			})

@@ -53,10 +53,19 @@ func (f Folder) checkFile(name string) Findings {
 		} else if at := deeperThan(root, MaxNesting); at != nil {
 			return Findings{f.Finding(name, at.Line, at.Column, tooDeep)}
 		}
-	case schemaFile, ruleFile, propertyFile, entitiesFile, linksFile, toolsFile:
-		if offset, problem := checkNesting(text, kind); problem != "" {
-			return Findings{f.findingAt(name, offset, problem)}
+	case ruleFile, propertyFile:
+		if !isJSON(name) { // Rules in JSON nest with each operator, and are checked once they are translated.
+			return f.checkNesting(name)
 		}
+	case schemaFile, entitiesFile, linksFile, toolsFile:
+		return f.checkNesting(name)
+	}
+	return nil
+}
+
+func (f Folder) checkNesting(name string) Findings {
+	if offset, problem := checkNesting(f[name], kindOf(name)); problem != "" {
+		return Findings{f.findingAt(name, offset, problem)}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/cedar-policy/cedar-go"
 	"github.com/cedar-policy/cedar-go/types"
@@ -25,16 +26,17 @@ func load(folder Folder, applied bool) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{folder: folder}
-	m := l.readManifest(applied)
-	if len(l.findings) > 0 && !m.overlay {
-		return nil, l.findings.Err() // Without knowing what the folder extends, all else would be noise.
+	folder.spellOutStars(applied)
+	m, findings, warnings := readManifest(folder, applied)
+	if len(findings) > 0 && !m.Overlay {
+		return nil, findings.Err() // Without knowing what the folder extends, all else would be noise.
 	}
 	base := contents{}
-	if m.overlay {
+	if m.Overlay {
 		base = Builtin().contents
 	}
-	l.findNameClashes(m.overlay)
+	l := &loader{folder: folder, findings: findings, warnings: warnings}
+	l.findNameClashes(m.Overlay)
 	causes := slices.Clone(l.warnings) // If the folder fails, these may be why.
 	c := l.read(m, base)
 	if c.schema == nil || l.findings.full() {
@@ -60,7 +62,7 @@ func Builtin() *Rules {
 	// This skips validation, which is most of the cost of loading. The tests validate these rules.
 	builtin.Do(func() {
 		l := &loader{folder: BuiltinFolder(), builtin: true}
-		c := l.read(manifest{}, contents{})
+		c := l.read(Manifest{Timezone: time.UTC}, contents{})
 		builtin.rules = newRules(must(c, l.findings.Err()))
 	})
 	return builtin.rules
@@ -78,20 +80,16 @@ type loader struct {
 	findings  Findings
 	warnings  Findings
 	templates []Rule                   // with their slots open, to be validated
+	links     []embeddedLink           // those in files of rules
 	unparsed  bool                     // whether a rule is missing for a syntax error
 	clashes   map[types.EntityUID]bool // the actions that get [siteSuffix]
 }
 
 // read parses the folder, and lays it over base.
-func (l *loader) read(m manifest, base contents) contents {
-	c := contents{
-		manifest:   m,
-		folder:     l.folder,
-		digest:     l.folder.digest(base.digest),
-		schema:     base.schema,
-		wiring:     base.wiring,
-		properties: l.joinRules(without(base.properties, m.waived), l.readRules(propertyFile)),
-	}
+func (l *loader) read(m Manifest, base contents) contents {
+	c := contents{manifest: m, folder: l.folder, digest: l.folder.digest(base.digest), schema: base.schema, wiring: base.wiring}
+	l.translateRules()
+	c.texts, c.properties = l.folder, l.joinRules(without(base.properties, m.Waived), l.readRules(propertyFile))
 	own := l.readRules(ruleFile)
 	if c.schema == nil || len(l.folder.files(schemaFile)) > 0 {
 		c.schema = l.readSchema(base.folder)
@@ -106,9 +104,23 @@ func (l *loader) read(m manifest, base contents) contents {
 	if c.schema != base.schema {
 		c.wiring = l.readWiring(c.schema)
 	}
-	c.rules = l.joinRules(without(base.rules, m.disabled), l.link(own, c.schema))
+	c.rules = l.joinRules(without(base.rules, m.Disabled), l.link(own, c.schema))
+	if !c.schema.Served() {
+		tellApart(c.rules)
+	}
 	c.entities = l.readEntities(c.schema)
 	return c
+}
+
+// tellApart adds its position to each ID that an earlier rule has. To Cedar, @id is an annotation like any other.
+func tellApart(rules []Rule) {
+	taken := map[string]bool{}
+	for i, rule := range rules {
+		if taken[rule.ID] {
+			rules[i].ID = fmt.Sprintf("%s (%s:%d:%d)", rule.ID, rule.File, rule.Line, rule.Column)
+		}
+		taken[rule.ID] = true
+	}
 }
 
 // readRules parses each policy apart, so that one slip does not hide the next.
@@ -132,7 +144,7 @@ func (l *loader) readRules(kind fileKind) (rules []Rule) {
 			policy := (*ast.Policy)(parsed.AST())
 			policy.Position = at
 			if slots := strings.Count(source.text, string(slot("").Type)); slots > 0 && (kind == propertyFile || slots != len(slotsOf(policy))) {
-				l.findings = append(l.findings, l.folder.findingAt(file, offset, misplacedSlot))
+				l.report(file, offset, misplacedSlot)
 				continue
 			}
 			rules = append(rules, l.newRule(policy, text))
@@ -173,6 +185,12 @@ func (r *Rule) Baseline() types.String {
 	return types.String(name)
 }
 
+func (l *loader) report(file string, offset int, message string) {
+	if !l.findings.full() {
+		l.findings = append(l.findings, l.folder.findingAt(file, offset, message))
+	}
+}
+
 func (l *loader) warn(file string, offset int, message string) {
 	if !l.warnings.full() {
 		l.warnings = append(l.warnings, l.folder.findingAt(file, offset, message))
@@ -182,7 +200,7 @@ func (l *loader) warn(file string, offset int, message string) {
 // reportName reports at the first use of a name in a file.
 func (l *loader) reportName(file, name, message string) {
 	if !l.findings.full() {
-		l.findings = append(l.findings, l.folder.findingAt(file, max(0, locate(l.folder[file], name)), message))
+		l.report(file, max(0, locate(l.folder[file], name)), message)
 	}
 }
 

@@ -102,7 +102,6 @@ var _ = Describe("Reading a folder", func() {
 		Entry("in a string", forbidding(invoking, "resource.labels.contains(\"production\u200b\")"), `write \u{200b}`),
 		Entry("with a combining accent", forbidding(invoking, "resource.labels.contains(\"cafe\u0301\")"), "an accent apart"),
 		Entry("in a comment", "// Nobody.\u2028"+forbidding(invoking, "true"), "U+2028"),
-		Entry("in a pattern", forbidding(invoking, `principal.handle like "a\u{2a}"`), "given by its code"),
 		Entry("without a link", `@id("a") @reason("a") forbid (principal == ?principal, action, resource);`, "forbids nothing"),
 	)
 
@@ -116,7 +115,7 @@ var _ = Describe("Reading a folder", func() {
 	)
 
 	DescribeTable("loses nothing of a policy.yaml", func(text string) {
-		Expect(load(overlay("", "policy.yaml", text)).Disabled()).To(ConsistOf(engine.Waiver{ID: "project-owner-only", Reason: "Why not?"}))
+		Expect(load(overlay("", "policy.yaml", text)).Manifest().Disabled).To(ConsistOf(engine.Waiver{ID: "project-owner-only", Reason: "Why not?"}))
 	},
 		Entry("after an empty document", "---\n# Ours.\n---\nextends: builtin\ndisable: [{id: project-owner-only, reason: Why not?}]"),
 		Entry("with tabs", "extends:\tbuiltin\n\t\ndisable:\n\t# One.\n- id: project-owner-only\n  reason: Why not?\t\n"),
@@ -125,7 +124,7 @@ var _ = Describe("Reading a folder", func() {
 	It("warns of a second document in policy.yaml, and does not obey it", func() {
 		rules := load(overlay("", "policy.yaml", "extends: builtin\n---\n# More.\n---\ndisable: [{id: project-owner-only, reason: a}]"))
 		Expect(rules.Warnings()).To(MatchError(HavePrefix("policy.yaml:5:1: only one YAML document")))
-		Expect(rules.Disabled()).To(BeEmpty())
+		Expect(rules.Manifest().Disabled).To(BeEmpty())
 	})
 
 	DescribeTable("refuses a time zone that is none, or differs by machine", func(zone string) {
@@ -203,7 +202,7 @@ var _ = Describe("Loading", func() {
 	It("disables rules by ID", func() {
 		rules := load(overlay("", "policy.yaml", "extends: builtin\ndisable:\n  - id: project-owner-only\n    reason: >\n      We isolate.\n"))
 		Expect(ids(rules.All())).To(And(HaveLen(len(engine.Builtin().All())-1), Not(ContainElement("project-owner-only"))))
-		Expect(rules.Disabled()).To(ConsistOf(engine.Waiver{ID: "project-owner-only", Reason: "We isolate."}))
+		Expect(rules.Manifest().Disabled).To(ConsistOf(engine.Waiver{ID: "project-owner-only", Reason: "We isolate."}))
 	})
 
 	It("keeps the built-in properties that are not waived, then the site's", func() {
@@ -212,7 +211,7 @@ var _ = Describe("Loading", func() {
 		rules := load(overlay("", "properties/a.cedar", forbidding(invoking, "!principal.active"),
 			"policy.yaml", "extends: builtin\nwaive: [{id: "+builtin[0]+", reason: Not here.}]"))
 		Expect(ids(rules.Properties())).To(Equal(append(builtin[1:], "site")))
-		Expect(rules.Waivers()).To(HaveLen(1))
+		Expect(rules.Manifest().Waived).To(HaveLen(1))
 	})
 
 	It("has a digest of everything but the cases, which survives JSON", func() {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,90 +18,91 @@ type Waiver struct {
 	Reason string `json:"reason"`
 }
 
-// manifest is what policy.yaml says. It is read from the syntax tree, so that every fault has its line.
-type manifest struct {
-	overlay  bool
-	timezone *time.Location // nil for UTC
+// Manifest is what policy.yaml says.
+type Manifest struct {
+	Overlay  bool           // whether the folder extends the built-in rules
+	Timezone *time.Location // of context.time.hour and context.time.weekday
+	Disabled []Waiver       // built-in rules
+	Waived   []Waiver       // built-in properties
 
 	totalsNode, shellNode *yaml.Node // read once the tools are known
-	disabled, waived      []Waiver
+}
+
+// manifestReader reads policy.yaml from its syntax tree, so that every fault has its line.
+type manifestReader struct {
+	folder             Folder
+	findings, warnings Findings
 }
 
 // readManifest reads the faulty file of an applied folder as the first release did, if that took it.
-func (l *loader) readManifest(applied bool) manifest {
-	m := l.manifestOf(yamldoc.Parse(l.folder[ManifestFile]))
-	if len(l.findings) == 0 || !applied {
-		return m
-	}
-	if root := parseLeniently(l.folder[ManifestFile]); root != nil {
-		trial := loader{folder: l.folder}
-		if lenient := trial.manifestOf(root, nil); len(trial.findings) == 0 {
-			l.warnings, l.findings = append(l.warnings, l.findings...), nil
-			return lenient
+func readManifest(folder Folder, applied bool) (m Manifest, findings, warnings Findings) {
+	strict, lenient := manifestReader{folder: folder}, manifestReader{folder: folder}
+	if m = strict.read(yamldoc.Parse(folder[ManifestFile])); applied && len(strict.findings) > 0 {
+		if root := parseLeniently(folder[ManifestFile]); root != nil {
+			if then := lenient.read(root, nil); len(lenient.findings) == 0 {
+				return then, nil, append(strict.warnings, strict.findings...)
+			}
 		}
 	}
-	return m
+	return m, strict.findings, strict.warnings
 }
 
-func (l *loader) manifestOf(root *yaml.Node, err *yamldoc.Error) (m manifest) {
+func (r *manifestReader) read(root *yaml.Node, err *yamldoc.Error) Manifest {
+	m := Manifest{Timezone: time.UTC}
 	if err != nil {
-		fault := l.folder.Finding(ManifestFile, err.Line, err.Column, err.Message)
+		fault := r.folder.Finding(ManifestFile, err.Line, err.Column, err.Message)
 		if root == nil {
-			l.findings = append(l.findings, fault)
+			r.findings = append(r.findings, fault)
 		} else {
-			l.warnings = append(l.warnings, fault) // A folder can be in force with more after its first document.
+			r.warnings = append(r.warnings, fault) // A folder can be in force with more after its first document.
 		}
 	}
 	if root == nil {
 		return m
 	}
-	keys := l.mapping(root, "extends", "disable", "waive", "timezone", "totals", "shell")
+	keys := r.mapping(root, "extends", "disable", "waive", "timezone", "totals", "shell")
 	m.totalsNode, m.shellNode = keys["totals"], keys["shell"]
-	m.timezone = l.readTimezone(keys["timezone"])
+	m.Timezone = r.readTimezone(keys["timezone"])
 	if base := keys["extends"]; base != nil {
-		if m.overlay = true; scalar(base) != "builtin" {
-			l.reportNode(base, `a folder can only extend "builtin"`)
+		if m.Overlay = true; scalar(base) != "builtin" {
+			r.report(base, `a folder can only extend "builtin"`)
 		}
 	}
-	if !m.overlay {
+	if !m.Overlay {
 		for _, key := range []string{"disable", "waive"} {
-			if keys[key] != nil && len(l.findings) == 0 {
-				l.reportNode(keys[key], key+` needs "extends: builtin"`)
+			if keys[key] != nil && len(r.findings) == 0 {
+				r.report(keys[key], key+` needs "extends: builtin"`)
 			}
 		}
 		return m
 	}
-	m.disabled = l.waivers(keys["disable"], "rule", Builtin().rules)
-	m.waived = l.waivers(keys["waive"], "property", Builtin().properties)
+	m.Disabled = r.waivers(keys["disable"], "rule", Builtin().rules)
+	m.Waived = r.waivers(keys["waive"], "property", Builtin().properties)
 	return m
 }
 
-// ManifestAlone returns the policy.yaml that the folder needs once the built-in rules are copied into
-// it: all but extends, disable and waive. It returns "" if nothing is left.
-func (r *Rules) ManifestAlone() string {
-	root, _ := yamldoc.Parse(r.folder[ManifestFile]) // It has been loaded.
-	if root == nil {
-		return ""
+func (r *manifestReader) readTimezone(node *yaml.Node) *time.Location {
+	if node == nil {
+		return time.UTC
 	}
-	rest := yaml.Node{Kind: yaml.MappingNode}
-	for pair := range slices.Chunk(root.Content, 2) {
-		if !slices.Contains([]string{"extends", "disable", "waive"}, pair[0].Value) {
-			rest.Content = append(rest.Content, pair...)
-		}
+	// Names such as Local, localtime and EST differ by machine, or know no daylight saving.
+	name := scalar(node)
+	zone, err := time.LoadLocation(name)
+	if err != nil || name != "UTC" && !zoneName.MatchString(name) {
+		r.report(node, "expected UTC or the name of a time zone, such as Europe/Berlin or America/New_York")
+		return time.UTC
 	}
-	if rest.Content == nil {
-		return ""
-	}
-	text, _ := yaml.Marshal(&rest) // Whatever was parsed can be written.
-	return string(text)
+	return zone
 }
 
-func (l *loader) waivers(node *yaml.Node, noun string, known []Rule) (waivers []Waiver) {
+var zoneName = regexp.MustCompile(`^[A-Z]\w+(/[A-Z][\w+-]+)+$`)
+
+func (r *manifestReader) waivers(node *yaml.Node, noun string, known []Rule) (waivers []Waiver) {
 	if node == nil || node.Tag == "!!null" {
 		return nil
 	}
 	if node.Kind != yaml.SequenceNode {
-		l.reportNode(node, "expected a list, with an id and a reason in each entry")
+		r.report(node, "expected a list, with an id and a reason in each entry")
 		return nil
 	}
 	var ids []string
@@ -108,17 +110,17 @@ func (l *loader) waivers(node *yaml.Node, noun string, known []Rule) (waivers []
 		ids = append(ids, rule.ID)
 	}
 	for _, entry := range node.Content {
-		before := len(l.findings)
-		keys := l.mapping(entry, "id", "reason")
+		before := len(r.findings)
+		keys := r.mapping(entry, "id", "reason")
 		waiver := Waiver{ID: scalar(keys["id"]), Reason: scalar(keys["reason"])}
 		switch {
-		case len(l.findings) > before:
+		case len(r.findings) > before:
 		case waiver.ID == "" || waiver.Reason == "":
-			l.reportNode(entry, "each entry needs an id and a reason, as text")
+			r.report(entry, "each entry needs an id and a reason, as text")
 		case !slices.Contains(ids, waiver.ID):
-			l.reportNode(keys["id"], fmt.Sprintf("no built-in %s has the ID %q%s", noun, waiver.ID, Hint(waiver.ID, slices.Values(ids))))
+			r.report(keys["id"], fmt.Sprintf("no built-in %s has the ID %q%s", noun, waiver.ID, Hint(waiver.ID, slices.Values(ids))))
 		case listed(waivers, waiver.ID):
-			l.reportNode(keys["id"], fmt.Sprintf("%q is listed twice", waiver.ID))
+			r.report(keys["id"], fmt.Sprintf("%q is listed twice", waiver.ID))
 		default:
 			waivers = append(waivers, waiver)
 		}
@@ -127,18 +129,18 @@ func (l *loader) waivers(node *yaml.Node, noun string, known []Rule) (waivers []
 }
 
 // mapping returns the values of a mapping that may have only the valid keys.
-func (l *loader) mapping(node *yaml.Node, valid ...string) map[string]*yaml.Node {
+func (r *manifestReader) mapping(node *yaml.Node, valid ...string) map[string]*yaml.Node {
 	values := map[string]*yaml.Node{}
 	if node.Kind != yaml.MappingNode {
-		l.reportNode(node, "expected the keys "+strings.Join(valid, ", "))
+		r.report(node, "expected the keys "+strings.Join(valid, ", "))
 		return values
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		switch key := pair[0].Value; {
 		case !slices.Contains(valid, key):
-			l.reportNode(pair[0], fmt.Sprintf("unknown key %q%s", key, hintOrList(key, valid)))
+			r.report(pair[0], fmt.Sprintf("unknown key %q%s", key, hintOrList(key, valid)))
 		case values[key] != nil:
-			l.reportNode(pair[0], fmt.Sprintf("%q is already defined", key))
+			r.report(pair[0], fmt.Sprintf("%q is already defined", key))
 		default:
 			values[key] = pair[1]
 		}
@@ -154,9 +156,9 @@ func scalar(node *yaml.Node) string {
 	return strings.TrimSpace(node.Value)
 }
 
-func (l *loader) reportNode(node *yaml.Node, message string) {
-	if !l.findings.full() {
-		l.findings = append(l.findings, l.folder.Finding(ManifestFile, node.Line, node.Column, message))
+func (r *manifestReader) report(node *yaml.Node, message string) {
+	if !r.findings.full() {
+		r.findings = append(r.findings, r.folder.Finding(ManifestFile, node.Line, node.Column, message))
 	}
 }
 
@@ -167,4 +169,24 @@ func listed(waivers []Waiver, id string) bool {
 // without returns the rules that no waiver names.
 func without(rules []Rule, waivers []Waiver) []Rule {
 	return slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return listed(waivers, rule.ID) })
+}
+
+// ManifestAlone returns the policy.yaml that a folder that loads needs once the built-in rules are copied into
+// it: all but extends, disable and waive. It returns "" if nothing is left.
+func (f Folder) ManifestAlone() string {
+	root, _ := yamldoc.Parse(f[ManifestFile])
+	if root == nil {
+		return ""
+	}
+	rest := yaml.Node{Kind: yaml.MappingNode}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if !slices.Contains([]string{"extends", "disable", "waive"}, pair[0].Value) {
+			rest.Content = append(rest.Content, pair...)
+		}
+	}
+	if rest.Content == nil {
+		return ""
+	}
+	text, _ := yaml.Marshal(&rest) // Whatever was parsed can be written.
+	return string(text)
 }

@@ -28,7 +28,7 @@ var _ = Describe("A site's namespace", Ordered, func() {
 	})
 
 	DescribeTable("is reached by plain names where they are unambiguous", func(subject, action, resource, want string) {
-		Expect(rules.ResolveAction(engine.Names{Action: action, Subject: subject, Resource: resource, AtPlace: resource == "channel"})).To(Equal(want))
+		Expect(rules.Actions().Resolve(engine.Names{Action: action, Subject: subject, Resource: resource, AtPlace: resource == "channel"})).To(Equal(want))
 	},
 		Entry(nil, "user", "write", "record", "App::write"),
 		Entry(nil, "user", "read", "line-item", "App::read"),
@@ -44,11 +44,11 @@ var _ = Describe("A site's namespace", Ordered, func() {
 	)
 
 	It("lists each action by the shortest name that reaches it", func() {
-		Expect(rules.ActionsFor(engine.Names{Subject: "user", Resource: "page"})).To(Equal([]string{"App::read", "Wiki::read", "write"}))
+		Expect(rules.Actions().For(engine.Names{Subject: "user", Resource: "page"})).To(Equal([]string{"App::read", "Wiki::read", "write"}))
 	})
 
 	writing := func(id, properties, context string) (engine.Request, error) {
-		return rules.Request(&engine.AccessRequest{
+		return rules.Actions().Request(&engine.AccessRequest{
 			Action: "App::write", Subject: engine.AccessEntity{Type: "user", ID: "alex"}, Context: jsontext.Value(context),
 			Resource: engine.AccessEntity{Type: "record", ID: id, Properties: jsontext.Value(properties)},
 		})

@@ -9,7 +9,6 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/schemas"
@@ -21,7 +20,7 @@ func (s *Schema) addProperties(attributes types.RecordMap, shape resolved.Record
 	if len(object) == 0 {
 		return nil
 	}
-	members, err := decodeAs[map[types.String]jsontext.Value](object, "an object")
+	members, err := decodeAs[jsonObject](object, "an object")
 	if err != nil {
 		return err
 	}
@@ -39,10 +38,14 @@ func (s *Schema) addProperties(attributes types.RecordMap, shape resolved.Record
 
 // complete returns an error if a required attribute is missing, apart from standing ones.
 func complete(attributes types.RecordMap, shape resolved.RecordType) error {
-	for _, name := range slices.Sorted(maps.Keys(shape)) {
-		if !shape[name].Optional && attributes[name] == nil && !isStanding(shape[name]) {
-			return fmt.Errorf("%s: %w", name, errMissing)
+	var missing []types.String
+	for name, declared := range shape {
+		if !declared.Optional && attributes[name] == nil && !isStanding(declared) {
+			missing = append(missing, name)
 		}
+	}
+	if missing != nil {
+		return fmt.Errorf("%s: %w", slices.Min(missing), errMissing)
 	}
 	return nil
 }
@@ -63,7 +66,15 @@ func (s *Schema) property(raw jsontext.Value, t resolved.IsType, values []string
 		}
 		return types.NewRecord(attributes), complete(attributes, t)
 	case resolved.SetType:
-		return parseSet(raw, func(element jsontext.Value) (types.Value, error) { return s.property(element, t.Element, values) })
+		list, err := decodeAs[[]jsontext.Value](raw, "an array")
+		elements := make([]types.Value, len(list))
+		for i := 0; i < len(list) && err == nil; i++ {
+			elements[i], err = s.property(list[i], t.Element, values)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return types.NewSet(elements...), nil
 	}
 	if t == resolved.ExtensionType("decimal") && raw.Kind() == '0' {
 		return ParseExtension("decimal", string(raw))
@@ -86,14 +97,6 @@ func (s *Schema) property(raw jsontext.Value, t resolved.IsType, values []string
 
 func errNotAmong(values []string) error {
 	return errors.New("must be one of " + strings.Join(values, ", "))
-}
-
-// decodeAs leaves out the decoder's error, which may quote the value.
-func decodeAs[T any](raw jsontext.Value, want string) (value T, err error) {
-	if json.Unmarshal(raw, &value) != nil {
-		return value, errors.New("must be " + want)
-	}
-	return value, nil
 }
 
 // reference returns the entity that a property names by its ID.

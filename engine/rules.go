@@ -50,26 +50,25 @@ func (r *Rule) canonical() string { return string((*cedarast.Policy)(r.Policy).M
 type Rules struct {
 	contents
 	byAction  []atomic.Pointer[[]*Rule]  // in the order of the schema's leaves
-	toolPlans []atomic.Pointer[toolPlan] // likewise
+	toolPlans []atomic.Pointer[ToolPlan] // likewise
 
 	typed         func() *typedRules
-	actionNames   func() []string
-	namesakes     func() map[string][]string
+	actions       func() *Actions
 	boundByGrants func() bool
-	parsed        func() *parsedEntities
 }
 
 // contents is what a variant shares with the rules that it is derived from.
 type contents struct {
-	manifest
 	toolbox
+	manifest   Manifest
 	folder     Folder
+	texts      Folder // the same with rules in JSON translated, which is where positions point
 	digest     string
 	schema     *Schema
 	wiring     map[types.EntityUID]Wiring
 	rules      []Rule
 	properties []Rule
-	entities   types.EntityMap
+	entities   *Entities
 	warnings   Findings
 	renamed    map[string]string // the actions that have [siteSuffix], by their name without it
 }
@@ -77,12 +76,10 @@ type contents struct {
 // newRules indexes on first use, so that a variant costs only what is asked of it.
 func newRules(c contents) *Rules {
 	r := &Rules{contents: c, byAction: make([]atomic.Pointer[[]*Rule], len(c.schema.Leaves))}
-	r.toolPlans = make([]atomic.Pointer[toolPlan], len(c.schema.Leaves))
+	r.toolPlans = make([]atomic.Pointer[ToolPlan], len(c.schema.Leaves))
 	r.typed = sync.OnceValue(func() *typedRules { return newTypedRules(r) })
-	r.actionNames = sync.OnceValue(r.listActions)
-	r.namesakes = sync.OnceValue(r.listNamesakes)
-	r.boundByGrants = sync.OnceValue(r.narrowsBuiltin)
-	r.parsed = sync.OnceValue(func() *parsedEntities { return new(parsedEntities) })
+	r.actions = sync.OnceValue(func() *Actions { return newActions(r) })
+	r.boundByGrants = sync.OnceValue(func() bool { return Comparison{Builtin(), r}.onlyNarrows() })
 	return r
 }
 
@@ -117,8 +114,14 @@ func (r *Rules) Schema() *Schema { return r.schema }
 // Wiring returns how a leaf action is decided.
 func (r *Rules) Wiring(action types.EntityUID) Wiring { return r.wiring[action] }
 
-// Entities returns the contents of entities.json.
-func (r *Rules) Entities() types.EntityMap { return r.entities }
+// Actions returns the actions that can be asked about by name.
+func (r *Rules) Actions() *Actions { return r.actions() }
+
+// Entities returns what the rules know of the entities of the site's own types.
+func (r *Rules) Entities() *Entities { return r.entities }
+
+// Manifest returns what policy.yaml says.
+func (r *Rules) Manifest() Manifest { return r.manifest }
 
 // Warnings returns, as [Findings], what loads but does not do what its author will think. The tools
 // refuse such a folder. [Load] does not, so that one that was applied before stays in force.
@@ -126,15 +129,6 @@ func (r *Rules) Warnings() error { return slices.Clone(r.warnings).Err() }
 
 // Folder returns the files that the rules were loaded from, without the built-in ones that they extend.
 func (r *Rules) Folder() Folder { return r.folder }
-
-// IsOverlay reports whether the folder extends the built-in rules.
-func (r *Rules) IsOverlay() bool { return r.overlay }
-
-// Disabled returns the built-in rules that an overlay disables.
-func (r *Rules) Disabled() []Waiver { return r.disabled }
-
-// Waivers returns the built-in properties that an overlay waives.
-func (r *Rules) Waivers() []Waiver { return r.waived }
 
 // Digest returns a SHA-256, in hex, of all that was loaded apart from the cases. A variant has none.
 func (r *Rules) Digest() string { return r.digest }

@@ -28,6 +28,7 @@ type Schema struct {
 
 	leafIndex map[types.EntityUID]int
 	tools     map[types.EntityUID]bool
+	derived   map[types.EntityUID]bool
 }
 
 func newSchema(base *resolved.Schema) *Schema {
@@ -157,4 +158,30 @@ func TypeText(t resolved.IsType, record func(resolved.RecordType) string) string
 // Action::"agent.invoke", and "Check::run" for Check::Action::"run".
 func ActionName(action types.EntityUID) string {
 	return strings.TrimSuffix(string(action.Type), "Action") + string(action.ID)
+}
+
+func (s *Schema) checkDeclared(t types.EntityType) error {
+	if s.Entities[t].Name == "" && s.Enums[t].Name == "" {
+		return fmt.Errorf("unknown entity type %q%s", t, Hint(t, maps.Keys(s.Entities)))
+	}
+	return nil
+}
+
+// AncestorTypes returns the types of the entities that one of type t can be in, directly or not. Cedar
+// allows any of them among its parents.
+func (s *Schema) AncestorTypes(t types.EntityType) (all []types.EntityType) {
+	seen := map[types.EntityType]bool{}
+	for queue := []types.EntityType{t}; len(queue) > 0; queue = queue[1:] {
+		for _, parent := range s.Entities[queue[0]].ParentTypes {
+			if !seen[parent] {
+				seen[parent], queue, all = true, append(queue, parent), append(all, parent)
+			}
+		}
+	}
+	return all
+}
+
+// askable reports whether a leaf is one of the [Actions].
+func (s *Schema) askable(leaf types.EntityUID) bool {
+	return leaf.Type != checkType && !slices.Contains(s.Standing, leaf) && !s.IsTool(leaf)
 }

@@ -161,7 +161,7 @@ func (l *loader) parsed(file string, source rewritten, err error) bool {
 		offset, message = min(len(l.folder[file]), source.original(number(m[1]), number(m[2]))), m[3]
 	}
 	offset, message = blameOpenString(l.folder[file], offset, message)
-	l.findings = append(l.findings, l.folder.findingAt(file, offset, message))
+	l.report(file, offset, message)
 	return false
 }
 

@@ -13,7 +13,9 @@ var _ = Describe("The actions that two sets of rules may decide differently", fu
 	differing := func(folder engine.Folder) []string {
 		site, err := engine.Load(folder)
 		Expect(err).NotTo(HaveOccurred())
-		return slices.DeleteFunc(slices.Clone(site.Actions()), func(action string) bool { return engine.Builtin().DecidesAlike(site, action) })
+		return slices.DeleteFunc(slices.Clone(site.Actions().Names()), func(action string) bool {
+			return engine.Comparison{Before: engine.Builtin(), After: site}.DecidesAlike(action)
+		})
 	}
 
 	It("are none for a copy", func() { Expect(differing(engine.BuiltinFolder())).To(BeEmpty()) })
@@ -23,7 +25,7 @@ var _ = Describe("The actions that two sets of rules may decide differently", fu
 	})
 
 	It("are all after a change of standing or of the schema", func() {
-		all := engine.Builtin().Actions()
+		all := engine.Builtin().Actions().Names()
 		Expect(differing(overlay(`@id("all-read") permit (principal, action == Standing::Action::"read", resource);`))).To(Equal(all))
 		folder := overlay("")
 		folder["site.cedarschema"] = "entity Report;"

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -20,57 +21,69 @@ type StoredEntities interface {
 	Body(types.EntityUID) string
 }
 
+// Entities are what some rules know of the entities of a site's own types: those that the folder lists,
+// and how to read the stored ones.
+type Entities struct {
+	Listed types.EntityMap // in entities.json
+
+	schema *Schema
+	cache  func() *entityCache
+}
+
+// IDs returns, sorted, the IDs of one type in entities.json, or those of an enumerated type.
+func (e *Entities) IDs(entity types.EntityType) (ids []string) {
+	for _, uid := range slices.AppendSeq(slices.Clone(e.schema.Enums[entity].Values), maps.Keys(e.Listed)) {
+		if uid.Type == entity {
+			ids = append(ids, string(uid.ID))
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
 // CheckStorable returns why no entity of this UID can be stored under these rules, or nil.
-func (r *Rules) CheckStorable(uid types.EntityUID) error {
-	switch _, listed := r.entities[uid]; {
+func (e *Entities) CheckStorable(uid types.EntityUID) error {
+	switch _, listed := e.Listed[uid]; {
 	case factTypes[uid.Type] != nil:
 		return fmt.Errorf("%s is one of Assent's own types; put yours into a namespace", uid.Type)
-	case r.schema.Enums[uid.Type].Name != "":
+	case e.schema.Enums[uid.Type].Name != "":
 		return fmt.Errorf("the schema lists every %s", uid.Type)
 	case listed:
 		return errors.New("the policy folder has this entity, and only applying another changes it")
 	}
-	return r.schema.checkDeclared(uid.Type)
+	return e.schema.checkDeclared(uid.Type)
 }
 
-// reads reports whether the rules would read a stored entity of this UID. It is [Rules.CheckStorable]
+// reads reports whether the rules would read a stored entity of this UID. It is [Entities.CheckStorable]
 // without the cost of an explanation.
-func (r *Rules) reads(uid types.EntityUID) bool {
-	_, listed := r.entities[uid]
-	return !listed && r.Stores(uid.Type)
+func (e *Entities) reads(uid types.EntityUID) bool {
+	_, listed := e.Listed[uid]
+	return !listed && e.Stores(uid.Type)
 }
 
 // Stores reports whether entities of a type can be stored.
-func (r *Rules) Stores(t types.EntityType) bool {
-	return factTypes[t] == nil && r.schema.Entities[t].Name != ""
+func (e *Entities) Stores(t types.EntityType) bool {
+	return factTypes[t] == nil && e.schema.Entities[t].Name != ""
 }
 
 // CheckStored returns why a body does not fit the schema, or nil. It quotes no value. An entity that
 // the rules would not read fits.
-func (r *Rules) CheckStored(uid types.EntityUID, body string) error {
-	if !r.reads(uid) {
+func (e *Entities) CheckStored(uid types.EntityUID, body string) error {
+	if !e.reads(uid) {
 		return nil
 	}
-	entity, err := r.schema.parseStored(uid, body)
+	entity, err := e.schema.parseEntity(uid, jsontext.Value(body))
 	if err != nil {
 		return err
 	}
-	return r.schema.checkStoredReferences(entity)
+	return e.schema.checkStoredReferences(entity)
 }
 
 // StoresAlike reports whether every entity of a type that fits these rules also fits the others.
-func (r *Rules) StoresAlike(other *Rules, t types.EntityType) bool {
+func (e *Entities) StoresAlike(other *Entities, t types.EntityType) bool {
 	hidden := func(id string) bool { return other.reads(types.NewEntityUID(t, types.String(id))) }
-	return reflect.DeepEqual(r.schema.Entities[t], other.schema.Entities[t]) && reflect.DeepEqual(r.schema.Enums, other.schema.Enums) &&
-		slices.Equal(r.schema.AncestorTypes(t), other.schema.AncestorTypes(t)) && !slices.ContainsFunc(r.EntityIDs(t), hidden)
-}
-
-func (s *Schema) parseStored(uid types.EntityUID, body string) (entity types.Entity, err error) {
-	members, err := decodeAs[entityMembers](jsontext.Value(body), "an object")
-	if err != nil {
-		return entity, err
-	}
-	return s.parseMembers(uid, members)
+	return reflect.DeepEqual(e.schema.Entities[t], other.schema.Entities[t]) && reflect.DeepEqual(e.schema.Enums, other.schema.Enums) &&
+		slices.Equal(e.schema.AncestorTypes(t), other.schema.AncestorTypes(t)) && !slices.ContainsFunc(e.IDs(t), hidden)
 }
 
 func (s *Schema) checkStoredReferences(entity types.Entity) error {
@@ -117,9 +130,14 @@ func (s *Schema) checkReferences(value types.Value) error {
 	return nil
 }
 
-// parsedEntities caches stored entities that were read lately, one for each hash of a UID. An entry
-// counts only while the body is the same, so none is ever stale.
-type parsedEntities [1 << 16]atomic.Pointer[parsedEntity]
+// entityCache has stored entities that were read lately, one for each hash of a UID. An entry counts only
+// while the body is the same, so none is ever stale.
+type entityCache [1 << 16]struct {
+	entry atomic.Pointer[parsedEntity]
+	// missed is the hash of the last UID that was not found. Only one that comes again is cached, or the
+	// many documents that are read once would push out the folders and people that they share.
+	missed atomic.Uint64
+}
 
 type parsedEntity struct {
 	types.Entity
@@ -131,29 +149,28 @@ const maxParsedBytes = 2048
 
 var entitySeed = maphash.MakeSeed()
 
-// storedEntity returns the zero entity if there is none.
-func (r *Rules) storedEntity(stored StoredEntities, uid types.EntityUID) (none types.Entity, _ error) {
-	if stored == nil || !r.reads(uid) {
+// read returns a stored entity, or the zero entity if there is none.
+func (e *Entities) read(stored StoredEntities, uid types.EntityUID) (none types.Entity, _ error) {
+	if stored == nil || !e.reads(uid) {
 		return none, nil
 	}
 	body := stored.Body(uid)
 	if body == "" {
 		return none, nil
 	}
-	cache := r.parsed()
-	slot := &cache[maphash.Comparable(entitySeed, uid)%uint64(len(cache))]
-	if known := slot.Load(); known != nil && known.UID == uid && known.body == body {
+	cache, hash := e.cache(), maphash.Comparable(entitySeed, uid)
+	slot := &cache[hash%uint64(len(cache))]
+	if known := slot.entry.Load(); known != nil && known.UID == uid && known.body == body {
 		return known.Entity, nil
 	}
-	entity, err := r.schema.parseStored(uid, body)
+	entity, err := e.schema.parseEntity(uid, jsontext.Value(body))
 	if err != nil {
 		return none, fmt.Errorf("a stored %s does not fit the schema: %w", uid.Type, err)
 	}
-	if len(body) > maxParsedBytes {
-		return entity, nil
+	if len(body) <= maxParsedBytes && slot.missed.Swap(hash) == hash {
+		// Either string may be part of a larger one, which the cache must not keep alive.
+		entity.UID.ID = types.String(strings.Clone(string(uid.ID)))
+		slot.entry.Store(&parsedEntity{entity, strings.Clone(body)})
 	}
-	// Either string may be part of a larger one, which the cache must not keep alive.
-	entity.UID.ID = types.String(strings.Clone(string(uid.ID)))
-	slot.Store(&parsedEntity{entity, strings.Clone(body)})
 	return entity, nil
 }

@@ -32,7 +32,7 @@ var strayKinds = []struct {
 	},
 	{
 		regexp.MustCompile(`\A\s*[\[{](?s:.*)"effect"\s*:\s*"(permit|forbid)"(?s:.*)"op"\s*:`),
-		"it holds rules as JSON; `cedar translate-policy` turns them into a *.cedar file",
+		"it holds rules as JSON, which belong in *.cedar.json at the top of the folder",
 	},
 	{regexp.MustCompile(`\A\s*\[\s*\{(?s:.*)"uid"\s*:\s*\{`), "it holds entities, which belong in entities.json or *.entities.json at the top of the folder"},
 	{regexp.MustCompile(`\A\s*\[\s*\{(?s:.*)"template(_id|Id)"\s*:`), "it holds links of templates, which belong in links.json at the top of the folder"},

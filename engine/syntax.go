@@ -32,7 +32,7 @@ func (l *loader) reportSyntax(start ast.Position, text string, parsed rewritten,
 	}
 	offset, message = blameOpenString(text, offset, message)
 	l.unparsed = true
-	l.findings = append(l.findings, l.folder.findingAt(start.Filename, start.Offset+offset, message))
+	l.report(start.Filename, start.Offset+offset, message)
 	return openString(text) < 0
 }
 

@@ -115,34 +115,46 @@ func (s *Schema) parseLink(raw jsontext.Value) (link, error) {
 
 // link replaces each template among the rules by the rules that the folder links to it.
 func (l *loader) link(rules []Rule, s *Schema) (linked []Rule) {
-	templates := map[string]int{}
+	templates := map[string][]int{}
 	for i, rule := range rules {
 		if slotsOf(rule.Policy) != nil {
 			id, _ := rule.annotation("id")
-			templates[cmp.Or(id, fmt.Sprint("policy", i))] = i // as Cedar numbers them
+			id = cmp.Or(id, fmt.Sprint("policy", i)) // as Cedar numbers them
+			templates[id] = append(templates[id], i)
 		}
 	}
 	links, ids, size := map[int][]Rule{}, map[string]bool{}, 0
+	add := func(raw jsontext.Value, _ int) error {
+		link, err := s.parseLink(raw)
+		named := templates[link.template]
+		switch {
+		case err != nil || named == nil && l.unparsed:
+			return err
+		case named == nil:
+			return fmt.Errorf("no template has the ID %q%s", link.template, Hint(link.template, maps.Keys(templates)))
+		case len(named) > 1:
+			return fmt.Errorf("several templates have the ID %q", link.template)
+		case ids[link.id]:
+			return fmt.Errorf("duplicate ID %q", link.id)
+		}
+		i := named[0]
+		if slots := slotsOf(rules[i].Policy); !slices.Equal(slices.Sorted(maps.Keys(link.values)), slots) {
+			return fmt.Errorf("a link to %q needs exactly %s", link.template, strings.Join(slots, " and "))
+		}
+		if size += len(rules[i].Text); size > MaxFolderBytes {
+			return fmt.Errorf("with their links written out, the templates are larger than %d MiB", MaxFolderBytes>>20)
+		}
+		ids[link.id], links[i] = true, append(links[i], rules[i].linked(link))
+		return nil
+	}
 	for _, file := range l.folder.files(linksFile) {
-		l.eachElement(file, "links", func(raw jsontext.Value, _ int) error {
-			link, err := s.parseLink(raw)
-			i, known := templates[link.template]
-			switch {
-			case err != nil || !known && l.unparsed:
-				return err
-			case !known:
-				return fmt.Errorf("no template has the ID %q%s", link.template, Hint(link.template, maps.Keys(templates)))
-			case ids[link.id]:
-				return fmt.Errorf("duplicate ID %q", link.id)
-			case !slices.Equal(slices.Sorted(maps.Keys(link.values)), slotsOf(rules[i].Policy)):
-				return fmt.Errorf("a link to %q needs exactly %s", link.template, strings.Join(slotsOf(rules[i].Policy), " and "))
-			}
-			if size += len(rules[i].Text); size > MaxFolderBytes {
-				return fmt.Errorf("with their links written out, the templates are larger than %d MiB", MaxFolderBytes>>20)
-			}
-			ids[link.id], links[i] = true, append(links[i], rules[i].linked(link))
-			return nil
-		})
+		l.eachElement(file, "links", add)
+	}
+	for _, link := range l.links {
+		if err := add(link.raw, 0); err != nil && !l.findings.full() {
+			link.at.Message = err.Error()
+			l.findings = append(l.findings, link.at)
+		}
 	}
 	for i, rule := range rules {
 		if slotsOf(rule.Policy) == nil {

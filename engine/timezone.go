@@ -1,43 +1,20 @@
 package engine
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
-	"time"
 	_ "time/tzdata" // A folder must load wherever it was checked, also in an image without zone files.
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"go.yaml.in/yaml/v3"
 
 	"example.com/assent/schemas"
 )
-
-func (l *loader) readTimezone(node *yaml.Node) *time.Location {
-	if node == nil {
-		return nil
-	}
-	// Names such as Local, localtime and EST differ by machine, or know no daylight saving.
-	name := scalar(node)
-	zone, err := time.LoadLocation(name)
-	if err != nil || name != "UTC" && !zoneName.MatchString(name) {
-		l.reportNode(node, "expected UTC or the name of a time zone, such as Europe/Berlin or America/New_York")
-		return nil
-	}
-	return zone
-}
-
-var zoneName = regexp.MustCompile(`^[A-Z]\w+(/[A-Z][\w+-]+)+$`)
-
-// Timezone returns the zone of context.time.hour and context.time.weekday.
-func (r *Rules) Timezone() *time.Location { return cmp.Or(r.timezone, time.UTC) }
 
 var weekdays = [...]string{"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"}
 
 // MomentAt returns an instant with its hour and weekday in the rules' time zone.
 func (r *Rules) MomentAt(now schemas.Time) Moment {
-	local := now.In(r.Timezone())
+	local := now.In(r.manifest.Timezone)
 	return Moment{Now: now, Hour: local.Hour(), Weekday: weekdays[local.Weekday()]}
 }
 
@@ -68,5 +45,5 @@ func (r *Rules) ReadsLocalTime() bool {
 
 // SameTimezone reports whether both sets of rules have one time zone.
 func (r *Rules) SameTimezone(other *Rules) bool {
-	return r.Timezone().String() == other.Timezone().String()
+	return r.manifest.Timezone.String() == other.manifest.Timezone.String()
 }

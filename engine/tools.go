@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
@@ -55,11 +54,7 @@ func (r *Rules) Tools() []*Tool { return r.tools }
 
 // IsDerived reports whether an action is a pinned tool or the group of a server's tools, and so in no
 // schema file.
-func (r *Rules) IsDerived(action types.EntityUID) bool {
-	server, isGroup := strings.CutSuffix(string(action.ID), "/*")
-	return action != AnyTool && r.schema.IsTool(action) ||
-		isGroup && action.Type == AnyTool.Type && slices.ContainsFunc(r.tools, func(t *Tool) bool { return t.Server == server })
-}
+func (s *Schema) IsDerived(action types.EntityUID) bool { return s.derived[action] }
 
 // IsTool reports whether an action is a pinned tool or [AnyTool], so that it can wait for approval.
 func (s *Schema) IsTool(action types.EntityUID) bool { return s.tools[action] }
@@ -70,7 +65,7 @@ var (
 )
 
 // readTools reads the pinned tools, and what policy.yaml says of them.
-func (l *loader) readTools(m manifest) (box toolbox) {
+func (l *loader) readTools(m Manifest) (box toolbox) {
 	box.toolByName = map[string]*Tool{}
 	before, size := len(l.findings), 0
 	for _, file := range l.folder.files(toolsFile) {
@@ -83,7 +78,7 @@ func (l *loader) readTools(m manifest) (box toolbox) {
 				err = fmt.Errorf("%s is listed twice", tool.Name)
 			}
 			if err != nil {
-				if l.findings = append(l.findings, l.folder.findingAt(file, start, err.Error())); l.findings.full() {
+				if l.report(file, start, err.Error()); l.findings.full() {
 					return box
 				}
 				continue
@@ -96,8 +91,10 @@ func (l *loader) readTools(m manifest) (box toolbox) {
 		}
 	}
 	if len(l.findings) == before { // Otherwise a broken tool would also be reported as unknown.
-		l.readTotals(&box, m.totalsNode)
-		l.readShell(&box, m.shellNode)
+		r := manifestReader{folder: l.folder}
+		r.readTotals(&box, m.totalsNode)
+		r.readShell(&box, m.shellNode)
+		l.findings = append(l.findings, r.findings...)
 	}
 	return box
 }
@@ -112,9 +109,9 @@ func (l *loader) readDefinitions(file, server string) []jsontext.Value {
 	case !serverName.MatchString(server):
 		l.findings = append(l.findings, Finding{File: file, Message: "the file is named after its server, in up to 64 letters, digits, and _ . -"})
 	case malformed:
-		l.findings = append(l.findings, l.folder.findingAt(file, min(int(syntax.ByteOffset), len(l.folder[file])), "not valid JSON: "+syntax.Err.Error()))
+		l.report(file, min(int(syntax.ByteOffset), len(l.folder[file])), "not valid JSON: "+syntax.Err.Error())
 	case err != nil || list.Tools == nil:
-		l.findings = append(l.findings, l.folder.findingAt(file, 0, `expected {"tools": [...]}, the result of tools/list`))
+		l.report(file, 0, `expected {"tools": [...]}, the result of tools/list`)
 	default:
 		return *list.Tools
 	}
@@ -180,6 +177,7 @@ func (l *loader) withTools(s *Schema, box toolbox) *Schema {
 	template.AppliesTo = retyped(template.AppliesTo, totalsAttribute, totals)
 	base.Actions[AnyTool] = template
 
+	derived := map[types.EntityUID]bool{}
 	declare := func(action resolved.Action, doc string) {
 		if _, taken := s.Actions[action.Entity.UID]; taken {
 			l.reportInSchema(fmt.Sprintf("%s comes from %s/, and cannot be declared here", action.Entity.UID, ToolsDir), string(action.Entity.UID.ID))
@@ -187,7 +185,7 @@ func (l *loader) withTools(s *Schema, box toolbox) *Schema {
 		notes := resolved.Annotations{}
 		maps.Copy(notes, action.Annotations)
 		action.Annotations, notes["doc"] = notes, types.String(doc)
-		base.Actions[action.Entity.UID] = action
+		base.Actions[action.Entity.UID], derived[action.Entity.UID] = action, true
 	}
 	for _, tool := range box.tools {
 		groups := []types.EntityUID{types.NewEntityUID(AnyTool.Type, types.String(tool.Server+"/*"))}
@@ -206,6 +204,7 @@ func (l *loader) withTools(s *Schema, box toolbox) *Schema {
 		declare(action, tool.Description)
 	}
 	s = newSchema(&base)
+	s.derived = derived
 	for _, tool := range box.tools {
 		s.tools[tool.Action] = true
 	}

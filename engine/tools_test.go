@@ -50,7 +50,7 @@ var _ = Describe("Pinned tools", func() {
 		Expect(string(rules.Tool("shop/lookup").Definition)).To(HavePrefix(`{"name":"lookup","description":"Look up an order.",`))
 		Expect(rules.Servable()).To(Succeed())
 		Expect(rules.BoundByGrants()).To(BeTrue())
-		Expect(rules.Actions()).To(Equal(engine.Builtin().Actions()))
+		Expect(rules.Actions().Names()).To(Equal(engine.Builtin().Actions().Names()))
 
 		facts := invocation()
 		facts.Action = "shop/lookup"

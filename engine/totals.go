@@ -94,29 +94,29 @@ const decimalType resolved.ExtensionType = "decimal"
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w{0,63}$`)
 
-func (l *loader) readTotals(box *toolbox, node *yaml.Node) {
-	for _, pair := range l.pairs(node, "a name for each total, with its tools, per and window") {
-		before := len(l.findings)
-		keys := l.mapping(pair[1], "tools", "sum", "per", "window")
+func (r *manifestReader) readTotals(box *toolbox, node *yaml.Node) {
+	for _, pair := range r.pairs(node, "a name for each total, with its tools, per and window") {
+		before := len(r.findings)
+		keys := r.mapping(pair[1], "tools", "sum", "per", "window")
 		total := &Total{Name: pair[0].Value, Sum: scalar(keys["sum"]), Per: Per(scalar(keys["per"]))}
 		window, err := types.ParseDuration(scalar(keys["window"]))
 		if err == nil {
 			total.Window, err = window.Duration()
 		}
 		switch {
-		case len(l.findings) > before:
+		case len(r.findings) > before:
 		case !identifier.MatchString(total.Name):
-			l.reportNode(pair[0], "the name of a total has up to 64 letters, digits and _, and starts with no digit")
+			r.report(pair[0], "the name of a total has up to 64 letters, digits and _, and starts with no digit")
 		case keys["tools"] == nil || keys["per"] == nil || keys["window"] == nil:
-			l.reportNode(pair[0], "a total needs tools, per and window")
+			r.report(pair[0], "a total needs tools, per and window")
 		case !slices.Contains(pers, total.Per):
-			l.reportNode(keys["per"], fmt.Sprintf("unknown per %q%s", keys["per"].Value, hintOrList(total.Per, pers)))
+			r.report(keys["per"], fmt.Sprintf("unknown per %q%s", keys["per"].Value, hintOrList(total.Per, pers)))
 		case err != nil || total.Window <= 0:
-			l.reportNode(keys["window"], "expected a duration, such as 90m, 24h or 7d")
+			r.report(keys["window"], "expected a duration, such as 90m, 24h or 7d")
 		default:
-			for _, tool := range l.toolsNamed(box, keys["tools"]) {
+			for _, tool := range r.toolsNamed(box, keys["tools"]) {
 				total.Tools = append(total.Tools, tool.Name)
-				if keys["sum"] != nil && l.argumentType(tool, keys["sum"], "a number", resolved.LongType{}, decimalType) == decimalType {
+				if keys["sum"] != nil && r.argumentType(tool, keys["sum"], "a number", resolved.LongType{}, decimalType) == decimalType {
 					total.decimal = true
 				}
 			}
@@ -126,28 +126,28 @@ func (l *loader) readTotals(box *toolbox, node *yaml.Node) {
 	}
 }
 
-func (l *loader) readShell(box *toolbox, node *yaml.Node) {
-	for _, pair := range l.pairs(node, "the name of each tool, with that of its argument") {
-		for _, tool := range l.toolsNamed(box, pair[0]) {
-			l.argumentType(tool, pair[1], "a string", resolved.StringType{})
+func (r *manifestReader) readShell(box *toolbox, node *yaml.Node) {
+	for _, pair := range r.pairs(node, "the name of each tool, with that of its argument") {
+		for _, tool := range r.toolsNamed(box, pair[0]) {
+			r.argumentType(tool, pair[1], "a string", resolved.StringType{})
 			tool.Shell = scalar(pair[1])
 		}
 	}
 }
 
 // pairs returns the keys and values of a mapping with free keys, which may be missing or empty.
-func (l *loader) pairs(node *yaml.Node, expected string) (pairs [][]*yaml.Node) {
+func (r *manifestReader) pairs(node *yaml.Node, expected string) (pairs [][]*yaml.Node) {
 	if node == nil || node.Tag == "!!null" {
 		return nil
 	}
 	if node.Kind != yaml.MappingNode {
-		l.reportNode(node, "expected "+expected)
+		r.report(node, "expected "+expected)
 		return nil
 	}
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		if seen[pair[0].Value] {
-			l.reportNode(pair[0], fmt.Sprintf("%q is already defined", pair[0].Value))
+			r.report(pair[0], fmt.Sprintf("%q is already defined", pair[0].Value))
 		}
 		seen[pair[0].Value], pairs = true, append(pairs, pair)
 	}
@@ -155,7 +155,7 @@ func (l *loader) pairs(node *yaml.Node, expected string) (pairs [][]*yaml.Node) 
 }
 
 // toolsNamed returns the tools of one name or of a list. "SERVER/*" names all of a server's.
-func (l *loader) toolsNamed(box *toolbox, node *yaml.Node) (tools []*Tool) {
+func (r *manifestReader) toolsNamed(box *toolbox, node *yaml.Node) (tools []*Tool) {
 	names := []*yaml.Node{node}
 	if node.Kind == yaml.SequenceNode && len(node.Content) > 0 {
 		names = node.Content
@@ -168,21 +168,21 @@ func (l *loader) toolsNamed(box *toolbox, node *yaml.Node) (tools []*Tool) {
 			}
 		}
 		if len(tools) == before {
-			l.reportNode(item, fmt.Sprintf("no tool in %s/ is named %q%s", ToolsDir, name, hintOrList(name, slices.Sorted(maps.Keys(box.toolByName)))))
+			r.report(item, fmt.Sprintf("no tool in %s/ is named %q%s", ToolsDir, name, hintOrList(name, slices.Sorted(maps.Keys(box.toolByName)))))
 		}
 	}
 	return tools
 }
 
 // argumentType returns the type of the argument that a node names, and reports one that is not wanted.
-func (l *loader) argumentType(tool *Tool, node *yaml.Node, wanted string, valid ...resolved.IsType) resolved.IsType {
+func (r *manifestReader) argumentType(tool *Tool, node *yaml.Node, wanted string, valid ...resolved.IsType) resolved.IsType {
 	name := scalar(node)
 	switch member := tool.schema.Member(tool.pathTo(name)); {
 	case member == nil:
 		input, _ := tool.schema.Cedar().(resolved.RecordType)
-		l.reportNode(node, fmt.Sprintf("%s has no argument %q%s", tool.Name, node.Value, hintOrList(types.String(name), slices.Sorted(maps.Keys(input)))))
+		r.report(node, fmt.Sprintf("%s has no argument %q%s", tool.Name, node.Value, hintOrList(types.String(name), slices.Sorted(maps.Keys(input)))))
 	case !slices.Contains(valid, member.Cedar()):
-		l.reportNode(node, fmt.Sprintf("the argument %q of %s is not %s", name, tool.Name, wanted))
+		r.report(node, fmt.Sprintf("the argument %q of %s is not %s", name, tool.Name, wanted))
 	default:
 		return member.Cedar()
 	}

@@ -48,6 +48,7 @@ func entityUID(t types.EntityType, id schemas.ID) types.EntityUID {
 
 // typedRules is the typed layer of some rules: how [Facts] fill their schema, and the cached results.
 type typedRules struct {
+	rules     *Rules
 	err       error // why Facts cannot fill the schema's entities
 	mapping   *cache.Mapping[Facts]
 	actions   map[string]*action
@@ -65,7 +66,7 @@ type action struct {
 	supplied   resolved.RecordType
 	foreign    bool // whether it has those, or a type of the site's
 	siteOnly   bool // whether it has no built-in type
-	askable    bool // whether it is one of [Rules.Actions]
+	askable    bool // whether it is one of the [Actions]
 	tool       bool
 	invocation bool // whether its context has a stage
 	// queries has, at the index of each of principalKinds, nil if the action is not for it on a Place.
@@ -82,7 +83,7 @@ func newTypedRules(r *Rules) *typedRules {
 	for i, entity := range principalTypes {
 		structs[entity] = cache.Struct{Type: factTypes[entity], Kind: &principalKinds[i]}
 	}
-	t := &typedRules{actions: map[string]*action{}}
+	t := &typedRules{rules: r, actions: map[string]*action{}}
 	t.mapping, t.err = cache.NewMapping[Facts](cache.Schema{
 		Schema: r.schema.Schema, Structs: structs, UID: entityUID, Values: r.schema.Values, Derived: isStanding,
 	})
@@ -90,17 +91,17 @@ func newTypedRules(r *Rules) *typedRules {
 		return t
 	}
 	for _, uid := range r.schema.Leaves {
-		t.actions[ActionName(uid)] = t.newAction(r, uid)
+		t.actions[ActionName(uid)] = t.newAction(uid)
 	}
 	if len(r.schema.Standing) > 0 {
-		t.standing = *t.newAction(r, r.schema.Standing...)
+		t.standing = *t.newAction(r.schema.Standing...)
 	}
 	return t
 }
 
 // newAction takes actions that share one context.
-func (t *typedRules) newAction(r *Rules, uids ...types.EntityUID) *action {
-	a := &action{uid: uids[0]}
+func (t *typedRules) newAction(uids ...types.EntityUID) *action {
+	r, a := t.rules, &action{uid: uids[0]}
 	applies := r.schema.Actions[a.uid].AppliesTo
 	builtinPrincipal := func(entity types.EntityType) bool { return slices.Contains(principalTypes[:], entity) }
 	a.siteOnly = !slices.ContainsFunc(applies.Principals, builtinPrincipal) && !slices.Contains(applies.Resources, placeType)
@@ -109,33 +110,33 @@ func (t *typedRules) newAction(r *Rules, uids ...types.EntityUID) *action {
 		perCall = callAttributes
 	}
 	a.context, a.supplied = t.mapping.Context(applies.Context, func(name types.String) bool { return !a.siteOnly || name == "time" }, perCall...)
-	a.askable, a.invocation = r.askable(a.uid), a.context.Has("stage")
+	a.askable, a.invocation = r.schema.askable(a.uid), a.context.Has("stage")
 	a.foreign = len(a.supplied) > 0 ||
 		slices.ContainsFunc(applies.Principals, func(entity types.EntityType) bool { return !builtinPrincipal(entity) }) ||
 		slices.ContainsFunc(applies.Resources, func(entity types.EntityType) bool { return entity != placeType })
 	for i, entity := range principalTypes {
 		if slices.ContainsFunc(uids, func(uid types.EntityUID) bool { return r.schema.Applies(uid, entity, placeType) }) {
-			a.queries[i] = t.mapping.Query(entity, placeType, a.context, func(p *cache.Planner) { r.planKey(p, uids) })
+			a.queries[i] = t.mapping.Query(entity, placeType, a.context, func(p *cache.Planner) { t.planKey(p, uids) })
 		}
 	}
 	return a
 }
 
 // planKey gives the planner every rule that a decision of these actions evaluates.
-func (r *Rules) planKey(p *cache.Planner, actions []types.EntityUID) {
+func (t *typedRules) planKey(p *cache.Planner, actions []types.EntityUID) {
 	read := func(actions ...types.EntityUID) {
 		for _, action := range actions {
-			for _, rule := range r.For(action) {
+			for _, rule := range t.rules.For(action) {
 				p.Read(action, (*ast.Policy)(rule.compiled.AST()))
 			}
 		}
 	}
 	for _, action := range actions {
 		p.Request()
-		read(action, r.wiring[action].Also)
-		for _, attribute := range r.wiring[action].Standing {
+		read(action, t.rules.wiring[action].Also)
+		for _, attribute := range t.rules.wiring[action].Standing {
 			p.Derive(attribute.Path, attribute.Of, attribute.At, attribute.With)
-			read(r.schema.Standing...)
+			read(t.rules.schema.Standing...)
 		}
 	}
 }

@@ -4,6 +4,7 @@
 package sortedmap
 
 import (
+	"hash/maphash"
 	"iter"
 	"slices"
 	"sort"
@@ -20,9 +21,14 @@ type Entry struct{ Key, Value string }
 const pageSize = 64
 
 type page struct {
-	text   string   // each key, followed by its value
-	bounds []uint32 // where each of those begins, and where the last ends
+	first  string   // a copy of the first key, so that finding a page reads no other
+	text   string   // a byte of each key's hash, and then each key followed by its value
+	bounds []uint32 // where each key and value begins, and where the last ends
 }
+
+var seed = maphash.MakeSeed()
+
+func hashByte(key string) byte { return byte(maphash.String(seed, key)) }
 
 func (p *page) len() int { return len(p.bounds) / 2 }
 
@@ -32,7 +38,7 @@ func (p *page) value(i int) string { return p.text[p.bounds[2*i+1]:p.bounds[2*i+
 
 // pageOf returns the index of the page to which key belongs. The map must not be empty.
 func (m Map) pageOf(key string) int {
-	return sort.Search(len(m.pages)-1, func(i int) bool { return m.pages[i+1].key(0) > key })
+	return sort.Search(len(m.pages)-1, func(i int) bool { return m.pages[i+1].first > key })
 }
 
 func (p *page) seek(key string) int {
@@ -44,9 +50,12 @@ func (m Map) Get(key string) string {
 	if len(m.pages) == 0 {
 		return ""
 	}
-	p := &m.pages[m.pageOf(key)]
-	if i := p.seek(key); i < p.len() && p.key(i) == key {
-		return p.value(i)
+	// The hashes lie side by side, where each step of a binary search would wait for memory.
+	p, hash := &m.pages[m.pageOf(key)], hashByte(key)
+	for i := range p.len() {
+		if p.text[i] == hash && p.key(i) == key {
+			return p.value(i)
+		}
 	}
 	return ""
 }
@@ -77,7 +86,7 @@ func (m Map) With(changes []Entry) Map {
 	for len(changes) > 0 {
 		i, n := m.pageOf(changes[0].Key), len(changes)
 		if i+1 < len(m.pages) {
-			n = sort.Search(n, func(j int) bool { return changes[j].Key >= m.pages[i+1].key(0) })
+			n = sort.Search(n, func(j int) bool { return changes[j].Key >= m.pages[i+1].first })
 		}
 		pages = appendMerged(append(pages, m.pages[done:i]...), &m.pages[i], changes[:n])
 		changes, done = changes[n:], i+1
@@ -109,12 +118,15 @@ func appendMerged(pages []page, old *page, changes []Entry) []page {
 }
 
 func pack(entries []Entry) page {
-	parts, bounds := make([]string, 0, 2*len(entries)), make([]uint32, 1, 2*len(entries)+1)
-	for _, entry := range entries {
-		parts = append(parts, entry.Key, entry.Value)
+	hashes, parts := make([]byte, len(entries)), make([]string, 1, 2*len(entries)+1)
+	for i, entry := range entries {
+		hashes[i], parts = hashByte(entry.Key), append(parts, entry.Key, entry.Value)
 	}
+	parts[0] = string(hashes)
+	bounds, end := make([]uint32, len(parts)), 0
 	for i, part := range parts {
-		bounds = append(bounds, bounds[i]+uint32(len(part)))
+		end += len(part)
+		bounds[i] = uint32(end)
 	}
-	return page{strings.Join(parts, ""), bounds}
+	return page{strings.Clone(entries[0].Key), strings.Join(parts, ""), bounds}
 }

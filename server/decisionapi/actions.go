@@ -44,7 +44,7 @@ func appliesTo(action, kind string) bool {
 
 // ChannelActions returns the actions that the decision API answers for a channel from stored facts alone.
 func ChannelActions(rules *engine.Rules) []string {
-	return slices.DeleteFunc(slices.Clone(rules.Actions()), func(action string) bool {
-		return rules.IsForeign(action) || !appliesTo(action, api.KindChannel)
+	return slices.DeleteFunc(slices.Clone(rules.Actions().Names()), func(action string) bool {
+		return rules.Actions().IsForeign(action) || !appliesTo(action, api.KindChannel)
 	})
 }

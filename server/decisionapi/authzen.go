@@ -62,7 +62,7 @@ func evaluation(ctx context.Context, r *api.Request, in *schemas.EvaluationReque
 // auditEvaluation records in the caller's name that an action of the site's was allowed.
 func auditEvaluation(r *api.Request, in *schemas.EvaluationRequest, subject schemas.ID, decision engine.Decision) {
 	resource, details := schemas.AuditResource{Kind: api.KindInstance}, schemas.AuditDetails{SubjectID: subject}
-	siteSubject, siteResource := r.Dir.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type)
+	siteSubject, siteResource := r.Dir.Rules.Actions().SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type)
 	if siteSubject != "" {
 		details = schemas.AuditDetails{SiteSubject: authz.SiteEntity(siteSubject, in.Subject.ID)}
 	}

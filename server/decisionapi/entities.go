@@ -34,11 +34,11 @@ func writeEntities(_ context.Context, r *api.Request, in schemas.EntityBatch) (n
 	}
 	for i, entity := range in.Write {
 		pointer, uid, body := fmt.Sprintf("/write/%d", i), cedarUID(entity.UID), bodyOf(entity)
-		if err := r.Dir.Rules.CheckStorable(uid); err != nil {
+		if err := r.Dir.Rules.Entities().CheckStorable(uid); err != nil {
 			findings.Add(pointer+"/uid", schemas.FindingInvalid, err.Error())
 		} else if limit := r.Settings.Entities.MaxBytes; len(body) > limit {
 			findings.Add(pointer, schemas.FindingTooLong, fmt.Sprintf("an entity may have %d bytes", limit))
-		} else if err := r.Dir.Rules.CheckStored(uid, body); err != nil {
+		} else if err := r.Dir.Rules.Entities().CheckStored(uid, body); err != nil {
 			findings.Add(pointer, schemas.FindingInvalid, err.Error())
 		}
 		add(pointer+"/uid", entity.UID, body, &details.EntitiesWritten)
@@ -46,7 +46,7 @@ func writeEntities(_ context.Context, r *api.Request, in schemas.EntityBatch) (n
 	for i, uid := range in.Delete {
 		// What is stored can go under any rules. Otherwise a mistyped type would seem to revoke something.
 		pointer := fmt.Sprintf("/delete/%d", i)
-		if err := r.Dir.Rules.CheckStorable(cedarUID(uid)); err != nil && r.Dir.Entities.Body(cedarUID(uid)) == "" {
+		if err := r.Dir.Rules.Entities().CheckStorable(cedarUID(uid)); err != nil && r.Dir.Entities.Body(cedarUID(uid)) == "" {
 			findings.Add(pointer, schemas.FindingInvalid, err.Error())
 		}
 		add(pointer, uid, "", &details.EntitiesDeleted)
@@ -101,8 +101,8 @@ func listEntities(_ context.Context, r *api.Request) (none schemas.Page[schemas.
 
 // entitiesOf lists the entities of a site's own type: those of the policy folder, and those that are stored.
 func entitiesOf(r *api.Request, t types.EntityType) candidates {
-	listed := r.Dir.Rules.EntityIDs(t)
-	if !r.Dir.Rules.Stores(t) {
+	listed := r.Dir.Rules.Entities().IDs(t)
+	if !r.Dir.Rules.Entities().Stores(t) {
 		return among(listed)
 	}
 	return func(span store.Span[string]) ([]string, error) {

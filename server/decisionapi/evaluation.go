@@ -37,8 +37,8 @@ func namesOf(action schemas.Action, subject, resource schemas.Entity) engine.Nam
 // resolve replaces the name of a question's action by its full name, or by "". It returns the principal
 // that the subject names, or the zero ID. One of a site's own type is no principal, whatever its ID.
 func resolve(r *api.Request, action *schemas.Action, subject, resource schemas.Entity) schemas.ID {
-	action.Name = r.Dir.Rules.ResolveAction(namesOf(*action, subject, resource))
-	if site, _ := r.Dir.Rules.SiteTypes(action.Name, subject.Type, resource.Type); site != "" {
+	action.Name = r.Dir.Rules.Actions().Resolve(namesOf(*action, subject, resource))
+	if site, _ := r.Dir.Rules.Actions().SiteTypes(action.Name, subject.Type, resource.Type); site != "" {
 		return schemas.ID{}
 	}
 	return r.Dir.Named(schemas.PrincipalKind(subject.Type), subject.ID)
@@ -50,10 +50,10 @@ const reasonHidden = "no_grant"
 // inquire takes a question that has been through [resolve], and the principal that its subject names.
 func inquire(ctx context.Context, r *api.Request, in *schemas.EvaluationRequest, subject schemas.ID) (q inquiry, err error) {
 	action := in.Action.Name
-	if !r.Dir.Rules.Has(action) {
+	if !r.Dir.Rules.Actions().Has(action) {
 		return inquiry{denial: engine.ReasonUnknownAction}, nil
 	}
-	siteSubject, siteResource := r.Dir.Rules.SiteTypes(action, in.Subject.Type, in.Resource.Type)
+	siteSubject, siteResource := r.Dir.Rules.Actions().SiteTypes(action, in.Subject.Type, in.Resource.Type)
 	if siteSubject == "" && subject.IsZero() {
 		return inquiry{Question: directory.Question{Action: action}, denial: "unknown_subject"}, nil
 	}
@@ -74,10 +74,10 @@ func inquire(ctx context.Context, r *api.Request, in *schemas.EvaluationRequest,
 	if in.Resource.Type == api.KindInstance && slices.Contains(onOneself, action) {
 		q.About = subject
 	}
-	if r.Dir.Rules.IsInvocation(action) && q.Component == nil {
+	if r.Dir.Rules.Actions().IsInvocation(action) && q.Component == nil {
 		err = readInvocation(in.Action, &q.Question)
 	}
-	if err == nil && r.Dir.Rules.IsForeign(action) {
+	if err == nil && r.Dir.Rules.Actions().IsForeign(action) {
 		q, err = inquireForeign(r, in, q.Question)
 	}
 	// A site's rule may allow its action anywhere, but not where nothing is. This comes last, so that
@@ -112,7 +112,7 @@ func inquireForeign(r *api.Request, in *schemas.EvaluationRequest, q directory.Q
 		Action:   in.Action.Name, ActionProperties: in.Action.Properties, Context: in.Context, Facts: *r.Dir.Facts(q),
 		Stored: &r.Dir.Entities,
 	}
-	request, err := r.Dir.Rules.Request(access)
+	request, err := r.Dir.Rules.Actions().Request(access)
 	switch {
 	case errors.Is(err, engine.ErrUnknown):
 		return inquiry{Question: q, denial: authz.ReasonUnknownEntity}, nil

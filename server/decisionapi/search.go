@@ -55,7 +55,7 @@ func searchActions(ctx context.Context, r *api.Request, in schemas.SearchRequest
 	if err := authorizeInquiry(r, resolve(r, &in.Action, in.Subject, in.Resource)); err != nil {
 		return none, err
 	}
-	actions := r.Dir.Rules.ActionsFor(namesOf(in.Action, in.Subject, in.Resource))
+	actions := r.Dir.Rules.Actions().For(namesOf(in.Action, in.Subject, in.Resource))
 	if !r.Allows(directory.Question{}) {
 		// To an action on a site's own type of user, the caller's name is someone else's.
 		actions = slices.DeleteFunc(actions, func(name string) bool {
@@ -98,7 +98,7 @@ func search[T any](
 		return schemas.Page[T]{}, err
 	}
 	// Of the site's own entities there may be millions, and no grant narrows them down.
-	subject, resource := r.Dir.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type)
+	subject, resource := r.Dir.Rules.Actions().SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type)
 	if r.Op.ID == "searchSubjects" && subject != "" || r.Op.ID == "searchResources" && resource != "" {
 		all = scan.of(all)
 	}
@@ -121,7 +121,7 @@ func search[T any](
 }
 
 func subjectCandidates(ctx context.Context, r *api.Request, in schemas.SearchRequest) (candidates, error) {
-	if site, _ := r.Dir.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
+	if site, _ := r.Dir.Rules.Actions().SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
 		return entitiesOf(r, site), nil
 	}
 	q, err := r.Locate(ctx, in.Action.Name, in.Resource.Type, api.IDOrNowhere(in.Resource.ID))
@@ -139,14 +139,14 @@ func subjectCandidates(ctx context.Context, r *api.Request, in schemas.SearchReq
 }
 
 func resourceCandidates(ctx context.Context, r *api.Request, in schemas.SearchRequest, subject schemas.ID) (candidates, error) {
-	if _, site := r.Dir.Rules.SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
+	if _, site := r.Dir.Rules.Actions().SiteTypes(in.Action.Name, in.Subject.Type, in.Resource.Type); site != "" {
 		return entitiesOf(r, site), nil
 	}
 	reach := r.Dir.Reach(subject)
 	// A site may permit an action of its own without any grant.
 	reach.Everywhere = reach.Everywhere || !engine.IsBuiltin(in.Action.Name)
 	switch kind := in.Resource.Type; {
-	case !r.Dir.Rules.Has(in.Action.Name), !appliesTo(in.Action.Name, kind):
+	case !r.Dir.Rules.Actions().Has(in.Action.Name), !appliesTo(in.Action.Name, kind):
 		return among(nil), nil
 	case kind == api.KindInstance:
 		return among([]string{api.KindInstance}), nil

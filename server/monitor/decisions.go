@@ -30,7 +30,7 @@ func CountDecisions() func(authz.Observation) {
 		c := current.Load()
 		if c == nil || c.rules != o.Rules {
 			c = &counters{rules: o.Rules, allowed: map[string]prometheus.Counter{}}
-			for _, action := range append(o.Rules.Actions(), unknownAction) {
+			for _, action := range append(o.Rules.Actions().Names(), unknownAction) {
 				c.allowed[action] = decisions.WithLabelValues(action, "allow", "")
 			}
 			current.Store(c)

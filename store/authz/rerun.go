@@ -65,7 +65,7 @@ func (r *Rerun) Parties() Parties {
 		p.ThreadID = q.Thread.ID
 	}
 	if a := r.access; a != nil {
-		subject, resource := r.Rules.SiteTypes(a.Action, a.Subject.Type, a.Resource.Type)
+		subject, resource := r.Rules.Actions().SiteTypes(a.Action, a.Subject.Type, a.Resource.Type)
 		p.SiteSubject, p.SiteResource = SiteEntity(subject, a.Subject.ID), SiteEntity(resource, a.Resource.ID)
 	}
 	return p
@@ -80,12 +80,12 @@ func (r *Rerun) Decide(rules *engine.Rules, limits engine.CallLimits) (action st
 		return r.decideCall(view, limits)
 	case r.access == nil:
 		return r.Action, view.Decide(r.question), true
-	case !rules.Has(r.Action):
+	case !rules.Actions().Has(r.Action):
 		return r.Action, engine.Decision{Reason: engine.ReasonUnknownAction}, true
 	}
 	access := *r.access
 	access.Facts = *view.Facts(r.question)
-	request, err := rules.Request(&access)
+	request, err := rules.Actions().Request(&access)
 	if err != nil {
 		return r.Action, engine.Decision{Reason: refusalOf(err)}, true
 	}

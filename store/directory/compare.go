@@ -42,7 +42,7 @@ func (c *RuleChange) Principals(yield func(schemas.ID) bool) {
 // with no approval, for each person and on its own. It passes over actions whose rules are the same, counts in asked
 // the decisions that it has compared, and stops early if ctx ends.
 func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, actions []string, asked *int) iter.Seq[*RuleChange] {
-	actions = slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return before.DecidesAlike(after, action) })
+	actions = slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return engine.Comparison{Before: before, After: after}.DecidesAlike(action) })
 	// A site may permit an action of its own without any grant.
 	ownActions := slices.ContainsFunc(actions, func(action string) bool { return !engine.IsBuiltin(action) })
 	return func(yield func(*RuleChange) bool) {
@@ -74,7 +74,7 @@ func (c *cohortIndex) compare(before, after *engine.Rules, actions []string, cha
 		plain, invocation := c.factsOf(c.bestCaller(principal), channel.ID)
 		decide := func(rules *engine.Rules, action string) engine.Decision {
 			facts := &plain
-			if rules.IsInvocation(action) {
+			if rules.Actions().IsInvocation(action) {
 				facts = &invocation
 			}
 			facts.Time = rules.MomentAt(facts.Time.Now)
@@ -87,7 +87,7 @@ func (c *cohortIndex) compare(before, after *engine.Rules, actions []string, cha
 			if before.Tool(action) == nil && after.Tool(action) == nil {
 				old, current = decide(before, action), decide(after, action)
 			} else if call, ok := c.asCall(invocation, principal, channel); ok {
-				old, current, known = before.CompareCall(after, action, &call)
+				old, current, known = engine.Comparison{Before: before, After: after}.DecideCalls(action, &call)
 			} else {
 				continue
 			}

@@ -115,7 +115,7 @@ func under(v View, rules *engine.Rules) View {
 
 // compareEveryPair is what [View.CompareRules] must come to.
 func compareEveryPair(v View, before, after *engine.Rules, actions []string) (lines []string, asked int) {
-	actions = slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return before.DecidesAlike(after, action) })
+	actions = slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return engine.Comparison{Before: before, After: after}.DecidesAlike(action) })
 	bound := before.BoundByGrants() && after.BoundByGrants() && !slices.Contains(actions, "report.print")
 	old, next := under(v, before), under(v, after)
 	for _, channel := range slices.DeleteFunc(v.Below(Instance), func(id schemas.ID) bool { return v.Channel(id) == nil }) {

@@ -70,12 +70,12 @@ func (snap *Snapshot) checkEntities(next *engine.Rules) error {
 	var faults strings.Builder
 	unfit := 0
 	for t := range next.Schema().Entities {
-		if snap.Rules.StoresAlike(next, t) {
+		if snap.Rules.Entities().StoresAlike(next.Entities(), t) {
 			continue
 		}
 		for id, body := range snap.Entities.Of(t, "") {
 			uid := types.NewEntityUID(t, types.String(id))
-			if err := next.CheckStored(uid, body); err != nil {
+			if err := next.Entities().CheckStored(uid, body); err != nil {
 				if unfit++; unfit <= shown {
 					fmt.Fprintf(&faults, "\n  %s: %v", uid, err)
 				}

@@ -41,7 +41,7 @@ func (g *gatherer) gather(v View, q *Question) *engine.Facts {
 	if c := q.Call; c != nil {
 		facts.Call = &engine.Call{Tool: c.Tool, Requester: g.principal(c.RequesterID), Own: c.Own, Answerable: c.Answerable, Choice: string(c.Choice)}
 	}
-	if v.Rules.OrBuiltin(q.Action).IsInvocation(q.Action) {
+	if v.Rules.OrBuiltin(q.Action).Actions().IsInvocation(q.Action) {
 		g.addInvocation(facts, q)
 		return facts
 	}

@@ -28,7 +28,7 @@ func keepRules(tx *store.Tx, snap *Snapshot) {
 	switch {
 	case snap.Rules == engine.Builtin():
 		files, builtin = nil, files
-	case snap.Rules.IsOverlay():
+	case snap.Rules.Manifest().Overlay:
 		builtin = engine.Builtin().Folder()
 	}
 	tx.Exec(`

@@ -48,7 +48,7 @@ func ApplyRules(ctx context.Context, tx *store.Tx, dir *View, folder engine.Fold
 	by := operator()
 	tx.Exec(`DELETE FROM rule_sets`)
 	if folder != nil {
-		tx.Exec(`INSERT INTO rule_sets (id, folder, applied_at, applied_by) VALUES ($1, $2, $3, $4)`, schemas.NewID(), store.JSON(folder), tx.Now, by)
+		tx.Exec(`INSERT INTO rule_sets (id, folder, applied_at, applied_by) VALUES ($1, $2, $3, $4)`, schemas.NewID(), store.JSON(rules.Folder()), tx.Now, by)
 	}
 	if err := c.Apply(ctx); err != nil {
 		return err

@@ -169,7 +169,7 @@ var _ = Describe("An author's new folder", func() {
 		texts := func(source policycmd.Source) (texts []string) {
 			rules, err := source.Load(ctx)
 			Expect(err).NotTo(HaveOccurred())
-			Expect(rules.IsOverlay()).To(Equal(source == "policies"))
+			Expect(rules.Manifest().Overlay).To(Equal(source == "policies"))
 			for _, rule := range rules.All() {
 				texts = append(texts, rule.Text)
 			}

@@ -64,13 +64,13 @@ func exportCommand() *cobra.Command {
 // standAlone merges an overlay with the built-in folder. Of the built-in tests it keeps the world,
 // since an overlay runs only its own cases.
 func standAlone(rules *engine.Rules) engine.Folder {
-	if !rules.IsOverlay() {
+	if !rules.Manifest().Overlay {
 		return rules.Folder()
 	}
 	base := engine.Builtin()
 	folder := maps.Clone(base.Folder())
-	strike(folder, base.All(), rules.Disabled(), "Disabled")
-	strike(folder, base.Properties(), rules.Waivers(), "Waived")
+	strike(folder, base.All(), rules.Manifest().Disabled, "Disabled")
+	strike(folder, base.Properties(), rules.Manifest().Waived, "Waived")
 	for _, file := range folder.Tests() {
 		if cases.IsWorld(file) {
 			folder["tests/00-builtin."+path.Base(file)] = folder[file]
@@ -78,14 +78,14 @@ func standAlone(rules *engine.Rules) engine.Folder {
 		delete(folder, file)
 	}
 	for file, text := range rules.Folder() {
-		if dir, name := path.Split(file); strings.HasPrefix(path.Ext(name), ".cedar") {
+		if dir, name := path.Split(file); strings.HasPrefix(path.Ext(strings.TrimSuffix(name, ".json")), ".cedar") && dir != engine.ToolsDir+"/" {
 			// The built-in rules start with digits, so this keeps the reading order.
 			file = dir + "site-" + name
 		}
 		folder[file] = text
 	}
 	delete(folder, engine.ManifestFile)
-	if text := rules.ManifestAlone(); text != "" {
+	if text := rules.Folder().ManifestAlone(); text != "" {
 		folder[engine.ManifestFile] = text
 	}
 	return folder

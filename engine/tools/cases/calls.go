@@ -41,7 +41,7 @@ func (r *reader) callDefaults(n node, request engine.Request) (defaults types.Re
 	given, _ := request.Context.Get("input")
 	fallback, _ := defaults.Get("input")
 	shape, _ := r.schema.Actions[request.Action].AppliesTo.Context["input"].Type.(resolved.RecordType)
-	derived, invalid := r.rules.FirstCall(request.Action, r.complete(n, orEmpty(given), shape, orEmpty(fallback), "context.input"))
+	derived, invalid := r.rules.ToolPlan(request.Action).FirstCall(r.complete(n, orEmpty(given), shape, orEmpty(fallback), "context.input"))
 	facts := types.RecordMap{}
 	maps.Insert(facts, defaults.All())
 	maps.Insert(facts, derived.All())

@@ -128,13 +128,13 @@ func newReader(rules *engine.Rules) (*reader, group) {
 	for _, tool := range rules.Tools() {
 		r.contextDefaults[tool.Action] = types.NewRecord(types.RecordMap{"input": tool.Defaults()})
 	}
-	for plain, full := range rules.Namesakes() {
+	for plain, full := range rules.Actions().Namesakes() {
 		if _, taken := r.actions[plain]; !taken && len(full) == 1 {
 			r.actions[plain] = r.actions[full[0]]
 		}
 	}
 	folders := []engine.Folder{rules.Folder()}
-	if rules.IsOverlay() {
+	if rules.Manifest().Overlay {
 		folders = []engine.Folder{engine.Builtin().Folder(), rules.Folder()}
 	}
 	shared := group{scope: r.root}

@@ -141,26 +141,38 @@ func disagreements(recipes []recipe) (found []string, accepted []recipe) {
 	var answers []struct {
 		Refusal   string   `json:"refusal"`
 		Decisions []string `json:"decisions"`
+		JSON      string   `json:"json"`
 	}
 	Expect(json.Unmarshal(output, &answers)).To(Succeed())
 
-	for i, theirs := range answers {
-		rules, err := engine.Load(projects[i].Files)
-		if theirs.Refusal != "" {
-			GinkgoWriter.Printf("not Cedar (loads here: %t): %q: %s\n", err == nil, recipes[i], theirs.Refusal)
-			continue
-		}
-		if accepted = append(accepted, recipes[i]); err != nil {
-			found = append(found, fmt.Sprintf("%q is refused: %s", recipes[i], err.(engine.Findings)[0].Message)) //nolint:errorlint // Load does not wrap them.
-			continue
+	compare := func(name string, folder engine.Folder, theirs []string) {
+		rules, err := engine.Load(folder)
+		if err != nil {
+			found = append(found, fmt.Sprintf("%s is refused: %s", name, err.(engine.Findings)[0].Message)) //nolint:errorlint // Load does not wrap them.
+			return
 		}
 		var ours []string
 		for _, r := range requests {
 			d := rules.Evaluate(engine.Request{Principal: r.Principal, Action: r.Action, Resource: r.Resource})
 			ours = append(ours, map[[2]bool]string{{true, false}: "allow", {false, false}: "deny", {false, true}: "error"}[[2]bool{d.Allowed, d.Err != nil}])
 		}
-		if !slices.Equal(ours, theirs.Decisions) {
-			found = append(found, fmt.Sprintf("%q: the reference says %v, the engine %v", recipes[i], theirs.Decisions, ours))
+		if !slices.Equal(ours, theirs) {
+			found = append(found, fmt.Sprintf("%s: the reference says %v, the engine %v", name, theirs, ours))
+		}
+	}
+	for i, theirs := range answers {
+		folder, name := projects[i].Files, fmt.Sprintf("%q", recipes[i])
+		if theirs.Refusal != "" {
+			GinkgoWriter.Printf("not Cedar: %s: %s\n", name, theirs.Refusal)
+			continue
+		}
+		accepted = append(accepted, recipes[i])
+		compare(name, folder, theirs.Decisions)
+		if theirs.JSON != "" {
+			delete(folder, "a.cedar")
+			delete(folder, "links.json")
+			folder["a.cedar.json"] = theirs.JSON
+			compare(name+" in JSON", folder, theirs.Decisions)
 		}
 	}
 	return found, accepted

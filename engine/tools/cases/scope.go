@@ -35,7 +35,7 @@ type declaration struct {
 }
 
 func rootScope(rules *engine.Rules) *scope {
-	s := &scope{names: map[string][]types.EntityUID{}, entities: rules.Entities()}
+	s := &scope{names: map[string][]types.EntityUID{}, entities: rules.Entities().Listed}
 	uids := slices.Collect(maps.Keys(s.entities))
 	for _, enum := range rules.Schema().Enums {
 		uids = append(uids, enum.Values...)

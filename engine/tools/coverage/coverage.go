@@ -46,7 +46,7 @@ func Measure(rules *engine.Rules, list []cases.Case) Report {
 	var report Report
 	byID, counts := map[string]*Rule{}, map[*conditions.Expr]*Condition{}
 	for _, rule := range rules.All() {
-		if rule.Builtin && rules.IsOverlay() {
+		if rule.Builtin && rules.Manifest().Overlay {
 			continue
 		}
 		r := &Rule{ID: rule.ID, File: rule.File, Line: rule.Line, Column: rule.Column, clauses: conditions.Of(&rule)}

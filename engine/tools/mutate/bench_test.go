@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/cputime"
 	"example.com/assent/engine/tools/cases"
 	"example.com/assent/engine/tools/coverage"
-	"example.com/assent/engine/tools/internal/cputime"
 	"example.com/assent/engine/tools/mutate"
 	"example.com/assent/engine/tools/proof"
 	"example.com/assent/engine/tools/proof/report"

@@ -68,7 +68,7 @@ func (m Mutant) isGroup(uid types.EntityUID) bool { return uid == m.group }
 func All(rules *engine.Rules) iter.Seq[Mutant] {
 	return func(yield func(Mutant) bool) {
 		for i, rule := range rules.All() {
-			if rule.Builtin && rules.IsOverlay() {
+			if rule.Builtin && rules.Manifest().Overlay {
 				continue
 			}
 			for _, m := range ofRule(&rule) {
@@ -194,10 +194,10 @@ func ofGroups(rules *engine.Rules) (mutants []Mutant) {
 	byName := func(a, b types.EntityUID) int { return strings.Compare(engine.ActionName(a), engine.ActionName(b)) }
 	actions, declared := rules.Schema().Actions, declarations(rules.Folder())
 	for _, member := range slices.SortedFunc(maps.Keys(actions), byName) {
-		if _, builtin := engine.Builtin().Schema().Actions[member]; builtin && rules.IsOverlay() {
+		if _, builtin := engine.Builtin().Schema().Actions[member]; builtin && rules.Manifest().Overlay {
 			continue
 		}
-		if rules.IsDerived(member) {
+		if rules.Schema().IsDerived(member) {
 			continue // The groups of a pinned tool are derived, so nobody can get them wrong.
 		}
 		for _, group := range slices.SortedFunc(actions[member].Entity.Parents.All(), byName) {

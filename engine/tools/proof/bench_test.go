@@ -8,7 +8,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
 	"example.com/assent/engine"
-	"example.com/assent/engine/tools/internal/cputime"
+	"example.com/assent/engine/internal/cputime"
 	"example.com/assent/engine/tools/proof"
 )
 

@@ -72,7 +72,7 @@ func (req *unknownRequest) assumeCall() {
 			holds, fails := e.given.Test(invariant.AsIsNode())
 			req.Assert(req.Or(holds, fails))
 		}
-		checks := e.rules.InputChecks(action)
+		checks := e.rules.ToolPlan(action).InputChecks()
 		e.assumeTotals(action, checks)
 		reachable = req.Or(reachable, e.passes(checks))
 	}
@@ -184,7 +184,7 @@ func (e *encoder) climbs(action types.EntityUID) bit {
 	if !e.rules.Schema().IsTool(action) {
 		return no
 	}
-	for _, path := range e.rules.InputChecks(action).Patterned {
+	for _, path := range e.rules.ToolPlan(action).InputChecks().Patterned {
 		for _, parts := range [][]any{{".."}, {"../", rest}, {rest, "/.."}, {rest, "/../", rest}} {
 			climbs = e.Or(climbs, e.holds(argument(path).Like(types.NewPattern(parts...))))
 		}
@@ -196,7 +196,7 @@ func (e *encoder) climbs(action types.EntityUID) bit {
 // apart from the command, so the example gets a command with those facts if that keeps its result.
 func callExample(rules *engine.Rules, request engine.Request) Example {
 	input, _ := valueAt(request.Context, "input").(types.Record)
-	_, request.Invalid = rules.FirstCall(request.Action, input)
+	_, request.Invalid = rules.ToolPlan(request.Action).FirstCall(input)
 	example := Example{request, rules.Evaluate(request)}
 	tool := rules.Tool(string(request.Action.ID))
 	if tool == nil || tool.Shell == "" {
@@ -213,7 +213,7 @@ func callExample(rules *engine.Rules, request engine.Request) Example {
 		command = strings.TrimSpace(command + " > file")
 	}
 	input = withValue(input, tool.ShellPath(), types.String(command))
-	derived, invalid := rules.FirstCall(request.Action, input)
+	derived, invalid := rules.ToolPlan(request.Action).FirstCall(input)
 	request.Context = withValue(withValue(request.Context, []string{"input"}, input), []string{"shell"}, valueAt(derived, "shell"))
 	if request.Invalid = invalid; rules.Evaluate(request).Equal(example.Decision) {
 		return Example{request, rules.Evaluate(request)}

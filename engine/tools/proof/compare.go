@@ -1,6 +1,8 @@
 package proof
 
 import (
+	"context"
+
 	"github.com/cedar-policy/cedar-go/types"
 
 	"example.com/assent/engine"
@@ -54,9 +56,9 @@ func (tc *typeComparison) results(m *circuit.Model) (before, after Result) {
 type Difference struct{ Old, New Example }
 
 // confirmDifference returns a real request that meets the goals, of which m is a model.
-func (tc *typeComparison) confirmDifference(m *circuit.Model, goals []bit, skipMinimize bool) (d Difference, err error) {
-	err = tc.confirm(m, goals, skipMinimize, func(m *circuit.Model) bool {
-		r := tc.Read(m)
+func (tc *typeComparison) confirmDifference(ctx context.Context, m *circuit.Model, goals []bit, skipMinimize bool) (d Difference, err error) {
+	err = tc.confirm(ctx, m, goals, skipMinimize, func(m *circuit.Model) bool {
+		r := tc.Read(ctx, m)
 		d.New = tc.example(r, tc.after, tc.action)
 		if tc.stores[tc.before] == tc.stores[tc.after] && !tc.isTool(tc.action) { // Variants get the very same request.
 			d.Old = Example{d.New.Request, tc.before.Evaluate(d.New.Request)}
@@ -100,7 +102,7 @@ func (tc *typeComparison) flips() bit {
 	return tc.Xor(tc.encoder(tc.before).allows(tc.action), tc.encoder(tc.after).allows(tc.action))
 }
 
-func (c *comparison) distinguish(by func(*typeComparison) bit, skipMinimize bool) (*Difference, error) {
+func (c *comparison) distinguish(ctx context.Context, by func(*typeComparison) bit, skipMinimize bool) (*Difference, error) {
 	var open error
 	for t := range c.requestTypes() {
 		if c.untouched(t.action) {
@@ -108,10 +110,10 @@ func (c *comparison) distinguish(by func(*typeComparison) bit, skipMinimize bool
 		}
 		tc := c.forType(t)
 		differs := by(tc)
-		m, err := tc.Solve(differs)
+		m, err := tc.Solve(ctx, differs)
 		if m != nil {
 			var d Difference
-			if d, err = tc.confirmDifference(m, []bit{differs}, skipMinimize); err == nil {
+			if d, err = tc.confirmDifference(ctx, m, []bit{differs}, skipMinimize); err == nil {
 				return &d, nil
 			}
 		}

@@ -43,15 +43,16 @@ func (d *Diff) Widens() bool {
 // undecided, the two are proven to decide every request alike.
 func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 	d := &Diff{Edits: folderEdits(before, after)}
-	s, err := newSpace(ctx, after, before)
+	s, err := newSpace(after, before)
 	if err != nil {
 		d.Undecided = append(d.Undecided, &Undecided{Cause: err.Error()})
 	} else {
+		defer s.interrupt.When(ctx)()
 		s.preferDefaults()
 		c, causes := s.compare(before, after), editedRules(before, after)
 		touched := slices.DeleteFunc(slices.Collect(s.requestTypes()), func(t requestType) bool { return c.untouched(t.action) })
 		for i, t := range touched {
-			d.findChanges(c.forType(t), causes, Progress{Unit: "kinds of request", Done: i, Total: len(touched)})
+			d.findChanges(ctx, c.forType(t), causes, Progress{Unit: "kinds of request", Done: i, Total: len(touched)})
 		}
 	}
 	if !before.SameTimezone(after) && before.ReadsLocalTime() {
@@ -59,7 +60,7 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 		d.Undecided = append(d.Undecided, &Undecided{Cause: "the time zone changes, so rules on the hour or weekday match at other times"})
 	}
 	d.mergeReasons()
-	d.compareProperties(s, before, after)
+	d.compareProperties(ctx, s, before, after)
 	slices.SortStableFunc(d.Changes, func(a, b *Change) int {
 		return cmp.Or(
 			cmp.Compare(a.Direction.rank(), b.Direction.rank()),
@@ -73,12 +74,12 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 
 // findChanges finds every pair of old and new result for a request type. It goes on until it has named
 // each edited rule that can cause a pair, so that one edit cannot hide another.
-func (d *Diff) findChanges(tc *typeComparison, edited []Cause, progress Progress) {
+func (d *Diff) findChanges(ctx context.Context, tc *typeComparison, edited []Cause, progress Progress) {
 	var editMatters []bit // for each edited rule, whether it matches differently than before
 	for open := tc.changes(); ; {
 		progress.Changes = len(d.Changes)
-		progress.report(tc.ctx)
-		m, err := tc.Solve(open)
+		progress.report(ctx)
+		m, err := tc.Solve(ctx, open)
 		if m == nil {
 			if err != nil {
 				d.addUndecided(tc.undecided(tc.action, open, err))
@@ -92,10 +93,10 @@ func (d *Diff) findChanges(tc *typeComparison, edited []Cause, progress Progress
 		pair := tc.And(tc.old.is(before), tc.new.is(after))
 		// That a call can now run with no approval must not hide behind an example that has one.
 		goals, unattended := []bit{open, pair}, tc.unattended(before, after)
-		if better, _ := tc.Solve(open, pair, unattended); better != nil {
+		if better, _ := tc.Solve(ctx, open, pair, unattended); better != nil {
 			m, goals = better, append(goals, unattended)
 		}
-		m, goals = tc.FalsifyMost(tc.ctx, m, goals, editMatters)
+		m, goals = tc.FalsifyMost(ctx, m, goals, editMatters)
 
 		var causes []Cause
 		explained := no
@@ -116,7 +117,7 @@ func (d *Diff) findChanges(tc *typeComparison, edited []Cause, progress Progress
 		if known != nil && slices.Contains(known.Actions, name) {
 			continue
 		}
-		if change.Example, err = tc.confirmDifference(m, goals, known != nil); err != nil {
+		if change.Example, err = tc.confirmDifference(ctx, m, goals, known != nil); err != nil {
 			d.addUndecided(tc.undecided(tc.action, pair, err))
 			continue
 		}

@@ -53,7 +53,7 @@ type topic struct {
 
 func outlineOf(rules *engine.Rules) outline {
 	o, schema := outline{}, rules.Schema()
-	o[topic{PartSetting, "timezone", ""}] = rules.Timezone().String()
+	o[topic{PartSetting, "timezone", ""}] = rules.Manifest().Timezone.String()
 	for name, entity := range schema.Entities {
 		o[topic{PartType, string(name), ""}] = "declared"
 		o[topic{PartType, string(name), "parents"}] = list(entity.ParentTypes)
@@ -66,7 +66,7 @@ func outlineOf(rules *engine.Rules) outline {
 		o[topic{PartType, string(name), ""}] = "one of " + list(enum.Values)
 	}
 	for uid, action := range schema.Actions {
-		if rules.IsDerived(uid) {
+		if rules.Schema().IsDerived(uid) {
 			continue // The edits of its tools say more.
 		}
 		name := engine.ActionName(uid)
@@ -86,7 +86,7 @@ func outlineOf(rules *engine.Rules) outline {
 			o.addRecord(topic{PartAction, name, "context."}, context)
 		}
 	}
-	for uid, entity := range rules.Entities() {
+	for uid, entity := range rules.Entities().Listed {
 		o[topic{PartEntity, uid.String(), ""}] = "listed"
 		o[topic{PartEntity, uid.String(), "parents"}] = list(entity.Parents.Slice())
 		for prefix, record := range map[string]types.Record{"attribute ": entity.Attributes, "tag ": entity.Tags} {
@@ -95,7 +95,7 @@ func outlineOf(rules *engine.Rules) outline {
 			}
 		}
 	}
-	for part, waivers := range map[Part][]engine.Waiver{PartWaiver: rules.Waivers(), PartDisabled: rules.Disabled()} {
+	for part, waivers := range map[Part][]engine.Waiver{PartWaiver: rules.Manifest().Waived, PartDisabled: rules.Manifest().Disabled} {
 		for _, waiver := range waivers {
 			o[topic{part, waiver.ID, ""}] = waiver.Reason
 		}

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"context"
 	"errors"
 
 	"github.com/cedar-policy/cedar-go/types"
@@ -39,16 +40,16 @@ var errUnconfirmed = errors.New("the solver's example did not hold up when it wa
 
 // confirm looks for a model of the goals that passes check, starting from m. It minimizes m first,
 // unless skipMinimize is set.
-func (req *unknownRequest) confirm(m *circuit.Model, goals []bit, skipMinimize bool, check func(*circuit.Model) bool) error {
-	if skipMinimize && check(m) || check(req.Minimize(req.space.ctx, m, goals...)) {
+func (req *unknownRequest) confirm(ctx context.Context, m *circuit.Model, goals []bit, skipMinimize bool, check func(*circuit.Model) bool) error {
+	if skipMinimize && check(m) || check(req.Minimize(ctx, m, goals...)) {
 		return nil
 	}
-	goals = append([]bit{req.OnlyLiterals()}, goals...)
-	m, err := req.Solve(goals...)
+	goals = append([]bit{req.Approximations.OnlyLiterals()}, goals...)
+	m, err := req.Solve(ctx, goals...)
 	if err != nil {
 		return err
 	}
-	if m != nil && check(req.Minimize(req.space.ctx, m, goals...)) {
+	if m != nil && check(req.Minimize(ctx, m, goals...)) {
 		return nil
 	}
 	return errUnconfirmed
@@ -58,7 +59,7 @@ func (req *unknownRequest) confirm(m *circuit.Model, goals []bit, skipMinimize b
 func (req *unknownRequest) undecided(action types.EntityUID, goal bit, cause error) *Undecided {
 	u := &Undecided{Actions: []string{engine.ActionName(action)}, Cause: cause.Error()}
 	if errors.Is(cause, errUnconfirmed) {
-		u.Expressions = req.Approximations(goal)
+		u.Expressions = req.Approximations.Behind(goal)
 	}
 	return u
 }

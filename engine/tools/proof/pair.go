@@ -21,7 +21,7 @@ type pair struct {
 
 func newPair(before, after *engine.Rules) *pair {
 	a, b := before.Schema(), after.Schema()
-	same := maps.EqualFunc(before.Entities(), after.Entities(), types.Entity.Equal)
+	same := maps.EqualFunc(before.Entities().Listed, after.Entities().Listed, types.Entity.Equal)
 	if a != b {
 		same = same && reflect.DeepEqual(a.Entities, b.Entities) && reflect.DeepEqual(a.Enums, b.Enums) && slices.Equal(a.Standing, b.Standing) && a.Served() == b.Served()
 		// A condition can ask for the groups of any action. Those that come and go are not named by both sides.
@@ -59,14 +59,14 @@ func (p *pair) sameCalls(action types.EntityUID) bool {
 	if action == engine.AnyTool {
 		return slices.EqualFunc(p.before.Totals(), p.after.Totals(), (*engine.Total).Equal)
 	}
-	return p.before.ReadsCallsAs(p.after, string(action.ID))
+	return engine.Comparison{Before: p.before, After: p.after}.ReadCallsAlike(string(action.ID))
 }
 
 // sameChecks reports whether both sides refuse the same calls of a tool before any rule is asked.
 func (p *pair) sameChecks(action types.EntityUID) bool {
 	a, b := p.before.Tool(string(action.ID)), p.after.Tool(string(action.ID))
 	return (a == b || a != nil && b != nil && slices.Equal(a.InputSchema, b.InputSchema)) &&
-		reflect.DeepEqual(p.before.InputChecks(action), p.after.InputChecks(action))
+		reflect.DeepEqual(p.before.ToolPlan(action).InputChecks(), p.after.ToolPlan(action).InputChecks())
 }
 
 func (p *pair) sameRule(a, b *engine.Rule) bool {

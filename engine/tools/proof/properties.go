@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"context"
 	"slices"
 
 	"github.com/cedar-policy/cedar-go/types"
@@ -11,12 +12,12 @@ import (
 
 // compareProperties lists the properties that cover requests which the other side's do not. If s is
 // nil, because the schemas conflict, every rewritten property counts as lost.
-func (d *Diff) compareProperties(s *space, before, after *engine.Rules) {
+func (d *Diff) compareProperties(ctx context.Context, s *space, before, after *engine.Rules) {
 	coversMore := func(property *engine.Rule, other *engine.Rules) bool {
 		if s == nil {
 			return true
 		}
-		more, undecided := s.coversMore(property, other)
+		more, undecided := s.coversMore(ctx, property, other)
 		if undecided != nil {
 			d.addUndecided(undecided)
 		}
@@ -82,12 +83,12 @@ func textOf(rules *engine.Rules, id string) string {
 }
 
 func waives(rules *engine.Rules, id string) bool {
-	return slices.ContainsFunc(rules.Waivers(), func(w engine.Waiver) bool { return w.ID == id })
+	return slices.ContainsFunc(rules.Manifest().Waived, func(w engine.Waiver) bool { return w.ID == id })
 }
 
 // coversMore reports whether property matches a request that none of the rules' properties with the
 // same effect matches.
-func (s *space) coversMore(property *engine.Rule, rules *engine.Rules) (bool, *Undecided) {
+func (s *space) coversMore(ctx context.Context, property *engine.Rule, rules *engine.Rules) (bool, *Undecided) {
 	for t := range s.requestTypes() {
 		if !s.covers(property, t.action) {
 			continue
@@ -100,7 +101,7 @@ func (s *space) coversMore(property *engine.Rule, rules *engine.Rules) (bool, *U
 				only = req.And(only, e.matchesProperty(&other, t.action).Not())
 			}
 		}
-		if m, err := req.Solve(only); err != nil {
+		if m, err := req.Solve(ctx, only); err != nil {
 			return false, req.undecided(t.action, only, err)
 		} else if m != nil {
 			return true, nil

@@ -37,7 +37,7 @@ func Prove(ctx context.Context, rules *engine.Rules) []Proof {
 // ProveRequired is [Prove] for rules that are about to be served. A folder that is no overlay cannot
 // waive, so it is held to all built-in properties too, over all facts that either schema allows.
 func ProveRequired(ctx context.Context, rules *engine.Rules) []Proof {
-	if rules.IsOverlay() {
+	if rules.Manifest().Overlay {
 		return Prove(ctx, rules)
 	}
 	properties := slices.Clone(engine.Builtin().Properties())
@@ -48,7 +48,7 @@ func ProveRequired(ctx context.Context, rules *engine.Rules) []Proof {
 }
 
 func prove(ctx context.Context, properties []engine.Rule, all ...*engine.Rules) []Proof {
-	s, err := newSpace(ctx, all...)
+	s, err := newSpace(all...)
 	proofs := make([]Proof, len(properties))
 	for i, property := range properties {
 		if proofs[i].Property = property; err != nil {
@@ -58,13 +58,14 @@ func prove(ctx context.Context, properties []engine.Rule, all ...*engine.Rules) 
 	if err != nil {
 		return proofs
 	}
+	defer s.interrupt.When(ctx)()
 	s.preferDefaults()
 	kinds := slices.Collect(s.requestTypes())
 	for done, t := range kinds {
 		Progress{Unit: "kinds of request", Done: done, Total: len(kinds)}.report(ctx)
 		for i := range proofs {
 			if p := &proofs[i]; p.Counterexample == nil && s.covers(&p.Property, t.action) {
-				p.check(s.request(t), all[0], t.action)
+				p.check(ctx, s.request(t), all[0], t.action)
 			}
 		}
 	}
@@ -82,13 +83,13 @@ func (e *encoder) matchesProperty(property *engine.Rule, action types.EntityUID)
 }
 
 // check looks for a counterexample among the requests of one type.
-func (p *Proof) check(req *unknownRequest, rules *engine.Rules, action types.EntityUID) {
+func (p *Proof) check(ctx context.Context, req *unknownRequest, rules *engine.Rules, action types.EntityUID) {
 	broken := req.encoder(rules).breaks(&p.Property, action)
-	m, err := req.Solve(broken)
+	m, err := req.Solve(ctx, broken)
 	if m != nil {
 		var example Example
-		err = req.confirm(m, []bit{broken}, false, func(m *circuit.Model) bool {
-			example = req.example(req.Read(m), rules, action)
+		err = req.confirm(ctx, m, []bit{broken}, false, func(m *circuit.Model) bool {
+			example = req.example(req.Read(ctx, m), rules, action)
 			return breaks(rules, &p.Property, example)
 		})
 		if err == nil {

@@ -74,7 +74,7 @@ var _ = Describe("Soundness", func() {
 			for _, name := range slices.Sorted(maps.Keys(all)) {
 				chosen[name] = []types.Value{oneOf(g, all[name])}
 			}
-			request := slices.Collect(chosen.requests(nil, base.Entities()))[0]
+			request := slices.Collect(chosen.requests(nil, base.Entities().Listed))[0]
 			request.Action = types.NewEntityUID("Action", "read")
 			permit := draft{head: `permit (principal, action == Action::"read", resource)`}
 			for range 24 {
@@ -123,9 +123,9 @@ var _ = Describe("Soundness", func() {
 					reported[transition{action, c.Old, c.New}] = true
 				}
 			}
-			listed := after.Entities()
+			listed := after.Entities().Listed
 			if len(listed) == 0 {
-				listed = before.Entities()
+				listed = before.Entities().Listed
 			}
 			for request := range all.requests(g.turned, listed) {
 				for _, request.Action = range before.Schema().Leaves {

@@ -2,7 +2,6 @@ package proof
 
 import (
 	"cmp"
-	"context"
 	"iter"
 	"maps"
 	"reflect"
@@ -20,7 +19,7 @@ import (
 // A space is all the requests that can be put to any of some sets of rules.
 type space struct {
 	all       []*engine.Rules
-	ctx       context.Context
+	interrupt symbolic.Interrupt
 	schema    *resolved.Schema
 	schemas   []*engine.Schema
 	stores    map[*engine.Rules]*symbolic.Store
@@ -54,9 +53,8 @@ type unknownRequest struct {
 }
 
 // newSpace returns the space of one or two sets of rules.
-func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
+func newSpace(all ...*engine.Rules) (*space, error) {
 	s := &space{
-		ctx:       ctx,
 		all:       all,
 		stores:    map[*engine.Rules]*symbolic.Store{},
 		requestOf: map[requestType]*unknownRequest{},
@@ -71,7 +69,7 @@ func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 		if !slices.Contains(s.schemas, schema) {
 			s.schemas = append(s.schemas, schema)
 		}
-		s.stores[rules] = symbolic.NewStore(schema.Schema, schema.Served(), rules.Entities(), schema.ActionEntities)
+		s.stores[rules] = symbolic.NewStore(schema.Schema, schema.Served(), rules.Entities().Listed, schema.ActionEntities)
 		s.ordered = append(s.ordered, s.stores[rules])
 	}
 	s.actions = slices.SortedFunc(maps.Keys(s.schema.Actions), func(a, b types.EntityUID) int {
@@ -82,14 +80,6 @@ func newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
 
 // preferDefaults makes examples keep to the defaults of the first folder. It must precede any question.
 func (s *space) preferDefaults() { s.defaults, s.defaultContext = cases.Defaults(s.all[0]) }
-
-// setContext makes the space give up when ctx ends, and no longer when its former context does.
-func (s *space) setContext(ctx context.Context) {
-	s.ctx = ctx
-	for _, req := range s.requests {
-		req.SetContext(ctx)
-	}
-}
 
 // compareActions puts the actions without a namespace first, since they make the plainest examples.
 func compareActions(a, b string) int {
@@ -127,7 +117,7 @@ func (s *space) request(t requestType) *unknownRequest {
 			}
 		}
 	}
-	st := symbolic.NewState(s.ctx, s.schema, s.defaults, s.ordered...)
+	st := symbolic.NewState(&s.interrupt, s.schema, s.defaults, s.ordered...)
 	req := &unknownRequest{
 		State:     st,
 		space:     s,

@@ -22,7 +22,7 @@ var _ = It("does not take a change of the time zone for no change", func(ctx Spe
 	diff := proof.Compare(ctx, before, after)
 	Expect(diff.Edits).To(ConsistOf(And(HaveField("Old", "UTC"), HaveField("New", "Europe/Berlin"))))
 	Expect(diff.Undecided).To(ConsistOf(HaveField("Cause", ContainSubstring("time zone"))))
-	Expect(before.DecidesAlike(after, "message.read")).To(BeFalse())
+	Expect(engine.Comparison{Before: before, After: after}.DecidesAlike("message.read")).To(BeFalse())
 
 	list, err := cases.Load(before)
 	Expect(err).NotTo(HaveOccurred())

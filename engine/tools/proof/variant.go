@@ -31,19 +31,18 @@ type Distinguisher struct {
 // proven that there is none. Its error is an [*Undecided].
 func (d *Distinguisher) Distinguish(ctx context.Context, variant *engine.Rules) (*Difference, error) {
 	if !onlyRulesDiffer(d.Rules, variant) {
-		s, err := d.newSpace(ctx, d.Rules, variant)
+		s, err := d.newSpace(d.Rules, variant)
 		if err != nil {
 			return nil, &Undecided{Cause: err.Error()}
 		}
-		return d.compare(s, variant)
+		return d.compare(ctx, s, variant)
 	}
 	if d.uses%variantsPerEncoding == 0 {
-		d.space, _ = d.newSpace(ctx, d.Rules) // One schema cannot conflict with itself.
+		d.space, _ = d.newSpace(d.Rules) // One schema cannot conflict with itself.
 	}
 	d.uses++
-	d.space.setContext(ctx)
 	d.space.stores[variant] = d.space.stores[d.Rules]
-	difference, err := d.compare(d.space, variant)
+	difference, err := d.compare(ctx, d.space, variant)
 	for _, req := range d.space.requests {
 		if delete(req.encoders, variant); req.Err() != nil {
 			d.uses = 0 // An encoding that was cut short cannot be used again.
@@ -52,24 +51,25 @@ func (d *Distinguisher) Distinguish(ctx context.Context, variant *engine.Rules) 
 	return difference, err
 }
 
-func (d *Distinguisher) newSpace(ctx context.Context, all ...*engine.Rules) (*space, error) {
-	s, err := newSpace(ctx, all...)
+func (d *Distinguisher) newSpace(all ...*engine.Rules) (*space, error) {
+	s, err := newSpace(all...)
 	if err == nil && d.Minimal {
 		s.preferDefaults()
 	}
 	return s, err
 }
 
-func (d *Distinguisher) compare(s *space, variant *engine.Rules) (*Difference, error) {
+func (d *Distinguisher) compare(ctx context.Context, s *space, variant *engine.Rules) (*Difference, error) {
+	defer s.interrupt.When(ctx)()
 	c := s.compare(d.Rules, variant)
-	if difference, _ := c.distinguish((*typeComparison).flips, !d.Minimal); difference != nil {
+	if difference, _ := c.distinguish(ctx, (*typeComparison).flips, !d.Minimal); difference != nil {
 		return difference, nil
 	}
-	return c.distinguish((*typeComparison).changes, !d.Minimal)
+	return c.distinguish(ctx, (*typeComparison).changes, !d.Minimal)
 }
 
 func onlyRulesDiffer(a, b *engine.Rules) bool {
-	return a.Schema() == b.Schema() && maps.EqualFunc(a.Entities(), b.Entities(), types.Entity.Equal)
+	return a.Schema() == b.Schema() && maps.EqualFunc(a.Entities().Listed, b.Entities().Listed, types.Entity.Equal)
 }
 
 // Idle is a rule whose removal alone changes no result, or for which that could not be decided.
@@ -83,7 +83,7 @@ type Idle struct {
 func IdleRules(ctx context.Context, rules *engine.Rules) (idle []Idle) {
 	d := Distinguisher{Rules: rules}
 	for i, rule := range rules.All() {
-		if rule.Builtin && rules.IsOverlay() {
+		if rule.Builtin && rules.Manifest().Overlay {
 			continue
 		}
 		Progress{Unit: "rules", Done: i, Total: len(rules.All())}.report(ctx)

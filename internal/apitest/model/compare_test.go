@@ -245,7 +245,7 @@ func (g *game) compareSearches() {
 			asker = own
 		}
 		g.compareSearch(asker, base, resources, func(q *schemas.EvaluationRequest) *string { return &q.Resource.ID }, "resource")
-		g.compareSearch(asker, base, engine.Builtin().Actions(), func(q *schemas.EvaluationRequest) *string { return &q.Action.Name }, "action")
+		g.compareSearch(asker, base, engine.Builtin().Actions().Names(), func(q *schemas.EvaluationRequest) *string { return &q.Action.Name }, "action")
 	}
 }
 

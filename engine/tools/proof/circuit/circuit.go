@@ -45,7 +45,7 @@ type Circuit struct {
 
 	// Refine, if set, sees each model first, and may reject it by asserting an axiom that it breaks.
 	// That is for axioms which are too many to state and seldom needed.
-	Refine func(*Model)
+	Refine func(context.Context, *Model)
 }
 
 // New returns an empty circuit.
@@ -78,7 +78,7 @@ func (c *Circuit) Solve(ctx context.Context, goals ...Bit) (*Model, error) {
 		return nil, nil
 	}
 	for _, m := range slices.Backward(c.recent) {
-		if m.satisfies(goals) && c.accepts(m) {
+		if m.satisfies(goals) && c.accepts(ctx, m) {
 			return m, nil
 		}
 	}
@@ -97,9 +97,9 @@ func (c *Circuit) remember(m *Model) {
 }
 
 // accepts reports whether m fits the axioms, some of which may be younger than it is.
-func (c *Circuit) accepts(m *Model) bool {
+func (c *Circuit) accepts(ctx context.Context, m *Model) bool {
 	if c.Refine != nil {
-		c.Refine(m)
+		c.Refine(ctx, m)
 	}
 	return m.satisfies(c.axioms[m.axioms:])
 }
@@ -117,7 +117,7 @@ func (c *Circuit) search(ctx context.Context, goals []Bit) (*Model, error) {
 		c.solver.Assume(assumptions...)
 		switch c.solver.Try(100 * time.Millisecond) {
 		case 1:
-			if m := c.model(); c.accepts(m) {
+			if m := c.model(); c.accepts(ctx, m) {
 				return m, nil
 			}
 		case -1:

@@ -70,9 +70,9 @@ type Solution struct {
 // Solve finds the strings that meet all constraints. The search can take exponential time, so it
 // covers only the constraints that a simple candidate breaks, and gives up when ctx ends.
 func Solve(ctx context.Context, constraints []Constraint) (Solution, error) {
-	s := solver{ctx: ctx, all: constraints}
+	s := solver{all: constraints}
 	var core []int
-	for template, found := Hole, true; found; template, found = s.search(s.pick(core), true) {
+	for template, found := Hole, true; found; template, found = s.search(ctx, s.pick(core), true) {
 		var rest []int
 		for i, c := range constraints {
 			if c.Matches && !c.MetBy(template) {
@@ -92,14 +92,13 @@ func Solve(ctx context.Context, constraints []Constraint) (Solution, error) {
 		}
 	}
 	core = shrink(core, func(some []int) bool {
-		_, found := s.search(s.pick(some), true)
+		_, found := s.search(ctx, s.pick(some), true)
 		return !found
 	})
-	return Solution{Core: core, Only: s.enumerate(s.pick(core))}, s.err
+	return Solution{Core: core, Only: s.enumerate(ctx, s.pick(core))}, s.err
 }
 
 type solver struct {
-	ctx context.Context
 	all []Constraint
 	err error // why a search was cut short
 }
@@ -125,9 +124,9 @@ func (s *solver) extend(template string, indexes []int) string {
 }
 
 // enumerate returns all solutions of constraints that have finitely many.
-func (s *solver) enumerate(constraints []Constraint) (solutions []string) {
+func (s *solver) enumerate(ctx context.Context, constraints []Constraint) (solutions []string) {
 	for {
-		solution, found := s.search(constraints, false)
+		solution, found := s.search(ctx, constraints, false)
 		if !found {
 			return solutions
 		}

@@ -63,7 +63,7 @@ type prefix struct {
 // search returns a shortest string that meets the constraints, by a breadth-first search of the
 // product of their automata. It tries only the hole and the characters that a required pattern
 // expects next, since a solution stays one if holes replace all others.
-func (s *solver) search(constraints []Constraint, needsHole bool) (string, bool) {
+func (s *solver) search(ctx context.Context, constraints []Constraint, needsHole bool) (string, bool) {
 	automata, start := make([]automaton, len(constraints)), prefix{needsHole: needsHole}
 	for i, c := range constraints {
 		automata[i] = c.Pattern.automaton()
@@ -95,7 +95,7 @@ func (s *solver) search(constraints []Constraint, needsHole bool) (string, bool)
 				seen[key], queue = true, append(queue, next)
 			}
 		}
-		if s.err = context.Cause(s.ctx); len(seen) > maxStates {
+		if s.err = context.Cause(ctx); len(seen) > maxStates {
 			s.err = errTooManyStates
 		}
 	}

@@ -56,7 +56,7 @@ func OfProofs(folder Folder, proofs []proof.Proof, idle []proof.Idle) *Proofs {
 		}
 		r.Properties = append(r.Properties, property)
 	}
-	for _, waiver := range folder.Rules.Waivers() {
+	for _, waiver := range folder.Rules.Manifest().Waived {
 		r.Properties = append(r.Properties, Property{ID: waiver.ID, Status: Waived, Reason: waiver.Reason})
 	}
 	for _, i := range idle {

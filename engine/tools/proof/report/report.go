@@ -43,7 +43,7 @@ func (f *Folder) render(name string, example proof.Example) string {
 
 // assumedBuiltin returns the digest of the built-in rules if any of the folders depends on them.
 func assumedBuiltin(folders ...Folder) string {
-	if slices.ContainsFunc(folders, func(f Folder) bool { return f.Rules.IsOverlay() || f.Rules == engine.Builtin() }) {
+	if slices.ContainsFunc(folders, func(f Folder) bool { return f.Rules.Manifest().Overlay || f.Rules == engine.Builtin() }) {
 		return engine.Builtin().Digest()
 	}
 	return ""

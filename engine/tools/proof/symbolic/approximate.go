@@ -11,6 +11,14 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 )
 
+// Approximations are the operations that a state does not model exactly.
+type Approximations struct {
+	st         *State
+	made       []approximation
+	functions  map[string]*table
+	predicates []*predicate
+}
+
 // An approximation is an expression whose result the solver is free to choose. Proofs stay sound, but
 // an example may not be real.
 type approximation struct {
@@ -18,21 +26,21 @@ type approximation struct {
 	wire       Bit
 }
 
-// Approximations returns the expressions behind goal that are not modelled exactly.
-func (st *State) Approximations(goal Bit) []string {
+// Behind returns the expressions behind goal that are not modelled exactly.
+func (ap *Approximations) Behind(goal Bit) []string {
 	seen := map[Bit]bool{}
 	var visit func(Bit)
 	visit = func(b Bit) {
 		if b = b.Var().Pos(); b != 0 && !seen[b] {
 			seen[b] = true
-			left, right := st.Ins(b)
+			left, right := ap.st.Ins(b)
 			visit(left)
 			visit(right)
 		}
 	}
 	visit(goal)
 	var texts []string
-	for _, u := range st.approximations {
+	for _, u := range ap.made {
 		if seen[u.wire.Var().Pos()] {
 			texts = append(texts, Text(u.expression))
 		}
@@ -49,11 +57,11 @@ func Text(n ast.IsNode) string {
 }
 
 // uninterpreted returns an unknown result of type t, which may also be a failure, for the operation op.
-func (st *State) uninterpreted(n ast.IsNode, op string, t resolved.IsType, args ...Value) Field {
-	result := st.lookup(tableFor(st.functions, op), func() Field {
-		return Field{st.flag(avoidInexact).Not(), st.fresh(resolved.Attribute{Type: t}, nil, false).Value}
+func (ap *Approximations) uninterpreted(n ast.IsNode, op string, t resolved.IsType, args ...Value) Field {
+	result := ap.st.lookup(tableFor(ap.functions, op), func() Field {
+		return Field{ap.st.flag(avoidInexact).Not(), ap.st.fresh(resolved.Attribute{Type: t}, nil, false).Value}
 	}, args...)
-	st.approximations = append(st.approximations, approximation{n, result.Present})
+	ap.made = append(ap.made, approximation{n, result.Present})
 	return result
 }
 
@@ -67,30 +75,30 @@ type predicate struct {
 }
 
 // predicate applies the operation that build makes. Examples pass it by being one of sampleAddresses.
-func (st *State) predicate(n ast.IsNode, subject *atom, build func(ast.Node) ast.Node) Field {
-	run := func(v types.Value) Field { return st.run(build(ast.Value(v)).AsIsNode()) }
+func (ap *Approximations) predicate(n ast.IsNode, subject *atom, build func(ast.Node) ast.Node) Field {
+	run := func(v types.Value) Field { return ap.run(build(ast.Value(v)).AsIsNode()) }
 	if subject.literal != nil {
 		return run(subject.literal)
 	}
-	answers := tableFor(st.functions, Text(build(ast.Context()).AsIsNode()))
+	answers := tableFor(ap.functions, Text(build(ast.Context()).AsIsNode()))
 	asked := len(answers.rows)
-	passes := st.lookupBit(answers, avoidMembers, subject.value())
+	passes := ap.st.lookupBit(answers, avoidMembers, subject.value())
 	if len(answers.rows) > asked {
 		for _, sample := range sampleAddresses {
-			st.literalAtom(sample)
+			ap.st.literalAtom(sample)
 		}
-		st.predicates = append(st.predicates, &predicate{subject: subject, passes: passes, run: run})
-		st.approximations = append(st.approximations, approximation{n, passes})
-		st.PreferFalse(avoidInexact, st.And(passes, st.isLiteral(subject).Not()))
+		ap.predicates = append(ap.predicates, &predicate{subject: subject, passes: passes, run: run})
+		ap.made = append(ap.made, approximation{n, passes})
+		ap.st.PreferFalse(avoidInexact, ap.st.And(passes, ap.isLiteral(subject).Not()))
 	}
 	return truth(passes)
 }
 
-func (st *State) isLiteral(subject *atom) Bit {
+func (ap *Approximations) isLiteral(subject *atom) Bit {
 	is := no
-	for _, a := range st.atoms[subject.sort] {
+	for _, a := range ap.st.atoms[subject.sort] {
 		if a.literal != nil {
-			is = st.Or(is, st.sameAtom(subject, a))
+			is = ap.st.Or(is, ap.st.sameAtom(subject, a))
 		}
 	}
 	return is
@@ -98,31 +106,31 @@ func (st *State) isLiteral(subject *atom) Bit {
 
 // OnlyLiterals returns whether every address under a predicate is a literal. Such a model
 // is more likely to be a real example, and less likely to be a simple one.
-func (st *State) OnlyLiterals() Bit {
+func (ap *Approximations) OnlyLiterals() Bit {
 	all := yes
-	for _, p := range st.predicates {
-		all = st.And(all, st.isLiteral(p.subject))
+	for _, p := range ap.predicates {
+		all = ap.st.And(all, ap.isLiteral(p.subject))
 	}
 	return all
 }
 
-func (st *State) assertPredicates() {
-	for _, p := range st.predicates {
-		for atoms := st.atoms[p.subject.sort]; p.covered < len(atoms); p.covered++ {
+func (ap *Approximations) assertPredicates() {
+	for _, p := range ap.predicates {
+		for atoms := ap.st.atoms[p.subject.sort]; p.covered < len(atoms); p.covered++ {
 			if a := atoms[p.covered]; a.literal != nil {
-				st.Assert(st.Implies(st.sameAtom(p.subject, a), st.equal(boolean(p.passes), p.run(a.literal).Value)))
+				ap.st.Assert(ap.st.Implies(ap.st.sameAtom(p.subject, a), ap.st.equal(boolean(p.passes), p.run(a.literal).Value)))
 			}
 		}
 	}
 }
 
 // run has cedar-go evaluate an expression over literals.
-func (st *State) run(n ast.IsNode) Field {
+func (ap *Approximations) run(n ast.IsNode) Field {
 	v, err := eval.Eval(n, eval.Env{})
 	if err != nil {
 		return absent
 	}
-	return Field{yes, st.Literal(v)}
+	return Field{yes, ap.st.Literal(v)}
 }
 
 var sampleAddresses = func() (samples []types.Value) {
@@ -134,7 +142,7 @@ var sampleAddresses = func() (samples []types.Value) {
 }()
 
 // callOnAtoms applies a constructor, or a method of IP addresses.
-func (st *State) callOnAtoms(n ast.NodeTypeExtensionCall, args []Value) Field {
+func (ap *Approximations) callOnAtoms(n ast.NodeTypeExtensionCall, args []Value) Field {
 	wanted, result := address, resolved.IsType(resolved.BoolType{})
 	switch n.Name {
 	case "ip":
@@ -148,18 +156,18 @@ func (st *State) callOnAtoms(n ast.NodeTypeExtensionCall, args []Value) Field {
 	if !ok || !lastOK {
 		return absent
 	}
-	return st.pick(subject, func(a *atom) Field {
+	return ap.st.pick(subject, func(a *atom) Field {
 		if wanted == text && a.literal == nil {
-			return st.uninterpreted(n, string(n.Name), result, a.value())
+			return ap.uninterpreted(n, string(n.Name), result, a.value())
 		}
 		if len(args) == 1 {
-			return st.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewExtensionCall(n.Name, s) })
+			return ap.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewExtensionCall(n.Name, s) })
 		}
-		return st.pick(last, func(b *atom) Field {
+		return ap.st.pick(last, func(b *atom) Field {
 			if b.literal == nil {
-				return st.uninterpreted(n, string(n.Name), result, a.value(), b.value())
+				return ap.uninterpreted(n, string(n.Name), result, a.value(), b.value())
 			}
-			return st.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewMethodCall(s, n.Name, ast.Value(b.literal)) })
+			return ap.predicate(n, a, func(s ast.Node) ast.Node { return ast.NewMethodCall(s, n.Name, ast.Value(b.literal)) })
 		})
 	})
 }

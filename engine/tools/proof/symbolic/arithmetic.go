@@ -85,7 +85,7 @@ func (st *State) multiply(n ast.IsNode, a, b Value) Field {
 		if factor, ok := y.Const(); ok {
 			return st.Scale(x, factor)
 		}
-		product := st.uninterpreted(n, "*", resolved.LongType{}, a, b)
+		product := st.Approximations.uninterpreted(n, "*", resolved.LongType{}, a, b)
 		return product.Value.(number).bits, product.Present.Not()
 	}, a, b, long, long, long)
 }
@@ -117,7 +117,7 @@ func (st *State) call(n ast.NodeTypeExtensionCall, args []Value) Field {
 	if size, ok := milliseconds[n.Name]; ok {
 		return compute(st.divideTowardZero, a, st.Literal(types.Long(size)), duration, long, long)
 	}
-	return st.callOnAtoms(n, args)
+	return st.Approximations.callOnAtoms(n, args)
 }
 
 func (st *State) timeOfDay(t, _ circuit.Word) (circuit.Word, Bit) {

@@ -150,66 +150,21 @@ func (v View) tag(owner, key Value) (Field, bool) {
 	}), true
 }
 
-// An absence says whether the request lacks an entity that only a rule or another store names.
-type absence struct {
-	entity    *atom
-	missing   Bit
-	tolerated Bit // whether a strict store lets that pass, as it does for the parent of another entity
-	covered   int // atoms of the entity's sort
-}
-
-func (st *State) absenceOf(entity *atom) *absence {
-	for _, a := range st.absences {
-		if a.entity == entity {
-			return a
-		}
-	}
-	a := &absence{entity: entity, missing: st.flag(avoidMissing), tolerated: no}
-	for _, declared := range st.schema.Entities {
-		if a.tolerated == no && slices.Contains(declared.ParentTypes, types.EntityType(entity.sort)) {
-			a.tolerated = st.flag(avoidInexact)
-		}
-	}
-	st.absences, st.axiomsDone = append(st.absences, a), false
-	return a
-}
-
-// assertPresence says that an entity which the request itself names is there, unless a store is
-// supposed to have it.
-func (st *State) assertPresence() {
-	for _, a := range st.absences {
-		if st.isListed(a.entity) == yes {
-			continue
-		}
-		for atoms := st.atoms[a.entity.sort]; a.covered < len(atoms); a.covered++ {
-			if other := atoms[a.covered]; other.given {
-				st.Assert(st.And(a.missing, st.sameAtom(a.entity, other)).Not())
-			}
-		}
-	}
-}
-
 // whenAbsent returns whether a is an entity that may be missing from this view, and test says so.
 func (v View) whenAbsent(a *atom, test func(*absence) Bit) Bit {
-	v.noteInspected(a)
+	v.presence.noteInspected(a)
 	if a.literal != nil && v.isListed(a) == no {
-		return test(v.absenceOf(a))
+		return test(v.presence.absenceOf(a))
 	}
 	result := no
 	for _, store := range v.stores {
 		for _, entity := range store.candidates(a) {
 			if _, here := v.Store.listed[entity.UID]; !here {
-				result = v.Or(result, v.And(v.is(a, entity.UID), test(v.absenceOf(v.literalAtom(entity.UID)))))
+				result = v.Or(result, v.And(v.is(a, entity.UID), test(v.presence.absenceOf(v.literalAtom(entity.UID)))))
 			}
 		}
 	}
 	return result
-}
-
-func (st *State) noteInspected(a *atom) {
-	if a.literal != nil && !slices.Contains(st.inspected, a) {
-		st.inspected = append(st.inspected, a)
-	}
 }
 
 func (v View) isMissing(a *atom) Bit {

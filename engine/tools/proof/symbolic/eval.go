@@ -150,7 +150,7 @@ func (e *Env) apply(n ast.IsNode, args []Value) Field {
 	case ast.NodeTypeExtensionCall:
 		return e.call(n, args)
 	case ast.NodeTypeLike:
-		return e.like(args[0], n.Value)
+		return e.patterns.like(args[0], n.Value)
 	case ast.NodeTypeRecord:
 		r := Record{}
 		for i, element := range n.Elements {
@@ -185,16 +185,16 @@ func (e *Env) apply(n ast.IsNode, args []Value) Field {
 		return e.in(args[0], args[1])
 	case ast.NodeTypeIsEmpty:
 		if s, ok := args[0].(set); ok {
-			return truth(e.isEmpty(s))
+			return truth(e.sets.isEmpty(s))
 		}
 	case ast.NodeTypeContains:
 		if s, ok := args[0].(set); ok {
-			return truth(e.contains(s, args[1]))
+			return truth(e.sets.contains(s, args[1]))
 		}
 	case ast.NodeTypeContainsAll:
-		return onSets(e.subset, args[1], args[0])
+		return onSets(e.sets.subset, args[1], args[0])
 	case ast.NodeTypeContainsAny:
-		return onSets(e.overlap, args[0], args[1])
+		return onSets(e.sets.overlap, args[0], args[1])
 	default:
 		e.err = fmt.Errorf("%s is not understood", Text(n))
 	}

@@ -1,6 +1,7 @@
 package symbolic
 
 import (
+	"context"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/engine/tools/proof/circuit"
+	"example.com/assent/engine/tools/proof/pattern"
 )
 
 // Reader turns a model into plain Cedar values and entities.
@@ -28,10 +30,16 @@ type code struct {
 }
 
 // Read returns a reader of m.
-func (st *State) Read(m *circuit.Model) *Reader {
-	r := &Reader{state: st, model: m, likes: st.likeGroups(m), names: map[code]types.Value{}, taken: map[types.Value]bool{}}
+func (st *State) Read(ctx context.Context, m *circuit.Model) *Reader {
+	r := &Reader{state: st, model: m, likes: st.patterns.groups(m), names: map[code]types.Value{}, taken: map[types.Value]bool{}}
 	for literal, a := range st.literals {
 		r.names[codeOf(r.model, a)], r.taken[literal] = literal, true
+	}
+	for _, g := range r.likes {
+		if r.names[g.code] == nil {
+			solution, _ := pattern.Solve(ctx, g.constraints) // Without one, the example is not confirmed.
+			g.template = solution.Template
+		}
 	}
 	return r
 }
@@ -124,10 +132,10 @@ func (r *Reader) is(v Value, uid types.EntityUID) bool {
 // Entities returns what a request brings to rules with this store, for the values read so far.
 func (r *Reader) Entities(store *Store) types.EntityMap {
 	missing := map[types.Value]bool{}
-	for _, a := range r.state.absences {
+	for _, a := range r.state.presence.absences {
 		missing[a.entity.literal] = r.model.Holds(a.missing)
 	}
-	for _, entity := range r.state.inspected {
+	for _, entity := range r.state.presence.inspected {
 		r.atom(entity)
 	}
 	entities := types.EntityMap{}
@@ -246,7 +254,7 @@ func (r *Reader) parents(uid types.EntityUID, bridges map[types.EntityUID]types.
 		if slices.Contains(indirect, ancestor) {
 			continue
 		}
-		if step := r.state.stepToward(direct, ancestor.Type); step != ancestor.Type {
+		if step := r.state.hierarchy.stepToward(direct, ancestor.Type); step != ancestor.Type {
 			bridge := r.mention(r.invent(sort(step))).(types.EntityUID)
 			bridges[bridge], ancestor = ancestor, bridge
 		}
@@ -262,23 +270,4 @@ func (r *Reader) ancestors(uid types.EntityUID) (found []types.EntityUID) {
 		}
 	}
 	return found
-}
-
-// stepToward returns the one of first from which the fewest parents lead to goal. One of them must.
-func (st *State) stepToward(first []types.EntityType, goal types.EntityType) types.EntityType {
-	type way struct{ first, last types.EntityType }
-	var queue []way
-	for _, t := range first {
-		queue = append(queue, way{t, t})
-	}
-	for i := 0; ; i++ {
-		if queue[i].last == goal {
-			return queue[i].first
-		}
-		for _, parent := range st.schema.Entities[queue[i].last].ParentTypes {
-			if next := (way{queue[i].first, parent}); !slices.Contains(queue, next) {
-				queue = append(queue, next)
-			}
-		}
-	}
 }

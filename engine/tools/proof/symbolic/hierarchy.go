@@ -14,6 +14,7 @@ import (
 // hierarchy is what the request's own entities say about who is in whom. It is transitive and has
 // no cycles. Each view adds the parents that its store lists.
 type hierarchy struct {
+	st    *State
 	known map[[2]*atom]Bit
 	edges []edge
 	lower []*atom         // each atom that is the child of an edge
@@ -27,39 +28,38 @@ type edge struct {
 	holds           Bit
 }
 
-func (st *State) sortsAbove(s sort) []sort {
-	above, ok := st.hierarchy.above[s]
+func (h *hierarchy) sortsAbove(s sort) []sort {
+	above, ok := h.above[s]
 	if ok {
 		return above
 	}
 	for queue := []sort{s}; len(queue) > 0; queue = queue[1:] {
-		for _, parent := range st.schema.Entities[types.EntityType(queue[0])].ParentTypes {
+		for _, parent := range h.st.schema.Entities[types.EntityType(queue[0])].ParentTypes {
 			if !slices.Contains(above, sort(parent)) {
 				above, queue = append(above, sort(parent)), append(queue, sort(parent))
 			}
 		}
 	}
-	st.hierarchy.above[s] = above
+	h.above[s] = above
 	return above
 }
 
 // reaches returns whether the parents that the request gives lead from child to ancestor.
-func (st *State) reaches(child, ancestor *atom) Bit {
-	if child == ancestor || !slices.Contains(st.sortsAbove(child.sort), ancestor.sort) {
+func (h *hierarchy) reaches(child, ancestor *atom) Bit {
+	if child == ancestor || !slices.Contains(h.sortsAbove(child.sort), ancestor.sort) {
 		return no
 	}
-	h := &st.hierarchy
 	if holds, ok := h.known[[2]*atom{child, ancestor}]; ok {
 		return holds
 	}
-	holds := st.Or(st.isListed(child), st.sameAtom(child, ancestor)).Not()
+	holds := h.st.Or(h.st.isListed(child), h.st.sameAtom(child, ancestor)).Not()
 	if holds != no {
 		if child.literal != nil {
-			st.noteInspected(child)
-			holds = st.And(holds, st.absenceOf(child).missing.Not())
+			h.st.presence.noteInspected(child)
+			holds = h.st.And(holds, h.st.presence.absenceOf(child).missing.Not())
 		}
-		holds = st.And(holds, st.flag(avoidAncestors))
-		st.axiomsDone = false
+		holds = h.st.And(holds, h.st.flag(avoidAncestors))
+		h.st.axiomsDone = false
 		h.edges = append(h.edges, edge{child, ancestor, holds})
 		if !slices.Contains(h.lower, child) {
 			h.lower, h.done = append(h.lower, child), append(h.done, 0)
@@ -71,34 +71,33 @@ func (st *State) reaches(child, ancestor *atom) Bit {
 
 // assertTransitivity says that whatever is in the child of an edge is in its ancestor. Since nothing
 // reaches itself, that also rules out cycles.
-func (st *State) assertTransitivity() {
-	h := &st.hierarchy
+func (h *hierarchy) assertTransitivity() {
 	for i, a := range h.lower {
-		for ; h.done[i] < len(h.edges) && !st.exhausted(); h.done[i]++ {
+		for ; h.done[i] < len(h.edges) && !h.st.exhausted(); h.done[i]++ {
 			e := h.edges[h.done[i]]
-			if via := st.And(st.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
-				st.Assert(st.Implies(via, st.reaches(a, e.ancestor)))
+			if via := h.st.And(h.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
+				h.st.Assert(h.st.Implies(via, h.reaches(a, e.ancestor)))
 			}
 		}
 	}
 }
 
-// refineHierarchy asserts that edges between the same entities agree, where a model has them differ.
+// refine asserts that edges between the same entities agree, where a model has them differ.
 // Asserted for all pairs beforehand, that would be most of the circuit.
-func (st *State) refineHierarchy(m *circuit.Model) {
+func (h *hierarchy) refine(m *circuit.Model) {
 	first := map[[2]code]edge{}
-	for _, e := range st.hierarchy.edges {
+	for _, e := range h.edges {
 		ends := [2]code{codeOf(m, e.child), codeOf(m, e.ancestor)}
 		if twin, ok := first[ends]; !ok {
 			first[ends] = e
 		} else if m.Holds(e.holds) != m.Holds(twin.holds) {
-			st.Assert(st.Ands(st.sameAtom(e.child, twin.child), st.sameAtom(e.ancestor, twin.ancestor), st.Xor(e.holds, twin.holds)).Not())
+			h.st.Assert(h.st.Ands(h.st.sameAtom(e.child, twin.child), h.st.sameAtom(e.ancestor, twin.ancestor), h.st.Xor(e.holds, twin.holds)).Not())
 		}
 	}
 }
 
-func (st *State) atOrReaches(child, ancestor *atom) Bit {
-	return st.Or(st.sameAtom(child, ancestor), st.reaches(child, ancestor))
+func (h *hierarchy) atOrReaches(child, ancestor *atom) Bit {
+	return h.st.Or(h.st.sameAtom(child, ancestor), h.reaches(child, ancestor))
 }
 
 // in returns whether an entity is in another, or in any of a set.
@@ -118,9 +117,9 @@ func (v View) in(left, right Value) Field {
 	}
 	var holds, itself Bit
 	if s, ok := right.(set); ok {
-		holds, itself = v.exists(s, "above"+v.parentsKey(child)+keyOf(child), inOne), no
+		holds, itself = v.sets.exists(s, "above"+v.parentsKey(child)+keyOf(child), inOne), no
 		if v.FailsOn(child) != no {
-			itself = v.contains(s, child)
+			itself = v.sets.contains(s, child)
 		}
 	} else if _, ok := as(right, sort.isEntity); ok {
 		holds, itself = inOne(right), v.equal(child, right)
@@ -133,10 +132,10 @@ func (v View) in(left, right Value) Field {
 // within returns whether child is ancestor or below it, by any mix of the request's parents and the
 // store's. path has the entities at which the way so far left the store.
 func (v View) within(child, ancestor *atom, path []*atom) Bit {
-	holds := v.atOrReaches(child, ancestor)
+	holds := v.hierarchy.atOrReaches(child, ancestor)
 	through := v.Store.candidates(child)
 	if v.isListed(child) != yes {
-		for _, s := range v.sortsAbove(child.sort) {
+		for _, s := range v.hierarchy.sortsAbove(child.sort) {
 			through = slices.Concat(through, v.Store.bySort[s])
 		}
 	}
@@ -145,12 +144,12 @@ func (v View) within(child, ancestor *atom, path []*atom) Bit {
 		for _, uid := range v.Store.ancestors(listed) {
 			a := v.literalAtom(uid)
 			above = v.Or(above, v.sameAtom(a, ancestor))
-			if len(v.sortsAbove(a.sort)) > 0 && v.isListed(a) == no && !slices.Contains(path, a) {
+			if len(v.hierarchy.sortsAbove(a.sort)) > 0 && v.isListed(a) == no && !slices.Contains(path, a) {
 				above = v.Or(above, v.within(a, ancestor, append(slices.Clip(path), a)))
 			}
 		}
 		if above != no {
-			holds = v.Or(holds, v.And(v.atOrReaches(child, v.literalAtom(listed.UID)), above))
+			holds = v.Or(holds, v.And(v.hierarchy.atOrReaches(child, v.literalAtom(listed.UID)), above))
 		}
 		if v.exhausted() {
 			break
@@ -178,7 +177,7 @@ func (s *Store) ancestors(entity types.Entity) []types.EntityUID {
 func (v View) parentsKey(child choice) string {
 	var key strings.Builder
 	for _, o := range child {
-		for _, s := range append([]sort{o.atom.sort}, v.sortsAbove(o.atom.sort)...) {
+		for _, s := range append([]sort{o.atom.sort}, v.hierarchy.sortsAbove(o.atom.sort)...) {
 			key.WriteString(v.Store.digestOfParents(s))
 		}
 	}
@@ -194,4 +193,23 @@ func (s *Store) digestOfParents(of sort) string {
 		s.digests[of] = string(digest.Sum(nil))
 	}
 	return s.digests[of]
+}
+
+// stepToward returns the one of first from which the fewest parents lead to goal. One of them must.
+func (h *hierarchy) stepToward(first []types.EntityType, goal types.EntityType) types.EntityType {
+	type way struct{ first, last types.EntityType }
+	var queue []way
+	for _, t := range first {
+		queue = append(queue, way{t, t})
+	}
+	for i := 0; ; i++ {
+		if queue[i].last == goal {
+			return queue[i].first
+		}
+		for _, parent := range h.st.schema.Entities[queue[i].last].ParentTypes {
+			if next := (way{queue[i].first, parent}); !slices.Contains(queue, next) {
+				queue = append(queue, next)
+			}
+		}
+	}
 }

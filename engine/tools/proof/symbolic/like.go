@@ -1,6 +1,7 @@
 package symbolic
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,8 +12,15 @@ import (
 	"example.com/assent/engine/tools/proof/pattern"
 )
 
+// patterns is what the rules ask of unknown strings with like.
+type patterns struct {
+	st    *State
+	tests []likeTest
+	wires map[likeKey]Bit
+}
+
 // A likeTest says whether an unknown string matches a pattern. The circuit knows only about the
-// pattern's start and end, and [State.refinePatterns] rejects the models that no strings fit.
+// pattern's start and end, and [patterns.refine] rejects the models that no strings fit.
 type likeTest struct {
 	subject *atom
 	pattern *pattern.Pattern
@@ -24,54 +32,54 @@ type likeKey struct {
 	pattern string
 }
 
-func (st *State) like(arg Value, p types.Pattern) Field {
+func (ps *patterns) like(arg Value, p types.Pattern) Field {
 	subject, ok := as(arg, func(s sort) bool { return s == text })
 	if !ok {
 		return absent
 	}
-	return truth(st.any(subject, func(a *atom) Bit {
+	return truth(ps.st.any(subject, func(a *atom) Bit {
 		if s, ok := a.literal.(types.String); ok {
 			return circuit.Const(p.Match(s))
 		}
 		key := likeKey{a, string(p.MarshalCedar())}
-		if _, ok := st.likeWires[key]; !ok {
-			st.likeWires[key] = st.newLikeTest(a, p)
+		if _, ok := ps.wires[key]; !ok {
+			ps.wires[key] = ps.newTest(a, p)
 		}
-		return st.likeWires[key]
+		return ps.wires[key]
 	}))
 }
 
-func (st *State) newLikeTest(subject *atom, source types.Pattern) Bit {
+func (ps *patterns) newTest(subject *atom, source types.Pattern) Bit {
 	p, err := pattern.New(source)
 	if err != nil {
-		st.err = err
+		ps.st.err = err
 		return no
 	}
 	segments := p.Segments()
 	start, end := segments[0], []byte(segments[len(segments)-1])
 	if len(segments) == 1 {
-		return st.sameAtom(subject, st.literalAtom(types.String(start)))
+		return ps.st.sameAtom(subject, ps.st.literalAtom(types.String(start)))
 	}
 	slices.Reverse(end)
-	matches := st.And(st.startsWith(&subject.first, []byte(start)), st.startsWith(&subject.last, end))
+	matches := ps.st.And(ps.startsWith(&subject.first, []byte(start)), ps.startsWith(&subject.last, end))
 	if len(segments) > 2 || start != "" && len(end) > 0 {
-		matches = st.And(matches, st.Input())
+		matches = ps.st.And(matches, ps.st.Input())
 	}
-	st.PreferFalse(avoidMembers, matches)
-	st.likeTests = append(st.likeTests, likeTest{subject, p, matches})
+	ps.st.PreferFalse(avoidMembers, matches)
+	ps.tests = append(ps.tests, likeTest{subject, p, matches})
 	return matches
 }
 
 // startsWith compares unknown bytes with known ones, and adds as many unknown ones as that takes.
 // Without these, each two patterns with different starts would cost a call of the solver to tell apart.
-func (st *State) startsWith(unknown *[]circuit.Word, known []byte) Bit {
+func (ps *patterns) startsWith(unknown *[]circuit.Word, known []byte) Bit {
 	same := yes
 	for i, b := range known {
 		if i == len(*unknown) {
-			word, _ := st.InputWord(int64(pattern.Hole[0]), 8)
+			word, _ := ps.st.InputWord(int64(pattern.Hole[0]), 8)
 			*unknown = append(*unknown, word)
 		}
-		same = st.And(same, st.Equal((*unknown)[i], circuit.ConstWord(int64(b), 8)))
+		same = ps.st.And(same, ps.st.Equal((*unknown)[i], circuit.ConstWord(int64(b), 8)))
 	}
 	return same
 }
@@ -81,11 +89,12 @@ type likeGroup struct {
 	code        code
 	tests       []likeTest
 	constraints []pattern.Constraint // for each test, what the model says
+	template    string               // of the strings that meet them, once a [Reader] has solved them
 }
 
-func (st *State) likeGroups(m *circuit.Model) (groups []*likeGroup) {
+func (ps *patterns) groups(m *circuit.Model) (groups []*likeGroup) {
 	groupOf := map[*atom]*likeGroup{}
-	for _, t := range st.likeTests {
+	for _, t := range ps.tests {
 		if groupOf[t.subject] == nil {
 			c := codeOf(m, t.subject)
 			i := slices.IndexFunc(groups, func(g *likeGroup) bool { return g.code == c })
@@ -100,48 +109,48 @@ func (st *State) likeGroups(m *circuit.Model) (groups []*likeGroup) {
 	return groups
 }
 
-// refinePatterns asserts an axiom that m breaks, unless there are strings that match as m says.
-func (st *State) refinePatterns(m *circuit.Model) {
+// refine asserts an axiom that m breaks, unless there are strings that match as m says.
+func (ps *patterns) refine(ctx context.Context, m *circuit.Model) {
 	// An axiom can name a new literal, whose code the model may already have given to a string.
-	for known := 0; known != len(st.atoms[text]); {
-		known = len(st.atoms[text])
-		for _, g := range st.likeGroups(m) {
-			if n := int(g.code.n); n < known && st.atoms[text][n].literal != nil {
-				st.refineLiteral(g, st.atoms[text][n])
+	for known := 0; known != len(ps.st.atoms[text]); {
+		known = len(ps.st.atoms[text])
+		for _, g := range ps.groups(m) {
+			if n := int(g.code.n); n < known && ps.st.atoms[text][n].literal != nil {
+				ps.refineLiteral(g, ps.st.atoms[text][n])
 			} else {
-				st.refineUnknown(g)
+				ps.refineUnknown(ctx, g)
 			}
 		}
 	}
 }
 
-func (st *State) refineLiteral(g *likeGroup, literal *atom) {
+func (ps *patterns) refineLiteral(g *likeGroup, literal *atom) {
 	for i, t := range g.tests {
 		if c := g.constraints[i]; !c.MetBy(string(literal.literal.(types.String))) {
-			st.Assert(st.Implies(st.sameAtom(t.subject, literal), st.Xor(t.matches, circuit.Const(c.Matches))))
+			ps.st.Assert(ps.st.Implies(ps.st.sameAtom(t.subject, literal), ps.st.Xor(t.matches, circuit.Const(c.Matches))))
 		}
 	}
 }
 
 // refineUnknown leaves alone constraints with infinitely many solutions, as one of those differs
 // from every other string. Of any others it asserts that the string is one of their solutions.
-func (st *State) refineUnknown(g *likeGroup) {
-	solution, err := pattern.Solve(st.ctx, g.constraints)
+func (ps *patterns) refineUnknown(ctx context.Context, g *likeGroup) {
+	solution, err := pattern.Solve(ctx, g.constraints)
 	if err != nil {
-		st.err = err
+		ps.st.err = err
 	}
 	if err != nil || solution.Template != "" {
 		return
 	}
 	subject, premise, isSolution := g.tests[solution.Core[0]].subject, yes, no
 	for _, i := range solution.Core {
-		asModel := st.Xor(g.tests[i].matches, circuit.Const(!g.constraints[i].Matches))
-		premise = st.Ands(premise, asModel, st.sameAtom(subject, g.tests[i].subject))
+		asModel := ps.st.Xor(g.tests[i].matches, circuit.Const(!g.constraints[i].Matches))
+		premise = ps.st.Ands(premise, asModel, ps.st.sameAtom(subject, g.tests[i].subject))
 	}
 	for _, s := range solution.Only {
-		isSolution = st.Or(isSolution, st.sameAtom(subject, st.literalAtom(types.String(s))))
+		isSolution = ps.st.Or(isSolution, ps.st.sameAtom(subject, ps.st.literalAtom(types.String(s))))
 	}
-	st.Assert(st.Implies(premise, isSolution))
+	ps.st.Assert(ps.st.Implies(premise, isSolution))
 }
 
 // inventMatching returns a string that matches as the model says, and that nothing else in the
@@ -151,18 +160,17 @@ func (r *Reader) inventMatching(c code) types.Value {
 	if i < 0 {
 		return nil
 	}
-	constraints := r.likes[i].constraints
-	solution, _ := pattern.Solve(r.state.ctx, constraints)
+	constraints, template := r.likes[i].constraints, r.likes[i].template
 	// Readable text may happen to match a pattern. Characters for private use come last, and do not.
-	for n := 1; solution.Template != ""; n++ {
+	for n := 1; template != ""; n++ {
 		const letters = "xyzabcdefghijklmnopqrstuvw"
 		filler := string(rune(0xF0000 + n))
-		if n <= len(letters) && solution.Template == pattern.Hole {
+		if n <= len(letters) && template == pattern.Hole {
 			filler = fmt.Sprint("other-", n)
 		} else if n <= len(letters) {
 			filler = letters[n-1 : n]
 		}
-		s := strings.ReplaceAll(solution.Template, pattern.Hole, filler)
+		s := strings.ReplaceAll(template, pattern.Hole, filler)
 		if !r.taken[types.String(s)] && !slices.ContainsFunc(constraints, func(c pattern.Constraint) bool { return !c.MetBy(s) }) {
 			r.taken[types.String(s)] = true
 			return types.String(s)

@@ -6,6 +6,12 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 )
 
+// sets has the operations on sets, and the existentials that they have made.
+type sets struct {
+	st           *State
+	existentials []*existential
+}
+
 // A set is a union of single items and of unknown sets, each of which counts only while present.
 type set struct {
 	items []Field
@@ -43,86 +49,86 @@ func (st *State) Names(members map[types.String]Bit) Value {
 	return s
 }
 
-func (st *State) contains(s set, v Value) Bit {
+func (ss *sets) contains(s set, v Value) Bit {
 	found := no
 	for _, item := range s.items {
-		found = st.Or(found, st.And(item.Present, st.equal(item.Value, v)))
+		found = ss.st.Or(found, ss.st.And(item.Present, ss.st.equal(item.Value, v)))
 	}
 	for _, p := range s.parts {
-		found = st.Or(found, st.And(p.present, st.member(p.unknownSet, v)))
+		found = ss.st.Or(found, ss.st.And(p.present, ss.member(p.unknownSet, v)))
 	}
 	return found
 }
 
-func (st *State) member(s *unknownSet, v Value) Bit {
+func (ss *sets) member(s *unknownSet, v Value) Bit {
 	if c, ok := v.(choice); ok {
-		return st.any(c, func(a *atom) Bit {
+		return ss.st.any(c, func(a *atom) Bit {
 			if a.sort != s.sort {
 				return no
 			}
-			return st.lookupBit(&s.members, avoidMembers, a.value())
+			return ss.st.lookupBit(&s.members, avoidMembers, a.value())
 		})
 	}
-	return st.lookupBit(&s.members, avoidMembers, v)
+	return ss.st.lookupBit(&s.members, avoidMembers, v)
 }
 
 // exists returns whether any member of s passes test. Tests with the same key must be the same.
-func (st *State) exists(s set, key string, test func(Value) Bit) Bit {
+func (ss *sets) exists(s set, key string, test func(Value) Bit) Bit {
 	found := no
 	for _, item := range s.items {
-		found = st.Or(found, st.And(item.Present, test(item.Value)))
+		found = ss.st.Or(found, ss.st.And(item.Present, test(item.Value)))
 	}
 	for _, p := range s.parts {
 		if _, ok := p.existentials[key]; !ok {
 			witness := p.element()
-			p.existentials[key] = st.And(st.member(p.unknownSet, witness), test(witness))
-			st.existentials = append(st.existentials, &existential{set: p.unknownSet, test: test, found: p.existentials[key]})
-			st.axiomsDone = false
+			p.existentials[key] = ss.st.And(ss.member(p.unknownSet, witness), test(witness))
+			ss.existentials = append(ss.existentials, &existential{set: p.unknownSet, test: test, found: p.existentials[key]})
+			ss.st.axiomsDone = false
 		}
-		found = st.Or(found, st.And(p.present, p.existentials[key]))
+		found = ss.st.Or(found, ss.st.And(p.present, p.existentials[key]))
 	}
 	return found
 }
 
 // assertExistentials says that an existential is true if any known member passes its test.
-func (st *State) assertExistentials() {
-	for _, s := range st.existentials {
-		for ; s.covered < len(s.set.members.rows) && !st.exhausted(); s.covered++ {
+func (ss *sets) assertExistentials() {
+	for _, s := range ss.existentials {
+		for ; s.covered < len(s.set.members.rows) && !ss.st.exhausted(); s.covered++ {
 			r := s.set.members.rows[s.covered]
-			st.Assert(st.Implies(st.And(r.result.Present, s.test(r.args[0])), s.found))
+			ss.st.Assert(ss.st.Implies(ss.st.And(r.result.Present, s.test(r.args[0])), s.found))
 		}
 	}
 }
 
-func (st *State) subset(a, b set) Bit {
-	return st.exists(a, "outside"+keyOf(b), func(v Value) Bit { return st.contains(b, v).Not() }).Not()
+func (ss *sets) subset(a, b set) Bit {
+	return ss.exists(a, "outside"+keyOf(b), func(v Value) Bit { return ss.contains(b, v).Not() }).Not()
 }
 
-func (st *State) overlap(a, b set) Bit {
+func (ss *sets) overlap(a, b set) Bit {
 	if len(b.parts) == 0 {
 		a, b = b, a // a set of single items needs no witness
 	}
-	return st.exists(a, "inside"+keyOf(b), func(v Value) Bit { return st.contains(b, v) })
+	return ss.exists(a, "inside"+keyOf(b), func(v Value) Bit { return ss.contains(b, v) })
 }
 
-func (st *State) isEmpty(s set) Bit {
-	return st.exists(s, "any", func(Value) Bit { return yes }).Not()
+func (ss *sets) isEmpty(s set) Bit {
+	return ss.exists(s, "any", func(Value) Bit { return yes }).Not()
 }
 
-func (st *State) ifSet(cond Bit, a, b set) set {
+func (ss *sets) choose(cond Bit, a, b set) set {
 	var union set
 	index := map[string]int{}
 	add := func(cond Bit, s set) {
 		for _, item := range s.items {
-			item.Present = st.And(cond, item.Present)
+			item.Present = ss.st.And(cond, item.Present)
 			if i, ok := index[keyOf(item.Value)]; ok {
-				union.items[i].Present = st.Or(union.items[i].Present, item.Present)
+				union.items[i].Present = ss.st.Or(union.items[i].Present, item.Present)
 			} else {
 				index[keyOf(item.Value)], union.items = len(union.items), append(union.items, item)
 			}
 		}
 		for _, p := range s.parts {
-			union.parts = append(union.parts, part{st.And(cond, p.present), p.unknownSet})
+			union.parts = append(union.parts, part{ss.st.And(cond, p.present), p.unknownSet})
 		}
 	}
 	add(cond, a)

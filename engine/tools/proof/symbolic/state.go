@@ -46,39 +46,36 @@ type Defaults map[types.EntityType]types.Record
 // entities those turn out to be. It is not safe for concurrent use.
 type State struct {
 	*circuit.Circuit
-	ctx      context.Context
-	schema   *resolved.Schema
-	defaults Defaults
-	stores   []*Store
-	err      error // why the encoding is incomplete
+	interrupt *Interrupt
+	schema    *resolved.Schema
+	defaults  Defaults
+	stores    []*Store
+	err       error // why the encoding is incomplete
 
 	atoms    map[sort][]*atom
 	literals map[types.Value]*atom
 	same     map[[2]*atom]Bit
 	serial   int
 
-	attributes     map[attribute]*table
-	tags           map[sort]*table
-	inspected      []*atom // the literal entities whose attributes, tags or parents a rule reads
-	absences       []*absence
+	attributes map[attribute]*table
+	tags       map[sort]*table
+
+	// Each of these encodes one kind of operation, and keeps its axioms.
+	Approximations Approximations
 	hierarchy      hierarchy
-	existentials   []*existential
-	functions      map[string]*table
-	predicates     []*predicate
-	approximations []approximation
-	likeTests      []likeTest
-	likeWires      map[likeKey]Bit
+	patterns       patterns
+	presence       presence
+	sets           sets
 
 	// axiomsDone says that the axioms cover every value made so far.
 	axiomsDone bool
 }
 
-// NewState returns a state whose entities fit schema, for the rules that have these stores. It
-// gives up when ctx ends.
-func NewState(ctx context.Context, schema *resolved.Schema, defaults Defaults, stores ...*Store) *State {
+// NewState returns a state whose entities fit schema, for the rules that have these stores.
+func NewState(interrupt *Interrupt, schema *resolved.Schema, defaults Defaults, stores ...*Store) *State {
 	st := &State{
 		Circuit:    circuit.New(),
-		ctx:        ctx,
+		interrupt:  interrupt,
 		schema:     schema,
 		defaults:   defaults,
 		stores:     stores,
@@ -87,19 +84,17 @@ func NewState(ctx context.Context, schema *resolved.Schema, defaults Defaults, s
 		same:       map[[2]*atom]Bit{},
 		attributes: map[attribute]*table{},
 		tags:       map[sort]*table{},
-		functions:  map[string]*table{},
-		likeWires:  map[likeKey]Bit{},
-		hierarchy:  hierarchy{known: map[[2]*atom]Bit{}, above: map[sort][]sort{}},
 	}
-	st.Refine = func(m *circuit.Model) {
-		st.refineHierarchy(m)
-		st.refinePatterns(m)
+	st.Approximations = Approximations{st: st, functions: map[string]*table{}}
+	st.hierarchy = hierarchy{st: st, known: map[[2]*atom]Bit{}, above: map[sort][]sort{}}
+	st.patterns = patterns{st: st, wires: map[likeKey]Bit{}}
+	st.presence, st.sets = presence{st: st}, sets{st: st}
+	st.Refine = func(ctx context.Context, m *circuit.Model) {
+		st.hierarchy.refine(m)
+		st.patterns.refine(ctx, m)
 	}
 	return st
 }
-
-// SetContext replaces the context that the state was made with.
-func (st *State) SetContext(ctx context.Context) { st.ctx = ctx }
 
 var (
 	errMixedTypes   = errors.New("an expression has values of different types")
@@ -113,12 +108,12 @@ const maxGates = 1 << 22
 // exhausted reports whether encoding should stop, because [State.Err] is set. Every loop that can
 // grow faster than the rules checks it.
 func (st *State) exhausted() bool {
-	switch {
+	switch cause := st.interrupt.cause.Load(); {
 	case st.err != nil:
 	case st.Len() > maxGates:
 		st.err = errTooLarge
-	case st.ctx.Err() != nil:
-		st.err = context.Cause(st.ctx)
+	case cause != nil:
+		st.err = *cause
 	}
 	return st.err != nil
 }
@@ -127,19 +122,19 @@ func (st *State) exhausted() bool {
 func (st *State) Err() error { return st.err }
 
 // Solve returns a model in which all goals are true, or nil if no request makes them so.
-func (st *State) Solve(goals ...Bit) (*circuit.Model, error) {
+func (st *State) Solve(ctx context.Context, goals ...Bit) (*circuit.Model, error) {
 	// An axiom about all values is asserted for each value in the circuit, which can add new values.
 	for !st.axiomsDone && !st.exhausted() {
 		st.axiomsDone = true
-		st.assertExistentials()
-		st.assertTransitivity()
-		st.assertPresence()
-		st.assertPredicates()
+		st.sets.assertExistentials()
+		st.hierarchy.assertTransitivity()
+		st.presence.assertNamed()
+		st.Approximations.assertPredicates()
 	}
 	if st.err != nil {
 		return nil, st.err
 	}
-	m, err := st.Circuit.Solve(st.ctx, goals...)
+	m, err := st.Circuit.Solve(ctx, goals...)
 	if st.err != nil { // Refining a model can fail too.
 		return nil, st.err
 	}

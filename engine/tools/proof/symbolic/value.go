@@ -139,7 +139,7 @@ func (st *State) equal(a, b Value) Bit {
 		}
 	case set:
 		if b, ok := b.(set); ok {
-			return st.And(st.subset(a, b), st.subset(b, a))
+			return st.And(st.sets.subset(a, b), st.sets.subset(b, a))
 		}
 	case Record:
 		if b, ok := b.(Record); ok {
@@ -177,7 +177,7 @@ func (st *State) ifValue(cond Bit, a, b Value) Value {
 		}
 	case set:
 		if b, ok := b.(set); ok {
-			return st.ifSet(cond, a, b)
+			return st.sets.choose(cond, a, b)
 		}
 	case Record:
 		if b, ok := b.(Record); ok {
