@@ -32,6 +32,7 @@ type DB struct {
 	pool pool
 	// upkeep serves the work that requests wait for together, which must not queue behind them.
 	upkeep pool
+	gates  gates
 	probe  writeProbe
 	topics topics
 	// stopListening ends the connection that waits for notifications, which is then made anew.
@@ -75,7 +76,7 @@ func OpenReadOnly(ctx context.Context, opts Options) (*DB, error) {
 }
 
 func connect(ctx context.Context, opts Options, s server) (db *DB, err error) {
-	db = &DB{Options: opts}
+	db = &DB{Options: opts, gates: newGates(opts.Settings.Database.MaxConnections)}
 	if db.pool, err = s.newPool(ctx, opts.Settings.Database.MaxConnections); err != nil {
 		return nil, err
 	}

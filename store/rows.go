@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/go-json-experiment/json"
-	"github.com/jackc/pgx/v5"
 
 	"example.com/assent/schemas"
 )
@@ -13,24 +12,12 @@ import (
 
 // Each queues a read, and passes its rows to use at the next flush.
 func Each[T any](tx *Tx, use func(T), sql string, args ...any) {
-	tx.Queue(sql, args...).Query(func(rows pgx.Rows) error {
-		for rows.Next() {
-			var row T
-			if err := json.Unmarshal(rows.RawValues()[0], &row); err != nil {
-				return err
-			}
-			use(row)
-		}
-		return rows.Err()
-	})
+	EachWithin(tx, nil, use, sql, args...)
 }
 
 // All returns the rows of a read.
 func All[T any](ctx context.Context, tx *Tx, sql string, args ...any) ([]T, error) {
-	var rows []T
-	Each(tx, func(row T) { rows = append(rows, row) }, sql, args...)
-	err := tx.Flush(ctx)
-	return rows, err
+	return AllWithin[T](ctx, tx, nil, sql, args...)
 }
 
 // One returns the row of a read, or the zero T if there is none.
@@ -54,6 +41,8 @@ func JSON(value any) []byte {
 type Span[K any] struct {
 	After K
 	Limit int
+	// Budget is for a list whose rows may be large.
+	Budget *Budget
 }
 
 // LowerBound writes an ID for a comparison, where the zero ID must be the least one and not NULL.

@@ -34,6 +34,9 @@ type Tx struct {
 	conn  *pgxpool.Conn
 	batch *pgx.Batch
 	begun bool
+	gate  chan struct{}
+	// stop is set in a trial, and reports whether that is over.
+	stop func() bool
 
 	beforeCommit []func(context.Context) error
 	signals      []Topic
@@ -96,6 +99,7 @@ func (tx *Tx) release(ctx context.Context) {
 		_, _ = tx.conn.Exec(ctx, `ROLLBACK`)
 	}
 	tx.conn.Release()
+	tx.leaveGate()
 }
 
 // BeforeCommit has step run once the work has succeeded. An error from it rolls everything back.
@@ -138,19 +142,22 @@ func (tx *Tx) Flush(ctx context.Context) (err error) {
 	if batch == nil {
 		return nil
 	}
-	tx.batch = nil
+	if tx.batch = nil; tx.OnTrial() && tx.stop() {
+		return errTrialOver
+	}
 	ctx, cancel := tx.db.roundTrip(ctx)
 	defer cancel()
+	if tx.conn == nil && tx.begun {
+		if err := tx.acquire(ctx); err != nil {
+			return classify(err)
+		}
+	}
 	conn := tx.conn
 	if conn == nil {
 		if conn, err = tx.pool.acquire(ctx); err != nil {
 			return classify(err)
 		}
-		if tx.begun {
-			tx.conn = conn
-		} else {
-			defer conn.Release()
-		}
+		defer conn.Release()
 	}
 	return classify(conn.SendBatch(ctx, batch).Close())
 }

@@ -32,9 +32,14 @@ func (w *Where) term(comparison string, value any) string {
 
 // List returns the first rows of a query that meet the conditions, of which there must be one.
 func List[T any](ctx context.Context, tx *Tx, query string, where Where, order string, limit int) ([]T, error) {
+	return ListWithin[T](ctx, tx, nil, query, where, order, limit)
+}
+
+// ListWithin is [List] for rows that may be large.
+func ListWithin[T any](ctx context.Context, tx *Tx, budget *Budget, query string, where Where, order string, limit int) ([]T, error) {
 	query += " WHERE " + strings.Join(where.terms, " AND ") + " ORDER BY " + order + " LIMIT $" + strconv.Itoa(len(where.args)+1)
 	// A plan made without the values, as for a prepared statement, takes every filter for an average one.
 	// It would walk the whole table in order, looking for one person's few rows.
 	tx.Queue(`SELECT set_config('plan_cache_mode', 'force_custom_plan', true)`)
-	return All[T](ctx, tx, query, append(where.args, limit)...)
+	return AllWithin[T](ctx, tx, budget, query, append(where.args, limit)...)
 }

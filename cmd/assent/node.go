@@ -104,7 +104,7 @@ func (n *node) serve(ctx context.Context, listener net.Listener) error {
 	defer context.AfterFunc(ctx, api.Drain)()
 	go threads.TrackUptime(ctx, n.store.DB)
 	n.store.Log.InfoContext(ctx, "serving", "address", listener.Addr().String(), "version", version)
-	return transport.Serve(ctx, listener, console.Mount(api, &n.store.Settings, n.consoleDemo), n.store.Settings.HTTP, n.store.Log)
+	return transport.Serve(ctx, listener, console.Mount(api, &n.store.Settings, n.consoleDemo), n.store.Settings.HTTP, n.store.LimitedLog)
 }
 
 func (n *node) work(ctx context.Context) error {

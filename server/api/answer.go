@@ -142,7 +142,11 @@ func (r *Request) log(ctx context.Context, status int) {
 	if routine && status < http.StatusBadRequest {
 		level = slog.LevelDebug
 	}
-	if log := r.Store.Log; log.Enabled(ctx, level) {
+	log := r.Store.Log
+	if level == slog.LevelInfo && (status >= http.StatusBadRequest || r.Caller.ID.IsZero()) {
+		log = r.Store.LimitedLog // no rate limit bounds these
+	}
+	if log.Enabled(ctx, level) {
 		attrs := []slog.Attr{
 			slog.String("operation", r.Op.ID), slog.Int("status", status),
 			slog.Float64("ms", float64(time.Since(r.began).Microseconds())/1000), slog.String("correlation_id", r.origin.CorrelationID),

@@ -58,6 +58,9 @@ func runChanges(ctx context.Context, r *Request, changes []change) (answer batch
 	defer func() { r.Op, r.Authz, r.Status, r.batched = op, auth, op.SuccessStatus, false }()
 	r.batched = true
 	for i, c := range changes {
+		if i > 0 && r.Tx.OnTrial() {
+			break // whether the others are allowed may depend on the first
+		}
 		if i > 0 && c.op != changes[i-1].op {
 			if err := r.Change.Apply(ctx); err != nil {
 				return answer, err

@@ -7,11 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"mime"
-	"net/http"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +17,7 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/ratelimit"
+	"example.com/assent/server/upload"
 	"example.com/assent/store"
 	"example.com/assent/store/backend"
 	"example.com/assent/store/directory"
@@ -29,9 +26,11 @@ import (
 
 // Chain is what the requests of one node share.
 type Chain struct {
-	store    *backend.Store
-	limiter  *ratelimit.Limiter
-	inFlight atomic.Int64
+	store   *backend.Store
+	limiter *ratelimit.Limiter
+	uploads *upload.Budget
+	// A request counts in one of these.
+	inFlight, polls atomic.Int64
 
 	draining  chan struct{}
 	drainOnce sync.Once
@@ -39,7 +38,9 @@ type Chain struct {
 
 // NewChain returns a chain on st that counts rates in rdb.
 func NewChain(st *backend.Store, rdb redis.UniversalClient) *Chain {
-	return &Chain{store: st, limiter: ratelimit.New(rdb, st.Log, st.Clock), draining: make(chan struct{})}
+	return &Chain{
+		store: st, limiter: ratelimit.New(rdb, st.Log, st.Clock), uploads: upload.NewBudget(&st.Settings.HTTP), draining: make(chan struct{}),
+	}
 }
 
 // Drain has waiting polls answer now, and the node report that it is not ready.
@@ -47,6 +48,9 @@ func (c *Chain) Drain() { c.drainOnce.Do(func() { close(c.draining) }) }
 
 // Serve serves an operation with its handler.
 func (c *Chain) Serve(op *schemas.Operation, h Handler) gin.HandlerFunc {
+	if h.polls {
+		h.turns = c.newTurns()
+	}
 	return func(g *gin.Context) {
 		ctx, r := g.Request.Context(), c.newRequest(g, op)
 		r.protocol = h.protocol
@@ -80,12 +84,24 @@ func (c *Chain) Refuse(code schemas.ProblemCode) gin.HandlerFunc {
 }
 
 func (r *Request) process(ctx context.Context, h Handler) (answer, error) {
+	if h.polls && r.Gin.Query("wait") != "" {
+		return poll(ctx, r, h)
+	}
 	// The body comes first, so that a slow sender holds no slot and gains no time on a revocation.
-	body, unreadable := r.readBody()
+	body, err := readBody(ctx, r)
+	defer body.Release()
+	if err != nil {
+		return answer{}, err
+	}
 	defer r.chain.inFlight.Add(-1)
 	if r.chain.inFlight.Add(1) > int64(r.Settings.HTTP.MaxInFlight) && !h.offline {
-		return answer{}, schemas.NewProblem(schemas.CodeUnavailable, "this node is overloaded")
+		return answer{}, overloaded()
 	}
+	return r.run(ctx, h, body)
+}
+
+// run takes a request from its credential to its answer.
+func (r *Request) run(ctx context.Context, h Handler, body body) (answer, error) {
 	if !h.offline {
 		if err := r.authenticate(ctx); err != nil {
 			return answer{}, err
@@ -94,63 +110,26 @@ func (r *Request) process(ctx context.Context, h Handler) (answer, error) {
 	if !r.Op.Public {
 		ctx = directory.WithRecheck(ctx, r.recheckCredential)
 	}
-	if !h.countsRate {
+	if !h.countsRate && r.Poll.Wait == 0 { // a poll that has waited was counted
 		if err := r.CountRate(ctx); err != nil {
 			return answer{}, err
 		}
 	}
-	if unreadable != nil {
-		return answer{}, unreadable
+	if body.fault != nil {
+		return answer{}, body.fault
 	}
 	if r.Op.RequiresIfMatch && cmp.Or(r.Gin.GetHeader("If-Match"), "*") == "*" {
 		return answer{}, schemas.NewProblem(schemas.CodePreconditionRequired, "")
 	}
-	in, err := h.decode(r, body)
+	in, err := h.decode(r, body.Bytes)
 	if err != nil {
 		return answer{}, err
 	}
-	key, err := readIdempotencyKey(r, body)
+	key, err := readIdempotencyKey(r, body.Bytes)
 	if err != nil {
 		return answer{}, err
 	}
-	for {
-		result, err := r.transact(ctx, h, in, key)
-		if err != nil || !r.waitForNews(ctx) {
-			return result, err
-		}
-		if err := r.authenticate(ctx); err != nil {
-			return answer{}, err
-		}
-	}
-}
-
-func (r *Request) readBody() ([]byte, error) {
-	request, limit := r.Gin.Request, int64(r.Settings.HTTP.MaxJSONBodyBytes)
-	if request.ContentLength == 0 && request.Body == http.NoBody || request.Body == nil {
-		return nil, nil
-	}
-	tooLarge := func() error {
-		return schemas.NewProblem(schemas.CodePayloadTooLarge, fmt.Sprintf("a body may have %d bytes", limit))
-	}
-	if request.ContentLength > limit {
-		return nil, tooLarge()
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(r.Gin.Writer, request.Body, limit))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, tooLarge()
-	}
-	if err != nil {
-		return nil, schemas.NewProblem(schemas.CodeMalformedRequest, "the body did not arrive whole")
-	}
-	if declared := request.Header.Get("Content-Type"); len(body) > 0 && declared != mimeJSON {
-		if mediaType, _, _ := mime.ParseMediaType(declared); mediaType != mimeJSON && (r.protocol == nil || mediaType != r.protocol.MediaType) {
-			if strings.HasPrefix(r.Op.Path, "/access/") { // AuthZEN asks for 400.
-				return nil, schemas.NewProblem(schemas.CodeMalformedRequest, "the Content-Type must be application/json")
-			}
-			return nil, schemas.NewProblem(schemas.CodeUnsupportedMediaType, "")
-		}
-	}
-	return body, nil
+	return r.transact(ctx, h, in, key)
 }
 
 var errUndecided = errors.New("the handler answered without a decision")
@@ -166,13 +145,26 @@ func (r *Request) transact(ctx context.Context, h Handler, in any, key *idempote
 	var refusal error
 	err = r.Store.Transact(ctx, r.origin, func(u backend.Unit) error {
 		r.Tx, r.Dir, r.Authz, r.Change = u.Tx, u.Dir, u.Authz, nil
-		r.Status, r.Replayed, r.filtered, r.prefetched, r.Poll.News, refusal = r.Op.SuccessStatus, false, false, nil, nil, nil
-		r.Authz.Resource = schemas.AuditResource{Kind: KindInstance}
+		r.Authz.Resource, refusal = schemas.AuditResource{Kind: KindInstance}, nil
+		var foreseen error
+		if h.locksDirectory {
+			foreseen = try(ctx, r, func() error {
+				_, err := h.run(ctx, r, in)
+				return err
+			})
+			if foreseen == nil {
+				r.Tx.Pass(store.Exclusive) // before the key's lock takes a connection
+			}
+		}
+		r.Status, r.Replayed, r.filtered, r.prefetched, r.Poll.News = r.Op.SuccessStatus, false, false, nil, nil
 		if earlier, err := key.findAnswer(ctx, r); earlier != nil || err != nil {
 			if err == nil {
 				result = *earlier
 			}
 			return err
+		}
+		if foreseen != nil { // only now, since a repeat gets its earlier answer
+			return foreseen
 		}
 		if h.locksDirectory {
 			if err := r.LockDirectory(ctx); err != nil {

@@ -8,6 +8,9 @@ type Handler struct {
 	run    func(ctx context.Context, r *Request, in any) (answer any, err error)
 	// locksDirectory has the chain take the lock that every change of the directory needs.
 	locksDirectory bool
+	// polls says that a request with the parameter wait is a long poll.
+	polls bool
+	turns turns
 	// offline operations answer without the database.
 	offline bool
 	// protocol is nil for the API's own.
@@ -38,9 +41,16 @@ func Bare[Out any](handle func(context.Context, *Request) (Out, error)) Handler 
 	return WithBody(func(ctx context.Context, r *Request, _ Nothing) (Out, error) { return handle(ctx, r) })
 }
 
-// Changing has the chain begin a change of the directory before h runs.
+// Changing has the chain begin a change of the directory before h runs. It first tries h without the
+// lock, so h must have no effects outside its transaction.
 func Changing(h Handler) Handler {
 	h.locksDirectory = true
+	return h
+}
+
+// Polling marks a handler that may set [Request.Poll].
+func Polling(h Handler) Handler {
+	h.polls = true
 	return h
 }
 

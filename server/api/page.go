@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"example.com/assent/internal/keyring"
+	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/directory"
@@ -19,11 +20,7 @@ type List[K, R, T any] struct {
 	Key   func(R) K
 	// Show returns a row's item, or false to leave the row out.
 	Show func(R) (T, bool)
-	// Size, if set, is the bytes of an item that may be large. A page then ends at maxPageBytes.
-	Size func(T) int
 }
-
-const maxPageBytes = 8 << 20
 
 // Query reads a span of the rows that a filter selects.
 type Query[F, K, T any] = func(ctx context.Context, tx *store.Tx, filter F, span store.Span[K]) ([]T, error)
@@ -54,41 +51,56 @@ func (l List[K, R, T]) Page(r *Request) (schemas.Page[T], error) {
 	if err := params.Err(); err != nil {
 		return schemas.Page[T]{}, err
 	}
-	return l.PageAt(r.Gin.Request.URL.Path, cursor, limit)
+	return l.PageWithin(r, r.Gin.Request.URL.Path, cursor, limit)
 }
 
-// PageAt reads on past hidden rows, so that neither a short page nor a cursor tells of them.
-// A cursor is good only for the list that it was given for.
-func (l List[K, R, T]) PageAt(list, cursor string, limit int) (page schemas.Page[T], err error) {
-	span := store.Span[K]{Limit: limit + 1}
+// PageAt is [List.PageWithin] for items that are only names.
+func (l List[K, R, T]) PageAt(list, cursor string, limit int) (schemas.Page[T], error) {
+	return l.PageWithin(&Request{Settings: new(settings.Default())}, list, cursor, limit)
+}
+
+// PageWithin reads on past hidden rows, so that neither a short page nor a cursor tells of them. A page
+// also ends at http.max_page_bytes. A cursor is good only for the list that it was given for.
+func (l List[K, R, T]) PageWithin(r *Request, list, cursor string, limit int) (page schemas.Page[T], err error) {
+	// Few rows are asked for until their size is known.
+	span, maxBytes := store.Span[K]{Limit: min(limit, defaultLimit) + 1}, r.Settings.HTTP.MaxPageBytes
 	if span.After, err = readCursor[K](list, cursor); err != nil {
 		return page, err
 	}
-	if l.Size != nil {
-		span.Limit = min(span.Limit, defaultLimit+1)
-	}
-	size := 0
-	for lastShown := span.After; ; span.Limit = max(span.Limit, defaultLimit) {
+	var size byteCount
+	for lastShown := span.After; ; {
+		// The half on top is for the row that shows whether there is a next page.
+		span.Budget = &store.Budget{Bytes: maxBytes + maxBytes/2}
 		rows, err := l.Fetch(span)
 		for _, row := range rows {
 			span.After = l.Key(row)
 			item, shown := l.Show(row)
 			switch {
 			case !shown:
-			case len(page.Items) == limit, size >= maxPageBytes:
+			case len(page.Items) == limit, int(size) >= maxBytes:
 				page.NextCursor, err = writeCursor(list, lastShown)
 				return page, err
 			default:
 				page.Items, lastShown = append(page.Items, item), span.After
-				if l.Size != nil {
-					size += l.Size(item)
-				}
+				_ = json.MarshalWrite(&size, item) // the answer's own encoding reports a failure
 			}
 		}
-		if len(rows) < span.Limit {
+		if err != nil || len(rows) < span.Limit && !span.Budget.Cut {
 			return page, err
 		}
+		span.Limit = max(limit+1-len(page.Items), defaultLimit)
+		if used := span.Budget.Used; used > 0 {
+			span.Limit = min(span.Limit, span.Budget.Bytes*len(rows)/used+1)
+		}
 	}
+}
+
+// byteCount is a writer that only counts.
+type byteCount int
+
+func (n *byteCount) Write(p []byte) (int, error) {
+	*n += byteCount(len(p))
+	return len(p), nil
 }
 
 // cursorTagLen is how much of a hash marks a cursor as this list's. A cursor gives no rights, so the

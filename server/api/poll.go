@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 	"time"
+
+	"example.com/assent/schemas"
 )
 
 // Poll is the state of a request that may wait for something to answer with.
@@ -12,8 +14,55 @@ type Poll struct {
 	News    <-chan struct{}
 	Wait    time.Duration
 	RetryIn time.Duration // never, if zero
+	// End, if set, is called after the wait. It returns the answer in case the handler is not run again.
+	End func() any
 	// Seen is how far into the feed earlier runs have looked.
 	Seen int64
+}
+
+// turns lets a few of an operation's long polls work at once. One event can wake thousands, which
+// would otherwise all queue for the pool ahead of other requests.
+type turns chan struct{}
+
+func (c *Chain) newTurns() turns {
+	return make(turns, max(c.store.Settings.Database.MaxConnections/2, 1))
+}
+
+// poll runs a long poll until it has an answer or its time is up. Polls do not count as requests in flight.
+func poll(ctx context.Context, r *Request, h Handler) (answer, error) {
+	defer r.chain.polls.Add(-1)
+	if r.chain.polls.Add(1) > int64(r.Settings.HTTP.MaxPolls) {
+		return answer{}, overloaded()
+	}
+	for {
+		result, err := runInTurn(ctx, r, h)
+		woken := err == nil && r.waitForNews(ctx)
+		if end := r.Poll.End; end != nil {
+			r.Poll.End = nil
+			if last := end(); err == nil && !woken {
+				return r.encode(last)
+			}
+		}
+		if !woken {
+			return result, err
+		}
+	}
+}
+
+func runInTurn(ctx context.Context, r *Request, h Handler) (answer, error) {
+	select {
+	case h.turns <- struct{}{}:
+		defer func() { <-h.turns }()
+		return r.run(ctx, h, body{})
+	case <-time.After(r.Settings.Database.Timeout):
+		return answer{}, overloaded()
+	case <-ctx.Done():
+		return answer{}, ctx.Err()
+	}
+}
+
+func overloaded() error {
+	return schemas.NewProblem(schemas.CodeUnavailable, "this node is overloaded")
 }
 
 // waitForNews reports whether the handler should run again.
@@ -22,10 +71,6 @@ func (r *Request) waitForNews(ctx context.Context) bool {
 	if r.Poll.News == nil || left <= 0 {
 		return false
 	}
-	// A waiting poll is no load.
-	r.chain.inFlight.Add(-1)
-	defer r.chain.inFlight.Add(1)
-
 	again := r.Poll.RetryIn != 0 && r.Poll.RetryIn < left
 	if again {
 		left = r.Poll.RetryIn

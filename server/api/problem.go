@@ -20,17 +20,17 @@ func NotFound() error { return schemas.NewProblem(schemas.CodeNotFound, "") }
 func (r *Request) problem(ctx context.Context, err error) answer {
 	problem, known := AsProblem(err)
 	denial, denied := errors.AsType[*authz.DeniedError](err)
-	switch log := r.Store.Log; {
+	switch {
 	case known:
 	case denied:
 		problem = problemOf(denial.Decision)
 	case errors.Is(err, context.Canceled):
 		problem = schemas.NewProblem(schemas.CodeUnavailable, "")
 	case errors.Is(err, store.ErrUnavailable), errors.Is(err, batch.ErrStopped), errors.Is(err, context.DeadlineExceeded):
-		log.WarnContext(ctx, "unavailable", "operation", r.Op.ID, "correlation_id", r.origin.CorrelationID, "error", err)
+		r.Store.LimitedLog.WarnContext(ctx, "unavailable", "operation", r.Op.ID, "correlation_id", r.origin.CorrelationID, "error", err)
 		problem = schemas.NewProblem(schemas.CodeUnavailable, "")
 	default:
-		log.ErrorContext(ctx, "internal error", "operation", r.Op.ID, "correlation_id", r.origin.CorrelationID, "error", err)
+		r.Store.Log.ErrorContext(ctx, "internal error", "operation", r.Op.ID, "correlation_id", r.origin.CorrelationID, "error", err)
 		problem = schemas.NewProblem(schemas.CodeInternal, "")
 	}
 	if failed, ok := errors.AsType[*changeError](err); ok {

@@ -6,7 +6,7 @@ import "example.com/assent/server/api"
 // Routes returns the handlers of this package.
 func Routes() api.Routes {
 	return api.Routes{
-		"listAudit":   api.Bare(listAudit),
+		"listAudit":   api.Polling(api.Bare(listAudit)),
 		"getRuleSet":  api.Bare(getRuleSet),
 		"verifyAudit": api.Bare(verifyAudit),
 	}

@@ -29,7 +29,7 @@ func createCall(ctx context.Context, r *api.Request, in schemas.CallCreate) (non
 		in.Arguments = jsontext.Value(`{}`)
 	}
 	result, err := calls.Make(ctx, r.Authz, token, calls.Input{
-		Tool: in.Tool, Arguments: in.Arguments, Note: in.Note, Admit: func() error { return r.CountRate(ctx) },
+		Tool: in.Tool, Arguments: in.Arguments, Note: in.Note, Quota: r.Store.StoredCalls, Admit: func() error { return r.CountRate(ctx) },
 	})
 	if err != nil || result.ID.IsZero() {
 		return result.CallDecision, err
@@ -135,7 +135,6 @@ func listCalls(ctx context.Context, r *api.Request) (none schemas.CallList, err 
 			object := show(r, call)
 			return object, !answerable || len(object.Choices) > 0
 		},
-		Size: func(call schemas.Call) int { return len(call.Arguments) },
 	}.PageAllowed(r, func(call *calls.Call) directory.Question {
 		return call.Subject().Question(r.Dir, r.Caller, "call.read")
 	})

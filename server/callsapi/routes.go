@@ -10,7 +10,7 @@ func Routes() api.Routes {
 
 		"createCall":   api.CountingItself(api.WithBody(createCall)),
 		"listCalls":    api.Bare(listCalls),
-		"getCall":      api.Bare(getCall),
+		"getCall":      api.Polling(api.Bare(getCall)),
 		"answerCall":   api.WithBody(answerCall),
 		"withdrawCall": api.Bare(withdrawCall),
 		"reportCall":   api.WithBody(reportCall),

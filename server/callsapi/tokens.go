@@ -11,7 +11,7 @@ import (
 	"example.com/assent/store/signin"
 )
 
-func createCallToken(_ context.Context, r *api.Request, in schemas.CallTokenCreate) (none schemas.Token, err error) {
+func createCallToken(ctx context.Context, r *api.Request, in schemas.CallTokenCreate) (none schemas.Token, err error) {
 	r.AuditAs(api.KindChannel, in.ChannelID)
 	channel := r.Dir.PlaceOf(schemas.Target{Kind: schemas.TargetChannel, ID: in.ChannelID})
 	q := directory.Question{Place: channel, Agent: in.AgentID, Mentioned: true}
@@ -22,13 +22,17 @@ func createCallToken(_ context.Context, r *api.Request, in schemas.CallTokenCrea
 		q.Action, holder = "call_token.create_autonomous", in.AgentID
 		scope.Credential, scope.StepUpMillis = engine.NoCredential, nil
 	}
+	count, err := signin.CountTokens(ctx, r.Tx, holder)
+	if err != nil {
+		return none, err
+	}
 	if err := r.AuthorizeIf(channel != directory.Nowhere, q); err != nil {
 		return none, err
 	}
 	if !r.Dir.Is(in.AgentID, schemas.PrincipalAgent) {
 		return none, schemas.Invalid("/agent_id", schemas.FindingInvalid, "must be the ID of an existing agent")
 	}
-	if err := r.CheckExpiry(in.ExpiresAt); err != nil {
+	if err := cmp.Or(r.CheckExpiry(in.ExpiresAt), count.CheckRoom(r.Settings.Auth.MaxTokens)); err != nil {
 		return none, err
 	}
 	token := signin.CreateCallToken(r.Change, holder, scope, in.Name, cmp.Or(in.ExpiresAt, r.Tx.Now.Plus(r.Settings.Calls.TokenTTL)))

@@ -16,6 +16,7 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
+	"example.com/assent/server/upload"
 )
 
 var (
@@ -37,13 +38,14 @@ type console struct {
 	api      http.Handler
 	settings *settings.Settings
 	demo     *Demo
+	uploads  *upload.Budget
 	issuer   issuer.Discovery
 }
 
 // Mount returns a handler that serves the console at /console, and leaves all else to api. Outside
 // the demo, demo is nil.
 func Mount(api http.Handler, s *settings.Settings, demo *Demo) http.Handler {
-	c := &console{api: api, settings: s, demo: demo}
+	c := &console{api: api, settings: s, demo: demo, uploads: upload.NewBudget(&s.HTTP)}
 	site := http.NewCrossOriginProtection().Handler(c.routes())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if path := r.URL.Path; !strings.HasPrefix(path, home) && path != "/console" && path != "/" && !isLost(r) {

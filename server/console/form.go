@@ -1,7 +1,8 @@
 package console
 
 import (
-	"errors"
+	"bytes"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -9,14 +10,27 @@ import (
 	"unicode/utf8"
 
 	"example.com/assent/schemas"
+	"example.com/assent/server/upload"
 )
 
-func (v *pageView) readForm() error {
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, int64(v.settings.HTTP.MaxJSONBodyBytes))
-	err := v.r.ParseForm()
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return schemas.NewProblem(schemas.CodePayloadTooLarge, "")
+// readBody takes a large form only from someone who is signed in.
+func (v *pageView) readBody(public bool) (upload.Body, error) {
+	body, err := v.uploads.Read(v.r, func() (schemas.ID, error) {
+		if public {
+			return schemas.ID{}, upload.ErrTooLarge
+		}
+		me, err := v.client.GetMe(v.r.Context())
+		return me.ID, err
+	})
+	if code, failed := upload.ProblemCode(err); failed {
+		err = schemas.NewProblem(code, err.Error())
 	}
+	return body, err
+}
+
+func (v *pageView) readForm(body []byte) error {
+	v.r.Body = io.NopCloser(bytes.NewReader(body))
+	err := v.r.ParseForm()
 	for _, values := range v.r.Form {
 		if slices.ContainsFunc(values, func(value string) bool { return !utf8.ValidString(value) }) {
 			return schemas.NewProblem(schemas.CodeMalformedRequest, "a form must be in UTF-8")

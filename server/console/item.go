@@ -67,24 +67,24 @@ func loadItems(v *pageView, ids []schemas.ID) ([]item, error) {
 		items[i].ID, texts[i] = id, id.String()
 	}
 	these := client.Query("ids", strings.Join(texts, ","))
-	cards, err := v.client.ListCards(v.r.Context(), these, wholePages)
+	cards, err := client.Collect(v.r.Context(), v.client.ListCards, these, wholePages)
 	if err != nil {
 		return nil, err
 	}
-	denied, err := v.ask(clicks(cards.Items)...)
+	denied, err := v.ask(clicks(cards)...)
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range cards.Items {
+	for _, c := range cards {
 		if items[slices.Index(ids, c.Message.ID)].Card, err = newCard(v, c, denied); err != nil {
 			return nil, err
 		}
 	}
-	calls, err := v.client.ListCalls(v.r.Context(), these, wholePages)
+	calls, err := client.Collect(v.r.Context(), v.client.ListCalls, these, wholePages)
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range calls.Items {
+	for _, c := range calls {
 		if items[slices.Index(ids, c.ID)].Call, err = newCall(v, c); err != nil {
 			return nil, err
 		}

@@ -78,7 +78,12 @@ func (c *console) serveJSON(load func(*pageView) (any, error)) http.HandlerFunc 
 }
 
 func (p page) process(v *pageView) (err error) {
-	if err := v.readForm(); err != nil {
+	body, err := v.readBody(p.public)
+	if err != nil {
+		return err
+	}
+	defer body.Release()
+	if err := v.readForm(body.Bytes); err != nil {
 		return err
 	}
 	if !p.public {

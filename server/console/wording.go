@@ -67,6 +67,7 @@ var reasons = map[string]string{
 	"subject_kind_not_allowed":            "This is not open to that kind of principal.",
 	"superseded":                          "Something newer has taken its place.",
 	"token_ended":                         "The run or the token that made the call has ended.",
+	"too_much_stored":                     "This agent has made as many calls as can be kept in a day.",
 	"too_many_waiting":                    "Too much is waiting already.",
 	"tool_changed":                        "The tool has changed since the call was made.",
 	"tool_class_owner_only":               "Only owners may use an agent with access to its host.",

@@ -7,6 +7,7 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
+	"example.com/assent/store"
 	"example.com/assent/store/directory"
 )
 
@@ -83,10 +84,15 @@ func createDM(ctx context.Context, r *api.Request, in schemas.DMCreate) (none sc
 		}
 	}
 	id, created := directory.OpenDM(r.Change, append(in.UserIDs, r.Caller.ID))
+	if created && !r.Store.NewDMs.Left(r.Caller.ID, r.Tx.Now.Time) {
+		return none, store.Conflict.Refuse("too_many_dms", "you have opened as many DMs as one may in a day")
+	}
 	if err := r.Change.Apply(ctx); err != nil {
 		return none, err
 	}
-	if !created {
+	if created {
+		r.Store.NewDMs.Take(r.Caller.ID, 1, r.Tx.Now.Time)
+	} else {
 		r.Status = http.StatusOK
 	}
 	r.AuditAs(api.KindChannel, id)

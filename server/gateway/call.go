@@ -67,7 +67,8 @@ func (x *exchange) link(result calls.Result) string { return calls.URL(x.PublicU
 func (x *exchange) decide(ctx context.Context, keepApproval bool) (result calls.Result, err error) {
 	err = x.withToken(ctx, func(ctx context.Context, u backend.Unit, token calls.Token) (err error) {
 		result, err = calls.Make(ctx, u.Authz, token, calls.Input{
-			Tool: x.toolName(), Arguments: x.request.Params.Arguments, Forwarded: true, KeepApproval: keepApproval,
+			Quota: x.Store.StoredCalls,
+			Tool:  x.toolName(), Arguments: x.request.Params.Arguments, Forwarded: true, KeepApproval: keepApproval,
 			Admit: func() error { return x.countRate(ctx) },
 		})
 		return err

@@ -15,6 +15,7 @@ import (
 	"example.com/assent/server/monitor"
 	"example.com/assent/server/ratelimit"
 	"example.com/assent/server/transport"
+	"example.com/assent/server/upload"
 	"example.com/assent/store/backend"
 )
 
@@ -38,6 +39,7 @@ type gateway struct {
 	health        http.Handler
 	limiter       *ratelimit.Limiter
 	inFlight      *inFlight
+	uploads       *upload.Budget
 	cancellations *cancellations
 }
 
@@ -57,6 +59,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 		health:        monitor.Handler(st, options.Redis, ctx.Done()),
 		limiter:       ratelimit.New(options.Redis, st.Log, st.Clock),
 		inFlight:      newInFlight(&st.Settings.Gateway),
+		uploads:       upload.NewBudget(&st.Settings.HTTP),
 		cancellations: newCancellations(options.Redis),
 	}
 	var background sync.WaitGroup
@@ -69,7 +72,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 		g.servers[s.name] = s
 		background.Go(func() { g.watch(ctx, s) })
 	}
-	err := transport.ServeStreams(ctx, listener, g, st.Settings.HTTP, st.Log)
+	err := transport.ServeStreams(ctx, listener, g, st.Settings.HTTP, st.LimitedLog)
 	stop()
 	g.inFlight.wait()
 	for _, s := range g.servers {

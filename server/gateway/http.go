@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -14,11 +13,9 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/server/gateway/wire"
+	"example.com/assent/server/upload"
 	"example.com/assent/store/directory"
 )
-
-// smallBody is the most that is read of a request before its sender is known.
-const smallBody = 16 << 10
 
 // exchange is one request with its answer.
 type exchange struct {
@@ -67,7 +64,8 @@ func (x *exchange) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	malformed := x.request.Parse(body)
+	defer body.Release()
+	malformed := x.request.Parse(body.Bytes)
 	x.reply.id = x.request.ID
 	// After the body, or a sender could hold that back until their rights are gone.
 	view, err := x.authenticate(ctx)
@@ -121,27 +119,20 @@ func (x *exchange) admitOrigin() bool {
 	return true
 }
 
-func (x *exchange) readBody(ctx context.Context) ([]byte, error) {
-	length, limit := x.http.ContentLength, int64(x.Store.Settings.HTTP.MaxJSONBodyBytes)
-	if length < 0 || length > smallBody {
+func (x *exchange) readBody(ctx context.Context) (upload.Body, error) {
+	body, err := x.uploads.Read(x.http, func() (schemas.ID, error) {
 		if _, err := x.authenticate(ctx); err != nil {
-			return nil, err
+			return schemas.ID{}, err
 		}
-		if err := x.enter(); err != nil {
-			return nil, err
-		}
+		return x.caller.ID, x.enter()
+	})
+	switch {
+	case errors.Is(err, upload.ErrTooLarge):
+		err = refuse(http.StatusRequestEntityTooLarge, jsonrpc.CodeInvalidRequest, "The request is larger than %d bytes.", x.Store.Settings.HTTP.MaxJSONBodyBytes)
+	case errors.Is(err, upload.ErrIncomplete):
+		err = refuse(http.StatusBadRequest, jsonrpc.CodeParseError, "The request's body did not arrive whole.")
+	case errors.Is(err, upload.ErrBusy):
+		err = refuse(http.StatusServiceUnavailable, codeRefused, "Too many large requests are under way. Nothing has run; try again shortly.")
 	}
-	var body bytes.Buffer
-	err := error(&http.MaxBytesError{})
-	if length <= limit {
-		body.Grow(int(min(max(length, 0), smallBody)) + bytes.MinRead)
-		_, err = body.ReadFrom(http.MaxBytesReader(x.reply.w, x.http.Body, limit))
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, refuse(http.StatusRequestEntityTooLarge, jsonrpc.CodeInvalidRequest, "The request is larger than %d bytes.", limit)
-	}
-	if err != nil {
-		return nil, refuse(http.StatusBadRequest, jsonrpc.CodeParseError, "The request's body did not arrive whole.")
-	}
-	return body.Bytes(), nil
+	return body, err
 }

@@ -43,7 +43,7 @@ func (x *exchange) refuse(ctx context.Context, err error) {
 	case denied:
 		answer = refuse(http.StatusForbidden, codeRefused, "The gateway takes only call tokens, and the rules refuse this credential (%s).", denial.Reason)
 	case errors.Is(err, store.ErrUnavailable), errors.Is(err, batch.ErrStopped), errors.Is(err, context.DeadlineExceeded):
-		x.Store.Log.WarnContext(ctx, "unavailable", "operation", "gateway", "error", err)
+		x.Store.LimitedLog.WarnContext(ctx, "unavailable", "operation", "gateway", "error", err)
 		fallthrough
 	case errors.Is(err, context.Canceled):
 		answer = refuse(http.StatusServiceUnavailable, codeRefused, "Assent cannot decide at the moment. Nothing has run; try again shortly.")

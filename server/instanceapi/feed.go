@@ -6,7 +6,6 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
 	"example.com/assent/store/feed"
-	"example.com/assent/store/outbox"
 )
 
 func listEvents(ctx context.Context, r *api.Request) (none schemas.EventPage, err error) {
@@ -21,15 +20,19 @@ func listEvents(ctx context.Context, r *api.Request) (none schemas.EventPage, er
 	if err := params.Err(); err != nil {
 		return none, err
 	}
-	news := r.Store.DB.Watch(outbox.Numbered)
 	if r.Poll.Wait != 0 {
 		after = r.Poll.Seen
 	} else if err := r.Store.Events.CatchUp(ctx); err != nil {
 		return none, err
 	}
 	page, err := feed.Read(ctx, r.Tx, r.Dir, r.Caller, after, limit)
-	if len(page.Items) == 0 {
-		r.Poll = api.Poll{News: news, Wait: wait, Seen: page.NextAfter}
+	if err != nil || len(page.Items) > 0 || wait == 0 {
+		return page, err
 	}
-	return page, err
+	waiter := r.Store.Feed.Wait(r.Caller, page.NextAfter)
+	r.Poll = api.Poll{News: waiter.News, Wait: wait, End: func() any {
+		r.Poll.Seen = waiter.Leave()
+		return schemas.EventPage{NextAfter: r.Poll.Seen}
+	}}
+	return page, nil
 }

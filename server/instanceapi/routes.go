@@ -12,6 +12,6 @@ func Routes() api.Routes {
 		"getJWKS":          api.Bare(getJWKS),
 		"rotateSigningKey": api.Changing(api.WithBody(rotateSigningKey)),
 
-		"listEvents": api.Bare(listEvents),
+		"listEvents": api.Polling(api.Bare(listEvents)),
 	}
 }

@@ -80,11 +80,17 @@ func (h handler) Delete(req *http.Request, text string) error {
 
 // change runs edit under the lock, if the app may know of what id names.
 func (h handler) change(ctx context.Context, id schemas.ID, edit func() error) error {
-	if err := h.r.LockDirectory(ctx); err != nil {
-		return err
+	// Whoever will be refused does not wait for the lock.
+	if mayRead(h.r, id) {
+		if err := h.r.LockDirectory(ctx); err != nil {
+			return err
+		}
 	}
 	if err := permit(h.r, readAction, h.of.kind(), id, schemas.AuditDetails{}); err != nil {
 		return err
+	}
+	if h.r.Change == nil {
+		return api.NotFound()
 	}
 	return edit()
 }

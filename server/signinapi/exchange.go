@@ -21,26 +21,31 @@ func (e *exchanger) exchange(ctx context.Context, r *api.Request, in schemas.Exc
 	if !denied && !errors.Is(err, errBadIDToken) {
 		return session, err
 	}
-	r.Store.Log.InfoContext(ctx, "exchange refused", "correlation_id", r.Tx.CorrelationID, "error", err)
+	r.Store.LimitedLog.InfoContext(ctx, "exchange refused", "correlation_id", r.Tx.CorrelationID, "error", err)
 	if denied {
 		return session, err
 	}
 	return session, refuseSignIn(r)
 }
 
-func (e *exchanger) signIn(ctx context.Context, r *api.Request, raw string) (none schemas.Session, err error) {
+func (e *exchanger) signIn(ctx context.Context, r *api.Request, raw string) (session schemas.Session, err error) {
 	token, err := e.verify(ctx, r.Settings.Auth, r.Tx.Now.Time, raw)
 	if err != nil {
-		return none, err
+		return session, err
 	}
-	if err := r.LockDirectory(ctx); err != nil {
-		return none, err
-	}
+	err = api.Change(ctx, r, func() (err error) {
+		session, err = openCompanySession(ctx, r, token)
+		return err
+	})
+	return session, err
+}
+
+func openCompanySession(ctx context.Context, r *api.Request, token *idToken) (none schemas.Session, err error) {
 	user, err := directory.FindUser(ctx, r.Tx, directory.PrincipalFilter{ExternalID: token.person})
 	if err != nil {
 		return none, err
 	}
-	if user.IsZero() {
+	if r.Dir.Principal(user) == nil {
 		return none, fmt.Errorf("%w: nobody has its %s, %q, as external_id", errBadIDToken, r.Settings.Auth.OIDC.SubjectClaim, token.person)
 	}
 	r.AuditAs(api.KindUser, user)

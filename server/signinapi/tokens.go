@@ -1,6 +1,7 @@
 package signinapi
 
 import (
+	"cmp"
 	"context"
 
 	"example.com/assent/engine"
@@ -10,11 +11,15 @@ import (
 	"example.com/assent/store/signin"
 )
 
-func createToken(_ context.Context, r *api.Request, in schemas.TokenCreate) (none schemas.Token, err error) {
+func createToken(ctx context.Context, r *api.Request, in schemas.TokenCreate) (none schemas.Token, err error) {
+	count, err := signin.CountTokens(ctx, r.Tx, r.ID())
+	if err != nil {
+		return none, err
+	}
 	if err := authorizeOnHolder(r); err != nil {
 		return none, err
 	}
-	if err := r.CheckExpiry(in.ExpiresAt); err != nil {
+	if err := cmp.Or(r.CheckExpiry(in.ExpiresAt), count.CheckRoom(r.Settings.Auth.MaxTokens)); err != nil {
 		return none, err
 	}
 	if in.ExpiresAt.IsZero() && r.Dir.Is(r.ID(), schemas.PrincipalUser) {

@@ -22,13 +22,14 @@ func listCards(ctx context.Context, r *api.Request) (none schemas.CardList, err 
 	if err := params.Err(); err != nil {
 		return none, err
 	}
-	answers, err := threads.Answers(ctx, r.Tx, ids, r.Caller.ID)
-	if err != nil {
-		return none, err
-	}
+	var answers map[schemas.ID][]schemas.Interaction
 	return api.List[schemas.ID, *threads.Resource, schemas.Card]{
 		Fetch: func(span store.Span[schemas.ID]) ([]*threads.Resource, error) {
-			return threads.FindCards(ctx, r.Tx, ids, span)
+			cards, err := threads.FindCards(ctx, r.Tx, ids, span)
+			if err == nil {
+				answers, err = threads.Answers(ctx, r.Tx, cards, r.Caller.ID)
+			}
+			return cards, err
 		},
 		Key: func(res *threads.Resource) schemas.ID { return res.Message.ID },
 		Show: func(res *threads.Resource) (schemas.Card, bool) {

@@ -35,14 +35,15 @@ func pollInbox(ctx context.Context, r *api.Request) (inbox schemas.Inbox, err er
 		}
 	}
 	var retryIn time.Duration
+	budget := &store.Budget{Bytes: r.Settings.HTTP.MaxPageBytes}
 	for _, key := range keys {
 		if !key.DueAt.Reached(r.Tx.Now) {
 			retryIn = key.DueAt.Sub(r.Tx.Now.Time)
 			break
 		}
-		for more := true; more && len(inbox.Items) < limit; {
+		for more := true; more && len(inbox.Items) < limit && budget.Used < budget.Bytes; {
 			var events []schemas.Event
-			events, more, err = handOverDue(ctx, st, agent, key.ID, limit-len(inbox.Items), r.Settings.Agent.AckTimeout)
+			events, more, err = handOverDue(ctx, st, agent, key.ID, limit-len(inbox.Items), budget)
 			if inbox.Items = append(inbox.Items, events...); err != nil && len(inbox.Items) == 0 {
 				return inbox, err
 			}
@@ -71,18 +72,19 @@ func authorizeOnSelf(r *api.Request) error {
 	return r.Authorize(directory.Question{About: r.Caller.ID})
 }
 
-// handOverDue takes up to limit events that are due for an agent under one ordering key, and holds them for the given
-// time. Each that a person caused is decided again first, and goes out with a new token or not at all.
+// handOverDue takes up to limit events that are due for an agent under one ordering key, and holds them for
+// agent.ack_timeout. Each that a person caused is decided again first, and goes out with a new token or not at all.
 // A denial can end the run or change what is due, so it stops there and reports that more may follow.
-func handOverDue(ctx context.Context, st *backend.Store, agent, key schemas.ID, limit int, hold time.Duration) (events []schemas.Event, more bool, err error) {
+func handOverDue(ctx context.Context, st *backend.Store, agent, key schemas.ID, limit int, budget *store.Budget) (events []schemas.Event, more bool, err error) {
+	before := *budget
 	err = st.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
-		events, more = nil, false
-		res, due, err := threads.LockDue(ctx, u.Tx, u.Dir, agent, key, limit)
+		events, more, *budget = nil, false, before
+		res, due, err := threads.LockDue(ctx, u.Tx, u.Dir, agent, key, limit, budget)
 		if err != nil {
 			return err
 		}
 		for _, d := range due {
-			event, err := threads.HandOver(ctx, u.Authz, res, d, hold)
+			event, err := threads.HandOver(ctx, u.Authz, res, d, st.Settings.Agent.AckTimeout)
 			if event == nil {
 				more = true
 				return err

@@ -112,10 +112,10 @@ func listApprovals(ctx context.Context, r *api.Request) (none schemas.ApprovalLi
 	if err := r.AuthorizeAtInstance(); err != nil {
 		return none, err
 	}
-	reach := r.Dir.Reach(r.Caller.ID)
+	filter := threads.CardsFor(r.Dir, r.Caller)
 	return api.List[schemas.ID, *threads.Resource, schemas.Approval]{
 		Fetch: func(span store.Span[schemas.ID]) ([]*threads.Resource, error) {
-			return threads.OpenCards(ctx, r.Tx, reach, span)
+			return threads.OpenCards(ctx, r.Tx, filter, span)
 		},
 		Key: func(res *threads.Resource) schemas.ID { return res.Message.ID },
 		Show: func(res *threads.Resource) (schemas.Approval, bool) {

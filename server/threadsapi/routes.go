@@ -34,7 +34,7 @@ func Routes() api.Routes {
 		"finishRun":            api.WithBody(finishRun),
 
 		"heartbeat":              api.WithBody(heartbeat),
-		"pollInbox":              api.Bare(pollInbox),
+		"pollInbox":              api.Polling(api.Bare(pollInbox)),
 		"ackEvents":              api.WithBody(ackEvents),
 		"listServedChannels":     api.Bare(listServedChannels),
 		"getServedChannelConfig": api.Bare(getServedChannelConfig),

@@ -16,9 +16,10 @@ import (
 type Log struct {
 	db *store.DB
 	// head is the end of the chain when this process last added to it or looked.
-	head     atomic.Pointer[chainLink]
-	chaining *batch.Runner
-	denials  pendingDenials
+	head        atomic.Pointer[chainLink]
+	chaining    *batch.Runner
+	denials     pendingDenials
+	denialLimit *denialLimit
 }
 
 const (
@@ -29,7 +30,7 @@ const (
 
 // NewLog starts the background work on db.
 func NewLog(db *store.DB) *Log {
-	l := &Log{db: db}
+	l := &Log{db: db, denialLimit: newDenialLimit(db.Settings.Audit)}
 	l.chaining, l.denials.writing = batch.New(l.chain, chainingPause), batch.New(l.writeDenials, nil)
 	db.Go(l.chaining.Serve)
 	db.Go(l.denials.writing.Serve)

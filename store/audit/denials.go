@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/internal/batch"
-	"example.com/assent/internal/keyring"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 )
@@ -21,15 +20,16 @@ import (
 type denialRun struct {
 	first, latest schemas.AuditEntry
 	count         int
+	window        time.Duration
 }
 
 // denialRuns holds runs by the key of their window.
 type denialRuns map[string]*denialRun
 
-func (runs denialRuns) add(e schemas.AuditEntry) {
-	key := keyring.Digest(string(store.JSON([]any{e.ActorID, e.Action, e.Resource, e.DenyReason, e.Details})))
+func (runs denialRuns) add(e schemas.AuditEntry, limit *denialLimit) {
+	key, window := limit.admit(&e)
 	if runs[key] == nil {
-		runs[key] = &denialRun{first: e}
+		runs[key] = &denialRun{first: e, window: window}
 	}
 	runs[key].latest = e
 	runs[key].count++
@@ -45,7 +45,7 @@ type denialWindow struct {
 // the repeats within audit.deny_aggregate_window become one entry with their count.
 func (l *Log) AppendDenial(ctx context.Context, tx *store.Tx, entry schemas.AuditEntry) error {
 	runs := denialRuns{}
-	runs.add(entry)
+	runs.add(entry, l.denialLimit)
 	return l.appendDenials(ctx, tx, runs)
 }
 
@@ -67,7 +67,7 @@ func (l *Log) appendDenials(ctx context.Context, tx *store.Tx, runs denialRuns) 
 			INSERT INTO denial_windows AS w (key, entry, mac, closes_at, repeats) VALUES ($1, $2, $3, $4, $5::bigint - 1)
 			ON CONFLICT (key) DO UPDATE SET repeats = w.repeats + $5, entry = $2, mac = $3
 			RETURNING to_json(repeats)`,
-			key, latest, tx.Keys.MAC("denial", latest), tx.Now.Plus(tx.Settings.Audit.DenyAggregateWindow), run.count)
+			key, latest, tx.Keys.MAC("denial", latest), tx.Now.Plus(run.window), run.count)
 	}
 	if err := tx.Flush(ctx); err != nil {
 		return err
@@ -113,7 +113,7 @@ func (l *Log) RecordDenial(ctx context.Context, entry schemas.AuditEntry) error 
 		l.denials.next = &denialBatch{runs: denialRuns{}}
 	}
 	joined := l.denials.next
-	joined.runs.add(entry)
+	joined.runs.add(entry, l.denialLimit)
 	l.denials.mu.Unlock()
 
 	// Waiting on after a caller has hung up lets a node that stops finish the writing first.

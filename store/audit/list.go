@@ -65,7 +65,7 @@ func List(ctx context.Context, tx *store.Tx, filter Filter, span store.Span[int6
 		where.Add(!filter.Since.IsZero(), `occurred_at >= `, filter.Since)
 		where.Add(!filter.Until.IsZero(), `occurred_at < `, filter.Until)
 	}
-	return store.List[schemas.AuditEntry](ctx, tx, selectEntries, where, order, span.Limit)
+	return store.ListWithin[schemas.AuditEntry](ctx, tx, span.Budget, selectEntries, where, order, span.Limit)
 }
 
 // stretch is a part of the chain. To is not included.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/assent/internal/linefile"
+	"example.com/assent/internal/quota"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
@@ -18,6 +19,7 @@ import (
 	"example.com/assent/store/authz"
 	"example.com/assent/store/calls"
 	"example.com/assent/store/directory"
+	"example.com/assent/store/feed"
 	"example.com/assent/store/outbox"
 	"example.com/assent/store/shadow"
 	"example.com/assent/store/signing"
@@ -40,6 +42,12 @@ type Store struct {
 	Directory *directory.Directory
 	Audit     *audit.Log
 	Events    *outbox.Sequencer
+	Feed      *feed.Dispatcher
+	// LimitedLog is for the lines that anyone can cause at will.
+	LimitedLog *slog.Logger
+	// StoredCalls and NewDMs bound what one person adds for good in a day.
+	StoredCalls *calls.Quota
+	NewDMs      *quota.Quota[schemas.ID]
 
 	decisionLog *linefile.File
 }
@@ -69,6 +77,8 @@ func Connect(ctx context.Context, opts Options) (s *Store, err error) {
 	}
 	s.Audit, s.Events = audit.NewLog(s.DB), outbox.NewSequencer(s.DB)
 	s.Directory = directory.New(s.DB, s.Audit, threads.FollowDirectory, calls.FollowDirectory, shadow.FollowDirectory)
+	s.Feed, s.LimitedLog = feed.NewDispatcher(s.DB, s.Directory), quota.Log(s.Log, s.Settings.Log.MaxRepeatsPerMinute)
+	s.StoredCalls, s.NewDMs = calls.NewQuota(s.Settings.Calls), quota.New[schemas.ID](s.Settings.Message.MaxNewDMsPerDay, 24*time.Hour)
 	threads.WatchWebhooks(s.DB, s.Directory)
 	return s, nil
 }

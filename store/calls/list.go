@@ -35,7 +35,7 @@ func List(ctx context.Context, tx *store.Tx, dir *directory.View, reader directo
 	where.Add(!filter.Since.IsZero(), `created_at >= `, filter.Since)
 	where.Add(!filter.Until.IsZero(), `created_at < `, filter.Until)
 	narrow(&where, dir, reader)
-	return store.List[*Call](ctx, tx, selectCalls, where, `id DESC`, span.Limit)
+	return store.ListWithin[*Call](ctx, tx, span.Budget, selectCalls, where, `id DESC`, span.Limit)
 }
 
 // narrow leaves out rows that are not worth asking the rules about, so that a list costs what its
@@ -50,7 +50,7 @@ func narrow(where *store.Where, dir *directory.View, reader directory.Caller) {
 		return
 	}
 	channels := slices.DeleteFunc(dir.Reach(reader.ID).Channels(), func(channel schemas.ID) bool {
-		return !slices.Contains(dir.Standing(reader, channel).Holds, string(schemas.CapabilityApproveActions))
+		return !slices.Contains(dir.MostHeld(reader, channel), string(schemas.CapabilityApproveActions))
 	})
 	where.AddEither(`requester_id = `, reader.ID, `channel_id = ANY `, channels)
 }

@@ -19,6 +19,7 @@ import (
 const (
 	ReasonDeniedByPerson = "denied_by_person"
 	reasonTooManyWaiting = "too_many_waiting"
+	reasonTooMuchStored  = "too_much_stored"
 	reasonTokenEnded     = "token_ended"
 	reasonToolChanged    = "tool_changed"
 	reasonUnanswered     = "unanswered"
@@ -37,6 +38,7 @@ type Input struct {
 	KeepApproval bool
 	// Admit may refuse a call before it uses the database, as a rate limit does.
 	Admit func() error
+	Quota *Quota
 }
 
 // Result is what came of a call.
@@ -65,7 +67,7 @@ func Make(ctx context.Context, auth *authz.Authorizer, token Token, in Input) (R
 	}
 	if unattended.Allowed {
 		e.enforce(engine.Approvals{}, unattended)
-		return e.release(e.newCall(in.Note), approvals{}, unattended, in.Forwarded), nil
+		return e.release(ctx, e.newCall(in.Note), approvals{}, unattended, in)
 	}
 	for {
 		rules := auth.Dir.Rules.Digest()
@@ -126,11 +128,11 @@ func (e *evaluation) conclude(ctx context.Context, c *Call, in Input) (Result, e
 	e.enforce(a.Approvals, decision)
 	switch {
 	case decision.Allowed:
-		return e.release(c, a, decision, in.Forwarded), nil
+		return e.release(ctx, c, a, decision, in)
 	case !decision.Waiting():
 		return e.deny(ctx, c, decision)
 	case c.ID.IsZero():
-		return e.hold(ctx, c, a, decision)
+		return e.hold(ctx, c, a, decision, in.Quota)
 	}
 	e.keepWaiting(c, a, decision)
 	return e.waiting(c), nil
@@ -141,12 +143,16 @@ func (e *evaluation) result(state schemas.CallState) Result {
 }
 
 // release allows a call, and first stores it if it waited, counts toward a total or is to be audited.
-func (e *evaluation) release(c *Call, a approvals, decision engine.Decision, forwarded bool) Result {
+func (e *evaluation) release(ctx context.Context, c *Call, a approvals, decision engine.Decision, in Input) (Result, error) {
 	tx, dir, result := e.auth.Tx, e.auth.Dir, e.result(schemas.CallAllowed)
-	if counted := e.addToTotals(); c.ID.IsZero() && !counted && !decision.Audit {
-		return result
+	if c.ID.IsZero() && !e.countsTowardTotals() && !decision.Audit {
+		return result, nil
 	}
-	if forwarded {
+	if c.ID.IsZero() && !e.hasRoom(c, in.Quota) {
+		return e.deny(ctx, c, engine.Decision{Reason: reasonTooMuchStored})
+	}
+	e.addToTotals()
+	if in.Forwarded {
 		c.Outcome = schemas.CallUnknown
 	}
 	if c.ID.IsZero() {
@@ -160,7 +166,7 @@ func (e *evaluation) release(c *Call, a approvals, decision engine.Decision, for
 	details := c.AuditDetails()
 	details.ApproverIDs = result.approvers
 	e.auth.AuditAllowed(e.auditQuestion(), decision, schemas.AuditResource{Kind: Kind, ID: c.ID}, details)
-	return result
+	return result, nil
 }
 
 func (e *evaluation) deny(ctx context.Context, c *Call, decision engine.Decision) (Result, error) {
@@ -181,7 +187,7 @@ func (e *evaluation) deny(ctx context.Context, c *Call, decision engine.Decision
 }
 
 // hold stores a new call that must wait, unless its token has too many of those.
-func (e *evaluation) hold(ctx context.Context, c *Call, a approvals, decision engine.Decision) (Result, error) {
+func (e *evaluation) hold(ctx context.Context, c *Call, a approvals, decision engine.Decision, quota *Quota) (Result, error) {
 	tx := e.auth.Tx
 	e.noteWait(c, a, decision)
 	lockKey(tx, "waiting calls "+c.TokenID.String())
@@ -192,6 +198,9 @@ func (e *evaluation) hold(ctx context.Context, c *Call, a approvals, decision en
 	}
 	if waiting >= tx.Settings.Calls.MaxWaiting {
 		return e.deny(ctx, c, engine.Decision{Reason: reasonTooManyWaiting})
+	}
+	if !e.hasRoom(c, quota) {
+		return e.deny(ctx, c, engine.Decision{Reason: reasonTooMuchStored})
 	}
 	c.ID, c.State, c.ExpiresAt = schemas.NewID(), schemas.CallWaiting, e.expiryIn(tx.Settings.Calls.MaxWait)
 	insert(tx, c)

@@ -53,11 +53,20 @@ func (e *evaluation) queueTotals() {
 	}
 }
 
-// addToTotals reports whether the call counts toward any. Its totals must be locked.
-func (e *evaluation) addToTotals() (counted bool) {
+func (e *evaluation) countsTowardTotals() bool {
+	for _, total := range e.parsed.Totals {
+		if total.Counted {
+			return true
+		}
+	}
+	return false
+}
+
+// addToTotals needs the call's totals locked.
+func (e *evaluation) addToTotals() {
 	tx := e.auth.Tx
 	for _, total := range e.parsed.Totals {
-		if counted = counted || total.Counted; !total.Counted || total.Amount == 0 {
+		if !total.Counted || total.Amount == 0 {
 			continue
 		}
 		// A node whose clock is behind must still add to the end of the series. The row outlasts the
@@ -68,5 +77,4 @@ func (e *evaluation) addToTotals() (counted bool) {
 			FROM (SELECT at, running`+inSeries+newestFirst+`) newest`,
 			name, owner, tx.Now, int64(total.Amount), tx.Now.Plus(max(total.Window, tx.Settings.Calls.Retention)))
 	}
-	return counted
 }

@@ -14,6 +14,14 @@ func (v View) Standing(caller Caller, place schemas.ID) engine.Standing {
 	return v.Rules.Standing(g.gather(v, &Question{Caller: caller, Place: place}))
 }
 
+// MostHeld returns what the built-in rules give a person at a place. Rules that are bound by grants give
+// no more there, whatever the thread or the credential, so a list may skip what needs more.
+func (v View) MostHeld(caller Caller, place schemas.ID) []string {
+	g := gatherers.Get().(*gatherer)
+	defer gatherers.Put(g)
+	return engine.Builtin().Standing(g.gather(v, &Question{Caller: caller, Place: place})).Holds
+}
+
 // HoldingOf writes a standing as the API does: the highest level, and the capabilities.
 func HoldingOf(standing engine.Standing) schemas.Holding {
 	var holding schemas.Holding

@@ -33,14 +33,17 @@ func (e *ViolationError) Error() string {
 }
 
 // Lock begins a change. Changes take turns, so that two which are each valid cannot together break
-// an invariant. It comes before any thread's lock.
+// an invariant. It comes before any thread's lock. A transaction on trial cannot commit, and needs none.
 func Lock(ctx context.Context, tx *store.Tx, dir *View) (*Change, error) {
 	if dir.change != nil {
 		return dir.change, nil
 	}
-	tx.Exec(`SELECT pg_advisory_xact_lock(rights_lock())`)
-	if err := dir.Sync(ctx, tx); err != nil {
-		return nil, err
+	if !tx.OnTrial() {
+		tx.Pass(store.Exclusive)
+		tx.Exec(`SELECT pg_advisory_xact_lock(rights_lock())`)
+		if err := dir.Sync(ctx, tx); err != nil {
+			return nil, err
+		}
 	}
 	dir.change = &Change{Tx: tx, Dir: dir, applied: *dir}
 	tx.BeforeCommit(dir.change.Apply)
@@ -49,7 +52,10 @@ func Lock(ctx context.Context, tx *store.Tx, dir *View) (*Change, error) {
 
 // Hold keeps the directory from changing between the next [View.Sync] and the commit. It is for
 // setting an agent to work, which a revocation must either prevent or see.
-func Hold(tx *store.Tx) { tx.Exec(`SELECT pg_advisory_xact_lock_shared(rights_lock())`) }
+func Hold(tx *store.Tx) {
+	tx.Pass(store.Shared)
+	tx.Exec(`SELECT pg_advisory_xact_lock_shared(rights_lock())`)
+}
 
 // Apply checks the writes so far against the invariants, announces them, and tells the followers.
 // The commit does this anyway; call it earlier to see the writes in Dir. It works from what the

@@ -25,10 +25,8 @@ type feedRow struct {
 }
 
 const (
-	selectFeed = `
-		SELECT json_build_object(` + outbox.EventColumns + `, 'feed_key', feed_key, 'about_id', about_id, 'agent_id', agent_id,
-			'thread', (SELECT t FROM threads t WHERE t.id = e.thread_id))
-		FROM events e `
+	factColumns = `'feed_key', feed_key, 'about_id', about_id, 'agent_id', agent_id, 'thread', (SELECT t FROM threads t WHERE t.id = e.thread_id)`
+	selectFeed  = `SELECT json_build_object(` + outbox.EventColumns + `, ` + factColumns + `) FROM events e `
 	// A reader who sees much, or is nearly up to date, is best served by walking the log.
 	walkFeed = selectFeed + `
 		WHERE seq > $1 AND seq <= $2 AND feed_key IS NOT NULL AND ($4::uuid[] IS NULL OR feed_key::text = ANY ($4::uuid[]::text[]))
@@ -68,7 +66,10 @@ const End = -2
 // minFeedBatch is how many events are read at once, so that a small limit does not crawl past hidden ones.
 const minFeedBatch = 100
 
-// Read returns the numbered events after a seq that caller may read now.
+// envelopeBytes is about the size of an event without its payload.
+const envelopeBytes = 600
+
+// Read returns the numbered events after a seq that caller may read now, up to http.max_page_bytes.
 func Read(ctx context.Context, tx *store.Tx, dir *directory.View, caller directory.Caller, after int64, limit int) (schemas.EventPage, error) {
 	log, err := store.One[eventLog](ctx, tx, selectEventLog)
 	page := schemas.EventPage{NextAfter: after}
@@ -89,9 +90,11 @@ func Read(ctx context.Context, tx *store.Tx, dir *directory.View, caller directo
 	if err := dir.Sync(ctx, tx); err != nil {
 		return page, err
 	}
-	reach, batch := dir.Reach(caller.ID), max(limit, minFeedBatch)
+	reach, batch := dir.Reach(caller.ID), minFeedBatch // until the size of the events is known
 	var keys []schemas.ID
-	for first := true; page.NextAfter < log.Head && len(page.Items) < limit; first = false {
+	size, maxBytes := 0, tx.Settings.HTTP.MaxPageBytes
+	full := func() bool { return len(page.Items) == limit || size >= maxBytes }
+	for first := true; page.NextAfter < log.Head && !full(); first = false {
 		// Even someone who reaches every place may face a long stretch of other people's notices and DMs.
 		if keys == nil && (!first || !reach.Everywhere) {
 			if keys, err = feedKeys(ctx, tx, dir, caller.ID, reach); err != nil {
@@ -103,7 +106,8 @@ func Read(ctx context.Context, tx *store.Tx, dir *directory.View, caller directo
 			query = walkFeed
 		}
 		var rows []feedRow
-		store.Each(tx, func(row *feedRow) { rows = append(rows, *row) }, query, page.NextAfter, log.Head, batch, keys)
+		budget := &store.Budget{Bytes: maxBytes + maxBytes/2}
+		store.EachWithin(tx, budget, func(row *feedRow) { rows = append(rows, *row) }, query, page.NextAfter, log.Head, batch, keys)
 		// Retention may have taken events since the first look at the log.
 		since, err := store.One[eventLog](ctx, tx, selectEventLog)
 		if err != nil {
@@ -113,15 +117,20 @@ func Read(ctx context.Context, tx *store.Tx, dir *directory.View, caller directo
 			return page, resyncRequired()
 		}
 		for _, row := range rows {
-			if len(page.Items) == limit {
+			if full() {
 				return page, nil
 			}
 			if page.NextAfter = row.Seq; mayRead(dir, caller, row) {
-				page.Items = append(page.Items, row.Event())
+				page.Items, size = append(page.Items, row.Event()), size+len(row.Payload)+envelopeBytes
 			}
 		}
-		if len(rows) < batch {
+		switch {
+		case budget.Cut:
+			batch = len(rows) + 1
+		case len(rows) < batch:
 			page.NextAfter = log.Head
+		default:
+			batch = max(limit, minFeedBatch)
 		}
 	}
 	return page, nil

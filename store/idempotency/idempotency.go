@@ -21,6 +21,7 @@ type Record struct {
 // Lock returns what is remembered under key, or nil. Requests with one key take turns from here
 // to their commit, so that only the first of them does the work.
 func Lock(ctx context.Context, tx *store.Tx, dir *directory.View, key string) (remembered *Record, err error) {
+	tx.Pass(store.Shared) // it is too late for that once the work takes a lock
 	tx.Exec(`SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, key)
 	store.Each(tx, func(r *Record) { remembered = r }, `SELECT to_json(k) FROM idempotency_keys k WHERE key = $1 AND expires_at > $2`, key, tx.Now)
 	err = dir.Sync(ctx, tx)

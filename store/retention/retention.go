@@ -33,6 +33,7 @@ func Prune(ctx context.Context, s *backend.Store) (more bool, err error) {
 		deleting("previous_webhook_secrets", `expires_at <= $1`, now),
 		deletingFacts("signing_keys", `retires_at <= $1`, now),
 		deletingFacts("credentials", `kind = 'session' AND least(expires_at, revoked_at) <= $1`, deadUntil),
+		deletingFacts("credentials", `kind <> 'session' AND run_id IS NULL AND least(expires_at, revoked_at) <= $1`, now.Plus(-s.Settings.Auth.EndedTokenRetention)),
 		deletingFacts("credentials", `run_id IS NOT NULL AND (SELECT ended_at FROM runs WHERE id = run_id) <= $1`, deadUntil),
 		deleting("remembered_approvals", `expires_at <= $1`, now),
 		deleting("call_totals", `keep_until <= $1`, now),

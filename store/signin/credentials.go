@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"encoding/base64"
+	"fmt"
 	"strings"
 
 	"example.com/assent/engine"
@@ -47,6 +48,7 @@ func addCredential(c *directory.Change, cred directory.Credential, name string) 
 }
 
 // OpenSession signs a person in, for auth.session_max_age or until notAfter if that is set and sooner.
+// Past auth.max_sessions, their ended sessions make room, and then their oldest.
 func OpenSession(c *directory.Change, user schemas.ID, steppedUpAt, notAfter schemas.Time) schemas.Session {
 	expiresAt := c.Tx.Now.Plus(c.Tx.Settings.Auth.SessionMaxAge)
 	if notAfter.Reached(expiresAt) {
@@ -55,6 +57,10 @@ func OpenSession(c *directory.Change, user schemas.ID, steppedUpAt, notAfter sch
 	_, bearer := addCredential(c, directory.Credential{
 		Kind: engine.ViaSession, PrincipalID: user, SteppedUpAt: steppedUpAt, ExpiresAt: expiresAt,
 	}, "")
+	c.Tx.Exec(`
+		DELETE FROM credentials WHERE id IN (
+			SELECT id FROM credentials WHERE principal_id = $1 AND kind = 'session'
+			ORDER BY revoked_at IS NULL AND expires_at > $2 DESC, id DESC OFFSET $3)`, user, c.Tx.Now, c.Tx.Settings.Auth.MaxSessions)
 	return schemas.Session{SessionToken: bearer, ExpiresAt: expiresAt, Principal: c.Dir.Principal(user).PrincipalRef}
 }
 
@@ -73,6 +79,33 @@ func StepUp(c *directory.Change, session schemas.ID) {
 func CreateToken(c *directory.Change, principal schemas.ID, in schemas.TokenCreate) schemas.Token {
 	id, bearer := addCredential(c, directory.Credential{Kind: engine.ViaToken, PrincipalID: principal, ExpiresAt: in.ExpiresAt}, in.Name)
 	return schemas.Token{ID: id, PrincipalID: principal, Name: in.Name, ExpiresAt: in.ExpiresAt, CreatedAt: c.Tx.Now, Token: bearer}
+}
+
+// TokenCount is how many API tokens and call tokens a principal has, apart from those of runs.
+type TokenCount struct {
+	Live int `json:"live"`
+	// Recent were made within a day. Revoking does not lower that, since each leaves entries in the audit.
+	Recent int `json:"recent"`
+}
+
+// CountTokens counts a principal's tokens.
+func CountTokens(ctx context.Context, tx *store.Tx, principal schemas.ID) (TokenCount, error) {
+	return store.One[TokenCount](ctx, tx, `
+		SELECT json_build_object(
+			'live', count(*) FILTER (WHERE revoked_at IS NULL AND coalesce(expires_at, 'infinity') > $2),
+			'recent', count(*) FILTER (WHERE created_at > $2::timestamptz - interval '24 hours'))
+		FROM credentials WHERE principal_id = $1 AND kind <> 'session' AND run_id IS NULL`, principal, tx.Now)
+}
+
+// CheckRoom refuses a further token past limit.
+func (n TokenCount) CheckRoom(limit int) error {
+	switch {
+	case n.Live >= limit:
+		return store.Conflict.Refuse("too_many_tokens", fmt.Sprintf("a principal may have %d live tokens: revoke one first", limit))
+	case n.Recent >= limit:
+		return store.Conflict.Refuse("too_many_tokens", fmt.Sprintf("a principal may get %d new tokens within a day", limit))
+	}
+	return nil
 }
 
 // RevokeCredential ends a session or a token.

@@ -27,6 +27,14 @@ func Identify(view directory.View, bearer string) (directory.Caller, engine.Deci
 	return caller, decision
 }
 
+// AsOf returns the caller of a request that has waited, with the step-up that their credential has now.
+func AsOf(view directory.View, caller directory.Caller) directory.Caller {
+	if credential := view.Credential(caller.CredentialID); credential != nil {
+		caller.StepUpAge = CallerOf(caller.ID, credential.Kind, credential.SteppedUpAt, view.Now).StepUpAge
+	}
+	return caller
+}
+
 // CallerOf returns the caller of a request with a credential of that kind.
 func CallerOf(principal schemas.ID, kind engine.Via, steppedUpAt, now schemas.Time) directory.Caller {
 	caller := directory.Caller{ID: principal, Via: kind, Credential: kind}

@@ -2,7 +2,6 @@ package threads
 
 import (
 	"context"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -10,7 +9,6 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/authz"
-	"example.com/assent/store/directory"
 	"example.com/assent/store/outbox"
 )
 
@@ -219,20 +217,4 @@ func withdrawCard(ctx context.Context, tx *store.Tx, res *Resource) error {
 		return err
 	}
 	return closeInputIfUnanswerable(ctx, tx, res, res.Message.ID, "card_deleted")
-}
-
-// OpenCards returns the cards with an active component in the channels within reach, newest first.
-func OpenCards(ctx context.Context, tx *store.Tx, reach directory.Reach, span store.Span[schemas.ID]) ([]*Resource, error) {
-	before := directory.Nowhere
-	if !span.After.IsZero() {
-		before = span.After
-	}
-	resources, err := findAll(ctx, tx, `
-		SELECT m.thread_id, m.id, c.run_id, NULL::uuid FROM (
-			SELECT DISTINCT message_id, run_id FROM components
-			WHERE state = 'active' AND channel_id = ANY ($1) AND message_id < $2 AND expires_at > $3
-			ORDER BY message_id DESC LIMIT $4) c
-		JOIN messages m ON m.id = c.message_id`, reach.Channels(), before, tx.Now, span.Limit)
-	slices.SortFunc(resources, func(a, b *Resource) int { return b.Message.ID.Compare(a.Message.ID) })
-	return resources, err
 }

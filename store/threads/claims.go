@@ -50,7 +50,7 @@ func ClaimWebhooks(ctx context.Context, db *store.DB) (claims []Claim, err error
 // BeginAttempt takes up a claim for the given time, and locks its delivery as [LockDue] does.
 // It returns nil if another worker was first, or it is no longer that delivery's turn.
 func BeginAttempt(ctx context.Context, tx *store.Tx, dir *directory.View, c Claim, lasts time.Duration) (*Resource, *Delivery, error) {
-	res, due, err := lockDeliveries(ctx, tx, dir, c.OrderingKey, firstOfKey+` AND d.event_id = $2`, tx.Now, c.EventID)
+	res, due, err := lockDeliveries(ctx, tx, dir, c.OrderingKey, nil, firstOfKey+` AND d.event_id = $2`, tx.Now, c.EventID)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,7 +70,7 @@ func BeginAttempt(ctx context.Context, tx *store.Tx, dir *directory.View, c Clai
 // LockAttempt locks the delivery that went out for the nth time, or returns nil if it has been
 // acknowledged, used, dropped or offered anew since.
 func LockAttempt(ctx context.Context, tx *store.Tx, dir *directory.View, c Claim, nth int) (*Resource, *Delivery, error) {
-	res, held, err := lockDeliveries(ctx, tx, dir, c.OrderingKey, `d.event_id = $1 AND d.attempts = $2 AND d.state = 'held'`, c.EventID, nth)
+	res, held, err := lockDeliveries(ctx, tx, dir, c.OrderingKey, nil, `d.event_id = $1 AND d.attempts = $2 AND d.state = 'held'`, c.EventID, nth)
 	if len(held) == 0 {
 		return nil, nil, err
 	}

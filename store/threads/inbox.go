@@ -46,16 +46,16 @@ func DueKeys(ctx context.Context, tx *store.Tx, agent schemas.ID, limit int) ([]
 
 // LockDue returns the first deliveries that are due for an agent under one ordering key, with its
 // thread locked and the directory held, so that what is decided about them holds at the commit.
-func LockDue(ctx context.Context, tx *store.Tx, dir *directory.View, agent, key schemas.ID, limit int) (res *Resource, due []*Delivery, err error) {
-	return lockDeliveries(ctx, tx, dir, key, `d.agent_id = $1 AND d.lane = $3 AND d.due_at <= $2 AND `+notHeldUp+` ORDER BY d.pos LIMIT $4`,
+func LockDue(ctx context.Context, tx *store.Tx, dir *directory.View, agent, key schemas.ID, limit int, budget *store.Budget) (res *Resource, due []*Delivery, err error) {
+	return lockDeliveries(ctx, tx, dir, key, budget, `d.agent_id = $1 AND d.lane = $3 AND d.due_at <= $2 AND `+notHeldUp+` ORDER BY d.pos LIMIT $4`,
 		agent, tx.Now, key, limit)
 }
 
-func lockDeliveries(ctx context.Context, tx *store.Tx, dir *directory.View, key schemas.ID, where string, args ...any) (*Resource, []*Delivery, error) {
+func lockDeliveries(ctx context.Context, tx *store.Tx, dir *directory.View, key schemas.ID, budget *store.Budget, where string, args ...any) (*Resource, []*Delivery, error) {
 	directory.Hold(tx)
 	res := queueLock(tx, KindThread, key)
 	var found []*Delivery
-	store.Each(tx, func(d *Delivery) { found = append(found, d) }, selectDeliveries+where+` FOR UPDATE OF d) found`, args...)
+	store.EachWithin(tx, budget, func(d *Delivery) { found = append(found, d) }, selectDeliveries+where+` FOR UPDATE OF d) found`, args...)
 	err := dir.Sync(ctx, tx)
 	return res, found, err
 }

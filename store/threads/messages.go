@@ -101,14 +101,14 @@ var origins = map[schemas.PrincipalKind]schemas.Origin{
 
 // ListMessages lists a thread's messages in their order, with tombstones for deleted ones.
 func ListMessages(ctx context.Context, tx *store.Tx, thread schemas.ID, span store.Span[int64]) ([]schemas.Message, error) {
-	return store.All[schemas.Message](ctx, tx, `
+	return store.AllWithin[schemas.Message](ctx, tx, span.Budget, `
 		SELECT to_json(m) FROM message_objects m WHERE thread_id = $1 AND thread_seq > $2 ORDER BY thread_seq LIMIT $3`,
 		thread, span.After, span.Limit)
 }
 
 // ListMessagesBackwards is [ListMessages] from the newest one on.
 func ListMessagesBackwards(ctx context.Context, tx *store.Tx, thread schemas.ID, span store.Span[int64]) ([]schemas.Message, error) {
-	return store.All[schemas.Message](ctx, tx, `
+	return store.AllWithin[schemas.Message](ctx, tx, span.Budget, `
 		SELECT to_json(m) FROM message_objects m WHERE thread_id = $1 AND thread_seq < $2 ORDER BY thread_seq DESC LIMIT $3`,
 		thread, cmp.Or(span.After, math.MaxInt64), span.Limit)
 }

@@ -79,8 +79,17 @@ func (row *resourceRow) resource() *Resource {
 }
 
 func findAll(ctx context.Context, tx *store.Tx, located string, args ...any) ([]*Resource, error) {
+	return findWithin(ctx, tx, nil, selectResources(located, "m"), args...)
+}
+
+// findCards reads located messages in an order of their IDs, as far as the budget goes.
+func findCards(ctx context.Context, tx *store.Tx, budget *store.Budget, located, direction string, args ...any) ([]*Resource, error) {
+	return findWithin(ctx, tx, budget, selectResources(located, "m")+` ORDER BY l.message `+direction, args...)
+}
+
+func findWithin(ctx context.Context, tx *store.Tx, budget *store.Budget, query string, args ...any) ([]*Resource, error) {
 	var resources []*Resource
-	store.Each(tx, func(row *resourceRow) { resources = append(resources, row.resource()) }, selectResources(located, "m"), args...)
+	store.EachWithin(tx, budget, func(row *resourceRow) { resources = append(resources, row.resource()) }, query, args...)
 	err := tx.Flush(ctx)
 	return resources, err
 }

@@ -130,7 +130,7 @@ func (c conversation) handOver() (events []schemas.Event) {
 	GinkgoHelper()
 	Expect(site.Store.Events.CatchUp(ctx)).To(Succeed())
 	Expect(transact("pilot", func(u backend.Unit) error {
-		res, due, err := threads.LockDue(ctx, u.Tx, u.Dir, site.ID("pilot"), c.thread, 10)
+		res, due, err := threads.LockDue(ctx, u.Tx, u.Dir, site.ID("pilot"), c.thread, 10, nil)
 		for _, d := range due {
 			if event := Must(threads.HandOver(ctx, u.Authz, res, d, hold)); event != nil {
 				events = append(events, *event)

@@ -229,7 +229,7 @@ var _ = Describe("A call", func() {
 		var sent calls.Result
 		token := calls.Token{Credential: signin.Authenticate(Must(site.Store.Directory.View(ctx)), tool.Bearer)}
 		Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) (err error) {
-			sent, err = calls.Make(ctx, u.Authz, token, calls.Input{Tool: "shop/refund", Arguments: []byte(small), Forwarded: true, Admit: func() error { return nil }})
+			sent, err = calls.Make(ctx, u.Authz, token, calls.Input{Tool: "shop/refund", Arguments: []byte(small), Forwarded: true, Quota: site.Store.StoredCalls, Admit: func() error { return nil }})
 			return err
 		})).To(Succeed())
 		Expect(Failure(tool.ReportCall(ctx, sent.ID, schemas.CallResult{Outcome: schemas.CallFailed}))).To(beTooLate())

@@ -12,12 +12,9 @@ import (
 )
 
 var _ = It("ends a page of calls once their arguments are large, and loses none", func() {
-	for i := range 20 {
+	for i := range 8 {
 		refund(`{"amount":900,"order":"` + strconv.Itoa(i) + strings.Repeat("x", 500_000) + `"}`)
 	}
-	first := Must(sam.ListCalls(ctx))
-	Expect(first.Items).To(HaveLen(17))
-	rest := Must(sam.ListCalls(ctx, client.Query("cursor", first.NextCursor)))
-	Expect(rest.Items).To(HaveLen(3))
-	Expect(rest.NextCursor).To(BeEmpty())
+	Expect(Must(sam.ListCalls(ctx)).Items).To(HaveLen(5))
+	Expect(client.Collect(ctx, sam.ListCalls)).To(HaveLen(8))
 })
