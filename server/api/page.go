@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"example.com/assent/internal/keyring"
-	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 	"example.com/assent/store/directory"
@@ -51,17 +50,12 @@ func (l List[K, R, T]) Page(r *Request) (schemas.Page[T], error) {
 	if err := params.Err(); err != nil {
 		return schemas.Page[T]{}, err
 	}
-	return l.PageWithin(r, r.Gin.Request.URL.Path, cursor, limit)
+	return l.PageAt(r, r.Gin.Request.URL.Path, cursor, limit)
 }
 
-// PageAt is [List.PageWithin] for items that are only names.
-func (l List[K, R, T]) PageAt(list, cursor string, limit int) (schemas.Page[T], error) {
-	return l.PageWithin(&Request{Settings: new(settings.Default())}, list, cursor, limit)
-}
-
-// PageWithin reads on past hidden rows, so that neither a short page nor a cursor tells of them. A page
+// PageAt reads on past hidden rows, so that neither a short page nor a cursor tells of them. A page
 // also ends at http.max_page_bytes. A cursor is good only for the list that it was given for.
-func (l List[K, R, T]) PageWithin(r *Request, list, cursor string, limit int) (page schemas.Page[T], err error) {
+func (l List[K, R, T]) PageAt(r *Request, list, cursor string, limit int) (page schemas.Page[T], err error) {
 	// Few rows are asked for until their size is known.
 	span, maxBytes := store.Span[K]{Limit: min(limit, defaultLimit) + 1}, r.Settings.HTTP.MaxPageBytes
 	if span.After, err = readCursor[K](list, cursor); err != nil {

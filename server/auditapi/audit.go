@@ -52,7 +52,7 @@ func listAudit(ctx context.Context, r *api.Request) (page schemas.AuditEntryList
 			}
 			return entry, true
 		},
-	}.PageWithin(r, list, cursor, limit)
+	}.PageAt(r, list, cursor, limit)
 	// Every read makes an entry. If those ended a wait, readers would keep each other busy for ever.
 	isNews := func(e schemas.AuditEntry) bool { return e.Action != r.Op.Action || e.Decision != schemas.DecisionAllow }
 	if page.NextCursor == "" && !slices.ContainsFunc(page.Items, isNews) {

@@ -115,7 +115,7 @@ func search[T any](
 			}
 			return result, err == nil && answer(r, q, false).Allowed
 		},
-	}.PageAt(scan.list, token, min(cmp.Or(in.Page.Limit, api.MaxLimit), api.MaxLimit))
+	}.PageAt(r, scan.list, token, min(cmp.Or(in.Page.Limit, api.MaxLimit), api.MaxLimit))
 	page.NextCursor = scan.next(page.NextCursor)
 	return page, cmp.Or(err, failure)
 }
