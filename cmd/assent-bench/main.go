@@ -45,6 +45,7 @@ var comparisons = []struct {
 	{"clicks", measureClicks},
 	{"calls", measureCalls},
 	{"gateway", measureGateway},
+	{"bounds", measureBounds},
 }
 
 func partNames() (names []string) {

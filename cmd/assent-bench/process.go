@@ -185,5 +185,5 @@ func unlimited() (env []string) {
 	for class := range strings.FieldsSeq("PUBLIC_AUTH READ WRITE MESSAGE TRIGGER INTERACTION ADMIN AGENT_RUNTIME CALL") {
 		env = append(env, "ASSENT_RATELIMIT_RL_"+class+"_BURST=100000", "ASSENT_RATELIMIT_RL_"+class+"_PER_MINUTE=6000000")
 	}
-	return env
+	return append(env, "ASSENT_CALLS_MAX_STORED_BYTES_PER_DAY=2000000000")
 }

@@ -3,13 +3,16 @@ package console
 import (
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
 )
 
-var postsPerPage = client.Query("limit", "50")
+const maxPosts = 50
+
+var postsPerPage = client.Query("limit", strconv.Itoa(maxPosts))
 
 type threadPage struct {
 	place
@@ -65,13 +68,14 @@ func loadPosts(v *pageView, p *threadPage, history schemas.ThreadHistory) error 
 	if until := v.Param("until"); until != "" {
 		filter = append(filter, client.Query("until", until))
 	}
-	calls, err := v.client.ListCalls(v.r.Context(), filter...)
-	if err != nil {
-		return err
-	}
 	var ids, mentioned []schemas.ID
-	for _, call := range calls.Items {
-		ids = append(ids, call.ID)
+	for call, err := range client.All(v.r.Context(), v.client.ListCalls, filter...) { // large calls take several pages
+		if err != nil {
+			return err
+		}
+		if ids = append(ids, call.ID); len(ids) == maxPosts {
+			break
+		}
 	}
 	for _, message := range messages {
 		mentioned = append(mentioned, schemas.Mentions(message.ContentMD)...)

@@ -1,0 +1,85 @@
+package bounds_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "example.com/assent/internal/apitest"
+	"example.com/assent/internal/settings"
+	"example.com/assent/schemas"
+	"example.com/assent/server/console"
+	"example.com/assent/server/upload"
+)
+
+// endless is a body that counts what is read of it.
+type endless struct{ read int }
+
+func (e *endless) Read(p []byte) (int, error) {
+	e.read += len(p)
+	return len(p), nil
+}
+
+var _ = Describe("A large body", func() {
+	const size = 100_000
+
+	It("is not read without a valid credential", func() {
+		site := New()
+		handler := console.Mount(site.Server, &site.Store.Settings, nil)
+		for path, status := range map[string]int{
+			"/api/v1/groups": http.StatusUnauthorized, "/scim/v2/Users": http.StatusUnauthorized, "/api/v1/auth/login": http.StatusRequestEntityTooLarge,
+			"/console/groups": http.StatusSeeOther, "/console/sign-in": http.StatusRequestEntityTooLarge,
+		} {
+			for length, most := range map[int64]int{size: 0, -1: upload.Small + 1} {
+				body, answer := &endless{}, httptest.NewRecorder()
+				request := httptest.NewRequestWithContext(ctx, http.MethodPost, path, body)
+				request.ContentLength = length
+				handler.ServeHTTP(answer, request)
+				Expect(answer.Code).To(Equal(status), path)
+				Expect(body.read).To(Equal(most), path)
+			}
+		}
+	})
+
+	It("has room while another principal's uploads stall, up to the budget", func() {
+		site := New(func(s *settings.Settings) {
+			s.HTTP.MaxJSONBodyBytes, s.HTTP.MaxBufferedBytes, s.HTTP.BufferMaxWait = size, 4*size, time.Millisecond
+		})
+		stall := func(name string) (end func()) {
+			body, sender := io.Pipe()
+			request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/api/v1/groups", body)
+			request.ContentLength = size
+			request.Header.Set("Authorization", "Bearer "+site.As(name).Bearer)
+			answered := start(1, func() { site.Server.ServeHTTP(httptest.NewRecorder(), request) })
+			Must(fmt.Fprint(sender, "{")) // which returns once the node reads
+			end = func() {
+				sender.CloseWithError(io.ErrUnexpectedEOF)
+				answered()
+			}
+			DeferCleanup(end)
+			return end
+		}
+		say := func(name string, bytes int) error {
+			_, err := site.As(name).CreateMessage(ctx, site.Thread("General"), schemas.MessageCreate{ClientMsgID: schemas.NewID(), ContentMD: strings.Repeat("x", bytes)})
+			return err
+		}
+		busy := BeProblem(http.StatusServiceUnavailable, schemas.CodeUnavailable)
+
+		stall("owner")
+		Expect(say("owner", size/2)).To(busy)
+		Expect(say("alex", size/2)).To(Succeed())
+		stall("sam")
+		stall("robin")
+		end := stall("pilot")
+		Expect(say("alex", size/2)).To(busy)
+		Expect(say("alex", 100)).To(Succeed())
+		end()
+		Expect(say("alex", size/2)).To(Succeed())
+	})
+})
