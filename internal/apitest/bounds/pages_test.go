@@ -65,7 +65,8 @@ var _ = Describe("A page", func() {
 		}
 		for _, message := range said {
 			events := pilot.Poll()
-			Expect(events).To(HaveExactElements(HaveField("Payload.String()", ContainSubstring(message.String()))))
+			Expect(events).To(HaveLen(1))
+			Expect(string(events[0].Payload)).To(ContainSubstring(message.String()))
 			Expect(pilot.AckEvents(ctx, schemas.EventAck{EventIDs: []schemas.ID{events[0].ID}})).To(Succeed())
 		}
 	})
