@@ -29,7 +29,7 @@ const (
 
 func toolName(i int) string { return fmt.Sprintf("server%d/tool%d", i%10, i) }
 
-// toolsFolder writes the policy folder of those tools.
+// toolsFolder writes the policy folder of those tools. It also has types, of which the script stores entities.
 func toolsFolder(b *bench) (string, error) {
 	const schema = `{"type":"object","required":["order","amount"],"properties":{"order":{"type":"string"},"amount":{"type":"integer"}}}`
 	servers, rules := map[string][]string{}, ""
@@ -45,6 +45,7 @@ func toolsFolder(b *bench) (string, error) {
 		rules += fmt.Sprintf("@id(\"rule-%d\") %s (principal, action == Action::%q, resource) when { %s };\n", i, effect, toolName(i), condition)
 	}
 	files := fstest.MapFS{"policy.yaml": {Data: []byte("extends: builtin\n")}, "tools.cedar": {Data: []byte(rules)}}
+	files["drive.cedarschema"], files["drive.cedar"] = &fstest.MapFile{Data: []byte(driveSchema)}, &fstest.MapFile{Data: []byte(driveRules)}
 	for server, tools := range servers {
 		files["tools/"+server+".json"] = &fstest.MapFile{Data: []byte(`{"tools":[` + strings.Join(tools, ",") + `]}`)}
 	}

@@ -55,10 +55,10 @@ type contest struct {
 	trials  []*trial
 	servers []*process
 
-	many, few, changing, siteRule, secure, large, batches, search *trial
-	opaMany, opaFew, opaTuned, spiceFew, spiceLookup              *trial
-	changes                                                       int
-	changedFor                                                    time.Duration
+	many, few, changing, siteRule, shadow, secure, large, batches, search *trial
+	opaMany, opaFew, opaTuned, spiceFew, spiceLookup                      *trial
+	changes                                                               int
+	changedFor                                                            time.Duration
 }
 
 func (c *contest) add(name string, server *process, connections int, open caller) *trial {
@@ -161,14 +161,22 @@ func enter(ctx context.Context, b *bench, c *contest) error {
 		c.changes, c.changedFor = c.changes+changes, c.changedFor+b.duration
 		return err
 	}
-	ruled, err := serve(baseSpaces, func(in instance) error {
-		folder, err := siteFolder(b)
-		return errors.Join(err, runToEnd(b.command(ctx, in, "policy", "apply", folder)))
-	})
+	applying := func(flags ...string) func(instance) error {
+		return func(in instance) error {
+			folder, err := siteFolder(b)
+			return errors.Join(err, runToEnd(b.command(ctx, in, append([]string{"policy", "apply", folder}, flags...)...)))
+		}
+	}
+	ruled, err := serve(baseSpaces, applying())
 	if err != nil {
 		return err
 	}
 	c.siteRule = c.add("Assent, with a site rule", ruled.process, 64, ruled.evaluate(n.underSiteRule(pairs)))
+	shadowed, err := serve(baseSpaces, applying("--shadow"))
+	if err != nil {
+		return err
+	}
+	c.shadow = c.add("Assent, with that rule as a shadow", shadowed.process, 64, shadowed.evaluate(pairs))
 	secure, err := b.serveHTTPS(ctx, n.instance)
 	if err != nil {
 		return err
@@ -227,6 +235,7 @@ func summarize(b *bench, c *contest) {
 	b.compare("Single decisions a second, 16 connections", few.rate, "OPA", c.opaFew.result().rate, atLeast(1.5))
 	b.compare("The same", few.rate, "SpiceDB", c.spiceFew.result().rate, atLeast(20))
 	b.compare("With a site rule on groups, labels and the time", c.siteRule.result().rate, "without", many.rate, target{})
+	b.compare("With that rule as a shadow", c.shadow.result().rate, "without", many.rate, target{})
 	b.compare("Over HTTPS", c.secure.result().rate, "plain", many.rate, target{})
 	changing := fmt.Sprintf("With %.0f grant changes a second", float64(c.changes)/c.changedFor.Seconds())
 	b.compare(changing, c.changing.result().rate, "quiet", many.rate, atLeast(0.8))

@@ -58,7 +58,7 @@ func newScript(ctx context.Context, n *node, company *issuertest.Issuer, round i
 }
 
 func (s *script) all() {
-	for _, leg := range []func(){s.signIn, s.build, s.changeRights, s.talk, s.approve, s.call, s.read, s.decide, s.tearDown} {
+	for _, leg := range []func(){s.signIn, s.build, s.changeRights, s.talk, s.approve, s.call, s.read, s.decide, s.storeEntities, s.tearDown} {
 		leg()
 	}
 }
@@ -256,6 +256,20 @@ func (s *script) decide() {
 	}
 	search.Subject.ID, search.Action.Name, search.Resource.Type = s.staff[0].text, "thread.read", "thread"
 	must(gateway.SearchResources(inCase(ctx, "an owner's threads"), search))
+}
+
+func (s *script) storeEntities() {
+	ctx := s.ctx
+	app := must(s.owner.CreateApp(ctx, schemas.AppCreate{Handle: s.name("drive"), DisplayName: "Drive", Scopes: []schemas.AppScope{schemas.ScopeEntitiesWrite}}))
+	drive := s.api.As(must(s.owner.CreateToken(ctx, app.ID, schemas.TokenCreate{Name: "Benchmark"})).Token)
+	var writes, deletions schemas.EntityBatch
+	for i := range entityGroup {
+		entity := driveEntity(i)
+		writes.Write, deletions.Delete = append(writes.Write, entity), append(deletions.Delete, entity.UID)
+	}
+	ok(drive.WriteEntities(inCase(ctx, "writing 100"), writes))
+	must(drive.ListEntities(ctx, client.Query("type", "Drive::Doc")))
+	ok(drive.WriteEntities(inCase(ctx, "deleting 100"), deletions))
 }
 
 func (s *script) tearDown() {
