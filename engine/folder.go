@@ -43,7 +43,7 @@ func kindOf(name string) fileKind {
 	switch {
 	case name == ManifestFile:
 		return manifestFile
-	case !nested && endsIn(name, EntitiesFile, "cedarentities.json"):
+	case !nested && endsIn(name, EntitiesFile, "cedarentities.json") || name == "entity.json":
 		return entitiesFile
 	case !nested && endsIn(name, "links.json", "cedartemplatelinks.json") || name == "linked":
 		return linksFile

@@ -89,6 +89,12 @@ var _ = Describe("Reading a folder", func() {
 		Entry(nil, "data/people.json", `[{"uid": {"type": "A", "id": "a"}}]`, "holds entities"),
 	)
 
+	It("reads a file with a common name only if it is Cedar's", func() {
+		const entities = `[{"uid": {"type": "A", "id": "a"}}]`
+		Expect(read(map[string]string{"entity.json": entities, "schema.json": `{"type": "object"}`})).To(Equal(engine.Folder{"entity.json": entities}))
+		Expect(read(map[string]string{"entity.json": `{"name": "Example Ltd"}`})).To(BeEmpty())
+	})
+
 	It("passes over backups, prose, programs and hidden folders", func() {
 		Expect(read(map[string]string{
 			"a.cedar": aRule, "a.cedar~": aRule, "a.cedar.orig": aRule, "#a.cedar#": aRule, "._a.cedar": "\x00\x05", ".drafts/b.cedar": aRule,

@@ -24,6 +24,9 @@ func ReadFolder(fsys fs.FS) (Folder, error) {
 	return r.folder.clean()
 }
 
+// commonNames are also those of other files, such as a JSON Schema for editors. One of Cedar's has this member.
+var commonNames = map[string]string{"schema.json": `"entityTypes"`, "entity.json": `"uid"`}
+
 type folderReader struct {
 	fsys        fs.FS
 	folder      Folder
@@ -53,8 +56,8 @@ func (r *folderReader) visit(name string, entry fs.DirEntry, err error) error {
 	if r.folder[name], err = readFile(r.fsys, name, MaxFileBytes+1); err != nil {
 		return err
 	}
-	if name == "schema.json" && !strings.Contains(r.folder[name], `"entityTypes"`) {
-		delete(r.folder, name) // A JSON Schema for editors is often called so too.
+	if !strings.Contains(r.folder[name], commonNames[name]) {
+		delete(r.folder, name)
 	}
 	r.size += len(r.folder[name])
 	return checkFolderSize(len(r.folder), r.size).Err()
