@@ -64,27 +64,19 @@ func namedIn(policy *ast.Policy) (uids []types.EntityUID) {
 // comparedStrings yields an attribute with each string literal that node compares it with, looks up
 // in it or looks it up among.
 func comparedStrings(node ast.IsNode) iter.Seq2[ast.NodeTypeAccess, string] {
-	var operands ast.BinaryNode
-	switch n := node.(type) {
-	case ast.NodeTypeEquals:
-		operands = n.BinaryNode
-	case ast.NodeTypeNotEquals:
-		operands = n.BinaryNode
-	case ast.NodeTypeContains:
-		operands = n.BinaryNode
-	case ast.NodeTypeContainsAll:
-		operands = n.BinaryNode
-	case ast.NodeTypeContainsAny:
-		operands = n.BinaryNode
+	operands := make([]ast.IsNode, 2)
+	switch node.(type) {
+	case ast.NodeTypeEquals, ast.NodeTypeNotEquals, ast.NodeTypeContains, ast.NodeTypeContainsAll, ast.NodeTypeContainsAny:
+		operands = expr.Operands(node)
 	}
 	return func(yield func(ast.NodeTypeAccess, string) bool) {
-		fact, ok := operands.Left.(ast.NodeTypeAccess)
-		other := operands.Right
+		fact, ok := operands[0].(ast.NodeTypeAccess)
+		other := operands[1]
 		if !ok {
-			if fact, ok = operands.Right.(ast.NodeTypeAccess); !ok {
+			if fact, ok = operands[1].(ast.NodeTypeAccess); !ok {
 				return
 			}
-			other = operands.Left
+			other = operands[0]
 		}
 		for _, value := range expr.Elements(expr.Constant(other)) {
 			if literal, ok := value.(types.String); ok && !yield(fact, string(literal)) {

@@ -129,7 +129,10 @@ func (s *Schema) Values(attribute resolved.Attribute) (values []string) {
 		}
 		return values
 	}
-	return slices.Collect(strings.FieldsSeq(string(attribute.Annotations["values"])))
+	if values = strings.Fields(string(attribute.Annotations["values"])); len(values) == 0 {
+		return nil
+	}
+	return values
 }
 
 func isStanding(attribute resolved.Attribute) bool {

@@ -19,6 +19,8 @@ import (
 type StoredEntities interface {
 	// Body returns an entity as in entities.json but without its uid, or "" if there is none.
 	Body(types.EntityUID) string
+	// Version differs between any two whose entities do.
+	Version() uint64
 }
 
 // Entities are what some rules know of the entities of a site's own types: those that the folder lists,
@@ -141,7 +143,8 @@ type entityCache [1 << 16]struct {
 
 type parsedEntity struct {
 	types.Entity
-	body string
+	body    string
+	version atomic.Uint64 // of the stored entities that were last seen to have this body
 }
 
 // maxParsedBytes is the longest body that is cached, which bounds the memory of the cache.
@@ -154,13 +157,19 @@ func (e *Entities) read(stored StoredEntities, uid types.EntityUID) (none types.
 	if stored == nil || !e.reads(uid) {
 		return none, nil
 	}
+	cache, hash := e.cache(), maphash.Comparable(entitySeed, uid)
+	slot := &cache[hash%uint64(len(cache))]
+	known, version := slot.entry.Load(), stored.Version()
+	cached := known != nil && known.UID == uid
+	if cached && known.version.Load() == version {
+		return known.Entity, nil
+	}
 	body := stored.Body(uid)
 	if body == "" {
 		return none, nil
 	}
-	cache, hash := e.cache(), maphash.Comparable(entitySeed, uid)
-	slot := &cache[hash%uint64(len(cache))]
-	if known := slot.entry.Load(); known != nil && known.UID == uid && known.body == body {
+	if cached && known.body == body {
+		known.version.Store(version)
 		return known.Entity, nil
 	}
 	entity, err := e.schema.parseEntity(uid, jsontext.Value(body))
@@ -170,7 +179,9 @@ func (e *Entities) read(stored StoredEntities, uid types.EntityUID) (none types.
 	if len(body) <= maxParsedBytes && slot.missed.Swap(hash) == hash {
 		// Either string may be part of a larger one, which the cache must not keep alive.
 		entity.UID.ID = types.String(strings.Clone(string(uid.ID)))
-		slot.entry.Store(&parsedEntity{entity, strings.Clone(body)})
+		known = &parsedEntity{Entity: entity, body: strings.Clone(body)}
+		known.version.Store(version)
+		slot.entry.Store(known)
 	}
 	return entity, nil
 }

@@ -9,10 +9,19 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync/atomic"
 )
 
 // Map never changes, and is safe for concurrent use. The zero Map is empty.
-type Map struct{ pages []page }
+type Map struct {
+	pages   []page
+	version uint64
+}
+
+var versions atomic.Uint64
+
+// Version returns a number that only copies of this map share.
+func (m Map) Version() uint64 { return m.version }
 
 // Entry is a key with its value. The empty value stands for none.
 type Entry struct{ Key, Value string }
@@ -80,7 +89,7 @@ func (m Map) From(key string) iter.Seq2[string, string] {
 func (m Map) With(changes []Entry) Map {
 	slices.SortFunc(changes, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
 	if len(m.pages) == 0 {
-		return Map{appendMerged(nil, &page{}, changes)}
+		return Map{appendMerged(nil, &page{}, changes), versions.Add(1)}
 	}
 	pages, done := make([]page, 0, len(m.pages)+len(changes)/pageSize+1), 0
 	for len(changes) > 0 {
@@ -91,7 +100,7 @@ func (m Map) With(changes []Entry) Map {
 		pages = appendMerged(append(pages, m.pages[done:i]...), &m.pages[i], changes[:n])
 		changes, done = changes[n:], i+1
 	}
-	return Map{append(pages, m.pages[done:]...)}
+	return Map{append(pages, m.pages[done:]...), versions.Add(1)}
 }
 
 // appendMerged appends what becomes of old after the changes: any number of pages of even size.

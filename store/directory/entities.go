@@ -26,6 +26,9 @@ func (e *Entities) Body(uid types.EntityUID) string {
 	return e.bodies.Get(entityKey(uid.Type, string(uid.ID)))
 }
 
+// Version implements [engine.StoredEntities].
+func (e *Entities) Version() uint64 { return e.bodies.Version() }
+
 // Of yields the ID and body of each entity of a type, in the order of the IDs, from the first after a given one.
 func (e *Entities) Of(t types.EntityType, after string) iter.Seq2[string, string] {
 	return func(yield func(id, body string) bool) {

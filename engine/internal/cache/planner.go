@@ -166,15 +166,9 @@ func (p *Planner) read(node ast.IsNode) term {
 
 // includeOperands is enough for any operator that looks up no entity.
 func (p *Planner) includeOperands(node ast.IsNode) {
-	top := true
-	ast.Inspect(ast.NewNode(node), func(operand ast.IsNode) bool {
-		if top {
-			top = false
-			return true
-		}
+	for _, operand := range expr.Operands(node) {
 		p.include(p.read(operand))
-		return false
-	})
+	}
 }
 
 // include puts the whole value of each term that is a fact into the key.

@@ -30,6 +30,21 @@ func Constant(node ast.IsNode) types.Value {
 	return value
 }
 
+// Operands returns the expressions directly within one, from left to right.
+func Operands(n ast.IsNode) []ast.IsNode {
+	var children []ast.IsNode
+	atRoot := true
+	ast.Inspect(ast.NewNode(n), func(child ast.IsNode) bool {
+		if atRoot {
+			atRoot = false
+			return true
+		}
+		children = append(children, child)
+		return false
+	})
+	return children
+}
+
 // Elements returns the elements of a set, or any other value as the only one.
 func Elements(value types.Value) []types.Value {
 	if set, ok := value.(types.Set); ok {

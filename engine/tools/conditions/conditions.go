@@ -11,6 +11,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 )
 
 // Clause is one when or unless of a rule.
@@ -134,14 +135,8 @@ func chain(node ast.IsNode, operands [][]token) []*Expr {
 	}
 	parts := make([]*Expr, len(operands))
 	for i := len(operands) - 1; i > 0; i-- {
-		var pair ast.BinaryNode
-		switch node := node.(type) {
-		case ast.NodeTypeAnd:
-			pair = node.BinaryNode
-		case ast.NodeTypeOr:
-			pair = node.BinaryNode
-		}
-		node, parts[i] = pair.Left, match(pair.Right, operands[i])
+		pair := expr.Operands(node)
+		node, parts[i] = pair[0], match(pair[1], operands[i])
 	}
 	parts[0] = match(node, operands[0])
 	return parts

@@ -6,6 +6,7 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
+	"example.com/assent/engine/internal/expr"
 	"example.com/assent/engine/tools/proof/circuit"
 )
 
@@ -54,7 +55,7 @@ func (e *Env) Eval(n ast.IsNode) (v Value, fails Bit) {
 	// Every other operation evaluates all its operands, and fails if one does.
 	var args []Value
 	fails = no
-	for _, operand := range operands(n) {
+	for _, operand := range expr.Operands(n) {
 		arg, argFails := e.Eval(operand)
 		if arg == nil || argFails == yes {
 			return nil, yes
@@ -102,20 +103,6 @@ func (e *Env) branch(cond ast.IsNode, then, els func() (Value, Bit)) (Value, Bit
 		b, bFails = els()
 	}
 	return e.ifValue(holds, a, b), e.Or(fails, e.If(holds, aFails, bFails))
-}
-
-func operands(n ast.IsNode) []ast.IsNode {
-	var children []ast.IsNode
-	atRoot := true
-	ast.Inspect(ast.NewNode(n), func(child ast.IsNode) bool {
-		if atRoot {
-			atRoot = false
-			return true
-		}
-		children = append(children, child)
-		return false
-	})
-	return children
 }
 
 func truth(b Bit) Field { return Field{yes, boolean(b)} }

@@ -3,11 +3,14 @@ package engine_test
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/cedar-policy/cedar-go/types"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 
 	"example.com/assent/engine/internal/cputime"
 
@@ -20,6 +23,29 @@ type bodies struct{ sortedmap.Map }
 func (b *bodies) Body(uid types.EntityUID) string {
 	return b.Get(string(uid.Type) + " " + string(uid.ID))
 }
+
+var _ = It("never decides on a stored entity as it was before a write", func() {
+	rules := load(overlay(`@id("open") permit (principal, action == Action::"pass", resource) when { resource.open };`,
+		"own.cedarschema", `entity Gate { open: Bool }; action pass appliesTo { principal: Gate, resource: Gate };`))
+	const open, shut = `{"attrs": {"open": true}, "parents": []}`, `{"attrs": {"open": false}, "parents": []}`
+	var history []*bodies
+	passes := func(stored *bodies) bool {
+		gate := engine.AccessEntity{Type: "gate", ID: "1"}
+		request, err := rules.Actions().Request(&engine.AccessRequest{Action: "pass", Subject: gate, Resource: gate, Stored: stored})
+		return err == nil && rules.Evaluate(request).Allowed
+	}
+	writes := []string{open, open, shut, open, ""}
+	var stored sortedmap.Map
+	for _, body := range writes {
+		stored = stored.With([]sortedmap.Entry{{Key: "Gate 1", Value: body}})
+		history = append(history, &bodies{stored})
+		for i, snapshot := range slices.Backward(history) { // Requests that are under way have older ones.
+			for range 3 {
+				Expect(passes(snapshot)).To(Equal(writes[i] == open))
+			}
+		}
+	}
+})
 
 // BenchmarkStored decides on documents with an owner and a chain of folders, as assent-bench does over HTTP.
 func BenchmarkStored(b *testing.B) {
