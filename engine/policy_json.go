@@ -92,8 +92,8 @@ var (
 	slotPointer = regexp.MustCompile(`^/(principal|resource)(/in)?/slot$`)
 	markedPath  = regexp.MustCompile(` has "` + pathMark + `(\w+(\.\w+)*)"`)
 	lineEnd     = regexp.MustCompile(`\n\s*`)
-	// decoderNoise is how cedar-go's errors name its Go types, and each operator on the way to a fault.
-	decoderNoise = regexp.MustCompile(`error in \w+: |error unmarshalling json: |json: (cannot|unable to) unmarshal [^:]*?Go \S+:? ?`)
+	// decoderNoise is how cedar-go's errors name Go types, addresses, and each operator on the way to a fault.
+	decoderNoise = regexp.MustCompile(`: 0x[0-9a-f]+$|error in \w+: |error unmarshalling json: |json: (cannot|unable to) unmarshal [^:]*?Go \S+:? ?`)
 )
 
 // policyText translates one policy. id is its name in a set, which becomes its @id. A rule that has one
@@ -101,7 +101,11 @@ var (
 func policyText(raw jsontext.Value, id string) (string, error) {
 	var parsed cedar.Policy
 	if err := parsed.UnmarshalJSON(rewriteJSONPolicy(raw)); err != nil {
-		return "", errors.New("not a policy in Cedar's JSON format: " + decoderNoise.ReplaceAllString(err.Error(), ""))
+		cause := decoderNoise.ReplaceAllString(err.Error(), "")
+		if strings.HasPrefix(cause, "within ") {
+			cause = "a wrong value " + cause
+		}
+		return "", errors.New("not a policy in Cedar's JSON format: " + cause)
 	}
 	policy := (*ast.Policy)(parsed.AST())
 	slots, isID := slotsOf(policy), func(a ast.AnnotationType) bool { return a.Key == "id" }
