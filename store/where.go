@@ -38,8 +38,12 @@ func List[T any](ctx context.Context, tx *Tx, query string, where Where, order s
 // ListWithin is [List] for rows that may be large.
 func ListWithin[T any](ctx context.Context, tx *Tx, budget *Budget, query string, where Where, order string, limit int) ([]T, error) {
 	query += " WHERE " + strings.Join(where.terms, " AND ") + " ORDER BY " + order + " LIMIT $" + strconv.Itoa(len(where.args)+1)
-	// A plan made without the values, as for a prepared statement, takes every filter for an average one.
-	// It would walk the whole table in order, looking for one person's few rows.
-	tx.Queue(`SELECT set_config('plan_cache_mode', 'force_custom_plan', true)`)
+	PlanWithValues(tx)
 	return AllWithin[T](ctx, tx, budget, query, append(where.args, limit)...)
+}
+
+// PlanWithValues has the next read planned for its values. A plan made without them, as for a prepared
+// statement, takes every filter for an average one, and would walk the whole table for one person's few rows.
+func PlanWithValues(tx *Tx) {
+	tx.Queue(`SELECT set_config('plan_cache_mode', 'force_custom_plan', true)`)
 }

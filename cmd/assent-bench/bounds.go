@@ -73,9 +73,9 @@ func (n bounded) say(ctx context.Context, text string) (schemas.Message, error) 
 	return n.as(n.owner).CreateMessage(ctx, n.channel.MainThreadID, schemas.MessageCreate{ClientMsgID: schemas.NewID(), ContentMD: text, NoTrigger: true})
 }
 
-func (n bounded) grant(ctx context.Context, to schemas.Subject, level schemas.Level) error {
+func (n bounded) grant(ctx context.Context, to schemas.Subject, level schemas.Level, capabilities ...schemas.Capability) error {
 	_, err := n.as(n.owner).CreateGrant(ctx, schemas.GrantCreate{
-		Subject: to, Target: schemas.Target{Kind: schemas.TargetChannel, ID: n.channel.ID}, Level: level, Reason: "Benchmark",
+		Subject: to, Target: schemas.Target{Kind: schemas.TargetChannel, ID: n.channel.ID}, Level: level, Capabilities: capabilities, Reason: "Benchmark",
 	})
 	return err
 }
@@ -150,10 +150,10 @@ func copies(message schemas.Message, total int) []string {
 		WHERE c.message_id = '%[1]s'`, message.ID, message.ThreadID, total), `ANALYZE messages, components`}
 }
 
-// measureBystander times the empty list of someone who may trigger in the channel, but not approve.
+// measureBystander times the empty list of an approver in the channel, while the cards are for whoever started a run.
 func measureBystander(ctx context.Context, b *bench, n bounded) error {
 	bystander := n.staff[1].id
-	if err := n.grant(ctx, schemas.Subject{Kind: schemas.SubjectUser, ID: bystander}, schemas.LevelTrigger); err != nil {
+	if err := n.grant(ctx, schemas.Subject{Kind: schemas.SubjectUser, ID: bystander}, schemas.LevelTrigger, schemas.CapabilityApproveActions); err != nil {
 		return err
 	}
 	card, err := n.as(n.agents[0].id).CreateMessage(ctx, n.channel.MainThreadID, schemas.MessageCreate{
@@ -184,7 +184,7 @@ func measureBystander(ctx context.Context, b *bench, n bounded) error {
 		if err != nil {
 			return err
 		}
-		b.compare("A bystander's approvals with "+figure(float64(cards))+" cards open, ms", empty, "an approver's first page", full, atMost(1))
+		b.compare("A bystander's approvals with "+figure(float64(cards))+" cards open, ms", empty, "an owner's first page", full, atMost(1))
 	}
 	return nil
 }

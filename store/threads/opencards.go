@@ -44,15 +44,25 @@ func OpenCards(ctx context.Context, tx *store.Tx, f CardFilter, span store.Span[
 	if len(f.channels) == 0 {
 		return nil, nil
 	}
-	const held = `(SELECT * FROM unnest($5::uuid[], $6::text[]))`
-	return findCards(ctx, tx, span.Budget, `
+	anywhere := slices.Compact(slices.Sorted(slices.Values(f.holds)))
+	store.PlanWithValues(tx)
+	return findCards(ctx, tx, span.Budget, locateOpenCards, "DESC",
+		f.channels, cmp.Or(span.After, directory.Nowhere), tx.Now, span.Limit, f.heldIn, f.holds, anywhere, f.person)
+}
+
+const (
+	needed   = `coalesce(required_capability, 'trigger')`
+	held     = `(SELECT * FROM unnest($5::uuid[], $6::text[]))`
+	ownedRun = `run_id = ANY (array(SELECT id FROM runs WHERE triggered_by = $8 AND ended_at IS NULL))`
+
+	// Of each pair of conditions, the first only lets PostgreSQL use an index. $7 is what is held anywhere.
+	locateOpenCards = `
 		SELECT m.thread_id, m.id, c.run_id, NULL::uuid FROM (
 			SELECT DISTINCT message_id, run_id FROM components
 			WHERE state = 'active' AND channel_id = ANY ($1) AND message_id < $2 AND expires_at > $3 AND ($6::text[] IS NULL OR
-				(required_capability IS NULL OR (channel_id, required_capability) IN `+held+`)
-				AND (restricted_to = 'any' OR (channel_id, 'owner') IN `+held+`
-					OR restricted_to = 'run_starter' AND run_id IN (SELECT id FROM runs WHERE triggered_by = $7 AND ended_at IS NULL)))
+				` + needed + ` = ANY ($7::text[]) AND (channel_id, ` + needed + `) IN ` + held + `
+				AND (restricted_to = 'any' OR 'owner' = ANY ($7) OR ` + ownedRun + `)
+				AND (restricted_to = 'any' OR (channel_id, 'owner') IN ` + held + ` OR restricted_to = 'run_starter' AND ` + ownedRun + `))
 			ORDER BY message_id DESC LIMIT $4) c
-		JOIN messages m ON m.id = c.message_id`, "DESC",
-		f.channels, cmp.Or(span.After, directory.Nowhere), tx.Now, span.Limit, f.heldIn, f.holds, f.person)
-}
+		JOIN messages m ON m.id = c.message_id`
+)
