@@ -32,7 +32,7 @@ func evaluate(ctx context.Context, r *api.Request, in schemas.EvaluationRequest)
 
 func evaluation(ctx context.Context, r *api.Request, in *schemas.EvaluationRequest, withReason bool) (none schemas.Evaluation, err error) {
 	subject := resolve(r, &in.Action, in.Subject, in.Resource)
-	if err := authorizeInquiry(r, subject); err != nil {
+	if err := r.Authorize(directory.Question{About: subject}); err != nil {
 		return none, err
 	}
 	q, err := inquire(ctx, r, in, subject)
@@ -111,7 +111,7 @@ func evaluateBatch(ctx context.Context, r *api.Request, in schemas.BatchRequest)
 		}
 	}
 	if !r.Authz.Authorized() { // every item was a bad one
-		return schemas.BatchEvaluation{Evaluations: results}, authorizeInquiry(r, r.Caller.ID)
+		return schemas.BatchEvaluation{Evaluations: results}, r.Authorize(directory.Question{About: r.Caller.ID})
 	}
 	return schemas.BatchEvaluation{Evaluations: results}, nil
 }

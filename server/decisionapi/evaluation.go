@@ -24,11 +24,6 @@ type inquiry struct {
 	denial string
 }
 
-// authorizeInquiry decides whether the caller may ask about subject.
-func authorizeInquiry(r *api.Request, subject schemas.ID) error {
-	return r.Authorize(directory.Question{About: subject})
-}
-
 // namesOf returns what a question calls its action and types.
 func namesOf(action schemas.Action, subject, resource schemas.Entity) engine.Names {
 	return engine.Names{Action: action.Name, Subject: subject.Type, Resource: resource.Type, AtPlace: slices.Contains(resourceKinds, resource.Type)}

@@ -19,7 +19,7 @@ import (
 // decision API, it takes every kind of resource that the audit names.
 func inquireAsOperation(ctx context.Context, r *api.Request, in *schemas.EvaluationRequest, subject schemas.ID) (q inquiry, err error) {
 	action, kind, id := in.Action.Name, in.Resource.Type, api.IDOrNowhere(in.Resource.ID)
-	caller := ownRequest(r, subject)
+	caller := r.Dir.BestCaller(subject)
 	switch kind {
 	case calls.Kind:
 		return inquireAboutCall(ctx, r, caller, action, id)
@@ -56,14 +56,6 @@ func inquireAsOperation(ctx context.Context, r *api.Request, in *schemas.Evaluat
 	}
 	assumeDefaults(r, &q.Question, kind)
 	return q, nil
-}
-
-// ownRequest is a person in a freshly confirmed session of the console, and anyone else with a token.
-func ownRequest(r *api.Request, subject schemas.ID) directory.Caller {
-	if r.Dir.Is(subject, schemas.PrincipalUser) {
-		return directory.Caller{ID: subject, Via: engine.ViaSession, Credential: engine.ViaSession, StepUpAge: new(time.Duration)}
-	}
-	return directory.Caller{ID: subject, Via: engine.ViaToken, Credential: engine.ViaToken}
 }
 
 // assumeDefaults adds what the operation takes from its request, or from a card or call that the question does not name.

@@ -36,7 +36,7 @@ func searchSubjects(ctx context.Context, r *api.Request, in schemas.SearchReques
 
 func searchResources(ctx context.Context, r *api.Request, in schemas.SearchRequest) (none schemas.EntityResults, err error) {
 	subject := resolve(r, &in.Action, in.Subject, in.Resource)
-	if err := authorizeInquiry(r, subject); err != nil {
+	if err := r.Authorize(directory.Question{About: subject}); err != nil {
 		return none, err
 	}
 	candidates, err := resourceCandidates(ctx, r, in, subject)
@@ -52,7 +52,7 @@ func searchResources(ctx context.Context, r *api.Request, in schemas.SearchReque
 
 func searchActions(ctx context.Context, r *api.Request, in schemas.SearchRequest) (none schemas.ActionResults, err error) {
 	in.Action = schemas.Action{}
-	if err := authorizeInquiry(r, resolve(r, &in.Action, in.Subject, in.Resource)); err != nil {
+	if err := r.Authorize(directory.Question{About: resolve(r, &in.Action, in.Subject, in.Resource)}); err != nil {
 		return none, err
 	}
 	actions := r.Dir.Rules.Actions().For(namesOf(in.Action, in.Subject, in.Resource))

@@ -32,7 +32,7 @@ func (v View) newCohortIndex(equivalence *engine.Equivalence, audienceOnly bool)
 	}
 	alike := map[profile][]int{}
 	for i, id := range c.everyone {
-		facts, _ := c.factsOf(v.bestCaller(id), Instance)
+		facts, _ := c.factsOf(v.BestCaller(id), Instance)
 		own, marks := equivalence.Profile(&facts)
 		key := profile{string(own), v.Principal(id).CredentialHolderID}
 		alike[key] = append(alike[key], i)

@@ -71,7 +71,7 @@ func (v View) CompareRules(ctx context.Context, before, after *engine.Rules, act
 func (c *cohortIndex) compare(before, after *engine.Rules, actions []string, channel *Channel) (changes []*RuleChange, compared int) {
 	for _, cohort := range c.cohorts(channel) {
 		principal := c.everyone[cohort[0]]
-		plain, invocation := c.factsOf(c.bestCaller(principal), channel.ID)
+		plain, invocation := c.factsOf(c.BestCaller(principal), channel.ID)
 		decide := func(rules *engine.Rules, action string) engine.Decision {
 			facts := &plain
 			if rules.Actions().IsInvocation(action) {
@@ -124,7 +124,8 @@ func (v View) asCall(facts engine.Facts, principal schemas.ID, channel *Channel)
 	return facts, principal == operator || !operator.IsZero() && v.Is(principal, schemas.PrincipalUser)
 }
 
-func (v View) bestCaller(principal schemas.ID) Caller {
+// BestCaller is a person in a freshly confirmed session of the console, and anyone else with a token.
+func (v View) BestCaller(principal schemas.ID) Caller {
 	if v.Is(principal, schemas.PrincipalUser) {
 		return inSession(principal)
 	}

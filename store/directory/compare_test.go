@@ -124,7 +124,7 @@ func compareEveryPair(v View, before, after *engine.Rules, actions []string) (li
 			for _, action := range actions {
 				if !bound || slices.Contains(audience, principal) {
 					asked++
-					q := Question{Caller: v.bestCaller(principal), Action: action, Place: channel, Mentioned: true}
+					q := Question{Caller: v.BestCaller(principal), Action: action, Place: channel, Mentioned: true}
 					if was, is := old.Decide(q), next.Decide(q); !was.Equal(is) {
 						lines = append(lines, describeChange(action, channel, principal, was, is))
 					}
@@ -218,7 +218,7 @@ var _ = Describe("Comparing rules on a site", func() {
 			}
 			for _, channel := range slices.DeleteFunc(v.Below(Instance), func(id schemas.ID) bool { return v.Channel(id) == nil }) {
 				for _, principal := range v.Everyone() {
-					invocation := v.Facts(Question{Caller: v.bestCaller(principal), Action: "agent.invoke", Place: channel, Mentioned: true})
+					invocation := v.Facts(Question{Caller: v.BestCaller(principal), Action: "agent.invoke", Place: channel, Mentioned: true})
 					facts, calls := v.asCall(*invocation, principal, v.Channel(channel))
 					change, differs := reported[[2]schemas.ID{channel, principal}], false
 					for _, arguments := range []string{`{"amount": 1}`, `{"amount": 9}`} {
