@@ -11,7 +11,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"example.com/assent/internal/keyring"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 )
@@ -26,9 +25,9 @@ type Options struct {
 // DB is one process's connection to the database.
 type DB struct {
 	Options
-	// Keys seals secrets before they are stored.
-	Keys keyring.Keyring
 
+	// keys is nil after [OpenReadOnly].
+	keys atomic.Pointer[rootKey]
 	pool pool
 	// upkeep serves the work that requests wait for together, which must not queue behind them.
 	upkeep pool

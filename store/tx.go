@@ -27,14 +27,17 @@ type Tx struct {
 	// Now is the time of the transaction. Whoever has waited for a lock sets it anew.
 	Now      schemas.Time
 	Settings *settings.Settings
-	Keys     *keyring.Keyring
+	// Keys opens and verifies. What is to be stored needs [Tx.HoldKeys].
+	Keys *keyring.Keyring
 
 	db    *DB
 	pool  pool
 	conn  *pgxpool.Conn
 	batch *pgx.Batch
 	begun bool
-	gate  chan struct{}
+	// unheldKey is the stored form of Keys, until they are held.
+	unheldKey string
+	gate      chan struct{}
 	// stop is set in a trial, and reports whether that is over.
 	stop func() bool
 
@@ -57,7 +60,10 @@ func (db *DB) transact(ctx context.Context, pool pool, origin Origin, work func(
 		origin.CorrelationID = schemas.NewID().String()
 	}
 	for attempt := 0; ; attempt++ {
-		tx := &Tx{Origin: origin, Now: db.Now(), Settings: db.Settings, Keys: &db.Keys, db: db, pool: pool}
+		tx := &Tx{Origin: origin, Now: db.Now(), Settings: db.Settings, db: db, pool: pool}
+		if root := db.keys.Load(); root != nil {
+			tx.Keys, tx.unheldKey = &root.Keyring, root.wrapped
+		}
 		err := tx.run(ctx, work)
 		if errors.Is(err, ErrReadOnly) {
 			db.Reconnect()

@@ -81,11 +81,12 @@ var _ = Describe("In production", func() {
 		for _, refused := range []*gexec.Session{
 			binarytest.Run(env, "rotate-secret-key"),
 			binarytest.Run(env, "rotate-secret-key", canary),
+			binarytest.Run(append(env, "ASSENT_NEW_SECRET_KEY="+site.Store.Settings.SecretKey), "rotate-secret-key"),
 			binarytest.Run(append(env, "ASSENT_NEW_SECRET_KEY=canary"), "rotate-secret-key"),
 			binarytest.Run(append(env, "ASSENT_NEW_SECRET_KEY="+canary+"\nmore"), "rotate-secret-key"),
 		} {
 			Expect(refused).To(gexec.Exit(1))
-			Expect(string(refused.Err.Contents())).To(And(ContainSubstring("new key"), Not(ContainSubstring("canary"))))
+			Expect(string(refused.Err.Contents())).To(And(MatchRegexp("new key|new_secret_key"), Not(ContainSubstring("canary"))))
 		}
 		shell(dir, env, manual("rotate-secret-key"))
 		Expect(binarytest.Run(env, "audit", "verify")).To(gexec.Exit(1))
@@ -93,7 +94,7 @@ var _ = Describe("In production", func() {
 		env = append(env, "ASSENT_SECRET_KEY="+string(Must(os.ReadFile(filepath.Join(dir, "new-key")))))
 		Expect(binarytest.Run(append(env, "ASSENT_NEW_SECRET_KEY=\uFEFF"+canary+"\r\n"), "rotate-secret-key")).To(gexec.Exit(0))
 		Expect(binarytest.Run(append(env, "ASSENT_SECRET_KEY="+canary), "audit", "verify")).To(gexec.Exit(0))
-		Expect(site.Audit("secret_key.rotate")).To(HaveLen(2))
+		Expect(site.Count(`audit_entries WHERE action = 'secret_key.rotate'`)).To(Equal(2))
 	})
 
 	It("a backup is restored as the manual says, under a running node", func() {

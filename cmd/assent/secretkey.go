@@ -4,18 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/assent/internal/settings"
+	"example.com/assent/store/backend"
 )
 
 const newSecretKeyVariable = "ASSENT_NEW_SECRET_KEY"
 
 func rotateSecretKeyCommand() *cobra.Command {
-	return &cobra.Command{
+	var leaked bool
+	cmd := &cobra.Command{
 		Use:   "rotate-secret-key",
 		Short: "Replace secret_key with the one in " + newSecretKeyVariable + " or on standard input",
 		// cobra.NoArgs would repeat the argument, which is most likely the key.
@@ -26,23 +27,37 @@ func rotateSecretKeyCommand() *cobra.Command {
 			return nil
 		},
 		RunE: withNode(func(cmd *cobra.Command, n *node, _ []string) error {
-			secret, err := readNewSecretKey(cmd.InOrStdin())
+			secret, err := readNewSecretKey(n.store.Settings.NewSecretKey, cmd.InOrStdin())
 			if err != nil {
 				return err
 			}
-			if err := n.store.ReplaceSecretKey(cmd.Context(), secret); err != nil {
+			shared, err := n.store.ReplaceSecretKey(cmd.Context(), secret, leaked)
+			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), "secret_key is replaced. Running nodes go on; give each the new key before it next starts.")
+			_, err = fmt.Fprint(cmd.OutOrStdout(), describeRotation(shared, leaked))
 			return err
 		}),
 	}
+	cmd.Flags().BoolVar(&leaked, "leaked", false, "also end all passwords with their authenticators, webhooks and notifiers, whose secrets an old backup has")
+	return cmd
+}
+
+func describeRotation(shared backend.SharedSecrets, leaked bool) string {
+	const done = "secret_key and the signing key are replaced. A process without new_secret_key answers 503 until it starts with the new key.\n"
+	counts := fmt.Sprintf("authenticators: %d, agents' webhooks: %d, notifiers: %d", shared.Authenticators, shared.Webhooks, shared.Notifiers)
+	switch {
+	case shared == backend.SharedSecrets{}:
+		return done
+	case leaked:
+		return done + "Ended: " + counts + ".\nOwners enroll again with `assent recover HANDLE`. Have each receiver drop its old secret, and Slack its URL.\n"
+	}
+	return done + "Kept, with secrets that the old key opens in an old backup: " + counts + ".\nIf both may have leaked, rotate again with --leaked.\n"
 }
 
 // readNewSecretKey returns the key just as the next start will read it from the settings.
-func readNewSecretKey(in io.Reader) (string, error) {
+func readNewSecretKey(text string, in io.Reader) (string, error) {
 	const maxBytes = 4096
-	text := os.Getenv(newSecretKeyVariable)
 	if text == "" {
 		typed, err := io.ReadAll(io.LimitReader(in, maxBytes+1))
 		if err != nil {

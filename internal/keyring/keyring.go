@@ -16,10 +16,13 @@ import (
 
 // Keyring is a root key with the keys derived from it.
 type Keyring struct {
-	root   []byte
-	aead   cipher.AEAD
-	macKey []byte
+	root []byte
+	aead cipher.AEAD
+	MACKey
 }
+
+// MACKey is the part of a keyring that authenticates. It opens nothing.
+type MACKey []byte
 
 // New returns the keyring of a root key.
 func New(root []byte) Keyring {
@@ -27,7 +30,7 @@ func New(root []byte) Keyring {
 	derived, _ := hkdf.Key(sha256.New, root, nil, "assent keyring", 64)
 	block, _ := aes.NewCipher(derived[:32])
 	aead, _ := cipher.NewGCMWithRandomNonce(block)
-	return Keyring{root: root, aead: aead, macKey: derived[32:]}
+	return Keyring{root: root, aead: aead, MACKey: derived[32:]}
 }
 
 // Seal encrypts a secret. It binds the result to the row that it belongs to, so that it opens nowhere else.
@@ -54,8 +57,8 @@ func (k Keyring) Unwrap(wrapped string) (Keyring, error) {
 }
 
 // MAC authenticates data for one purpose.
-func (k Keyring) MAC(purpose string, data []byte) string {
-	mac := hmac.New(sha256.New, k.macKey)
+func (k MACKey) MAC(purpose string, data []byte) string {
+	mac := hmac.New(sha256.New, k)
 	mac.Write([]byte(purpose + "\x00"))
 	mac.Write(data)
 	return hex.EncodeToString(mac.Sum(nil))

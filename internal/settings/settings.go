@@ -15,9 +15,10 @@ import (
 
 // Settings is the whole configuration of a process. Get one from [Default] or [Load].
 type Settings struct {
-	Listen    string `key:"listen" default:"127.0.0.1:8080" check:"address" doc:"Address of the API, as host:port."`
-	PublicURL string `key:"public_url" check:"base_url" doc:"URL at which clients reach the API: the issuer of tokens and the base of the AuthZEN endpoints. If empty, the issuer is assent and the base is the request's host."`
-	SecretKey string `key:"secret_key" check:"secret" doc:"Protects TOTP secrets, signing keys and webhook secrets at rest, and keys the audit chain. At least 32 characters, the same on every node."`
+	Listen       string `key:"listen" default:"127.0.0.1:8080" check:"address" doc:"Address of the API, as host:port."`
+	PublicURL    string `key:"public_url" check:"base_url" doc:"URL at which clients reach the API: the issuer of tokens and the base of the AuthZEN endpoints. If empty, the issuer is assent and the base is the request's host."`
+	SecretKey    string `key:"secret_key" check:"secret" doc:"Protects TOTP secrets, signing keys and webhook secrets at rest, and keys the audit chain. At least 32 characters, the same on every node."`
+	NewSecretKey string `key:"new_secret_key" check:"secret" doc:"The key that rotate-secret-key puts in the place of secret_key. A process that has it goes on through the rotation."`
 
 	Database    Database    `key:"database"`
 	Redis       Redis       `key:"redis"`

@@ -103,7 +103,7 @@ ratelimit:
 		for _, name := range []string{"ASSENT_RATE_LIMIT_ENABLED", "assent_ratelimit_enabled", "\uFEFFASSENT_RATELIMIT_ENABLED"} {
 			Expect(load("", name+"=false")).Error().To(MatchError(ContainSubstring("did you mean ASSENT_RATELIMIT_ENABLED?")))
 		}
-		Expect(load("", "ASSENT_PORT=1", "ASSENT_REDIS_PORT=1", "ASSENT_DATABASE_PORT=1", "ASSENT_NEW_SECRET_KEY=x")).To(Equal(settings.Default()))
+		Expect(load("", "ASSENT_PORT=1", "ASSENT_REDIS_PORT=1", "ASSENT_DATABASE_PORT=1")).To(Equal(settings.Default()))
 	})
 
 	It("takes the defaults from a file that sets nothing", func() {

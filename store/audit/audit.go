@@ -61,7 +61,7 @@ func (l *Log) Append(tx *store.Tx, e schemas.AuditEntry) {
 			count, policy_ids, policy_digest, correlation_id, details, nonce, after_seq, mac)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), $10, $11, $12, $13, $14, $15)`,
 		e.OccurredAt, e.ActorID, e.Action, e.Resource.Kind, e.Resource.ID, e.Decision, e.DenyReason,
-		e.Count, e.PolicyIDs, e.PolicyDigest, e.CorrelationID, details, nonce, after.Seq, entryMAC(tx.Keys, e, string(details), nonce, after.Link))
+		e.Count, e.PolicyIDs, e.PolicyDigest, e.CorrelationID, details, nonce, after.Seq, entryMAC(tx.HoldKeys().MACKey, e, string(details), nonce, after.Link))
 	tx.SignalAfterCommit(unchained)
 }
 

@@ -52,7 +52,7 @@ func (l *Log) AppendDenial(ctx context.Context, tx *store.Tx, entry schemas.Audi
 func (l *Log) appendDenials(ctx context.Context, tx *store.Tx, runs denialRuns) error {
 	var closed []denialWindow
 	var firsts []schemas.AuditEntry
-	tx.Begin()
+	keys := tx.HoldKeys()
 	// Every node locks the windows in this order.
 	for _, key := range slices.Sorted(maps.Keys(runs)) {
 		run := runs[key]
@@ -67,7 +67,7 @@ func (l *Log) appendDenials(ctx context.Context, tx *store.Tx, runs denialRuns) 
 			INSERT INTO denial_windows AS w (key, entry, mac, closes_at, repeats) VALUES ($1, $2, $3, $4, $5::bigint - 1)
 			ON CONFLICT (key) DO UPDATE SET repeats = w.repeats + $5, entry = $2, mac = $3
 			RETURNING to_json(repeats)`,
-			key, latest, tx.Keys.MAC("denial", latest), tx.Now.Plus(run.window), run.count)
+			key, latest, keys.MAC("denial", latest), tx.Now.Plus(run.window), run.count)
 	}
 	if err := tx.Flush(ctx); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (l *Log) appendDenials(ctx context.Context, tx *store.Tx, runs denialRuns) 
 func (l *Log) appendRepeats(tx *store.Tx, windows []denialWindow) {
 	for _, window := range windows {
 		// Without the MAC, whoever can write this table could have any entry signed.
-		genuine := hmac.Equal([]byte(window.MAC), []byte(tx.Keys.MAC("denial", window.Entry)))
+		genuine := hmac.Equal([]byte(window.MAC), []byte(tx.HoldKeys().MAC("denial", window.Entry)))
 		var entry schemas.AuditEntry
 		if window.Repeats > 0 && genuine && json.Unmarshal(window.Entry, &entry) == nil {
 			entry.Count = window.Repeats
@@ -92,7 +92,7 @@ func (l *Log) appendRepeats(tx *store.Tx, windows []denialWindow) {
 }
 
 // pendingDenials are those whose transactions were rolled back, until they are audited. Anyone can
-// cause one, without a credential and so without a rate limit. They are written together, so that
+// cause one, without a credential. They are written together, so that
 // however many there are, they take one connection from the other requests.
 type pendingDenials struct {
 	writing *batch.Runner

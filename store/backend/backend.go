@@ -146,12 +146,3 @@ func (s *Store) Change(ctx context.Context, work func(*directory.Change) error) 
 		return work(change)
 	})
 }
-
-// ReplaceSecretKey makes secret the secret_key from the next start on.
-func (s *Store) ReplaceSecretKey(ctx context.Context, secret string) error {
-	return s.Transact(ctx, store.Origin{}, func(u Unit) error {
-		store.RewrapKeys(u.Tx, secret)
-		s.Audit.Append(u.Tx, audit.NewEntry(u.Tx, u.Dir.Rules, "secret_key.rotate", schemas.AuditResource{Kind: "instance"}))
-		return nil
-	})
-}

@@ -134,7 +134,12 @@ func (d *Directory) refresh(ctx context.Context) error {
 	}
 	var next *Snapshot
 	err := d.db.Upkeep(ctx, func(tx *store.Tx) (err error) {
-		next, _, err = catchUp(ctx, tx, current)
+		var changed map[Kind][]schemas.ID
+		next, changed, err = catchUp(ctx, tx, current)
+		// A new root key comes with a new signing key.
+		if err == nil && changed[KindSigningKey] != nil {
+			err = d.db.ReadKeys(ctx, tx)
+		}
 		if err == nil && (next.Rules != current.Rules || current.Version.Number == 0) {
 			keepRules(tx, next)
 		}

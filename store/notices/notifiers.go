@@ -26,7 +26,7 @@ func CreateNotifier(tx *store.Tx, channel schemas.ID, kind schemas.NotifierKind,
 		n.Secret, sealedSecret = signing.ReplaceWebhookSecret(tx, n.ID, "")
 	}
 	tx.Exec(`INSERT INTO notifiers (id, channel_id, kind, host, sealed_url, sealed_secret, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		n.ID, channel, kind, n.Host, tx.Keys.Seal(n.ID, []byte(target.String())), sealedSecret, tx.Now)
+		n.ID, channel, kind, n.Host, tx.HoldKeys().Seal(n.ID, []byte(target.String())), sealedSecret, tx.Now)
 	return n
 }
 

@@ -110,7 +110,7 @@ func Enroll(c *directory.Change, login Login) {
 	user := login.UserID
 	endAccess(c, user)
 	c.Tx.Exec(`INSERT INTO logins (user_id, password_hash, totp_secret) VALUES ($1, $2, $3)`,
-		user, login.PasswordHash, c.Tx.Keys.Seal(user, []byte(login.TOTPSecret)))
+		user, login.PasswordHash, c.Tx.HoldKeys().Seal(user, []byte(login.TOTPSecret)))
 	c.Tx.Exec(`
 		UPDATE principals SET enrolled = true, link_withdrawn = link_withdrawn OR enrolled AND linked_by IS NOT NULL,
 			external_id = CASE WHEN NOT enrolled OR owner_since IS NULL THEN external_id END

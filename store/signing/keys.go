@@ -45,7 +45,7 @@ func Rotate(c *directory.Change, mode schemas.RotationMode) {
 
 	id, private := schemas.NewID(), ed25519.NewKeyFromSeed(keyring.RandomBytes())
 	c.Tx.Exec(`INSERT INTO signing_keys (id, public_key, private_key, created_at) VALUES ($1, $2, $3, $4)`,
-		id, base64.StdEncoding.EncodeToString(private.Public().(ed25519.PublicKey)), c.Tx.Keys.Seal(id, private), c.Tx.Now)
+		id, base64.StdEncoding.EncodeToString(private.Public().(ed25519.PublicKey)), c.Tx.HoldKeys().Seal(id, private), c.Tx.Now)
 }
 
 // CurrentKey returns the key that signs now, and its ID.

@@ -19,7 +19,7 @@ func ReplaceWebhookSecret(tx *store.Tx, owner schemas.ID, sealedCurrent string) 
 		tx.Exec(`INSERT INTO previous_webhook_secrets VALUES ($1, $2, $3)`, owner, sealedCurrent, tx.Now.Plus(tx.Settings.Webhook.SecretOverlap))
 	}
 	secret = "whsec_" + base64.StdEncoding.EncodeToString(keyring.RandomBytes())
-	return secret, tx.Keys.Seal(owner, []byte(secret))
+	return secret, tx.HoldKeys().Seal(owner, []byte(secret))
 }
 
 // WebhookSecrets returns the secrets that sign now: the current one, and the previous one while they overlap.

@@ -9,10 +9,6 @@ import (
 
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/schemas"
-	"example.com/assent/store"
-	"example.com/assent/store/backend"
-	"example.com/assent/store/directory"
-	"example.com/assent/store/signin"
 )
 
 var _ = Describe("Rotating", func() {
@@ -59,32 +55,5 @@ var _ = Describe("Rotating", func() {
 		Must(pilot.ResumeRun(ctx, run.ID, Using(after.InvocationToken)))
 		rotate(schemas.RotationEmergency)
 		Expect(Must(pilot.FinishRun(ctx, run.ID, schemas.RunFinish{State: schemas.RunCompleted})).State).To(Equal(schemas.RunCompleted))
-	})
-
-	It("secret_key loses no webhook secret, signing key, TOTP secret or audit entry", func() {
-		r := receive(site, pilot.ID)
-		login := signin.Login{UserID: site.ID("owner"), PasswordHash: "hash", TOTPSecret: "secret"}
-		const next = "another key that only the tests use"
-		Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
-			change, err := directory.Lock(ctx, u.Tx, u.Dir)
-			if err != nil {
-				return err
-			}
-			signin.Enroll(change, login)
-			return nil
-		})).To(Succeed())
-		Expect(site.Store.ReplaceSecretKey(ctx, next)).To(Succeed())
-		Expect(Failure(backend.Open(ctx, backend.Options{Settings: site.Store.Settings}))).To(MatchError(ContainSubstring("secret_key is not the one")))
-
-		site.Store.Settings.SecretKey = next
-		restarted := site.OtherNode()
-		restarted.StartWorker()
-		run := alex.Say(thread, Mention(pilot.ID)).TriggeredRunID
-		Must(pilot.StartRun(ctx, run, Using(r.next(schemas.EventAgentInvocation).answer(200).InvocationToken)))
-		Expect(Must(restarted.Store.Audit.Verify(ctx)).OK).To(BeTrue())
-		Expect(restarted.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
-			Expect(signin.FindLogin(ctx, u.Tx, login.UserID)).To(Equal(login))
-			return nil
-		})).To(Succeed())
 	})
 })
