@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [mailpit, crosscheck, scale, soak, typescript]
+  build-tags: [infra, mailpit, crosscheck, scale, soak, typescript]
 
 linters:
   default: standard
