@@ -98,7 +98,7 @@ func timeCalls(ctx context.Context, b *bench, in instance, took timings) error {
 	}
 	defer n.stop()
 	n.api.HTTP.Transport = stopwatch{n.api.HTTP.Transport, took}
-	// PostgreSQL settles on a plan after five uses of a statement, so by default the median falls after that.
+	// PostgreSQL chooses a lasting plan after five uses of a statement, so by default the median falls after that.
 	for round := range 3 * b.rounds {
 		if err := errors.Join(b.confirmSessions(ctx, in), attempt(func() { newScript(ctx, n, company, round).all() })); err != nil {
 			return err

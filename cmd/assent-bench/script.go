@@ -58,8 +58,8 @@ func newScript(ctx context.Context, n *node, company *issuertest.Issuer, round i
 }
 
 func (s *script) all() {
-	for _, leg := range []func(){s.signIn, s.build, s.changeRights, s.talk, s.approve, s.call, s.read, s.decide, s.storeEntities, s.tearDown} {
-		leg()
+	for _, step := range []func(){s.signIn, s.build, s.changeRights, s.talk, s.approve, s.call, s.read, s.decide, s.storeEntities, s.tearDown} {
+		step()
 	}
 }
 
@@ -92,10 +92,10 @@ func (s *script) build() {
 	must(owner.PutWebhook(ctx, s.agentID, schemas.WebhookUpdate{URL: "http://" + s.address + "/never-called"}))
 	ok(owner.DeleteWebhook(ctx, s.agentID))
 
-	s.space = must(owner.CreateSpace(ctx, schemas.SpaceCreate{Name: s.name("Tour")})).ID
+	s.space = must(owner.CreateSpace(ctx, schemas.SpaceCreate{Name: s.name("Support")})).ID
 	s.text = must(owner.CreateChannel(ctx, s.space, schemas.ChannelCreate{Name: "Talk", Kind: schemas.ChannelText})).ID
 	s.forum = must(owner.CreateChannel(ctx, s.space, schemas.ChannelCreate{Name: "Project", Kind: schemas.ChannelForum})).ID
-	must(owner.UpdateSpace(ctx, s.space, schemas.SpaceUpdate{Name: new(s.name("Trip"))}))
+	must(owner.UpdateSpace(ctx, s.space, schemas.SpaceUpdate{Name: new(s.name("Service"))}))
 	must(owner.UpdateChannel(ctx, s.text, schemas.ChannelUpdate{Name: new("General")}))
 	must(owner.PutChannelBehavior(ctx, s.text, schemas.ChannelBehaviorUpdate{Prompt: "Be brief."}))
 	must(owner.PutProjectBinding(ctx, s.forum, schemas.ProjectBindingUpdate{WorkspaceRef: s.name("project"), Reason: because.Reason}))

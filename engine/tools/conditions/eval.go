@@ -50,7 +50,7 @@ func InScope(policy *ast.Policy, env eval.Env) bool {
 }
 
 // Match evaluates clauses as Cedar does, no further than needed, and tells see the value of each
-// condition on the way. It returns whether all clauses are met, and the conditions that settled it.
+// condition on the way. It returns whether all clauses are met, and the conditions that decided it.
 func Match(clauses []Clause, env eval.Env, see func(*Expr, Value)) (Value, []*Expr) {
 	var all []*Expr
 	for _, clause := range clauses {

@@ -72,7 +72,7 @@ type Condition struct {
 	Line   int              `json:"line"`
 	Column int              `json:"column"`
 	Value  conditions.Value `json:"value"`
-	// Decisive marks the conditions that settled whether the rule matched.
+	// Decisive marks the conditions that decided whether the rule matched.
 	Decisive bool   `json:"decisive"`
 	Facts    []Fact `json:"facts,omitempty"`
 }

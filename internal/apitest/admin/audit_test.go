@@ -63,7 +63,7 @@ var _ = Describe("An app with audit:read", func() {
 		Expect(site.Count(`audit_entries WHERE action = 'audit.read'`)).To(Equal(3))
 	})
 
-	It("finds what concerns a channel, a run or a card", func() {
+	It("finds the entries about a channel, a run or a card", func() {
 		general := site.ID("General")
 		run, card := AskApproval(site.As("alex"), site.As("pilot"), site.Thread("General"))
 		Must(site.As("alex").Click(card.Components[0]))
