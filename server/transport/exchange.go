@@ -2,7 +2,9 @@ package transport
 
 import (
 	"context"
+	"crypto/tls"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -26,8 +28,11 @@ type exchange struct {
 	answered bool
 }
 
-func newExchange(ctx context.Context, remoteAddr string) exchange {
-	blank := &http.Request{RemoteAddr: remoteAddr, Header: http.Header{}, Body: http.NoBody}
+func newExchange(ctx context.Context, conn net.Conn) exchange {
+	blank := &http.Request{RemoteAddr: conn.RemoteAddr().String(), Header: http.Header{}, Body: http.NoBody}
+	if secure, ok := conn.(*tls.Conn); ok {
+		blank.TLS = new(secure.ConnectionState())
+	}
 	return exchange{blank: blank.WithContext(ctx), header: http.Header{}}
 }
 

@@ -30,27 +30,33 @@ func newListener(inner net.Listener, log *slog.Logger) *listener {
 	return l
 }
 
-// Accept fails only once the listener is closed. fasthttp would stop serving when a flood of
-// connections has used up the file descriptors.
+// Accept ends with the error that fasthttp takes for an orderly end.
 func (l *listener) Accept() (net.Conn, error) {
 	l.accepting.Lock()
 	defer l.accepting.Unlock()
+	inner, err := accept(l.Listener, l.log)
+	if err != nil {
+		return nil, io.EOF
+	}
+	return l.adopt(inner), nil
+}
+
+// accept fails only once the listener is closed, and not when a flood of connections has used up the
+// file descriptors.
+func accept(listener net.Listener, log *slog.Logger) (net.Conn, error) {
 	for {
-		inner, err := l.Listener.Accept()
-		switch {
-		case err == nil:
-			return l.adopt(inner), nil
-		case errors.Is(err, net.ErrClosed):
-			return nil, io.EOF
+		conn, err := listener.Accept()
+		if err == nil || errors.Is(err, net.ErrClosed) {
+			return conn, err
 		}
-		l.log.Warn("a connection could not be accepted", "error", err)
+		log.Warn("a connection could not be accepted", "error", err)
 		time.Sleep(acceptPause)
 	}
 }
 
 func (l *listener) adopt(inner net.Conn) *conn {
 	ctx, cancel := context.WithCancel(l.ctx)
-	c := &conn{Conn: inner, exchange: newExchange(ctx, inner.RemoteAddr().String()), cancel: cancel}
+	c := &conn{Conn: inner, exchange: newExchange(ctx, inner), cancel: cancel}
 	l.open.Add(1)
 	stopWaiting := context.AfterFunc(l.ctx, c.drop)
 	c.closed = sync.OnceFunc(func() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -133,4 +134,19 @@ var _ = It("speaks HTTP/2 over TLS", func() {
 	response := Must(client.Get("https://" + n.listener.Addr().String()))
 	defer response.Body.Close()
 	Expect(response).To(And(HaveHTTPStatus(200), HaveField("ProtoMajor", 2)))
+})
+
+var _ = DescribeTable("tells the handler whether a request came over TLS", func(secure bool) {
+	n := newNode(secure)
+	n.start(func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprint(w, r.TLS != nil) })
+	Expect(n.dial().send(get).answer()).To(says(strconv.FormatBool(secure)))
+}, Entry("over HTTP", false), Entry("over HTTPS", true))
+
+var _ = It("serves others while a handshake stalls, and tells a client that speaks plain HTTP to TLS", func() {
+	n := newNode(true)
+	n.start(echo)
+	plain := &node{listener: n.listener}
+	plain.dial()
+	Expect(n.dial().send(get).answer()).To(HaveHTTPStatus(200))
+	Expect(plain.dial().send(get).answer()).To(And(HaveHTTPStatus(400), HaveHTTPBody(ContainSubstring("HTTPS server"))))
 })

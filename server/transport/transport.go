@@ -1,6 +1,5 @@
-// Package transport carries requests from a listener to an [http.Handler]. Plain HTTP is spoken by
-// fasthttp, which leaves more of a decision's time to the decision. HTTPS is spoken by net/http, which
-// brings HTTP/2. One suite holds both to the same behaviour.
+// Package transport carries requests from a listener to an [http.Handler]. HTTP/1 is spoken by
+// fasthttp, which leaves more of a decision's time to the decision, and HTTP/2 by net/http. One suite holds both to the same behaviour.
 package transport
 
 import (
@@ -37,26 +36,28 @@ type server interface {
 // A handler must bound the body that it reads, and must not keep a request after it has returned.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) error {
 	defer listener.Close()
-	if limits.TLSCertFile == "" {
-		return run(ctx, newPlain(listener, recovering(handler, log), limits, log), limits.ShutdownGrace)
-	}
-	srv, err := newStandard(listener, handler, limits, log)
-	if err != nil {
+	config, err := tlsConfig(limits)
+	switch {
+	case err != nil:
 		return err
+	case config == nil:
+		return run(ctx, newHTTP1(listener, handler, limits, log), limits.ShutdownGrace)
 	}
-	srv.server.ReadTimeout, srv.server.WriteTimeout = limits.MaxWait+readTimeout, limits.MaxWait+writeTimeout
-	return run(ctx, srv, limits.ShutdownGrace)
+	return run(ctx, newSecure(listener, config, handler, limits, log), limits.ShutdownGrace)
 }
 
 // ServeStreams is Serve for a handler whose answers stream for as long as they take. It always uses
 // net/http, and the handler sets its own write deadlines.
 func ServeStreams(ctx context.Context, listener net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) error {
 	defer listener.Close()
-	srv, err := newStandard(listener, handler, limits, log)
+	config, err := tlsConfig(limits)
 	if err != nil {
 		return err
 	}
-	return run(ctx, srv, limits.ShutdownGrace)
+	if config != nil {
+		listener = tls.NewListener(listener, config)
+	}
+	return run(ctx, newStandard(listener, handler, log), limits.ShutdownGrace)
 }
 
 func run(ctx context.Context, srv server, gracePeriod time.Duration) (err error) {
@@ -85,14 +86,14 @@ func recovering(handler http.Handler, log *slog.Logger) http.Handler {
 	})
 }
 
-// standard is net/http, with TLS if there is a certificate.
+// standard is net/http.
 type standard struct {
 	listener net.Listener
 	server   *http.Server
 }
 
-func newStandard(listener net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) (standard, error) {
-	s := standard{listener, &http.Server{
+func newStandard(listener net.Listener, handler http.Handler, log *slog.Logger) standard {
+	return standard{listener, &http.Server{
 		Handler:           recovering(handler, log),
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout,
@@ -100,22 +101,9 @@ func newStandard(listener net.Listener, handler http.Handler, limits settings.HT
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}}
-	if limits.TLSCertFile != "" {
-		certificate, err := tls.LoadX509KeyPair(limits.TLSCertFile, limits.TLSKeyFile)
-		if err != nil {
-			return s, fmt.Errorf("http.tls_cert_file and http.tls_key_file: %w", err)
-		}
-		s.server.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
-	}
-	return s, nil
 }
 
-func (s standard) serve() error {
-	if s.server.TLSConfig == nil {
-		return s.server.Serve(s.listener)
-	}
-	return s.server.ServeTLS(s.listener, "", "")
-}
+func (s standard) serve() error { return s.server.Serve(s.listener) }
 
 func (s standard) stop(ctx context.Context) {
 	if s.server.Shutdown(ctx) != nil {

@@ -18,14 +18,15 @@ import (
 // A connection would keep the buffer of its largest answer. fasthttp has only this process-wide limit on that.
 func init() { fasthttp.SetBodySizePoolLimit(-1, 64<<10) }
 
-// plain speaks HTTP/1 without TLS.
-type plain struct {
+// http1 speaks HTTP/1.
+type http1 struct {
 	listener *listener
 	server   *fasthttp.Server
 }
 
-func newPlain(inner net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) plain {
-	return plain{newListener(inner, log), &fasthttp.Server{
+func newHTTP1(inner net.Listener, handler http.Handler, limits settings.HTTP, log *slog.Logger) http1 {
+	handler = recovering(handler, log)
+	return http1{newListener(inner, log), &fasthttp.Server{
 		Handler:      func(fast *fasthttp.RequestCtx) { handle(fast, handler) },
 		ErrorHandler: refuse,
 
@@ -51,14 +52,14 @@ func newPlain(inner net.Listener, handler http.Handler, limits settings.HTTP, lo
 	}}
 }
 
-func (p plain) serve() error { return p.server.Serve(p.listener) }
+func (h http1) serve() error { return h.server.Serve(h.listener) }
 
-func (p plain) stop(ctx context.Context) {
+func (h http1) stop(ctx context.Context) {
 	ctx, done := context.WithCancel(ctx)
 	defer done()
 	// fasthttp would see only at its next tick that the last connection has ended.
-	go func() { _ = p.server.ShutdownWithContext(ctx) }()
-	p.listener.end(ctx)
+	go func() { _ = h.server.ShutdownWithContext(ctx) }()
+	h.listener.end(ctx)
 }
 
 func handle(fast *fasthttp.RequestCtx, handler http.Handler) {
