@@ -96,9 +96,10 @@ test-fresh: ## Show that a second node is never stale, over 1,000 changes of eac
 
 OPA_VERSION := v1.22.4
 SPICEDB_VERSION := v1.56.2
+TOOLHIVE_VERSION := v0.47.0
 
 # A peer in GOPATH/bin is used if it has the right version. `go run ./cmd/assent-bench -h` lists BENCH_FLAGS.
-bench: build ## Measure decisions and clicks beside OPA and SpiceDB, then every operation
+bench: build ## Measure decisions, clicks and tool calls beside OPA, SpiceDB and ToolHive, then every operation
 	@peer() { \
 		for dir in "$$(go env GOPATH)/bin" "$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/$$1-$$3"; do \
 			go version -m "$$dir/$$1" 2>/dev/null | grep -q "^.mod.*$$3" && { echo "$$dir/$$1"; return; }; \
@@ -107,7 +108,11 @@ bench: build ## Measure decisions and clicks beside OPA and SpiceDB, then every 
 	}; \
 	opa="$$(peer opa github.com/open-policy-agent/opa $(OPA_VERSION))" && \
 	spicedb="$$(peer spicedb github.com/authzed/spicedb/cmd/spicedb $(SPICEDB_VERSION))" && \
-	go run ./cmd/assent-bench -assent bin/assent -opa "$$opa" -spicedb "$$spicedb" $(BENCH_FLAGS)
+	toolhive="$${XDG_CACHE_HOME:-$$HOME/.cache}/assent/toolhive-$(TOOLHIVE_VERSION)" && mkdir -p "$$toolhive" && \
+	cp cmd/assent-bench/testdata/toolhive/main.go "$$toolhive" && \
+	printf 'module toolhive\ngo 1.26.0\nrequire github.com/stacklok/toolhive $(TOOLHIVE_VERSION)\n' > "$$toolhive/go.mod" && \
+	go build -C "$$toolhive" -mod=mod && \
+	go run ./cmd/assent-bench -assent bin/assent -opa "$$opa" -spicedb "$$spicedb" -toolhive "$$toolhive/toolhive" $(BENCH_FLAGS)
 
 .PHONY: chaos soak
 

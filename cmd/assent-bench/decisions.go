@@ -7,9 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -56,7 +54,7 @@ type contest struct {
 	servers []*process
 
 	many, few, changing, siteRule, shadow, secure, large, batches, search *trial
-	opaMany, opaFew, opaTuned, spiceFew, spiceLookup                      *trial
+	opaTuned, opaFew, opaSecure, opaDefault, spiceFew, spiceLookup        *trial
 	changes                                                               int
 	changedFor                                                            time.Duration
 }
@@ -105,19 +103,19 @@ func measureDecisions(ctx context.Context, b *bench) error {
 		return err
 	}
 	c.trials = slices.DeleteFunc(c.trials, func(t *trial) bool {
-		return !strings.Contains(fmt.Sprintf("%s/%d", t.name, t.load.connections), b.only)
+		return !b.only.MatchString(fmt.Sprintf("%s/%d", t.name, t.load.connections))
 	})
 	if err := takeTurns(ctx, b, "decisions", &c); err != nil {
 		return err
 	}
-	if printTrials(c.trials); b.only != "" {
+	if printTrials(c.trials); b.only.String() != "" {
 		return nil
 	}
 	summarize(b, &c)
 	if b.chart == "" {
 		return nil
 	}
-	return os.WriteFile(b.chart, chart(c.many, c.siteRule, c.changing, c.large, c.opaMany, c.opaTuned, c.few, c.opaFew, c.spiceFew), 0o644)
+	return os.WriteFile(b.chart, chart(c.many, c.siteRule, c.changing, c.large, c.opaTuned, c.opaDefault, c.secure, c.opaSecure, c.few, c.opaFew, c.spiceFew), 0o644)
 }
 
 // enter starts the servers, and adds their trials.
@@ -191,20 +189,21 @@ func enter(ctx context.Context, b *bench, c *contest) error {
 
 func enterPeers(ctx context.Context, b *bench, c *contest, w *dataset, pairs []pair) error {
 	if b.opa != "" {
-		opa, err := startOPA(ctx, b, w)
-		if err != nil {
-			return err
+		var opa [opaTunedHTTPS + 1]*process
+		for mode := range opa {
+			var err error
+			if opa[mode], err = startOPA(ctx, b, w, opaMode(mode)); err != nil {
+				return err
+			}
+			c.servers = append(c.servers, opa[mode])
 		}
-		c.servers = append(c.servers, opa)
-		c.opaMany = c.add("OPA", opa, 64, askOPA(opa, w, pairs))
-		c.opaFew = c.add("OPA", opa, 16, askOPA(opa, w, pairs))
-		// Assent makes these two settings of Go's runtime by itself, and OPA's users could too.
-		tuned, err := startOPA(ctx, b, w, "GOGC=300", fmt.Sprint("GOMAXPROCS=", max(8, runtime.NumCPU())))
-		if err != nil {
-			return err
+		add := func(name string, mode opaMode, connections int) *trial {
+			return c.add(name, opa[mode], connections, askOPA(opa[mode], w, pairs))
 		}
-		c.servers = append(c.servers, tuned)
-		c.opaTuned = c.add("OPA, runtime tuned", tuned, 64, askOPA(tuned, w, pairs))
+		c.opaTuned = add("OPA", opaTuned, 64)
+		c.opaSecure = add("OPA, over HTTPS", opaTunedHTTPS, 64)
+		c.opaFew = add("OPA", opaTuned, 16)
+		c.opaDefault = add("OPA, default runtime", opaDefault, 64)
 	}
 	if b.spicedb != "" {
 		log.Print("loading SpiceDB")
@@ -228,15 +227,15 @@ func siteFolder(b *bench) (string, error) {
 }
 
 func summarize(b *bench, c *contest) {
-	many, few, opa := c.many.result(), c.few.result(), c.opaMany.result()
+	many, few, opa := c.many.result(), c.few.result(), c.opaTuned.result()
 	b.compare("Single decisions a second, 64 connections", many.rate, "OPA", opa.rate, atLeast(2))
 	b.compare("Their p99, ms", ms(many.p99()), "OPA", ms(opa.p99()), atMost(0.5))
-	b.compare("Single decisions a second, 64 connections", many.rate, "OPA, runtime tuned", c.opaTuned.result().rate, target{})
+	b.compare("Single decisions a second over HTTPS, 64 connections", c.secure.result().rate, "OPA", c.opaSecure.result().rate, atLeast(2))
+	b.compare("Single decisions a second, 64 connections", many.rate, "OPA, default runtime", c.opaDefault.result().rate, target{})
 	b.compare("Single decisions a second, 16 connections", few.rate, "OPA", c.opaFew.result().rate, atLeast(1.5))
 	b.compare("The same", few.rate, "SpiceDB", c.spiceFew.result().rate, atLeast(20))
 	b.compare("With a site rule on groups, labels and the time", c.siteRule.result().rate, "without", many.rate, target{})
 	b.compare("With that rule as a shadow", c.shadow.result().rate, "without", many.rate, target{})
-	b.compare("Over HTTPS", c.secure.result().rate, "plain", many.rate, target{})
 	changing := fmt.Sprintf("With %.0f grant changes a second", float64(c.changes)/c.changedFor.Seconds())
 	b.compare(changing, c.changing.result().rate, "quiet", many.rate, atLeast(0.8))
 	memory := c.many.server.peakMB()

@@ -98,10 +98,26 @@ func callRates(ctx context.Context, b *bench, in instance, tools *process, token
 	forwarded := c.add("A bare forwarder", bare, 16, calling(bare, 0, tokens))
 	unattended := c.add("Gateway, unattended", gateway, 16, calling(gateway, 0, tokens))
 	stored := c.add("Gateway, stored", gateway, 16, calling(gateway, unattendedTools, tokens))
+	var toolhive [2]*trial
+	for i, rules := range []int{pinnedTools, 1} {
+		if b.toolhive == "" {
+			break
+		}
+		peer, err := startToolHive(ctx, b, tools, rules)
+		if err != nil {
+			return err
+		}
+		defer peer.stop()
+		toolhive[i] = c.add(fmt.Sprint("ToolHive, rules: ", rules), peer, 16, calling(peer, 0, tokens))
+	}
 	if err := takeTurns(ctx, b, "gateway", &c); err != nil {
 		return err
 	}
 	printTrials(c.trials)
+	gateway.stop() // which stores the last outcomes
+	b.compare("Unattended tool calls a second, 16 connections", unattended.result().rate, "ToolHive", toolhive[0].result().rate, atLeast(2))
+	b.compare("The same", unattended.result().rate, "ToolHive with one rule", toolhive[1].result().rate, target{})
+	b.compare("Stored tool calls a second, 16 connections", stored.result().rate, "ToolHive", toolhive[0].result().rate, atLeast(1))
 	b.compare("Unattended tool calls a second, 16 connections", unattended.result().rate, "a bare forwarder", forwarded.result().rate, atLeast(0.84))
 	b.compare("Stored tool calls a second, 16 connections", stored.result().rate, "a bare forwarder", forwarded.result().rate, atLeast(0.42))
 	return b.exec(ctx, in.database, fmt.Sprintf(

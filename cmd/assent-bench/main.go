@@ -1,15 +1,18 @@
-// Command assent-bench measures a build of assent beside OPA and SpiceDB, and then times each of its
+// Command assent-bench measures a build of assent beside OPA, SpiceDB and ToolHive, and then times each of its
 // operations and commands. docs/performance.md describes the method. It reads /proc, and so needs Linux.
 package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,22 +20,28 @@ import (
 	"time"
 
 	"example.com/assent/internal/local"
+	"example.com/assent/server/transport/transporttest"
 )
 
 // bench is one run: its flags, and the databases and processes that the parts measure.
 type bench struct {
-	assent, opa, spicedb string // the programs
-	baseline             string // an earlier build of assent
-	parts, only, chart   string
-	duration             time.Duration
-	rounds, cards        int
-	scale                int
+	assent                 string // the program to measure
+	opa, spicedb, toolhive string // its peers
+	baseline               string // an earlier build of assent
+	parts, chart           string
+	only                   regexp.Regexp
+	duration               time.Duration
+	rounds, cards          int
+	scale                  int
 
 	dir      string
 	services *local.Services
 	seeded   map[int]*instance // by number of spaces
 	copies   int
-	summary  table
+	// certificate is a file with its key, which a client with the configuration trusting accepts.
+	certificate string
+	trusting    *tls.Config
+	summary     table
 }
 
 // comparisons are the parts that add rows to the summary, in the order in which they run.
@@ -67,8 +76,9 @@ func main() {
 	flag.StringVar(&b.baseline, "baseline", "", "in place of the parts, compare decisions and clicks with those of this earlier `PROGRAM`")
 	flag.StringVar(&b.opa, "opa", "", "OPA's `PROGRAM`; without it OPA is left out")
 	flag.StringVar(&b.spicedb, "spicedb", "", "SpiceDB's `PROGRAM`; without it SpiceDB is left out")
+	flag.StringVar(&b.toolhive, "toolhive", "", "the `PROGRAM` built from testdata/toolhive; without it ToolHive is left out")
 	flag.StringVar(&b.parts, "parts", strings.Join(partNames(), ","), "the parts to run")
-	flag.StringVar(&b.only, "only", "", "run only the loads of decisions whose name and connections, as in \"OPA/64\", hold this `TEXT`")
+	flag.TextVar(&b.only, "only", regexp.MustCompile(""), "run only the loads of decisions whose name and connections, as in \"OPA/64\", match this `REGEXP`")
 	flag.StringVar(&b.chart, "chart", "", "draw the rates of decisions in this SVG `FILE`")
 	flag.DurationVar(&b.duration, "duration", time.Second, "how long each load of decisions lasts")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often the light loads of clicks run, and a third of how often the others do; the median is reported")
@@ -97,6 +107,10 @@ func (b *bench) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
+	b.certificate = filepath.Join(b.dir, "tls.pem")
+	if b.trusting, err = transporttest.WriteCertificate(b.certificate); err != nil {
+		return err
+	}
 	if b.services, err = local.Start(ctx, local.Options{Dir: b.dir, Install: true, Log: os.Stderr}); err != nil {
 		return err
 	}

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 
 	"github.com/go-json-experiment/json"
 )
@@ -25,8 +27,17 @@ granted(subject) if data.levels[subject][input.channel] >= 2
 granted(subject) if data.levels[subject][data.space_of[input.channel]] >= 2
 `
 
+type opaMode int
+
+const (
+	opaDefault opaMode = iota
+	// opaTuned has the two settings of Go's runtime that Assent makes by itself.
+	opaTuned
+	opaTunedHTTPS
+)
+
 // startOPA gives OPA the dataset in memory, in the form that it reads fastest.
-func startOPA(ctx context.Context, b *bench, w *dataset, env ...string) (*process, error) {
+func startOPA(ctx context.Context, b *bench, w *dataset, mode opaMode) (*process, error) {
 	data := struct {
 		GroupsOf map[string][]string       `json:"groups_of"`
 		SpaceOf  map[string]string         `json:"space_of"`
@@ -54,12 +65,21 @@ func startOPA(ctx context.Context, b *bench, w *dataset, env ...string) (*proces
 	if err := errors.Join(err, os.WriteFile(dataFile, text, 0o600), os.WriteFile(policyFile, []byte(opaPolicy), 0o600)); err != nil {
 		return nil, err
 	}
-	return b.start(ctx, "/health", func(address string) *exec.Cmd {
+	p, err := b.start(ctx, "", func(address string) *exec.Cmd {
 		cmd := exec.CommandContext(ctx, b.opa, "run", "--server", "--addr", address, "--skip-version-check",
 			"--log-level", "error", "--optimize-store-for-read-speed", policyFile, dataFile)
-		cmd.Env = append(os.Environ(), env...)
+		if mode >= opaTuned {
+			cmd.Env = append(os.Environ(), "GOGC=300", fmt.Sprint("GOMAXPROCS=", max(8, runtime.NumCPU())))
+		}
+		if mode == opaTunedHTTPS {
+			cmd.Args = append(cmd.Args, "--tls-cert-file", b.certificate, "--tls-private-key-file", b.certificate)
+		}
 		return cmd
 	})
+	if err == nil && mode == opaTunedHTTPS {
+		p.tls = b.trusting
+	}
+	return p, err
 }
 
 func askOPA(opa *process, w *dataset, pairs []pair) caller {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,7 +17,6 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
-	"example.com/assent/server/transport/transporttest"
 )
 
 // process is a server that the benchmark has started.
@@ -149,16 +147,11 @@ func (b *bench) serve(ctx context.Context, in instance, env ...string) (*node, e
 
 // serveHTTPS returns a node that only loads can call.
 func (b *bench) serveHTTPS(ctx context.Context, in instance) (*node, error) {
-	file := filepath.Join(b.dir, "tls.pem")
-	trusting, err := transporttest.WriteCertificate(file)
+	p, err := b.start(ctx, "", b.serving(ctx, in, "ASSENT_HTTP_TLS_CERT_FILE="+b.certificate, "ASSENT_HTTP_TLS_KEY_FILE="+b.certificate))
 	if err != nil {
 		return nil, err
 	}
-	p, err := b.start(ctx, "", b.serving(ctx, in, "ASSENT_HTTP_TLS_CERT_FILE="+file, "ASSENT_HTTP_TLS_KEY_FILE="+file))
-	if err != nil {
-		return nil, err
-	}
-	p.tls = trusting
+	p.tls = b.trusting
 	return &node{process: p, instance: in}, nil
 }
 
