@@ -2,22 +2,25 @@
 
 -- +goose Up
 
--- The channel, run, message or call that an entry concerns. PostgreSQL reads no member of JSON that
+-- The channel, run, message or call that an entry refers to. PostgreSQL reads no member of JSON that
 -- has an escaped NUL anywhere, and an entry that cannot be indexed would stop the chain.
-CREATE FUNCTION audit_concerns(resource_kind text, resource_id uuid, details json, kind text) RETURNS text
-LANGUAGE sql IMMUTABLE RETURN CASE
+-- It is not in SQL, which would be inlined into four indexes, and so planned anew for every INSERT.
+-- +goose StatementBegin
+CREATE FUNCTION audit_reference(resource_kind text, resource_id uuid, details json, kind text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN CASE
   WHEN resource_kind = kind AND resource_id IS NOT NULL THEN resource_id::text
   WHEN strpos(details::text, kind || '_id') > 0 THEN replace(details::text, '\u0000', '\u0020')::json ->> (kind || '_id')
-END;
+END; END $$;
+-- +goose StatementEnd
 
-CREATE INDEX ON audit_entries (audit_concerns(resource_kind, resource_id, details, 'channel'), seq)
-  WHERE seq IS NOT NULL AND audit_concerns(resource_kind, resource_id, details, 'channel') IS NOT NULL;
-CREATE INDEX ON audit_entries (audit_concerns(resource_kind, resource_id, details, 'run'), seq)
-  WHERE seq IS NOT NULL AND audit_concerns(resource_kind, resource_id, details, 'run') IS NOT NULL;
-CREATE INDEX ON audit_entries (audit_concerns(resource_kind, resource_id, details, 'message'), seq)
-  WHERE seq IS NOT NULL AND audit_concerns(resource_kind, resource_id, details, 'message') IS NOT NULL;
-CREATE INDEX ON audit_entries (audit_concerns(resource_kind, resource_id, details, 'call'), seq)
-  WHERE seq IS NOT NULL AND audit_concerns(resource_kind, resource_id, details, 'call') IS NOT NULL;
+CREATE INDEX ON audit_entries (audit_reference(resource_kind, resource_id, details, 'channel'), seq)
+  WHERE seq IS NOT NULL AND audit_reference(resource_kind, resource_id, details, 'channel') IS NOT NULL;
+CREATE INDEX ON audit_entries (audit_reference(resource_kind, resource_id, details, 'run'), seq)
+  WHERE seq IS NOT NULL AND audit_reference(resource_kind, resource_id, details, 'run') IS NOT NULL;
+CREATE INDEX ON audit_entries (audit_reference(resource_kind, resource_id, details, 'message'), seq)
+  WHERE seq IS NOT NULL AND audit_reference(resource_kind, resource_id, details, 'message') IS NOT NULL;
+CREATE INDEX ON audit_entries (audit_reference(resource_kind, resource_id, details, 'call'), seq)
+  WHERE seq IS NOT NULL AND audit_reference(resource_kind, resource_id, details, 'call') IS NOT NULL;
 CREATE INDEX ON audit_entries (decision, seq) WHERE seq IS NOT NULL;
 CREATE INDEX ON audit_entries ((seq / 2048), occurred_at) WHERE seq IS NOT NULL;
 

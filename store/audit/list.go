@@ -24,10 +24,10 @@ type Filter struct {
 
 // Each filter has an index that ends in seq, and each expression is spelled as in its index.
 const (
-	channelOf = `audit_concerns(resource_kind, resource_id, details, 'channel')`
-	runOf     = `audit_concerns(resource_kind, resource_id, details, 'run')`
-	cardOf    = `audit_concerns(resource_kind, resource_id, details, 'message')`
-	callOf    = `audit_concerns(resource_kind, resource_id, details, 'call')`
+	channelOf = `audit_reference(resource_kind, resource_id, details, 'channel')`
+	runOf     = `audit_reference(resource_kind, resource_id, details, 'run')`
+	cardOf    = `audit_reference(resource_kind, resource_id, details, 'message')`
+	callOf    = `audit_reference(resource_kind, resource_id, details, 'call')`
 
 	selectEntries = `
 		SELECT (SELECT to_json(e) FROM (
