@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"example.com/assent/internal/batch"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 )
@@ -30,10 +31,11 @@ type DB struct {
 	keys atomic.Pointer[rootKey]
 	pool pool
 	// upkeep serves the work that requests wait for together, which must not queue behind them.
-	upkeep pool
-	gates  gates
-	probe  writeProbe
-	topics topics
+	upkeep      pool
+	gates       gates
+	probe       writeProbe
+	topics      topics
+	groupCommit *batch.Queue[shareable]
 	// stopListening ends the connection that waits for notifications, which is then made anew.
 	stopListening atomic.Pointer[context.CancelFunc]
 
@@ -84,6 +86,8 @@ func connect(ctx context.Context, opts Options, s server) (db *DB, err error) {
 		return nil, err
 	}
 	db.running, db.stop = context.WithCancel(context.WithoutCancel(ctx))
+	db.groupCommit = batch.NewQueue(db.commitTogether, nil)
+	db.Go(db.groupCommit.Serve)
 	return db, nil
 }
 

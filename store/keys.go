@@ -47,12 +47,14 @@ func (db *DB) ReadKeys(ctx context.Context, tx *Tx) error {
 	return fmt.Errorf("%w: %w: restart this process with the right one", ErrUnavailable, errWrongSecret)
 }
 
+const selectHoldKeys = `SELECT hold_keys($1)`
+
 // HoldKeys returns the keys for a seal or a MAC that is to be stored. The transaction then commits
 // before any rotation or not at all, so nothing is left behind under a key that is gone.
 func (tx *Tx) HoldKeys() *keyring.Keyring {
 	if tx.unheldKey != "" {
-		tx.Exec(`SELECT hold_keys($1)`, tx.unheldKey)
-		tx.unheldKey = ""
+		tx.Exec(selectHoldKeys, tx.unheldKey)
+		tx.shareable, tx.unheldKey = append(tx.shareable, shareable{heldKey: tx.unheldKey}), ""
 	}
 	return tx.Keys
 }

@@ -35,6 +35,8 @@ type Tx struct {
 	conn  *pgxpool.Conn
 	batch *pgx.Batch
 	begun bool
+	// shareable has those of the queued statements that could be part of a group commit.
+	shareable []shareable
 	// unheldKey is the stored form of Keys, until they are held.
 	unheldKey string
 	gate      chan struct{}
@@ -83,8 +85,7 @@ func (tx *Tx) run(ctx context.Context, work func(*Tx) error) error {
 	if err != nil || !tx.begun {
 		return err
 	}
-	tx.Exec(`COMMIT`)
-	if err := tx.Flush(ctx); err != nil {
+	if err := tx.commit(ctx); err != nil {
 		return err
 	}
 	for _, topic := range tx.signals {

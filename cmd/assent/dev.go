@@ -95,7 +95,7 @@ func (d *dev) run(cmd *cobra.Command) (err error) {
 		return err
 	}
 	defer d.close()
-	d.info = devInfo{URL: d.url(listener.Addr().String()), Env: map[string]string{
+	d.info = devInfo{URL: s.HTTP.URL(listener.Addr().String()), Env: map[string]string{
 		"ASSENT_DATABASE_URL": s.Database.URL, "ASSENT_REDIS_URL": s.Redis.URL, "ASSENT_SECRET_KEY": s.SecretKey,
 	}}
 	if err := d.issueFirstCode(cmd.Context()); err != nil {

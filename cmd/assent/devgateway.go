@@ -28,7 +28,7 @@ func (d *dev) startGateway(ctx context.Context, group *errgroup.Group, servers [
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --gateway-listen", err)
 	}
-	d.info.GatewayURL = d.url(listener.Addr().String())
+	d.info.GatewayURL = s.HTTP.URL(listener.Addr().String())
 	group.Go(func() error { return d.serveGateway(ctx, listener, servers, cmp.Or(s.PublicURL, d.info.URL)) })
 	return nil
 }

@@ -31,12 +31,10 @@ func gatewayCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			console := s.PublicURL
-			if console == "" {
-				console = n.url(s.Listen)
-				n.store.Log.WarnContext(cmd.Context(), "public_url is not set, so the links for approvers are a guess", "guess", console)
+			if s.PublicURL == "" {
+				n.store.Log.WarnContext(cmd.Context(), "public_url is not set, so the links for approvers are a guess", "guess", s.BaseURL())
 			}
-			return n.monitored(cmd.Context(), func(ctx context.Context) error { return n.serveGateway(ctx, listener, servers, console) })
+			return n.monitored(cmd.Context(), func(ctx context.Context) error { return n.serveGateway(ctx, listener, servers, s.BaseURL()) })
 		}),
 	}
 	cmd.Flags().StringVar(&file, "servers", "", "stand before the mcpServers of this `FILE`")
@@ -47,15 +45,9 @@ func gatewayCommand() *cobra.Command {
 
 func (n *node) serveGateway(ctx context.Context, listener net.Listener, servers []*upstream.Server, console string) error {
 	tuneScheduler()
-	go tuneWhileHolding(ctx)
 	n.store.Log.InfoContext(ctx, "serving the gateway", "address", listener.Addr().String(), "version", version)
-	return gateway.Serve(ctx, listener, gateway.Options{Store: n.store, Redis: n.redis, Servers: servers, PublicURL: console, Version: version})
+	return gateway.Serve(ctx, listener, gateway.Options{
+		Store: n.store, Redis: n.redis, Servers: servers, PublicURL: console, Version: version, HoldsMany: tuneForHolding,
+	})
 }
 
-// url returns the URL of a listener of this node.
-func (n *node) url(address string) string {
-	if n.store.Settings.HTTP.TLSCertFile != "" {
-		return "https://" + address
-	}
-	return "http://" + address
-}

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"context"
 	"os"
 	"runtime"
 	"runtime/debug"
-	"time"
 )
 
 // How far the heap grows beyond what is live, in percent, before it is collected.
@@ -25,14 +23,12 @@ func tuneCollector(growth int) {
 	}
 }
 
-// tuneWhileHolding has a gateway collect sooner for as long as it holds many calls, until ctx ends.
-func tuneWhileHolding(ctx context.Context) {
-	const many = 1000 // goroutines, of which a held call has two
-	for holding, ticks := false, time.Tick(100*time.Millisecond); ctx.Err() == nil; <-ticks {
-		if now := runtime.NumGoroutine() > many; now != holding {
-			holding = now
-			tuneCollector(map[bool]int{true: holdingGrowth, false: nodeGrowth}[holding])
-		}
+// tuneForHolding has a gateway collect sooner while it holds many calls.
+func tuneForHolding(many bool) {
+	if many {
+		tuneCollector(holdingGrowth)
+	} else {
+		tuneCollector(nodeGrowth)
 	}
 }
 

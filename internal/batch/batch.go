@@ -9,50 +9,60 @@ import (
 	"time"
 )
 
-// Runner runs its work once for all who asked since the last run began. Unlike with singleflight,
-// nobody is ever answered by a run that began before they asked.
-type Runner struct {
-	work  func(context.Context) error
+// Queue runs its work once for all who asked since the last run began, on the items that they brought.
+// Unlike with singleflight, nobody is ever answered by a run that began before they asked.
+type Queue[T any] struct {
+	work  func(context.Context, []T) error
 	pause func(took time.Duration) time.Duration
 
 	mu      sync.Mutex
-	next    *batch
+	next    *batch[T]
 	asked   chan struct{}
 	awaited chan struct{}
 }
 
-type batch struct {
+// Runner is a queue whose work needs no items.
+type Runner = Queue[struct{}]
+
+type batch[T any] struct {
+	items []T
 	done chan struct{}
 	err  error
 }
 
-// ErrStopped is the answer once [Runner.Serve] has returned.
+// ErrStopped is the answer once [Queue.Serve] has returned.
 var ErrStopped = errors.New("the process is stopping")
 
-// New returns a runner for work. After each run it lets requests gather for as long as pause says, if
+// NewQueue returns a queue for work. After each run it lets requests gather for as long as pause says, if
 // that is not nil. Someone who waits cuts the pause short.
+func NewQueue[T any](work func(context.Context, []T) error, pause func(took time.Duration) time.Duration) *Queue[T] {
+	return &Queue[T]{work: work, pause: pause, asked: make(chan struct{}, 1), awaited: make(chan struct{}, 1)}
+}
+
+// New is [NewQueue] for a [Runner].
 func New(work func(context.Context) error, pause func(took time.Duration) time.Duration) *Runner {
-	return &Runner{work: work, pause: pause, asked: make(chan struct{}, 1), awaited: make(chan struct{}, 1)}
+	return NewQueue(func(ctx context.Context, _ []struct{}) error { return work(ctx) }, pause)
 }
 
 // Ask makes sure that another run begins, and does not wait for it.
-func (r *Runner) Ask() { r.join() }
+func (q *Queue[T]) Ask(items ...T) { q.join(items...) }
 
-func (r *Runner) join() *batch {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.next == nil {
-		r.next = &batch{done: make(chan struct{})}
-		r.asked <- struct{}{}
+func (q *Queue[T]) join(items ...T) *batch[T] {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.next == nil {
+		q.next = &batch[T]{done: make(chan struct{})}
+		q.asked <- struct{}{}
 	}
-	return r.next
+	q.next.items = append(q.next.items, items...)
+	return q.next
 }
 
 // Wait returns the result of a run that began after the call.
-func (r *Runner) Wait(ctx context.Context) error {
-	b := r.join()
+func (q *Queue[T]) Wait(ctx context.Context, items ...T) error {
+	b := q.join(items...)
 	select {
-	case r.awaited <- struct{}{}:
+	case q.awaited <- struct{}{}:
 	default:
 	}
 	select {
@@ -64,31 +74,31 @@ func (r *Runner) Wait(ctx context.Context) error {
 }
 
 // Serve does the runs until ctx ends.
-func (r *Runner) Serve(ctx context.Context) {
+func (q *Queue[T]) Serve(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
 			// This batch is never taken, so it answers all who ask from now on.
-			last := r.join()
+			last := q.join()
 			last.err = ErrStopped
 			close(last.done)
 			return
-		case <-r.asked:
+		case <-q.asked:
 		}
 		// Requests that are about to ask get into this batch, which halves the number of runs under load.
 		runtime.Gosched()
-		r.mu.Lock()
-		b := r.next
-		r.next = nil
-		r.mu.Unlock()
+		q.mu.Lock()
+		b := q.next
+		q.next = nil
+		q.mu.Unlock()
 
 		began := time.Now()
-		b.err = r.work(ctx)
+		b.err = q.work(ctx, b.items)
 		close(b.done)
-		if r.pause != nil {
+		if q.pause != nil {
 			select {
-			case <-time.After(r.pause(time.Since(began))):
-			case <-r.awaited:
+			case <-time.After(q.pause(time.Since(began))):
+			case <-q.awaited:
 			case <-ctx.Done():
 			}
 		}

@@ -229,11 +229,14 @@ type Notify struct {
 }
 
 // BaseURL returns where people reach this instance, for links that go with no request.
-func (s *Settings) BaseURL() string {
-	if s.HTTP.TLSCertFile != "" {
-		return cmp.Or(s.PublicURL, "https://"+s.Listen)
+func (s *Settings) BaseURL() string { return cmp.Or(s.PublicURL, s.HTTP.URL(s.Listen)) }
+
+// URL returns the URL of a listener with these settings.
+func (h *HTTP) URL(address string) string {
+	if h.TLSCertFile != "" {
+		return "https://" + address
 	}
-	return cmp.Or(s.PublicURL, "http://"+s.Listen)
+	return "http://" + address
 }
 
 // RateLimit holds the rate of each class of operations.
@@ -268,6 +271,8 @@ func (r RateLimit) Class(name string) Rate {
 	switch name {
 	case "rl.public_auth":
 		return r.RL.PublicAuth
+	case "rl.bad_credential":
+		return r.RL.BadCredential
 	case "rl.read":
 		return r.RL.Read
 	case "rl.write":

@@ -39,7 +39,7 @@ type Chain struct {
 // NewChain returns a chain on st that counts rates in rdb.
 func NewChain(st *backend.Store, rdb redis.UniversalClient) *Chain {
 	return &Chain{
-		store: st, limiter: ratelimit.New(rdb, st.Log, st.Clock), uploads: upload.NewBudget(&st.Settings.HTTP), draining: make(chan struct{}),
+		store: st, limiter: ratelimit.New(rdb, &st.Settings.RateLimit, st.Log, st.Clock), uploads: upload.NewBudget(&st.Settings.HTTP), draining: make(chan struct{}),
 	}
 }
 

@@ -15,8 +15,7 @@ import (
 // CountRate counts the request in its class, across all nodes. Without Redis the request goes on: what
 // must stay bounded, the guessing of passwords and codes, is counted in PostgreSQL.
 func (r *Request) CountRate(ctx context.Context) error {
-	limits, class := &r.Settings.RateLimit, r.Op.RateClass
-	if !limits.Enabled || class == "" {
+	if r.Op.RateClass == "" {
 		return nil
 	}
 	who := r.Caller.ID.String()
@@ -32,7 +31,7 @@ func (r *Request) CountRate(ctx context.Context) error {
 	if run := r.Caller.ActingFor; run != nil && run.Thread.ID == r.ID() {
 		who += ":" + run.Thread.ID.String()
 	}
-	if wait := r.chain.limiter.Take(ctx, class+":"+who, limits.Class(class)); wait > 0 {
+	if wait := r.chain.limiter.Take(ctx, r.Op.RateClass, who); wait > 0 {
 		return r.TooMany(wait)
 	}
 	return nil
@@ -41,12 +40,7 @@ func (r *Request) CountRate(ctx context.Context) error {
 // CountPublic counts a request that is no operation of the API as a sign-in of its address, apart from
 // the API's own. It returns how long the sender must wait.
 func (c *Chain) CountPublic(r *http.Request) time.Duration {
-	limits := &c.store.Settings.RateLimit
-	if !limits.Enabled {
-		return 0
-	}
-	const class = "rl.public_auth"
-	return c.limiter.Take(r.Context(), class+":outside:"+ratelimit.Sender(r, c.store.Settings.HTTP.TrustedProxies), limits.Class(class))
+	return c.limiter.Take(r.Context(), "rl.public_auth", "outside:"+ratelimit.Sender(r, c.store.Settings.HTTP.TrustedProxies))
 }
 
 // TooMany is the answer to a caller who must wait.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,13 +14,9 @@ import (
 	"example.com/assent/schemas"
 	"example.com/assent/server/gateway/upstream"
 	"example.com/assent/server/gateway/wire"
-	"example.com/assent/store"
 	"example.com/assent/store/backend"
 	"example.com/assent/store/calls"
 )
-
-// reportTimeout is the longest that a result waits for its outcome to be stored.
-const reportTimeout = 5 * time.Second
 
 // notRunError ends a call without a decision, with a text for the model.
 type notRunError struct{ end, text string }
@@ -44,6 +39,11 @@ func (x *exchange) callTool(ctx context.Context, definition jsontext.Value) erro
 	}
 
 	result, err := x.decideAndHold(ctx)
+	return x.conclude(ctx, definition, result, err)
+}
+
+// conclude acts on what came of deciding a call.
+func (x *exchange) conclude(ctx context.Context, definition jsontext.Value, result *calls.Result, err error) error {
 	ended, hasEnded := errors.AsType[*notRunError](err)
 	switch {
 	case hasEnded:
@@ -53,7 +53,7 @@ func (x *exchange) callTool(ctx context.Context, definition jsontext.Value) erro
 	case err != nil:
 		return err
 	case result.State == schemas.CallAllowed:
-		x.send(ctx, upstream.Call{Name: params.Name, Definition: definition, Arguments: result.Arguments}, result.ID)
+		x.send(ctx, upstream.Call{Name: x.request.Params.Name, Definition: definition, Arguments: result.Arguments}, result.ID)
 	case result.State == schemas.CallWaiting:
 		x.fail(endWaiting, textWaiting(result.CallDecision, x.link(result)))
 	default:
@@ -62,10 +62,11 @@ func (x *exchange) callTool(ctx context.Context, definition jsontext.Value) erro
 	return nil
 }
 
-func (x *exchange) link(result calls.Result) string { return calls.URL(x.PublicURL, result.ID) }
+func (x *exchange) link(result *calls.Result) string { return calls.URL(x.PublicURL, result.ID) }
 
-func (x *exchange) decide(ctx context.Context, keepApproval bool) (result calls.Result, err error) {
-	err = x.withToken(ctx, func(ctx context.Context, u backend.Unit, token calls.Token) (err error) {
+func (x *exchange) decide(ctx context.Context, keepApproval bool) (*calls.Result, error) {
+	var result calls.Result
+	err := x.withToken(ctx, func(ctx context.Context, u backend.Unit, token calls.Token) (err error) {
 		result, err = calls.Make(ctx, u.Authz, token, calls.Input{
 			Quota: x.Store.StoredCalls,
 			Tool:  x.toolName(), Arguments: x.request.Params.Arguments, Forwarded: true, KeepApproval: keepApproval,
@@ -73,15 +74,14 @@ func (x *exchange) decide(ctx context.Context, keepApproval bool) (result calls.
 		})
 		return err
 	})
-	return result, err
+	return &result, err
 }
 
 // countRate counts a request once, however often its call is decided. It shares its count with POST /calls.
 func (x *exchange) countRate(ctx context.Context) error {
-	const class = "rl.call"
-	if limits := &x.Store.Settings.RateLimit; limits.Enabled && !x.rateCounted {
+	if !x.rateCounted {
 		x.rateCounted = true
-		if wait := x.limiter.Take(ctx, class+":"+x.caller.CredentialID.String(), limits.Class(class)); wait > 0 {
+		if wait := x.limiter.Take(ctx, "rl.call", x.caller.CredentialID.String()); wait > 0 {
 			return &notRunError{endDenied, textTooFast(wait)}
 		}
 	}
@@ -104,7 +104,7 @@ func (x *exchange) send(ctx context.Context, call upstream.Call, id schemas.ID) 
 			x.fail(endUnknown, textUnknown(err)) // as it is stored already
 			return
 		}
-		x.report(ctx, id, schemas.CallFailed)
+		x.report(id, schemas.CallFailed)
 		x.fail(endNotSent, textNotSent(err))
 		return
 	}
@@ -113,7 +113,7 @@ func (x *exchange) send(ctx context.Context, call upstream.Call, id schemas.ID) 
 	if response.Failed || response.Incomplete {
 		outcome = schemas.CallFailed
 	}
-	if x.report(ctx, id, outcome); response.Incomplete {
+	if x.report(id, outcome); response.Incomplete {
 		x.fail(string(outcome), textIncomplete)
 		return
 	}
@@ -121,16 +121,10 @@ func (x *exchange) send(ctx context.Context, call upstream.Call, id schemas.ID) 
 	x.reply.forward(response, x.modern())
 }
 
-// report stores the outcome of a stored call. If that fails it stays unknown.
-func (x *exchange) report(ctx context.Context, id schemas.ID, outcome schemas.CallOutcome) {
-	if id.IsZero() {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
-	defer cancel()
-	err := x.Store.Transact(ctx, store.Origin{Actor: x.actor}, func(u backend.Unit) error { return calls.Report(ctx, u.Tx, id, outcome) })
-	if err != nil {
-		x.Store.Log.WarnContext(ctx, "the outcome of a call was not stored", "call_id", id, "outcome", outcome, "error", err)
+// report has the outcome stored, if the call was.
+func (x *exchange) report(id schemas.ID, outcome schemas.CallOutcome) {
+	if !id.IsZero() {
+		x.outcomes.Ask(calls.Outcome{Call: id, Outcome: outcome})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"example.com/assent/internal/batch"
 	"example.com/assent/internal/settings"
 	"example.com/assent/server/gateway/upstream"
 	"example.com/assent/server/monitor"
@@ -17,6 +18,7 @@ import (
 	"example.com/assent/server/transport"
 	"example.com/assent/server/upload"
 	"example.com/assent/store/backend"
+	"example.com/assent/store/calls"
 )
 
 // Options are what a gateway needs beside the store's settings.
@@ -27,6 +29,8 @@ type Options struct {
 	// PublicURL is where people reach the console.
 	PublicURL string
 	Version   string
+	// HoldsMany, if set, is told when the node begins and ends to hold several hundred calls.
+	HoldsMany func(bool)
 }
 
 type gateway struct {
@@ -41,6 +45,8 @@ type gateway struct {
 	inFlight      *inFlight
 	uploads       *upload.Budget
 	cancellations *cancellations
+	outcomes      *batch.Queue[calls.Outcome]
+	held          heldCount
 }
 
 // server is an MCP server behind the gateway.
@@ -57,10 +63,11 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	g := &gateway{
 		Options: options, settings: &st.Settings.Gateway, stopping: ctx, servers: map[string]*server{},
 		health:        monitor.Handler(st, options.Redis, ctx.Done()),
-		limiter:       ratelimit.New(options.Redis, st.Log, st.Clock),
+		limiter:       ratelimit.New(options.Redis, &st.Settings.RateLimit, st.Log, st.Clock),
 		inFlight:      newInFlight(&st.Settings.Gateway),
 		uploads:       upload.NewBudget(&st.Settings.HTTP),
 		cancellations: newCancellations(options.Redis),
+		outcomes:      calls.ReportInBatches(st.DB),
 	}
 	var background sync.WaitGroup
 	defer background.Wait()
@@ -75,6 +82,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	err := transport.ServeStreams(ctx, listener, g, st.Settings.HTTP, st.LimitedLog)
 	stop()
 	g.inFlight.wait()
+	_ = g.outcomes.Wait(context.WithoutCancel(ctx)) // a failure is in the log
 	for _, s := range g.servers {
 		background.Go(s.pool.Close)
 	}

@@ -11,12 +11,14 @@ import (
 	"example.com/assent/store/calls"
 )
 
+// Thousands of held calls lie on these functions' stacks, so large values are kept off them.
+
 // progressInterval is how often a client hears of a held call.
 const progressInterval = 5 * time.Second
 
 // decideAndHold decides a call, and again whenever its state changes within gateway.hold. It returns
 // only decisions made for this very request: a stored call may have been allowed for a twin.
-func (x *exchange) decideAndHold(ctx context.Context) (calls.Result, error) {
+func (x *exchange) decideAndHold(ctx context.Context) (*calls.Result, error) {
 	until := time.Now().Add(x.settings.Hold)
 	for serverReady := false; ; {
 		// A server that cannot start must not use up the approval.
@@ -52,14 +54,14 @@ func (x *exchange) decideAndHold(ctx context.Context) (calls.Result, error) {
 }
 
 // hold returns the state of a waiting call once that has changed, or the time is up, or the node stops.
-func (x *exchange) hold(ctx context.Context, waiting calls.Result, until time.Time) schemas.CallState {
-	heldCalls.Inc()
-	defer heldCalls.Dec()
+func (x *exchange) hold(ctx context.Context, waiting *calls.Result, until time.Time) schemas.CallState {
+	x.countHeld(1)
+	defer x.countHeld(-1)
 	ctx, cancel := context.WithDeadline(ctx, until)
 	defer cancel()
 	defer context.AfterFunc(x.stopping, cancel)()
 	if x.wantsProgress() {
-		defer x.tellWaiting(textHeld(waiting.CallDecision, x.link(waiting)), until)()
+		defer x.tellWaiting(waiting, until)()
 	}
 	state, err := calls.Await(ctx, x.Store.DB, waiting.ID)
 	if err != nil {
@@ -68,9 +70,28 @@ func (x *exchange) hold(ctx context.Context, waiting calls.Result, until time.Ti
 	return state
 }
 
+type heldCount struct {
+	sync.Mutex
+	calls int
+	many  bool
+}
+
+func (g *gateway) countHeld(change int) {
+	const few, many = 250, 500 // two marks, so that a count which hovers is no news
+	heldCalls.Add(float64(change))
+	held := &g.held
+	held.Lock()
+	defer held.Unlock()
+	if held.calls += change; g.HoldsMany != nil && (held.many && held.calls <= few || !held.many && held.calls >= many) {
+		held.many = !held.many
+		g.HoldsMany(held.many)
+	}
+}
+
 // tellWaiting counts the seconds up to zero, until stop. Progress must rise, and the server's own may
 // start at zero. A timer spares each held call the stack of another goroutine.
-func (x *exchange) tellWaiting(message string, until time.Time) (stop func()) {
+func (x *exchange) tellWaiting(waiting *calls.Result, until time.Time) (stop func()) {
+	message := textHeld(waiting.CallDecision, x.link(waiting))
 	var (
 		mu    sync.Mutex
 		timer *time.Timer // nil once stopped

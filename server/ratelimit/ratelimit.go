@@ -23,20 +23,24 @@ const (
 // Limiter counts in Redis. While that fails, one request in each pause tries it, and the
 // others do not wait for it.
 type Limiter struct {
-	rates *redis_rate.Limiter
-	log   *slog.Logger
-	clock func() time.Time
+	limits *settings.RateLimit
+	rates  *redis_rate.Limiter
+	log    *slog.Logger
+	clock  func() time.Time
 	// retryAt is nil while Redis works.
 	retryAt atomic.Pointer[time.Time]
 }
 
 // New returns a limiter that counts in rdb.
-func New(rdb redis.UniversalClient, log *slog.Logger, clock func() time.Time) *Limiter {
-	return &Limiter{rates: redis_rate.NewLimiter(&pipelined{UniversalClient: rdb}), log: log, clock: clock}
+func New(rdb redis.UniversalClient, limits *settings.RateLimit, log *slog.Logger, clock func() time.Time) *Limiter {
+	return &Limiter{limits: limits, rates: redis_rate.NewLimiter(&pipelined{UniversalClient: rdb}), log: log, clock: clock}
 }
 
-// Take counts a request under key. It returns how long the caller must wait, or zero.
-func (l *Limiter) Take(ctx context.Context, key string, rate settings.Rate) time.Duration {
+// Take counts a request of someone in a class. It returns how long the caller must wait, or zero.
+func (l *Limiter) Take(ctx context.Context, class, who string) time.Duration {
+	if !l.limits.Enabled {
+		return 0
+	}
 	retryAt := l.retryAt.Load()
 	if retryAt != nil && (l.clock().Before(*retryAt) || !l.retryAt.CompareAndSwap(retryAt, new(l.clock().Add(pause)))) {
 		return 0
@@ -44,7 +48,8 @@ func (l *Limiter) Take(ctx context.Context, key string, rate settings.Rate) time
 	// A caller who hangs up must not look like a Redis that is away.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	result, err := l.rates.Allow(ctx, key, redis_rate.Limit{Rate: rate.PerMinute, Burst: rate.Burst, Period: time.Minute})
+	rate := l.limits.Class(class)
+	result, err := l.rates.Allow(ctx, class+":"+who, redis_rate.Limit{Rate: rate.PerMinute, Burst: rate.Burst, Period: time.Minute})
 	if err != nil {
 		if l.retryAt.Swap(new(l.clock().Add(pause))) == nil {
 			l.log.WarnContext(ctx, "rates are not limited until Redis is back", "error", err)

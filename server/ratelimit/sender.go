@@ -47,8 +47,5 @@ func contains(network string, ip netip.Addr) bool {
 // TakeBadCredential counts a request whose credential was refused. It returns how long its sender must
 // wait, or zero. Good credentials are never counted here, so nobody can lock out those who share an address.
 func (l *Limiter) TakeBadCredential(ctx context.Context, r *http.Request, s *settings.Settings) time.Duration {
-	if !s.RateLimit.Enabled {
-		return 0
-	}
-	return l.Take(ctx, "rl.bad_credential:"+Sender(r, s.HTTP.TrustedProxies), s.RateLimit.RL.BadCredential)
+	return l.Take(ctx, "rl.bad_credential", Sender(r, s.HTTP.TrustedProxies))
 }

@@ -53,15 +53,16 @@ func NewEntry(tx *store.Tx, rules *engine.Rules, action string, resource schemas
 	}
 }
 
+var entries = store.NewTable("audit_entries", `occurred_at, actor_id, action, resource_kind, resource_id, decision, deny_reason,
+	count, policy_ids, policy_digest, correlation_id, details, nonce, after_seq, mac`)
+
 // Append writes an entry as part of a transaction. It is chained just after the commit.
 func (l *Log) Append(tx *store.Tx, e schemas.AuditEntry) {
 	details, nonce, after := store.JSON(e.Details), schemas.NewID(), cmp.Or(l.head.Load(), &chainLink{})
-	tx.Exec(`
-		INSERT INTO audit_entries (occurred_at, actor_id, action, resource_kind, resource_id, decision, deny_reason,
-			count, policy_ids, policy_digest, correlation_id, details, nonce, after_seq, mac)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), $10, $11, $12, $13, $14, $15)`,
+	tx.Insert(entries,
 		e.OccurredAt, e.ActorID, e.Action, e.Resource.Kind, e.Resource.ID, e.Decision, e.DenyReason,
-		e.Count, e.PolicyIDs, e.PolicyDigest, e.CorrelationID, details, nonce, after.Seq, entryMAC(tx.HoldKeys().MACKey, e, string(details), nonce, after.Link))
+		e.Count, append([]string{}, e.PolicyIDs...), e.PolicyDigest, e.CorrelationID, details, nonce, after.Seq,
+		entryMAC(tx.HoldKeys().MACKey, e, string(details), nonce, after.Link))
 	tx.SignalAfterCommit(unchained)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"example.com/assent/schemas"
 	"example.com/assent/store"
@@ -76,13 +77,14 @@ func (c *Call) StateAt(now schemas.Time) schemas.CallState {
 	return c.State
 }
 
+var table = store.NewTable("calls", `id, token_id, requester_id, agent_id, channel_id, thread_id, run_id, tool, description, digest, arguments,
+	effective_arguments, note, state, reason, needs, rememberable, unapprovable, outcome, created_at, expires_at, ended_at`)
+
 func insert(tx *store.Tx, c *Call) {
-	tx.Exec(`
-		INSERT INTO calls (id, token_id, requester_id, agent_id, channel_id, thread_id, run_id, tool, description, digest, arguments,
-			effective_arguments, note, state, reason, needs, rememberable, unapprovable, outcome, created_at, expires_at, ended_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, nullif($19, ''), $20, $21, $22)`,
+	outcome := zeronull.Text(c.Outcome)
+	tx.Insert(table,
 		c.ID, c.TokenID, c.RequesterID, c.AgentID, c.ChannelID, c.ThreadID, c.RunID, c.Tool, c.Description, c.Digest, []byte(c.Arguments),
-		[]byte(c.EffectiveArguments), c.Note, c.State, c.Reason, store.JSON(c.Needs), c.Rememberable, c.Unapprovable, c.Outcome,
+		[]byte(c.EffectiveArguments), c.Note, c.State, c.Reason, store.JSON(c.Needs), c.Rememberable, c.Unapprovable, outcome,
 		c.CreatedAt, c.ExpiresAt, c.EndedAt)
 }
 
@@ -150,15 +152,4 @@ func Withdraw(tx *store.Tx, dir *directory.View, c *Call) error {
 		return store.BadTransition.Refuse("", "the call has ended")
 	}
 	return nil
-}
-
-// Report records what came of an allowed call. That can be said once.
-func Report(ctx context.Context, tx *store.Tx, id schemas.ID, outcome schemas.CallOutcome) error {
-	reported, err := store.One[bool](ctx, tx, `
-		UPDATE calls SET outcome = $2 WHERE id = $1 AND state = 'allowed' AND coalesce(outcome, 'unknown') IN ('unknown', $2)
-		RETURNING to_json(true)`, id, outcome)
-	if err == nil && !reported {
-		return store.BadTransition.Refuse("", "the call was not allowed, or has another outcome")
-	}
-	return err
 }

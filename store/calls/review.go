@@ -135,21 +135,27 @@ func Topic(id schemas.ID) store.Topic { return store.Topic("call " + id.String()
 func Await(ctx context.Context, db *store.DB, id schemas.ID) (schemas.CallState, error) {
 	for {
 		news := db.Watch(Topic(id))
-		var c Call
-		err := db.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
-			c, err = store.One[Call](ctx, tx,
-				`SELECT json_build_object('state', state, 'expires_at', expires_at, 'ended_at', ended_at) FROM calls WHERE id = $1`, id)
-			return err
-		})
-		if state := c.StateAt(db.Now()); err != nil || state != schemas.CallWaiting {
+		state, expiresAt, err := readState(ctx, db, id)
+		if err != nil || state != schemas.CallWaiting {
 			db.Signal(Topic(id)) // no other signal may ever come and clear the topic
 			return state, err
 		}
 		select {
 		case <-news:
-		case <-time.After(c.ExpiresAt.Sub(db.Clock())):
+		case <-time.After(expiresAt.Sub(db.Clock())):
 		case <-ctx.Done():
 			return schemas.CallWaiting, ctx.Err()
 		}
 	}
+}
+
+// readState keeps a whole [Call] off the stack of each caller that waits.
+func readState(ctx context.Context, db *store.DB, id schemas.ID) (schemas.CallState, schemas.Time, error) {
+	var c Call
+	err := db.Transact(ctx, store.Origin{}, func(tx *store.Tx) (err error) {
+		c, err = store.One[Call](ctx, tx,
+			`SELECT json_build_object('state', state, 'expires_at', expires_at, 'ended_at', ended_at) FROM calls WHERE id = $1`, id)
+		return err
+	})
+	return c.StateAt(db.Now()), c.ExpiresAt, err
 }

@@ -30,14 +30,13 @@ func NewEvent(tx *store.Tx, scope schemas.EventScope, kind schemas.EventType, re
 	return e
 }
 
+var events = store.NewTable("events", "id, occurred_at, feed_key, inbox_of, message_id, about_id, agent_id, thread_id, envelope, payload")
+
 // Publish stores an event. It gets its seq just after the commit.
 func Publish(tx *store.Tx, e Event) {
 	payload := e.Payload
 	e.Payload = nil
-	tx.Exec(`
-		INSERT INTO events (id, occurred_at, feed_key, inbox_of, message_id, about_id, agent_id, thread_id, envelope, payload)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-		e.ID, e.OccurredAt, e.FeedKey, e.InboxOf, e.MessageID, e.AboutID, e.AgentID, e.Scope.ThreadID, store.JSON(e.Event), []byte(payload))
+	tx.Insert(events, e.ID, e.OccurredAt, e.FeedKey, e.InboxOf, e.MessageID, e.AboutID, e.AgentID, e.Scope.ThreadID, store.JSON(e.Event), []byte(payload))
 	tx.SignalAfterCommit(unnumbered)
 }
 

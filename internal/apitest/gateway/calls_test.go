@@ -97,7 +97,7 @@ var _ = Describe("A call", func() {
 			HaveField("Arguments", MatchJSON([]byte(Must(s.As("alex").GetCall(ctx, call.ID)).Arguments))),
 			HaveField("Header", HaveKeyWithValue("Authorization", []string{"Bearer the server's own"})),
 		)))
-		Expect(s.outcomes()).To(Equal([]string{"succeeded"}))
+		Eventually(s.outcomes).Should(Equal([]string{"succeeded"}))
 	})
 
 	It("that outlasts the hold runs only when it is made again, on any node, and once", func() {
@@ -279,7 +279,7 @@ var _ = Describe("A call", func() {
 		s.stop()
 		Expect(<-waiting).To(ContainSubstring("call again"))
 		Expect(<-running).To(Equal("ran"))
-		Expect(s.outcomes()).To(Equal([]string{"succeeded"}))
+		Eventually(s.outcomes).Should(Equal([]string{"succeeded"}))
 		Expect(alive(s.record.Entries()[0].Process)).To(BeFalse())
 	})
 })

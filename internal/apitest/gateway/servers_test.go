@@ -79,7 +79,7 @@ var _ = Describe("A server", func() {
 		Expect(a.call("act", arguments{Number: 2, Text: "a", Repeat: 2 << 20})).To(MatchRegexp("max_result_bytes.*unknown"))
 		Expect(a.call("act", arguments{Number: 3, SleepMS: 60_000})).To(MatchRegexp("call_timeout.*unknown"))
 		Expect(a.call("act", arguments{Number: 4, Then: "fail", Text: "no"})).To(Equal("error: no"))
-		Expect(s.outcomes()).To(Equal([]string{"unknown", "unknown", "unknown", "failed"}))
+		Eventually(s.outcomes).Should(Equal([]string{"unknown", "unknown", "unknown", "failed"}))
 		Expect(s.record.Entries()).To(HaveLen(4))
 	})
 
@@ -125,7 +125,7 @@ var _ = Describe("A server", func() {
 			Expect(a.call("act", arguments{Number: 1})).To(HavePrefix("error: "))
 		}
 		Expect(faulted.Load()).To(BeEquivalentTo(len(faults)))
-		Expect(s.outcomes()).To(Equal([]string{"unknown", "unknown", "unknown", "failed"}))
+		Eventually(s.outcomes).Should(Equal([]string{"unknown", "unknown", "unknown", "failed"}))
 	})
 
 	It("whose tools are not the pinned ones is reported, and clients see only those", func() {
