@@ -33,8 +33,12 @@ func measureBounds(ctx context.Context, b *bench) error {
 		name string
 		run  func(context.Context, *bench, bounded) error
 	}{
-		{"idle readers", measureReaders}, {"refused changes", measureRefusals}, {"large pages", measurePages},
-		{"stalled uploads", measureUploads}, {"cards for others", measureBystander}, {"denials", measureDenials},
+		{"idle readers", measureReaders},
+		{"refused changes", measureRefusals},
+		{"large pages", measurePages},
+		{"stalled uploads", measureUploads},
+		{"cards for others", measureBystander},
+		{"denials", measureDenials},
 	} {
 		log.Print("bounds: ", measure.name)
 		if err := onFreshNode(ctx, b, in, measure.run); err != nil {
