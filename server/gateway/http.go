@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"example.com/assent/engine"
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/server/gateway/wire"
@@ -23,6 +24,7 @@ type exchange struct {
 	http    *http.Request
 	reply   reply
 	server  *server
+	body    upload.Body
 	request wire.Request
 	caller  directory.Caller
 	actor   schemas.PrincipalRef
@@ -38,53 +40,56 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	x := &exchange{gateway: g, http: r, reply: reply{w: w}}
-	if err := x.serve(r.Context()); err != nil {
+	defer x.leave()
+	rules, err := x.receive(r.Context())
+	if rules != nil {
+		err = x.dispatch(r.Context(), rules)
+	}
+	if err != nil {
 		x.refuse(r.Context(), err)
 	}
 }
 
-func (x *exchange) serve(ctx context.Context) error {
+// receive reads a request and finds out whose it is. It returns the rules in force, if there is more to do.
+func (x *exchange) receive(ctx context.Context) (_ *engine.Rules, err error) {
 	name, found := strings.CutPrefix(x.http.URL.Path, "/mcp/")
 	switch {
 	case !found:
-		return refuse(http.StatusNotFound, jsonrpc.CodeInvalidRequest, "This is Assent's gateway. Each server is at /mcp/NAME.")
+		return nil, refuse(http.StatusNotFound, jsonrpc.CodeInvalidRequest, "This is Assent's gateway. Each server is at /mcp/NAME.")
 	case !x.admitOrigin():
-		return refuse(http.StatusForbidden, jsonrpc.CodeInvalidRequest, "The Origin is not one of gateway.allowed_origins.")
+		return nil, refuse(http.StatusForbidden, jsonrpc.CodeInvalidRequest, "The Origin is not one of gateway.allowed_origins.")
 	case x.http.Method == http.MethodOptions:
 		x.reply.w.Header().Set("Access-Control-Allow-Headers", "Authorization, *")
 		x.reply.w.WriteHeader(http.StatusNoContent)
-		return nil
+		return nil, nil
 	case x.http.Method != http.MethodPost:
 		x.reply.w.Header().Set("Allow", http.MethodPost)
-		return refuse(http.StatusMethodNotAllowed, jsonrpc.CodeInvalidRequest, "The gateway speaks Streamable HTTP, and takes only POST.")
+		return nil, refuse(http.StatusMethodNotAllowed, jsonrpc.CodeInvalidRequest, "The gateway speaks Streamable HTTP, and takes only POST.")
 	}
-	defer x.leave()
 
-	body, err := x.readBody(ctx)
-	if err != nil {
-		return err
+	if x.body, err = x.readBody(ctx); err != nil {
+		return nil, err
 	}
-	defer body.Release()
-	malformed := x.request.Parse(body.Bytes)
+	malformed := x.request.Parse(x.body.Bytes)
 	x.reply.id = x.request.ID
 	// After the body, or a sender could hold that back until their rights are gone.
 	view, err := x.authenticate(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	switch x.server = x.servers[strings.TrimSuffix(name, "/")]; {
 	case x.server == nil:
-		return refuse(http.StatusNotFound, jsonrpc.CodeInvalidRequest, "The gateway has no server named %.100q. Each is at /mcp/NAME.", name)
+		return nil, refuse(http.StatusNotFound, jsonrpc.CodeInvalidRequest, "The gateway has no server named %.100q. Each is at /mcp/NAME.", name)
 	case !wire.HasType(x.http.Header, wire.JSON):
-		return refuse(http.StatusUnsupportedMediaType, jsonrpc.CodeInvalidRequest, "The Content-Type must be application/json.")
+		return nil, refuse(http.StatusUnsupportedMediaType, jsonrpc.CodeInvalidRequest, "The Content-Type must be application/json.")
 	case malformed != nil:
-		return &refusal{http.StatusBadRequest, malformed}
+		return nil, &refusal{http.StatusBadRequest, malformed}
 	case x.request.ID != nil: // A cancellation must get through when every place is taken.
 		if err := x.enter(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return x.dispatch(ctx, view.Rules)
+	return view.Rules, nil
 }
 
 // enter takes one of the places for requests under way. Only a known sender gets one, or anyone
@@ -98,6 +103,7 @@ func (x *exchange) enter() (err error) {
 }
 
 func (x *exchange) leave() {
+	x.body.Release()
 	if x.entered {
 		x.inFlight.leave(x.enteredAs)
 	}
