@@ -167,9 +167,9 @@ var _ = Describe("Managing", func() {
 		small := browse()
 		s.Exec(`INSERT INTO principals (id, kind, handle, display_name, created_at)
 			SELECT gen_random_uuid(), 'user', 'person' || i, 'Person ' || i, now() FROM generate_series(1, 10000) i`)
-		for range 2 {
+		for _, team := range []string{"Team A", "Team B"} {
 			var changes []schemas.Change
-			space := Must(s.As("owner").CreateSpace(ctx, schemas.SpaceCreate{Name: "Team " + schemas.NewID().String()})).ID
+			space := Must(s.As("owner").CreateSpace(ctx, schemas.SpaceCreate{Name: team})).ID
 			for i := range 1000 {
 				changes = append(changes, schemas.Change{Operation: "createChannel", ID: space, Body: fmt.Appendf(nil, `{"name":"Room %d","kind":"forum"}`, i)})
 			}
