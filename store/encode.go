@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -12,13 +11,12 @@ import (
 
 // encodeIDsDirectly has a connection send a [schemas.ID] as its 16 bytes. pgx would otherwise take
 // the text of its Value method, and parse that again.
-func encodeIDsDirectly(_ context.Context, conn *pgx.Conn) error {
+func encodeIDsDirectly(conn *pgx.Conn) {
 	types := conn.TypeMap()
 	types.TryWrapEncodePlanFuncs = slices.Insert(types.TryWrapEncodePlanFuncs, 0, func(value any) (pgtype.WrappedEncodePlanNextSetter, any, bool) {
 		_, isID := value.(schemas.ID)
 		return &idEncodePlan{}, pgtype.UUID{}, isID
 	})
-	return nil
 }
 
 type idEncodePlan struct{ next pgtype.EncodePlan }

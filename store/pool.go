@@ -48,7 +48,8 @@ func prepareSession(ctx context.Context, conn *pgx.Conn) error {
 		SET default_transaction_isolation = 'read committed';
 		-- A node that hangs in a transaction must not hold its locks for ever.
 		SET idle_in_transaction_session_timeout = '60s'`)
-	return cmp.Or(err, encodeIDsDirectly(ctx, conn))
+	encodeIDsDirectly(conn)
+	return err
 }
 
 // pool is some connections to a [server].
