@@ -46,7 +46,7 @@ var _ = Describe("With canaries in every request, valid and spoiled,", Ordered, 
 		site := New(o.configure, func(c *settings.Settings) {
 			// Rates are counted so that Redis has keys, and slowly so that it keeps them.
 			r := settings.Rate{PerMinute: 1, Burst: 100_000}
-			c.RateLimit.RL = settings.RateClasses{PublicAuth: r, Read: r, Write: r, Message: r, Trigger: r, Interaction: r, Admin: r, AgentRuntime: r, Call: r}
+			c.RateLimit.RL = settings.RateClasses{PublicAuth: r, BadCredential: r, Read: r, Write: r, Message: r, Trigger: r, Interaction: r, Admin: r, AgentRuntime: r, Call: r}
 			c.RateLimit.Enabled, c.DecisionLog.Path, c.Ops.Listen = true, decisionLog, "127.0.0.1:0"
 		})
 		site.Store.Observers = append(site.Store.Observers, monitor.CountDecisions())
