@@ -10,7 +10,7 @@ import (
 	"example.com/assent/store"
 )
 
-// OpOverLimit marks the entry of denials that are counted without their resources and details.
+// OpOverLimit marks the entry of denials that are counted together, without most of their details.
 const OpOverLimit = "over_limit"
 
 // denialLimit keeps denials on ever new IDs from filling the disk, since the log is never pruned.
@@ -21,10 +21,11 @@ type denialLimit struct {
 	entries *quota.Quota[denier]
 }
 
-// denier keeps the denials in channels apart, so that an actor cannot hide those by first asking for what does not exist.
+// denier is whose limit a denial counts against. Those in channels are kept apart, so that an actor cannot
+// hide them by first asking for what does not exist. So are those of each agent, which call in a person's name.
 type denier struct {
-	actor     schemas.ID
-	inChannel bool
+	actor, agent schemas.ID
+	inChannel    bool
 }
 
 func newDenialLimit(s settings.Audit) *denialLimit {
@@ -32,11 +33,15 @@ func newDenialLimit(s settings.Audit) *denialLimit {
 }
 
 // admit returns the key under which a denial is counted, and for how long. Past its actor's limit, it
-// first takes from the entry what could make it differ from the last.
+// first takes from the entry what the actor could vary without end.
 func (l *denialLimit) admit(e *schemas.AuditEntry) (key string, window time.Duration) {
-	who, now := denier{e.ActorID, !e.Details.ChannelID.IsZero()}, e.OccurredAt.Time
+	who, now := denier{e.ActorID, e.Details.AgentID, !e.Details.ChannelID.IsZero()}, e.OccurredAt.Time
 	if !l.entries.Left(who, now) {
-		e.Resource.ID, e.Details = schemas.ID{}, schemas.AuditDetails{Op: OpOverLimit}
+		// Without an actor, the resource is the account that someone tried to sign in to, which exists.
+		if !e.ActorID.IsZero() {
+			e.Resource.ID = schemas.ID{}
+		}
+		e.Details = schemas.AuditDetails{Op: OpOverLimit, AgentID: e.Details.AgentID, Tool: e.Details.Tool}
 		return keyOf(e), max(l.window, time.Hour)
 	}
 	if key = keyOf(e); l.recent.Take(key, 1, now) {

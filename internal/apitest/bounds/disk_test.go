@@ -51,6 +51,29 @@ var _ = Describe("What one caller can store", func() {
 		Expect(counted).To(Equal(20))
 	})
 
+	It("leaves the audit the agent and the tool of each denied call, and the details of another agent's", func() {
+		openShop(site)
+		alex := site.As("alex")
+		pilot := site.CallToken(alex, "pilot", "General")
+		for i := range 2 * limit {
+			Expect(pilot.Call("shop/refund", fmt.Sprintf(`{"nonsense":%d}`, i)).State).To(Equal(schemas.CallDenied))
+		}
+		Expect(site.Audit("call.create")[0].Details).To(Equal(schemas.AuditDetails{Op: "over_limit", AgentID: site.ID("pilot"), Tool: "shop/refund"}))
+
+		site.Grant(alex.ID, site.ID("Campaigns"), schemas.LevelTrigger)
+		Expect(site.CallToken(alex, "writer", "Campaigns").Call("shop/refund", `{}`).State).To(Equal(schemas.CallDenied))
+		Expect(site.Audit("call.create")[0].Details).To(And(HaveField("Op", ""), HaveField("ChannelID", site.ID("Campaigns"))))
+	})
+
+	It("leaves the audit the account of a failed sign-in, whatever strangers did before", func() {
+		stranger := site.With("")
+		for _, path := range []string{"me", "users", "agents", "groups", "spaces"} {
+			Expect(stranger.Do("GET", path, nil).Status).To(Equal(http.StatusUnauthorized))
+		}
+		Expect(stranger.Login(ctx, schemas.LoginRequest{Handle: "alex", Password: "not the password", TOTPCode: "123456"})).Error().To(HaveOccurred())
+		Expect(site.Texts(`SELECT details ->> 'op' FROM audit_entries WHERE decision = 'deny' AND resource_id = $1`, site.ID("alex"))).To(Equal([]string{"over_limit"}))
+	})
+
 	It("is bounded for tokens, however many are revoked", func() {
 		alex := site.As("alex")
 		create := func() (schemas.Token, error) {
