@@ -25,7 +25,7 @@ func (r *Request) authenticate(ctx context.Context) error {
 		return err
 	}
 	if decision := r.identify(view); !decision.Allowed {
-		if wait := r.chain.limiter.TakeBadCredential(ctx, r.Gin.Request, r.Settings); wait > 0 {
+		if wait := r.chain.limiter.TakeBadCredential(ctx, r.Gin.Request, r.Settings, r.Caller.CredentialID); wait > 0 {
 			problem := r.TooMany(wait)
 			problem.Reason = WrongCredential.Reason
 			return problem

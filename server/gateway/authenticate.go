@@ -26,7 +26,7 @@ func (x *exchange) authenticate(ctx context.Context) (directory.View, error) {
 		return view, err
 	}
 	if decision := x.identify(view); !decision.Allowed {
-		if x.limiter.TakeBadCredential(ctx, x.http, &x.Store.Settings) > 0 {
+		if x.limiter.TakeBadCredential(ctx, x.http, &x.Store.Settings, x.caller.CredentialID) > 0 {
 			return view, refuse(http.StatusTooManyRequests, codeRefused, "The gateway needs a live call token, and too many requests from this address had none.")
 		}
 		return view, x.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) error { return x.refuseCredential(u.Tx, u.Dir, decision) })

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/assent/internal/settings"
+	"example.com/assent/schemas"
 )
 
 // Sender returns the address under which a request without a known caller is counted. Each proxy adds
@@ -46,6 +47,10 @@ func contains(network string, ip netip.Addr) bool {
 
 // TakeBadCredential counts a request whose credential was refused. It returns how long its sender must
 // wait, or zero. Good credentials are never counted here, so nobody can lock out those who share an address.
-func (l *Limiter) TakeBadCredential(ctx context.Context, r *http.Request, s *settings.Settings) time.Duration {
+// One that is genuine, such as a revoked token, has its own count, so that no flood keeps its use out of the audit.
+func (l *Limiter) TakeBadCredential(ctx context.Context, r *http.Request, s *settings.Settings, genuine schemas.ID) time.Duration {
+	if !genuine.IsZero() {
+		return l.Take(ctx, "rl.bad_credential", genuine.String())
+	}
 	return l.Take(ctx, "rl.bad_credential", Sender(r, s.HTTP.TrustedProxies))
 }

@@ -49,5 +49,12 @@ var _ = Describe("Behind a proxy", func() {
 		Expect(site.Texts(`SELECT repeats::text FROM denial_windows`)).To(Equal([]string{"1"}))
 		Expect(from(stranger, "192.0.2.2:1")).To(Equal(http.StatusUnauthorized))
 		Expect(from(site.As("alex"), "192.0.2.1:4")).To(Equal(http.StatusOK))
+
+		By("auditing a revoked token from that address all the same, at a rate of its own")
+		sam := site.As("sam")
+		Expect(sam.Logout(ctx)).To(Succeed())
+		Expect([]int{from(sam, "192.0.2.1:5"), from(sam, "192.0.2.3:1")}).To(HaveEach(http.StatusUnauthorized))
+		Expect(from(sam, "192.0.2.4:1")).To(Equal(http.StatusTooManyRequests))
+		Expect(site.Count(`audit_entries WHERE decision = 'deny' AND actor_id = $1`, sam.ID)).To(Equal(1))
 	})
 })
