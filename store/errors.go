@@ -16,6 +16,9 @@ var ErrUnavailable = errors.New("unavailable")
 // errCollision marks a transaction that lost a race, and would not if it ran again.
 var errCollision = fmt.Errorf("%w: transactions collided", ErrUnavailable)
 
+// errKeysRotated marks a transaction whose root key was replaced after it began.
+var errKeysRotated = fmt.Errorf("%w: secret_key was rotated", ErrUnavailable)
+
 // ErrReadOnly marks a server that was the primary when the connection was made, and is no longer.
 var ErrReadOnly = fmt.Errorf("%w: PostgreSQL has become read-only", ErrUnavailable)
 
@@ -70,6 +73,8 @@ func classify(err error) error {
 		return &Error{Kind: Duplicate, Name: pg.ConstraintName, Detail: "a row is in the way of " + pg.ConstraintName}
 	case pg.Code == readOnlyTransaction:
 		return ErrReadOnly
+	case class == "55" && pg.Message == "secret_key was rotated": // from hold_keys
+		return errKeysRotated
 	case class == "08", class == "25", class == "53", class == "55", class == "57", class == "58":
 		return fmt.Errorf("%w: SQLSTATE %s", ErrUnavailable, pg.Code)
 	case class == "42":

@@ -47,6 +47,21 @@ func (db *DB) ReadKeys(ctx context.Context, tx *Tx) error {
 	return fmt.Errorf("%w: %w: restart this process with the right one", ErrUnavailable, errWrongSecret)
 }
 
+// checkRotation takes the error of a transaction that began with root. If a rotation has overtaken it,
+// that becomes a collision, so that it runs again with the new key.
+func (db *DB) checkRotation(ctx context.Context, root *rootKey, failure error) error {
+	if !errors.Is(failure, errKeysRotated) && !errors.Is(failure, keyring.ErrWrongKey) {
+		return failure
+	}
+	if err := db.Upkeep(ctx, func(tx *Tx) error { return db.ReadKeys(ctx, tx) }); err != nil {
+		return err
+	}
+	if db.keys.Load().wrapped == root.wrapped {
+		return failure
+	}
+	return errCollision
+}
+
 const selectHoldKeys = `SELECT hold_keys($1)`
 
 // HoldKeys returns the keys for a seal or a MAC that is to be stored. The transaction then commits

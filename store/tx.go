@@ -63,10 +63,11 @@ func (db *DB) transact(ctx context.Context, pool pool, origin Origin, work func(
 	}
 	for attempt := 0; ; attempt++ {
 		tx := &Tx{Origin: origin, Now: db.Now(), Settings: db.Settings, db: db, pool: pool}
-		if root := db.keys.Load(); root != nil {
+		root := db.keys.Load()
+		if root != nil {
 			tx.Keys, tx.unheldKey = &root.Keyring, root.wrapped
 		}
-		err := tx.run(ctx, work)
+		err := db.checkRotation(ctx, root, tx.run(ctx, work))
 		if errors.Is(err, ErrReadOnly) {
 			db.Reconnect()
 		}

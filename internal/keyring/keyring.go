@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 
 	"example.com/assent/schemas"
 )
@@ -38,13 +39,20 @@ func (k Keyring) Seal(row schemas.ID, secret []byte) string {
 	return base64.StdEncoding.EncodeToString(k.aead.Seal(nil, nil, secret, row[:]))
 }
 
+// ErrWrongKey says that something does not open.
+var ErrWrongKey = errors.New("it was sealed with another key, or has been changed")
+
 // Open decrypts what was sealed for row.
 func (k Keyring) Open(row schemas.ID, sealed string) ([]byte, error) {
 	box, err := base64.StdEncoding.DecodeString(sealed)
 	if err != nil {
 		return nil, err
 	}
-	return k.aead.Open(nil, nil, box, row[:])
+	secret, err := k.aead.Open(nil, nil, box, row[:])
+	if err != nil {
+		return nil, ErrWrongKey
+	}
+	return secret, nil
 }
 
 // Wrap seals the root key of inner.

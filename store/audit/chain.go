@@ -111,8 +111,9 @@ func (l *Log) Verify(ctx context.Context) (schemas.AuditVerification, error) {
 	if err := l.CatchUp(ctx); err != nil {
 		return schemas.AuditVerification{}, err
 	}
-	result := schemas.AuditVerification{OK: true}
+	var result schemas.AuditVerification
 	err := l.db.Upkeep(ctx, func(tx *store.Tx) error {
+		result = schemas.AuditVerification{OK: true}
 		retired, err := readRetiredKeys(ctx, tx)
 		if err != nil {
 			return err

@@ -16,6 +16,7 @@ import (
 	"example.com/assent/internal/settings"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
+	"example.com/assent/store/audit"
 	"example.com/assent/store/backend"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/notices"
@@ -132,14 +133,32 @@ var _ = Describe("A new secret_key", func() {
 		Expect(opened(old)).To(BeEmpty())
 	})
 
+	DescribeTable("lets a transaction that it overtakes finish under the new one", func(work func(backend.Unit) error) {
+		attempts := 0
+		Expect(site.Store.Transact(ctx, store.Origin{}, func(u backend.Unit) error {
+			if attempts++; attempts == 1 {
+				Must(site.Store.ReplaceSecretKey(ctx, next, false))
+			}
+			return work(u)
+		})).To(Succeed())
+		Expect(attempts).To(Equal(2))
+		Expect(verify().OK).To(BeTrue())
+	},
+		Entry("if it opens a secret", func(u backend.Unit) error { return Failure(signin.FindLogin(ctx, u.Tx, login.UserID)) }),
+		Entry("if it is audited", func(u backend.Unit) error {
+			u.Authz.Audit.Append(u.Tx, audit.NewEntry(u.Tx, u.Dir.Rules, "group.create", schemas.AuditResource{Kind: "instance"}))
+			return nil
+		}),
+	)
+
 	It("keeps the audit whole while other nodes write to it", func() {
 		other := site.OtherNode().As("owner")
 		write := func(name string) func() {
 			return func() {
 				for i := range 10 {
 					answer := other.Do("POST", "groups", schemas.GroupCreate{Name: name + strconv.Itoa(i)})
-					Expect(answer.Status).To(BeElementOf(http.StatusCreated, http.StatusServiceUnavailable))
-					Expect(site.With("wrong").Do("GET", "me", nil).Status).To(BeElementOf(http.StatusUnauthorized, http.StatusServiceUnavailable))
+					Expect(answer.Status).To(Equal(http.StatusCreated))
+					Expect(site.With("wrong").Do("GET", "me", nil).Status).To(Equal(http.StatusUnauthorized))
 				}
 			}
 		}
