@@ -2,14 +2,14 @@
 
 -- +goose Up
 
--- The channel, run, message or call that an entry refers to. PostgreSQL reads no member of JSON that
--- has an escaped NUL anywhere, and an entry that cannot be indexed would stop the chain.
+-- The channel, run, message or call that an entry refers to. It searches the text of the details, which
+-- are flat: that is faster than parsing, and cannot fail on an escaped NUL and so stop the chain.
 -- It is not in SQL, which would be inlined into four indexes, and so planned anew for every INSERT.
 -- +goose StatementBegin
 CREATE FUNCTION audit_reference(resource_kind text, resource_id uuid, details json, kind text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN CASE
   WHEN resource_kind = kind AND resource_id IS NOT NULL THEN resource_id::text
-  WHEN strpos(details::text, kind || '_id') > 0 THEN replace(details::text, '\u0000', '\u0020')::json ->> (kind || '_id')
+  ELSE nullif(left(split_part(replace(details::text, ' ', ''), '"' || kind || '_id":"', 2), 36), '')
 END; END $$;
 -- +goose StatementEnd
 

@@ -52,14 +52,22 @@ type shareable struct {
 }
 
 // Insert queues a new row, which must not refer to another of the transaction's by a foreign key.
+// Rows that follow each other go into one statement.
 func (tx *Tx) Insert(table *Table, values ...any) {
-	tx.Exec(table.statements[0](), values...)
 	tx.shareable = append(tx.shareable, shareable{table: table, values: values})
+	if tx.batch != nil {
+		last := tx.batch.QueuedQueries[tx.batch.Len()-1]
+		if rows := len(last.Arguments) / len(values); rows > 0 && rows < maxRowsPerStatement && last.SQL == table.statements[rows-1]() {
+			last.SQL, last.Arguments = table.statements[rows](), slices.Concat(last.Arguments, values)
+			return
+		}
+	}
+	tx.Begin()
+	tx.enqueue(table.statements[0](), values...)
 }
 
 func (tx *Tx) commit(ctx context.Context) error {
-	const begin = 1
-	if onlyInserts := tx.conn == nil && tx.shareable != nil && tx.batch.Len() == begin+len(tx.shareable); onlyInserts && tx.pool == tx.db.pool {
+	if !tx.unshareable && tx.pool == tx.db.pool {
 		ctx, cancel := tx.db.roundTrip(ctx)
 		defer cancel()
 		if err := tx.db.groupCommit.Wait(ctx, tx.shareable...); !errors.Is(err, errRowRefused) {

@@ -68,7 +68,8 @@ const selectHoldKeys = `SELECT hold_keys($1)`
 // before any rotation or not at all, so nothing is left behind under a key that is gone.
 func (tx *Tx) HoldKeys() *keyring.Keyring {
 	if tx.unheldKey != "" {
-		tx.Exec(selectHoldKeys, tx.unheldKey)
+		tx.Begin()
+		tx.enqueue(selectHoldKeys, tx.unheldKey)
 		tx.shareable, tx.unheldKey = append(tx.shareable, shareable{heldKey: tx.unheldKey}), ""
 	}
 	return tx.Keys

@@ -37,6 +37,8 @@ type Tx struct {
 	begun bool
 	// shareable has those of the queued statements that could be part of a group commit.
 	shareable []shareable
+	// unshareable says that others are queued too, or that some were sent.
+	unshareable bool
 	// unheldKey is the stored form of Keys, until they are held.
 	unheldKey string
 	gate      chan struct{}
@@ -124,6 +126,11 @@ func (tx *Tx) SignalAfterCommit(topic Topic) {
 
 // Queue adds a statement to the next round trip.
 func (tx *Tx) Queue(sql string, args ...any) *pgx.QueuedQuery {
+	tx.unshareable = true
+	return tx.enqueue(sql, args...)
+}
+
+func (tx *Tx) enqueue(sql string, args ...any) *pgx.QueuedQuery {
 	if tx.batch == nil {
 		tx.batch = &pgx.Batch{}
 	}
@@ -134,7 +141,7 @@ func (tx *Tx) Queue(sql string, args ...any) *pgx.QueuedQuery {
 func (tx *Tx) Begin() {
 	if !tx.begun {
 		tx.begun = true
-		tx.Queue(`BEGIN`)
+		tx.enqueue(`BEGIN`)
 	}
 }
 
@@ -150,7 +157,7 @@ func (tx *Tx) Flush(ctx context.Context) (err error) {
 	if batch == nil {
 		return nil
 	}
-	if tx.batch = nil; tx.OnTrial() && tx.stop() {
+	if tx.batch, tx.unshareable = nil, tx.begun; tx.OnTrial() && tx.stop() {
 		return errTrialOver
 	}
 	ctx, cancel := tx.db.roundTrip(ctx)

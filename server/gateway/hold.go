@@ -46,7 +46,7 @@ func (x *exchange) decideAndHold(ctx context.Context) (*calls.Result, error) {
 			}
 			serverReady = true
 		}
-		// An answer settles nothing by itself. The call is decided afresh, by the rights of this moment.
+		// An answer allows nothing by itself. The call is decided afresh, by the rights of this moment.
 		if _, err := x.authenticate(ctx); err != nil {
 			return result, err
 		}

@@ -47,6 +47,18 @@ var _ = Describe("Transactions that only insert", func() {
 		Expect(site.Count(`(SELECT DISTINCT xmin::text FROM orders) commits`)).To(BeNumerically("<", transactions))
 	})
 
+	It("keep their rows in order, however many, also among other statements", func(ctx context.Context) {
+		Expect(site.Store.DB.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
+			for i := range transactions {
+				if tx.Insert(lines, i); i == faulty {
+					tx.Exec(`DELETE FROM lines WHERE amount = $1`, i)
+				}
+			}
+			return nil
+		})).To(Succeed())
+		Expect(site.Count(`(SELECT amount > lag(amount, 1, -1) OVER (ORDER BY ctid) AS rises FROM lines) l WHERE rises`)).To(Equal(transactions - 1))
+	})
+
 	DescribeTable("fail alone, and whole", func(ctx context.Context, bad any) {
 		errs := insertAll(ctx, func(i int) any {
 			if i == faulty {
