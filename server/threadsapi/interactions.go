@@ -30,12 +30,13 @@ func createInteraction(ctx context.Context, r *api.Request, in schemas.Interacti
 	if err := checkClick(res, in); err != nil {
 		return nil, auditIfApproval(r, res, err)
 	}
-	interaction, err := threads.Click(r.Tx, r.Dir, res, in, threads.RequestOf(res.Question(r.Caller, r.Op.Action)))
+	details, request := r.Authz.Details(), threads.RequestOf(res.Question(r.Caller, r.Op.Action))
+	*details = res.AuditDetails()
+	request.CardDigest = details.CardDigest
+	interaction, err := threads.Click(r.Tx, r.Dir, res, in, request)
 	if err != nil {
 		return nil, auditIfApproval(r, res, err)
 	}
-	details := r.Authz.Details()
-	*details = res.AuditDetails()
 	details.InteractionID, details.RunID = interaction.ID, interaction.RunID
 	return &interaction, nil
 }

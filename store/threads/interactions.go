@@ -12,10 +12,13 @@ import (
 // A duplicate of this request that got the lock first has committed by then.
 func LockForClick(ctx context.Context, tx *store.Tx, dir *directory.View, component, clientID schemas.ID) (*Resource, *schemas.Interaction, error) {
 	res := queueLock(tx, KindComponent, component)
-	var earlier *schemas.Interaction
-	store.Each(tx, func(i *schemas.Interaction) { earlier = i },
-		`SELECT to_json(i) FROM interaction_objects i WHERE principal_id = $1 AND client_interaction_id = $2`, tx.Actor.ID, clientID)
-	err := dir.Sync(ctx, tx)
+	const same = ` WHERE principal_id = $1 AND client_interaction_id = $2`
+	repeated := false // which is rare, so the costlier read waits for it
+	store.Each(tx, func(bool) { repeated = true }, `SELECT to_json(true) FROM interactions`+same, tx.Actor.ID, clientID)
+	if err := dir.Sync(ctx, tx); err != nil || !repeated {
+		return res, nil, err
+	}
+	earlier, err := store.One[*schemas.Interaction](ctx, tx, `SELECT to_json(i) FROM interaction_objects i`+same, tx.Actor.ID, clientID)
 	return res, earlier, err
 }
 
@@ -61,9 +64,6 @@ func Click(tx *store.Tx, dir *directory.View, res *Resource, in schemas.Interact
 		openRun(tx, res, run)
 	}
 	request.ComponentID, request.Choice = c.ID, c.Choice()
-	if res.IsApproval() {
-		request.CardDigest = card.CardDigest()
-	}
 	cause := Delivery{AgentID: run.AgentID, RunID: run.ID, MessageID: card.ID, InteractionID: i.ID, Request: request}
 	cause.Opens = run.Waits() && run.WaitingOnMessageID == card.ID
 	deliver(tx, e, cause)
