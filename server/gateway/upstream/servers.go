@@ -57,7 +57,7 @@ func ReadServers(path string) ([]*Server, error) {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return nil, fmt.Errorf("%s:%d: %q appears twice", path, line, syntax.JSONPointer.LastToken())
 		}
-		return nil, fmt.Errorf("%s:%d: not valid JSON, which is UTF-8 with straight double quotes, no comments and no trailing commas", path, line)
+		return nil, fmt.Errorf("%s:%d: not valid JSON, which is UTF-8 with straight double quotes, doubled backslashes, no comments and no trailing commas", path, line)
 	}
 	if err != nil || len(file.Servers) == 0 {
 		return nil, fmt.Errorf("%s: expected %s", path, fileShape)
@@ -78,6 +78,9 @@ func ReadServers(path string) ([]*Server, error) {
 }
 
 func (s *Server) read(entry jsontext.Value) error {
+	if entry.Kind() != '{' {
+		return errors.New(`expected {"command": ...} or {"url": ...}`)
+	}
 	err := json.Unmarshal(entry, s, json.RejectUnknownMembers(true))
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		if errors.Is(err, json.ErrUnknownName) {
@@ -105,6 +108,10 @@ func (s *Server) read(entry jsontext.Value) error {
 func (s *Server) checkProgram() error {
 	if s.Headers != nil || cmp.Or(s.Type, "stdio") != "stdio" {
 		return errors.New(`with a command there are no headers, and the type is "stdio"`)
+	}
+	// The system's own error for this would say that the program is missing.
+	if info, err := os.Stat(cmp.Or(s.Dir, "/")); err != nil || !info.IsDir() {
+		return errors.New("its cwd is not a folder")
 	}
 	for name := range s.Env {
 		if strings.HasPrefix(name, "ASSENT_") {

@@ -51,6 +51,9 @@ var _ = Describe("The servers file", func() {
 		Entry(nil, `"a": {"url": "https://alex:s3cret@example.com"}`, "belong in headers"),
 		Entry(nil, `"a": {"url": "https://example.com", "type": "sse"}`, `"sse" is not spoken`),
 		Entry(nil, `"a": {"url": "https://example.com", "headers": {"Key": "s3cret\n"}}`, `header "Key"`),
+		Entry(nil, `"a": {"command": "x", "cwd": "s3cret"}`, "cwd is not a folder"),
+		Entry(nil, `"a": {"command": "C:\Users\s3cret"}`, "doubled backslashes"),
+		Entry(nil, `"a": null`, `server "a": expected {"command"`),
 		Entry(nil, `"../a": {"command": "x"}`, "keep it to letters"),
 	)
 })
