@@ -75,6 +75,19 @@ var _ = Describe("Any Cedar project", func() {
 		Entry(nil, `{"uid": {"type": "Action", "id": "view"}, "attrs": {}, "parents": [{"type": "Action", "id": "risky"}]}`, "in the schema"),
 	)
 
+	DescribeTable("is warned of an entity in entities.json that cannot exist", func(folder engine.Folder, entity, message string) {
+		folder["b.cedarschema"] = `entity Level enum ["secret"]; entity File in [Level] {level?: Level, owner?: User} tags Level;`
+		folder["entities.json"] = "[" + entity + "]"
+		Expect(load(folder).Warnings()).To(MatchError(ContainSubstring(message)))
+	},
+		EntryDescription("%[3]s"),
+		Entry(nil, project("", ""), `{"uid": ["Level", "Secret"], "attrs": {}, "parents": []}`, "uid: must be a value of Level"),
+		Entry(nil, project("", ""), `{"uid": ["File", "a"], "attrs": {}, "parents": [["Level", "Secret"]]}`, "parents: must be a value of Level"),
+		Entry(nil, project("", ""), `{"uid": ["File", "a"], "attrs": {"level": ["Level", "Secret"]}, "parents": []}`, "attrs: level: must be a value of Level"),
+		Entry(nil, project("", ""), `{"uid": ["File", "a"], "attrs": {"owner": ["User", "alex"]}, "parents": [], "tags": {"a": ["Level", ""]}}`, "tags: a: must be a value of Level"),
+		Entry(nil, overlay(""), `{"uid": ["File", "a"], "attrs": {"owner": ["User", "alex"]}, "parents": []}`, "owner: a User is named by its ID"),
+	)
+
 	It("may have its schema in JSON, or in both formats if they agree", func() {
 		folder := project(when(`principal has note`), `"note": ""`)
 		folder["a.cedarschema.json"] = schemaInJSON
@@ -132,6 +145,15 @@ var _ = Describe("Any Cedar project", func() {
 				HaveSuffix(`when { {"has":{"attr":["a"]}, "slot":"?principal"} has a.b };`))
 		})
 
+		DescribeTable("takes what the reference implementation does", func(resource, condition string) {
+			Expect(viewing(inJSON(policy("permit", resource, condition)), "a")).To(allowed())
+		},
+			Entry("all in lower case", `{"op": "all"}`, always),
+			Entry("a path of one name that is no identifier", all, `{"has": {"left": {"Value": {"a b": 1}}, "attr": ["a b"]}}`),
+			Entry("a value with args", all, `{"==": {"right": {"datetime": [{"Value": "2030-01-08"}]}, "left": {"Value": {"__extn": {"fn": "offset",
+				"args": [{"__extn": {"fn": "datetime", "arg": "2030-01-07"}}, {"__extn": {"fn": "duration", "args": ["1d"]}}]}}}}}`),
+		)
+
 		It("takes a set with templates and their links", func() {
 			folder := inJSON(`{"staticPolicies": {"open": ` + policy("permit", all, always) + `}, "templates": {"shut": ` + policy("forbid", slot, always) + `},
 				"templateLinks": [{"templateId": "shut", "newId": "b-is-shut", "values": {"?resource": {"type": "Doc", "id": "b"}}}]}`)
@@ -147,6 +169,9 @@ var _ = Describe("Any Cedar project", func() {
 			Entry(nil, "{\"staticPolicies\": {\"a\":\n"+policy("allow", all, always)+"}}", "unknown effect"),
 			Entry(nil, "\n"+strings.Replace(policy("permit", all, always), "conditions", "condition", 1), `"condition"`),
 			Entry(nil, "{\"templateLinks\": [\n{\"templateId\": \"a\", \"newId\": \"b\"}]}", "no template has the ID"),
+			Entry(nil, "\n"+policy("permit", `{"op": "is", "entity_type": "Doc", "entity": {"type": "Doc", "id": "a"}}`, always), `resource: with the op "is", "entity" would not be read`),
+			Entry(nil, "\n"+policy("permit", `{"op": "All", "slot": "?resource"}`, always), `resource: with the op "All", "slot" would not be read`),
+			Entry(nil, "\n"+strings.Replace(policy("forbid", all, always), `"action": `+all, `"action": {"op": "in"}`, 1), `action: the op "in" needs one of`),
 			Entry(nil, "{\n\"policies\": {}}", "expected one policy"),
 			Entry(nil, "{\n\"templates\": {},}", "invalid character"),
 			Entry(nil, "\n"+policy("permit", all, strings.Repeat(`{"Set": [`, 100)+strings.Repeat("]}", 100)), "nested more than"),

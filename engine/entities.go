@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -39,6 +40,9 @@ func (l *loader) addEntities(entities types.EntityMap, file string, s *Schema) {
 			return fmt.Errorf("the facts of a %s are stored in the database, and cannot be given here", entity.UID.Type)
 		case !isAction:
 			entities[entity.UID] = entity
+			if err := cmp.Or(within("uid", s.checkReferences(entity.UID)), s.checkEntityReferences(entity)); err != nil {
+				l.warn(file, offset, fmt.Sprintf("%s: %v", entity.UID, err))
+			}
 		case slices.ContainsFunc(entity.Parents.Slice(), func(group types.EntityUID) bool { return !action.Parents.Contains(group) }):
 			l.warn(file, offset, fmt.Sprintf("the parents of %s would not be read; put it into its groups in the schema", entity.UID))
 		}

@@ -42,7 +42,7 @@ func load(folder Folder, applied bool) (*Rules, error) {
 	if c.schema == nil || l.findings.full() {
 		return nil, append(causes, l.findings...).Err()
 	}
-	l.warnOfCharacters(c.schema)
+	l.warnOfCharacters(folder, c.schema)
 	c.warnings, c.renamed = l.warnings, map[string]string{}
 	for uid := range l.clashes {
 		c.renamed[ActionName(uid)] = ActionName(uid) + siteSuffix

@@ -111,6 +111,24 @@ var _ = Describe("Reading a folder", func() {
 		Entry("without a link", `@id("a") @reason("a") forbid (principal == ?principal, action, resource);`, "forbids nothing"),
 	)
 
+	It("warns alike of rules and links in JSON, but not of annotations or escapes", func() {
+		rule := func(doc, label string) engine.Folder {
+			return overlay("", "a.cedar.json", `{"effect": "forbid", "annotations": {"id": "a", "reason": "a", "doc": "`+doc+`"},
+				"principal": {"op": "All"}, "action": {"op": "==", "entity": {"type": "Action", "id": "agent.invoke"}}, "resource": {"op": "All"},
+				"conditions": [{"kind": "when", "body": {"contains": {"left": {".": {"left": {"Var": "resource"}, "attr": "labels"}},
+				"right": {"Value": "`+label+`"}}}}]}`)
+		}
+		Expect(load(rule("", "production\u200b")).Warnings()).To(MatchError(And(HavePrefix("a.cedar.json:4:"), ContainSubstring(`write \u200b`))))
+		Expect(load(rule("", "cafe\u0301")).Warnings()).To(MatchError(ContainSubstring("an accent apart")))
+		Expect(load(rule("cafe\u0301\u200b", `production\u200b`)).Warnings()).To(Succeed())
+
+		linked := overlay(`@id("a") @reason("a") forbid (principal == ?principal, action == Action::"ship", resource);
+			@id("b") permit (principal, action == Action::"ship", resource);`,
+			"own.cedarschema", "entity Clerk; action ship appliesTo {principal: Clerk, resource: Clerk};",
+			"links.json", `[{"template_id": "a", "link_id": "l", "args": {"?principal": {"type": "Clerk", "id": "sam`+"\u200b"+`"}}}]`)
+		Expect(load(linked).Warnings()).To(MatchError(HavePrefix("links.json:1:")))
+	})
+
 	DescribeTable("names the character that a refusal comes from", func(folder engine.Folder, message string) {
 		Expect(findings(folder)).To(MatchError(ContainSubstring(message)))
 	},

@@ -90,6 +90,7 @@ var (
 	errNoPolicies = errors.New(`expected one policy, or a set of "staticPolicies", "templates" and "templateLinks"`)
 
 	slotPointer = regexp.MustCompile(`^/(principal|resource)(/in)?/slot$`)
+	opPointer   = regexp.MustCompile(`^/(principal|action|resource)/op$`)
 	markedPath  = regexp.MustCompile(` has "` + pathMark + `(\w+(\.\w+)*)"`)
 	lineEnd     = regexp.MustCompile(`\n\s*`)
 	// decoderNoise is how cedar-go's errors name Go types, addresses, and each operator on the way to a fault.
@@ -106,6 +107,9 @@ func policyText(raw jsontext.Value, id string) (string, error) {
 			cause = "a wrong value " + cause
 		}
 		return "", errors.New("not a policy in Cedar's JSON format: " + cause)
+	}
+	if err := checkScopes(raw); err != nil {
+		return "", err
 	}
 	policy := (*ast.Policy)(parsed.AST())
 	slots, isID := slotsOf(policy), func(a ast.AnnotationType) bool { return a.Key == "id" }
@@ -125,11 +129,34 @@ func policyText(raw jsontext.Value, id string) (string, error) {
 	return markedPath.ReplaceAllString(text, " has $1"), nil
 }
 
+// scopeMembers has what each operator of a scope reads.
+var scopeMembers = map[string][]string{"==": {"entity", "slot"}, "in": {"entity", "entities", "slot"}, "is": {"entity_type", "in"}}
+
+// checkScopes refuses a scope with a member that its operator does not read. cedar-go drops it, and a
+// permit for one entity would then be for all.
+func checkScopes(raw jsontext.Value) error {
+	policy, _ := decodeAs[jsonObject](raw, "")
+	for _, variable := range []types.String{"principal", "action", "resource"} {
+		scope, _ := decodeAs[map[string]jsontext.Value](policy[variable], "")
+		op, _ := decodeAs[string](scope["op"], "")
+		delete(scope, "op")
+		for _, name := range slices.Sorted(maps.Keys(scope)) {
+			if !slices.Contains(scopeMembers[op], name) {
+				return fmt.Errorf("%s: with the op %q, %q would not be read", string(variable), op, name)
+			}
+		}
+		if op == "in" && len(scope) != 1 {
+			return fmt.Errorf(`%s: the op "in" needs one of "entity", "entities" and "slot"`, string(variable))
+		}
+	}
+	return nil
+}
+
 // pathMark starts the name of an attribute that stands for a path of them.
 const pathMark = "__assent:"
 
-// rewriteJSONPolicy takes care of what cedar-go does not read: it writes a slot as an entity, and the path
-// of "has a.b" as one name.
+// rewriteJSONPolicy takes care of what cedar-go does not read: it writes a slot as an entity, the path
+// of "has a.b" as one name, "all" as "All", and a value with "args" as what it comes to.
 func rewriteJSONPolicy(raw jsontext.Value) (rewritten []byte) {
 	decoder, done := jsontext.NewDecoder(bytes.NewReader(raw)), 0
 	for {
@@ -138,22 +165,54 @@ func rewriteJSONPolicy(raw jsontext.Value) (rewritten []byte) {
 			return append(rewritten, raw[done:]...)
 		}
 		name, end := token.String(), int(decoder.InputOffset())
-		var slotName, member string
+		var text, member string
 		var path []string
+		var call jsontext.Value
 		switch _, length := decoder.StackIndex(decoder.StackDepth()); {
 		case length%2 == 0:
 			continue // It is no member's name.
-		case name == "slot" && slotPointer.MatchString(string(decoder.StackPointer())) && json.UnmarshalDecode(decoder, &slotName) == nil:
-			member = fmt.Sprintf(`"entity": {"type": %q, "id": %q}`, slot("").Type, slotName)
-		case name == "attr" && decoder.PeekKind() == '[' && isHasPath(decoder.StackPointer()) && json.UnmarshalDecode(decoder, &path) == nil &&
-			len(path) > 0 && !slices.ContainsFunc(path, func(name string) bool { return !identifier.MatchString(name) }):
-			member = fmt.Sprintf(`"attr": %q`, pathMark+strings.Join(path, "."))
-		default:
+		case name == "slot" && slotPointer.MatchString(string(decoder.StackPointer())) && json.UnmarshalDecode(decoder, &text) == nil:
+			member = fmt.Sprintf(`"entity": {"type": %q, "id": %q}`, slot("").Type, text)
+		case name == "op" && opPointer.MatchString(string(decoder.StackPointer())) && json.UnmarshalDecode(decoder, &text) == nil && text == "all":
+			member = `"op": "All"`
+		case name == "attr" && decoder.PeekKind() == '[' && isHasPath(decoder.StackPointer()) && json.UnmarshalDecode(decoder, &path) == nil:
+			member = hasMember(path)
+		case name == "__extn" && json.UnmarshalDecode(decoder, &call) == nil:
+			member = extensionMember(call)
+		}
+		if member == "" {
 			continue
 		}
 		start := bytes.LastIndexByte(raw[:end-1], '"')
 		rewritten, done = append(append(rewritten, raw[done:start]...), member...), int(decoder.InputOffset())
 	}
+}
+
+// hasMember returns "" for a path that Cedar's text cannot say.
+func hasMember(path []string) string {
+	switch {
+	case len(path) == 1:
+		name, _ := json.Marshal(path[0])
+		return `"attr": ` + string(name)
+	case len(path) == 0 || slices.ContainsFunc(path, func(name string) bool { return !identifier.MatchString(name) }):
+		return ""
+	}
+	return fmt.Sprintf(`"attr": %q`, pathMark+strings.Join(path, "."))
+}
+
+// extensionMember evaluates a call with "args" that gives an extension value. It returns "" for any other.
+func extensionMember(call jsontext.Value) string {
+	members, _ := decodeAs[jsonObject](call, "")
+	fn, _ := decodeAs[types.Path](members["fn"], "")
+	if members["args"] == nil || signatures[fn] == nil {
+		return ""
+	}
+	value, err := new(Schema).parseCall(call, signatures[fn][0])
+	if _, isLong := value.(types.Long); err != nil || isLong {
+		return ""
+	}
+	object, _ := json.Marshal(value)
+	return string(object[1 : len(object)-1])
 }
 
 func isHasPath(at jsontext.Pointer) bool {

@@ -94,6 +94,12 @@ func (s *Schema) checkStoredReferences(entity types.Entity) error {
 		if factTypes[parent.Type] != nil {
 			return fmt.Errorf("parents: must be of your own types, and %s is Assent's", parent.Type)
 		}
+	}
+	return s.checkEntityReferences(entity)
+}
+
+func (s *Schema) checkEntityReferences(entity types.Entity) error {
+	for parent := range entity.Parents.All() {
 		if err := s.checkReferences(parent); err != nil {
 			return fmt.Errorf("parents: %w", err)
 		}
@@ -111,6 +117,9 @@ func (s *Schema) checkStoredReferences(entity types.Entity) error {
 func (s *Schema) checkReferences(value types.Value) error {
 	switch value := value.(type) {
 	case types.EntityUID:
+		if factTypes[value.Type] != nil && !s.Served() {
+			return nil // Another project's type of that name.
+		}
 		if named, err := s.reference(value.Type, string(value.ID)); factTypes[value.Type] == nil {
 			return err
 		} else if err != nil || named != value {
