@@ -77,11 +77,19 @@ func ReadServers(path string) ([]*Server, error) {
 	return servers, errors.Join(errs...)
 }
 
+// refuseNull keeps a null among the args, env or headers from being read as an empty string.
+var refuseNull = json.WithUnmarshalers(json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *string) error {
+	if d.StackDepth() > 1 && d.PeekKind() == jsontext.KindNull {
+		return errors.New("null is no string")
+	}
+	return errors.ErrUnsupported // which has it read as usual
+}))
+
 func (s *Server) read(entry jsontext.Value) error {
 	if entry.Kind() != '{' {
 		return errors.New(`expected {"command": ...} or {"url": ...}`)
 	}
-	err := json.Unmarshal(entry, s, json.RejectUnknownMembers(true))
+	err := json.Unmarshal(entry, s, json.RejectUnknownMembers(true), refuseNull)
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		if errors.Is(err, json.ErrUnknownName) {
 			return fmt.Errorf("%q is not one of command, args, env, cwd, url, headers, type, shared and disabled", wrong.JSONPointer.LastToken())

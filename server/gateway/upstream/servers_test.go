@@ -53,6 +53,8 @@ var _ = Describe("The servers file", func() {
 		Entry(nil, `"a": {"url": "https://example.com", "headers": {"Key": "s3cret\n"}}`, `header "Key"`),
 		Entry(nil, `"a": {"command": "x", "cwd": "s3cret"}`, "cwd is not a folder"),
 		Entry(nil, `"a": {"command": "C:\Users\s3cret"}`, "doubled backslashes"),
+		Entry(nil, `"a": {"command": "x", "args": ["s3cret", null]}`, `"/args/1" has the wrong type`),
+		Entry(nil, `"a": {"command": "x", "env": {"KEY": null}}`, `"/env/KEY" has the wrong type`),
 		Entry(nil, `"a": null`, `server "a": expected {"command"`),
 		Entry(nil, `"../a": {"command": "x"}`, "keep it to letters"),
 	)
