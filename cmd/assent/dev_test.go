@@ -117,6 +117,16 @@ var _ = Describe("assent dev", func() {
 		Expect(binarytest.Run(nil, "audit", "verify", "--data", dir).Err).To(gbytes.Say("no dev instance runs on"))
 	})
 
+	It("starts again after its secret_key was rotated", func() {
+		dev, key := binarytest.StartDev(data, nil), strings.Repeat("n", 32)
+		Expect(shell(dir, nil, "echo "+key+" | assent rotate-secret-key")).To(ContainSubstring("Restart `assent dev`"))
+		dev.Interrupt().Wait(binarytest.Patience)
+		Expect(os.ReadFile(filepath.Join(data, "local.json"))).NotTo(ContainSubstring(dev.Env["ASSENT_SECRET_KEY"]))
+
+		Expect(binarytest.StartDev(data, nil).Env).To(HaveKeyWithValue("ASSENT_SECRET_KEY", key))
+		Expect(binarytest.Run(nil, "audit", "verify", "--data", data)).To(gexec.Exit(0))
+	})
+
 	It("applies --policies at start and on SIGHUP, and keeps them if the next ones are broken", func() {
 		folder := filepath.Join(dir, "policies")
 		Expect(binarytest.Run(nil, "policy", "init", folder)).To(gexec.Exit(0))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/assent/internal/local"
 	"example.com/assent/internal/settings"
 	"example.com/assent/store/backend"
 )
@@ -35,8 +36,15 @@ func rotateSecretKeyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), describeRotation(shared, leaked))
-			return err
+			report, data := describeRotation(shared, leaked), cmd.Flag("data").Value.String()
+			replaced, err := local.ReplaceSecretKey(data, n.store.Settings.Database.URL, n.store.Settings.SecretKey, secret)
+			if err != nil {
+				err = fmt.Errorf("%s still has the old key, so start `assent dev` with the new one in ASSENT_SECRET_KEY: %w", data, err)
+			} else if replaced {
+				report += data + " has the new key. Restart `assent dev`.\n"
+			}
+			_, unprinted := fmt.Fprint(cmd.OutOrStdout(), report)
+			return errors.Join(err, unprinted)
 		}),
 	}
 	cmd.Flags().BoolVar(&leaked, "leaked", false, "also end all passwords with their authenticators, webhooks and notifiers, whose secrets an old backup has")

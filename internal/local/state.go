@@ -58,6 +58,16 @@ func loadState(dir string, hasData bool) (*state, error) {
 	return &s, nil
 }
 
+// ReplaceSecretKey has dir remember key in place of old, if that is what it has for the database at databaseURL.
+func ReplaceSecretKey(dir, databaseURL, old, key string) (replaced bool, err error) {
+	s, _ := loadState(dir, true) // what has no state is not that database's directory
+	if s == nil || s.SecretKey != old || postgresURL(s.Postgres) != databaseURL {
+		return false, nil
+	}
+	s.SecretKey = key
+	return true, s.save(dir)
+}
+
 // save replaces the file in one step, so that no crash can lose the secrets.
 func (s *state) save(dir string) error {
 	path := filepath.Join(dir, stateFile)
