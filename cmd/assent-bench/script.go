@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/pquerna/otp/totp"
 
 	"example.com/assent/internal/issuertest"
@@ -114,10 +115,15 @@ func (s *script) changeRights() {
 	must(owner.SetChannelLabels(ctx, s.channels[0].id, labels))
 	must(owner.SetUserLabels(inCase(ctx, "of an owner"), s.staff[0].id, labels))
 	must(owner.SetUserLabels(inCase(ctx, "of someone with a single grant"), s.personID, labels))
+	must(owner.UpdateUser(ctx, s.personID, schemas.UserUpdate{DisplayName: new("Alexis")}))
 	must(owner.AddOwner(ctx, schemas.OwnerCreate{UserID: s.personID, Reason: because.Reason}))
 	must(owner.RevokeOwner(ctx, s.personID, because))
 	must(owner.AddGroupMember(ctx, group, schemas.MembershipCreate{UserID: s.personID}))
 	ok(owner.RemoveGroupMember(ctx, group, s.personID))
+	must(owner.ApplyChanges(inCase(ctx, "two changes"), schemas.Changes{Changes: []schemas.Change{
+		{Operation: "addGroupMember", ID: group, Body: must(json.Marshal(schemas.MembershipCreate{UserID: s.personID}))},
+		{Operation: "removeGroupMember", ID: group, UserID: s.personID},
+	}}))
 	must(owner.DisableUser(ctx, someone, because))
 	must(owner.EnableUser(ctx, someone, because))
 	for name, body := range map[string]schemas.GrantCreate{
@@ -188,6 +194,7 @@ func (s *script) approve() {
 	must(agent.RespondToInteraction(ctx, click.ID, schemas.InteractionRespond{State: schemas.InteractionAcknowledged}))
 	must(person.CancelRun(ctx, run))
 	must(agent.FinishRun(ctx, run, schemas.RunFinish{State: schemas.RunCancelled}))
+	must(person.ListCards(ctx, client.Query("ids", card.ID.String())))
 	must(person.GetRun(ctx, run))
 	must(person.GetThread(ctx, thread))
 	must(person.ListThreadRuns(ctx, thread))
@@ -226,13 +233,13 @@ func (s *script) read() {
 	must(owner.ListTokens(ctx, s.agentID))
 	must(owner.ListAudit(ctx))
 	must(owner.VerifyAudit(ctx))
+	must(owner.GetRuleSet(ctx, client.Query("digest", must(s.api.GetReadiness(ctx)).PolicyDigest)))
 	must(s.person.GetMe(ctx))
 	must(s.person.GetAgent(ctx, s.agentID))
 	must(s.person.GetSpace(ctx, s.space))
 	must(s.person.GetChannel(ctx, s.text))
 	must(s.person.GetChannelBehavior(ctx, s.text))
 	must(s.api.GetHealth(ctx))
-	must(s.api.GetReadiness(ctx))
 	must(s.api.GetOpenAPI(ctx))
 	must(s.api.GetJWKS(ctx))
 	must(s.api.GetAuthZENConfiguration(ctx))
