@@ -196,6 +196,7 @@ type Component struct {
 	State              string       `cedar:"state"`
 	ExpiresAt          schemas.Time `cedar:"expires_at"`
 	UseBy              schemas.Time `cedar:"use_by"`
+	RevokedAt          schemas.Time `cedar:"revoked_at"`
 	RequiredCapability string       `cedar:"required_capability"`
 	RestrictedTo       string       `cedar:"restricted_to"`
 	Value              string       `cedar:"value"`

@@ -75,6 +75,17 @@ when
    (context.component has run && !context.component.run.active))
 };
 
+// The click may have been a thief's.
+@id("click-ends-with-credentials")
+@reason("credentials_ended")
+@outcome("agent_invocation_denied")
+forbid (
+  principal,
+  action == Action::"agent.invoke",
+  resource
+)
+when { context has component.revoked_at };
+
 @id("component-needs-capability")
 @reason("capability_missing")
 forbid (

@@ -27,6 +27,11 @@ cases:
           - {name: keeps if it is no approval, facts: {context.component.required_capability: absent}, expect: allowed}
           - {name: keeps if it needs another capability, facts: {context.component.required_capability: upload}, expect: allowed}
           - {name: lets the run go on once it was used, facts: {context.component.use_by: absent}, expect: allowed}
+          - name: is void once its person has enrolled anew
+            who: [alex, owner]
+            facts: {context.component: {use_by: "2030-01-07T13:00:00Z", revoked_at: "2030-01-07T11:00:00Z"}}
+            expect: agent_invocation_denied
+            reason: credentials_ended
 
   - name: a click that needs no capability
     action: interaction.create

@@ -44,6 +44,7 @@ var reasons = map[string]string{
 	"component_inactive":                  "This is no longer open.",
 	"component_restricted":                "This is reserved for someone else.",
 	"components_disabled":                 "An owner has switched off this agent's cards.",
+	"credentials_ended":                   "The credentials of the person who answered have ended since.",
 	"delegation_exceeds_own_capabilities": "You cannot pass on a capability that you lack.",
 	"delegation_exceeds_own_level":        "You cannot pass on a higher level than your own.",
 	"delegation_outlasts_own_grant":       "The grant must expire no later than your own.",

@@ -21,8 +21,7 @@ type answer struct {
 // stands reports whether the answer counts as an approval now. Disabling a person, or replacing
 // their credentials, voids it for good.
 func (a answer) stands(dir *directory.View, c *Call) bool {
-	person := dir.Principal(a.PersonID)
-	return a.Choice != schemas.CallDeny && person.DisabledAt.Before(a.CreatedAt.Time) && person.ResetAt.Before(a.CreatedAt.Time) &&
+	return a.Choice != schemas.CallDeny && dir.Principal(a.PersonID).RevokedSince(a.CreatedAt).IsZero() &&
 		c.Subject().stands(dir, a.PersonID, schemas.CallOnce, a.StepUpMillis)
 }
 

@@ -120,6 +120,18 @@ func RevokeIssued(c *Change, user schemas.ID) {
 	RevokeVouched(c, user)
 }
 
+// RevokedSince returns when the person was last disabled or lost what they had vouched for, unless that was before t.
+func (p *Principal) RevokedSince(t schemas.Time) schemas.Time {
+	last := p.ResetAt
+	if p.DisabledAt.After(last.Time) {
+		last = p.DisabledAt
+	}
+	if last.Before(t.Time) {
+		return schemas.Time{}
+	}
+	return last
+}
+
 // RevokeVouched ends what a thief of a person's account could have left behind: the codes and the unused
 // identity links that the person gave out, and their approvals.
 func RevokeVouched(c *Change, user schemas.ID) {

@@ -61,14 +61,14 @@ func RequestOf(q directory.Question) *Request {
 }
 
 // deliveryQuestion asks whether the person behind a delivery still has the right, as a server check.
-func deliveryQuestion(tx *store.Tx, res *Resource, d *Delivery) directory.Question {
+func deliveryQuestion(tx *store.Tx, dir *directory.View, res *Resource, d *Delivery) directory.Question {
 	caller := directory.EarlierCaller(d.Request.PersonID, d.Request.Credential, d.Request.StepUpMillis)
 	q := res.Question(caller, "agent.invoke")
 	q.Stage, q.Agent, q.Mentioned = engine.StageDeliver, d.AgentID, d.Request.Mentioned
 	if d.Component != nil {
 		q.Action, q.Component, q.Card, q.Mentioned = "interaction.create", d.Component, d.Card.facts(), false
 		if !d.Used {
-			q.UseBy = useBy(tx, d)
+			q.UseBy, q.RevokedAt = useBy(tx, d), dir.Principal(caller.ID).RevokedSince(d.Event().OccurredAt)
 		}
 		if choice := d.Request.Choice; choice != "" {
 			// The token will carry what was chosen, so the rules must see that, whatever the button says now.

@@ -53,7 +53,7 @@ func failIfDenied(ctx context.Context, auth *authz.Authorizer, res *Resource, d 
 
 // FailDenied fails a delivery that [Recheck] has denied.
 func FailDenied(ctx context.Context, auth *authz.Authorizer, res *Resource, d *Delivery, denial *authz.DeniedError) error {
-	return FailDelivery(ctx, auth.Tx, res, d, FailureReason(auth.Dir, deliveryQuestion(auth.Tx, res, d), denial))
+	return FailDelivery(ctx, auth.Tx, res, d, FailureReason(auth.Dir, deliveryQuestion(auth.Tx, auth.Dir, res, d), denial))
 }
 
 // Recheck decides again whether the person behind a delivery may set its agent to work. It returns
@@ -62,7 +62,7 @@ func Recheck(ctx context.Context, auth *authz.Authorizer, res *Resource, d *Deli
 	if auth.Dir.RulesErr != nil {
 		return nil, auth.Dir.RulesErr // a fault of the site must not use up a person's request
 	}
-	q := deliveryQuestion(auth.Tx, res, d)
+	q := deliveryQuestion(auth.Tx, auth.Dir, res, d)
 	decision := auth.Evaluate(q)
 	if decision.Allowed {
 		return nil, nil

@@ -21,6 +21,12 @@ func withdrawApproving() {
 	Must(owner.RevokeGrant(ctx, first.ID, because))
 }
 
+func enrollAlex() {
+	GinkgoHelper()
+	code := Must(site.As("owner").CreateEnrollmentCode(ctx, alex.ID, schemas.EnrollmentCodeCreate{})).EnrollmentCode
+	Must(site.With("").Enroll(ctx, schemas.EnrollRequest{Code: code, Password: "a long enough password"}))
+}
+
 func beDenialAtDelivery(reason string) types.GomegaMatcher {
 	return And(beDenial(reason), HaveField("ActorID", alex.ID), HaveField("Details.Stage", "delivery"))
 }
@@ -91,7 +97,26 @@ var _ = Describe("The person's right is decided again", func() {
 		},
 		Entry("without the grant", func() { site.RevokeAll(alex.ID) }, "no_grant", "access_revoked", schemas.EventRunCancelRequested),
 		Entry("without approve_actions", withdrawApproving, "capability_missing", "capability_missing", schemas.EventRunInputClosed),
+		Entry("after a new enrollment", enrollAlex, "credentials_ended", "credentials_ended", schemas.EventRunInputClosed),
 	)
+
+	It("for a click that was handed over before a new enrollment, and not for a later or a used one", func() {
+		run, card := AskApproval(alex, pilot, general)
+		Must(alex.Click(card.Components[once]))
+		token := pilot.Take(schemas.EventInteractionCreated).InvocationToken
+		enrollAlex()
+		Expect(resume(run, token)).To(beDenied("credentials_ended"))
+		consume(schemas.EventRunInputClosed)
+
+		site.Clock.Advance(time.Second)
+		card = pilot.PostCard(general, run.ID)
+		await(run, card)
+		Must(site.SignIn(alex.ID).Click(card.Components[once]))
+		token = pilot.Take(schemas.EventInteractionCreated).InvocationToken
+		Expect(resume(run, token)).To(Succeed())
+		enrollAlex()
+		Must(renew(run.ID, token))
+	})
 
 	It("for the choice that was made, even if the agent has relabelled the button", func() {
 		run, _ := StartRun(alex, pilot, general)
