@@ -59,18 +59,19 @@ type Redis struct {
 
 // HTTP holds the limits and the transport of the API.
 type HTTP struct {
-	MaxJSONBodyBytes int           `key:"max_json_body_bytes" default:"1048576" doc:"Largest request body."`
-	MaxJSONDepth     int           `key:"max_json_depth" default:"32" doc:"Deepest nesting of JSON in a request."`
-	MaxBufferedBytes int           `key:"max_buffered_bytes" default:"134217728" doc:"Most bytes of request bodies above 32 KiB that a node's API, its console or a gateway holds at once. One principal may have a quarter."`
-	BufferMaxWait    time.Duration `key:"buffer_max_wait" default:"5s" doc:"How long such a body waits for room before it gets 503."`
-	MaxPageBytes     int           `key:"max_page_bytes" default:"2097152" doc:"Size at which a page of a list, the feed or an inbox takes no further item."`
-	MaxInFlight      int           `key:"max_in_flight" default:"1024" doc:"Most requests that one node serves at once. Further ones get 503."`
-	MaxPolls         int           `key:"max_polls" default:"50000" doc:"Most long polls that one node holds at once, apart from http.max_in_flight. Further ones get 503."`
-	MaxWait          time.Duration `key:"max_wait" default:"60s" doc:"Longest that a long poll waits."`
-	ShutdownGrace    time.Duration `key:"shutdown_grace" default:"15s" doc:"How long a stopping node waits for requests and jobs under way."`
-	TrustedProxies   []string      `key:"trusted_proxies" check:"network" doc:"Addresses or CIDR ranges of the proxies whose forwarded client address is believed."`
-	TLSCertFile      string        `key:"tls_cert_file" doc:"PEM certificate chain. With it and its key, the API speaks HTTPS."`
-	TLSKeyFile       string        `key:"tls_key_file" doc:"PEM private key of that certificate."`
+	MaxJSONBodyBytes     int           `key:"max_json_body_bytes" default:"1048576" doc:"Largest request body."`
+	MaxJSONDepth         int           `key:"max_json_depth" default:"32" doc:"Deepest nesting of JSON in a request."`
+	MaxBufferedBytes     int           `key:"max_buffered_bytes" default:"134217728" doc:"Most bytes of request bodies above 32 KiB that a node's API, its console or a gateway holds at once. One principal may have a quarter, and half is kept for those who have no other such body under way."`
+	BufferMaxWait        time.Duration `key:"buffer_max_wait" default:"5s" doc:"How long such a body waits for room before it gets 503."`
+	MaxPageBytes         int           `key:"max_page_bytes" default:"2097152" doc:"Size at which a page of a list, the feed or an inbox takes no further item."`
+	MaxInFlight          int           `key:"max_in_flight" default:"1024" doc:"Most requests that one node serves at once. Further ones get 503."`
+	MaxPolls             int           `key:"max_polls" default:"50000" doc:"Most long polls that one node holds at once, apart from http.max_in_flight. Further ones get 503."`
+	MaxPollsPerPrincipal int           `key:"max_polls_per_principal" default:"1000" doc:"Most of those that one person, agent or app has waiting."`
+	MaxWait              time.Duration `key:"max_wait" default:"60s" doc:"Longest that a long poll waits."`
+	ShutdownGrace        time.Duration `key:"shutdown_grace" default:"15s" doc:"How long a stopping node waits for requests and jobs under way."`
+	TrustedProxies       []string      `key:"trusted_proxies" check:"network" doc:"Addresses or CIDR ranges of the proxies whose forwarded client address is believed."`
+	TLSCertFile          string        `key:"tls_cert_file" doc:"PEM certificate chain. With it and its key, the API speaks HTTPS."`
+	TLSKeyFile           string        `key:"tls_key_file" doc:"PEM private key of that certificate."`
 }
 
 // Ops configures the listener for operators.

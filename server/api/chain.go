@@ -31,6 +31,7 @@ type Chain struct {
 	uploads *upload.Budget
 	// A request counts in one of these.
 	inFlight, polls atomic.Int64
+	waiting         waiting
 
 	draining  chan struct{}
 	drainOnce sync.Once
@@ -40,6 +41,7 @@ type Chain struct {
 func NewChain(st *backend.Store, rdb redis.UniversalClient) *Chain {
 	return &Chain{
 		store: st, limiter: ratelimit.New(rdb, &st.Settings.RateLimit, st.Log, st.Clock), uploads: upload.NewBudget(&st.Settings.HTTP), draining: make(chan struct{}),
+		waiting: waiting{of: map[schemas.ID]int{}},
 	}
 }
 

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"example.com/assent/schemas"
@@ -28,14 +29,37 @@ func (c *Chain) newTurns() turns {
 	return make(turns, max(c.store.Settings.Database.MaxConnections/2, 1))
 }
 
+// waiting counts the long polls that each principal has waiting.
+type waiting struct {
+	mu sync.Mutex
+	of map[schemas.ID]int
+}
+
+// add changes a principal's count, and returns it.
+func (w *waiting) add(principal schemas.ID, delta int) int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.of[principal] += delta; w.of[principal] == 0 {
+		delete(w.of, principal)
+	}
+	return w.of[principal]
+}
+
 // poll runs a long poll until it has an answer or its time is up. Polls do not count as requests in flight.
 func poll(ctx context.Context, r *Request, h Handler) (answer, error) {
 	defer r.chain.polls.Add(-1)
 	if r.chain.polls.Add(1) > int64(r.Settings.HTTP.MaxPolls) {
 		return answer{}, overloaded()
 	}
+	result, err := runInTurn(ctx, r, h)
+	// Only now is the caller known. A poll that has its answer needs no share.
+	if err == nil && r.Poll.News != nil && r.Poll.Wait > 0 {
+		defer r.chain.waiting.add(r.Caller.ID, -1)
+		if r.chain.waiting.add(r.Caller.ID, 1) > r.Settings.HTTP.MaxPollsPerPrincipal {
+			err = schemas.NewProblem(schemas.CodeUnavailable, "you have as many long polls waiting as http.max_polls_per_principal allows")
+		}
+	}
 	for {
-		result, err := runInTurn(ctx, r, h)
 		woken := err == nil && r.waitForNews(ctx)
 		if end := r.Poll.End; end != nil {
 			r.Poll.End = nil
@@ -46,6 +70,7 @@ func poll(ctx context.Context, r *Request, h Handler) (answer, error) {
 		if !woken {
 			return result, err
 		}
+		result, err = runInTurn(ctx, r, h)
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 // Small is the most that is read of a body whose sender is not known. Headers may have as much.
 const Small = 32 << 10
 
-// shares is how many senders it takes to use up a budget.
+// shares is the budget divided by what one sender may have of it.
 const shares = 4
 
 // Why a body was not read.
@@ -44,7 +44,9 @@ func ProblemCode(err error) (code schemas.ProblemCode, found bool) {
 // Budget is the memory for bodies that are not small.
 type Budget struct {
 	limits *settings.HTTP
-	all    *semaphore.Weighted
+	// A body whose sender has another under way also counts against further, which is half of all.
+	// So a few senders cannot shut out those who hold nothing.
+	all, further *semaphore.Weighted
 
 	mu      sync.Mutex
 	senders map[schemas.ID]*share
@@ -58,22 +60,24 @@ type share struct {
 
 // NewBudget returns a budget of http.max_buffered_bytes.
 func NewBudget(limits *settings.HTTP) *Budget {
-	return &Budget{
-		limits: limits, senders: map[schemas.ID]*share{},
-		all: semaphore.NewWeighted(int64(max(limits.MaxBufferedBytes, limits.MaxJSONBodyBytes))),
-	}
+	return &Budget{limits: limits, senders: map[schemas.ID]*share{}, all: newPart(limits, 1), further: newPart(limits, 2)}
+}
+
+// newPart returns one of so many parts of the budget, with room for the largest body.
+func newPart(limits *settings.HTTP, parts int) *semaphore.Weighted {
+	return semaphore.NewWeighted(int64(max(limits.MaxBufferedBytes/parts, limits.MaxJSONBodyBytes)))
 }
 
 // Body is a request's body, which counts against the budget until it is released.
 type Body struct {
-	Bytes   []byte
-	release func()
+	Bytes []byte
+	held  *reservation
 }
 
 // Release gives the memory back. Call it once the request is answered, since what was decoded from the body lasts as long.
 func (b Body) Release() {
-	if b.release != nil {
-		b.release()
+	if b.held != nil {
+		b.held.release()
 	}
 }
 
@@ -100,15 +104,20 @@ func (b *Budget) Read(r *http.Request, sender func() (schemas.ID, error)) (body 
 	if err != nil {
 		return body, err
 	}
-	if body.release, err = b.reserve(r.Context(), principal, length); err != nil {
+	held, err := b.reserve(r.Context(), principal, length)
+	if err != nil {
 		return body, err
 	}
 	buffer.Grow(int(length) - buffer.Len() + bytes.MinRead)
 	if err := readUpTo(&buffer, r.Body, length); err != nil {
-		body.Release()
-		return Body{}, err
+		held.release()
+		return body, err
 	}
-	body.Bytes = buffer.Bytes()
+	body = Body{Bytes: buffer.Bytes(), held: held}
+	if used := int64(buffer.Len()); used < length { // it announced no length
+		body.Bytes = bytes.Clone(body.Bytes)
+		held.shrink(used)
+	}
 	return body, nil
 }
 
@@ -122,35 +131,52 @@ func readUpTo(buffer *bytes.Buffer, body io.Reader, limit int64) error {
 	return nil
 }
 
-// reserve takes from the principal's share first, so that what they send beyond it waits in nobody's way.
-func (b *Budget) reserve(ctx context.Context, principal schemas.ID, size int64) (release func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, b.limits.BufferMaxWait)
-	defer cancel()
-	own := b.join(principal)
-	if own.Acquire(ctx, size) != nil {
-		b.leave(principal)
-		return nil, ErrBusy
-	}
-	if b.all.Acquire(ctx, size) != nil {
-		own.Release(size)
-		b.leave(principal)
-		return nil, ErrBusy
-	}
-	return func() {
-		b.all.Release(size)
-		own.Release(size)
-		b.leave(principal)
-	}, nil
+// reservation is the room that one body has, in each part of the budget that it counts against.
+type reservation struct {
+	budget    *Budget
+	principal schemas.ID
+	parts     []*semaphore.Weighted
+	size      int64
 }
 
-func (b *Budget) join(principal schemas.ID) *share {
+func (r *reservation) shrink(size int64) {
+	for _, part := range r.parts {
+		part.Release(r.size - size)
+	}
+	r.size = size
+}
+
+func (r *reservation) release() {
+	r.shrink(0)
+	r.budget.leave(r.principal)
+}
+
+func (b *Budget) reserve(ctx context.Context, principal schemas.ID, size int64) (*reservation, error) {
+	ctx, cancel := context.WithTimeout(ctx, b.limits.BufferMaxWait)
+	defer cancel()
+	held := &reservation{budget: b, principal: principal, size: size}
+	for _, part := range b.join(principal) {
+		if part.Acquire(ctx, size) != nil {
+			held.release()
+			return nil, ErrBusy
+		}
+		held.parts = append(held.parts, part)
+	}
+	return held, nil
+}
+
+// join returns the parts that a principal's next body counts against. The narrowest comes first, so
+// that what they send beyond it waits in nobody's way.
+func (b *Budget) join(principal schemas.ID) []*semaphore.Weighted {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.senders[principal] == nil {
-		b.senders[principal] = &share{Weighted: semaphore.NewWeighted(int64(max(b.limits.MaxBufferedBytes/shares, b.limits.MaxJSONBodyBytes)))}
+	if own := b.senders[principal]; own != nil {
+		own.requests++
+		return []*semaphore.Weighted{own.Weighted, b.further, b.all}
 	}
-	b.senders[principal].requests++
-	return b.senders[principal]
+	own := &share{Weighted: newPart(b.limits, shares), requests: 1}
+	b.senders[principal] = own
+	return []*semaphore.Weighted{own.Weighted, b.all}
 }
 
 func (b *Budget) leave(principal schemas.ID) {

@@ -83,3 +83,45 @@ var _ = Describe("A large body", func() {
 		Expect(say("alex", size/2)).To(Succeed())
 	})
 })
+
+var _ = Describe("The budget for large bodies", func() {
+	const largest = 1 << 20
+	var budget *upload.Budget
+	BeforeEach(func() {
+		budget = upload.NewBudget(&settings.HTTP{MaxJSONBodyBytes: largest, MaxBufferedBytes: 16 * largest, BufferMaxWait: 20 * time.Millisecond})
+	})
+	// fill has a new principal send bodies, and keeps them, until one finds no room.
+	fill := func(size int, announced int64) (held []upload.Body) {
+		principal, text := schemas.NewID(), strings.Repeat("x", size)
+		for {
+			request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(text))
+			request.ContentLength = announced
+			body, err := budget.Read(request, func() (schemas.ID, error) { return principal, nil })
+			if err != nil {
+				Expect(err).To(MatchError(upload.ErrBusy))
+				return held
+			}
+			Expect(string(body.Bytes)).To(Equal(text))
+			held = append(held, body)
+		}
+	}
+
+	It("keeps half for principals who hold nothing", func() {
+		var counts []int
+		for range 9 {
+			counts = append(counts, len(fill(largest, largest)))
+		}
+		Expect(counts).To(Equal([]int{4, 4, 3, 1, 1, 1, 1, 1, 0}))
+	})
+
+	It("counts a body without a length by its size, once it has arrived", func() {
+		for range 2 {
+			held := fill(largest/4, -1)
+			Expect(held).To(HaveLen(13)) // which leave less of the share than the largest body needs
+			for _, body := range held {
+				Expect(cap(body.Bytes)).To(BeNumerically("<", largest/2))
+				body.Release()
+			}
+		}
+	})
+})

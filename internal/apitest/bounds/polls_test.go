@@ -2,6 +2,7 @@ package bounds_test
 
 import (
 	"fmt"
+	"net/http"
 	"strconv"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -19,6 +20,25 @@ import (
 func feedEnd(a *Actor) int64 { return Must(a.ListEvents(ctx, client.Query("after", "now"))).NextAfter }
 
 func after(seq int64) client.Option { return client.Query("after", strconv.FormatInt(seq, 10)) }
+
+var _ = It("lets a principal's long polls wait only within their share", func() {
+	site := New(func(s *settings.Settings) { s.HTTP.MaxPollsPerPrincipal = 2 })
+	alex, sam := site.As("alex"), site.As("sam")
+	for range 2 { // the second round needs the places that the first gave back
+		end, results := feedEnd(sam), make(chan error, 4)
+		poll := func(reader *Actor) {
+			_, err := reader.ListEvents(ctx, after(end), client.Query("wait", "60"))
+			results <- err
+		}
+		answered := start(3, func() { poll(sam) })
+		Eventually(results).Should(Receive(BeProblem(http.StatusServiceUnavailable, schemas.CodeUnavailable)))
+		Expect(alex.ListEvents(ctx, after(end), client.Query("wait", "1"))).To(HaveField("Items", BeEmpty()))
+
+		alex.Say(site.Thread("General"), "Hello")
+		answered()
+		Expect([]error{<-results, <-results}).To(HaveEach(Succeed()))
+	}
+})
 
 var _ = Describe("An event", func() {
 	It("runs only the polls that receive it, and those shed no other request", func() {
