@@ -50,4 +50,3 @@ func (n *node) serveGateway(ctx context.Context, listener net.Listener, servers 
 		Store: n.store, Redis: n.redis, Servers: servers, PublicURL: console, Version: version, HoldsMany: tuneForHolding,
 	})
 }
-
