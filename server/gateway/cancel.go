@@ -3,21 +3,20 @@ package gateway
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/redis/go-redis/v9"
 
+	"example.com/assent/internal/batch"
 	"example.com/assent/server/gateway/wire"
+	"example.com/assent/store"
 )
 
-const (
-	cancelChannel  = "assent:gateway:cancel"
-	publishTimeout = time.Second
-)
+const cancelTopic = "cancel "
 
 var errCancelled = errors.New("the client cancelled the call")
 
@@ -27,20 +26,36 @@ func (x *exchange) requestKey(id jsontext.Value) string {
 	key = append(append(key, x.server.name...), '\n')
 	key = append(append(key, x.http.Header.Get(wire.SessionHeader)...), '\n')
 	sum := sha256.Sum256(append(key, id...))
-	return string(sum[:])
+	return hex.EncodeToString(sum[:])
 }
 
 // cancellations lets a notification end a call. A legacy client cancels so, and keeps the call's
-// connection open. The notification may reach any node, so Redis carries it to the others.
+// connection open. The notification may reach any node, so PostgreSQL carries it to the others.
 type cancellations struct {
-	redis *redis.Client
+	// announce uses one connection, however many cancellations an agent sends.
+	announce *batch.Queue[string]
 
 	mu    sync.Mutex
 	calls map[string][]*context.CancelCauseFunc
 }
 
-func newCancellations(rdb *redis.Client) *cancellations {
-	return &cancellations{redis: rdb, calls: map[string][]*context.CancelCauseFunc{}}
+func newCancellations(db *store.DB) *cancellations {
+	c := &cancellations{calls: map[string][]*context.CancelCauseFunc{}}
+	c.announce = batch.NewQueue(func(ctx context.Context, keys []string) error {
+		return db.Transact(ctx, store.Origin{}, func(tx *store.Tx) error {
+			for _, key := range keys {
+				store.Notify(tx, store.Topic(cancelTopic+key))
+			}
+			return nil
+		})
+	}, nil)
+	db.Go(c.announce.Serve)
+	db.Subscribe(func(topic store.Topic) {
+		if key, found := strings.CutPrefix(string(topic), cancelTopic); found {
+			c.cancelHere(key)
+		}
+	})
+	return c
 }
 
 // register returns a context that a cancellation of key ends.
@@ -63,9 +78,7 @@ func (c *cancellations) cancel(ctx context.Context, key string) error {
 	if c.cancelHere(key) {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), publishTimeout)
-	defer cancel()
-	return c.redis.Publish(ctx, cancelChannel, key).Err()
+	return c.announce.Wait(ctx, key)
 }
 
 func (c *cancellations) cancelHere(key string) (found bool) {
@@ -75,18 +88,4 @@ func (c *cancellations) cancelHere(key string) (found bool) {
 		(*cancel)(errCancelled)
 	}
 	return len(c.calls[key]) > 0
-}
-
-// listen takes the other nodes' cancellations until ctx ends. The library subscribes again after a loss.
-func (c *cancellations) listen(ctx context.Context) {
-	subscription := c.redis.Subscribe(ctx, cancelChannel)
-	defer subscription.Close()
-	for messages := subscription.Channel(); ; {
-		select {
-		case message := <-messages:
-			c.cancelHere(message.Payload)
-		case <-ctx.Done():
-			return
-		}
-	}
 }

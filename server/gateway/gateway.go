@@ -66,12 +66,11 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 		limiter:       ratelimit.New(options.Redis, &st.Settings.RateLimit, st.Log, st.Clock),
 		inFlight:      newInFlight(&st.Settings.Gateway),
 		uploads:       upload.NewBudget(&st.Settings.HTTP),
-		cancellations: newCancellations(options.Redis),
+		cancellations: newCancellations(st.DB),
 		outcomes:      calls.ReportInBatches(st.DB),
 	}
 	var background sync.WaitGroup
 	defer background.Wait()
-	background.Go(func() { g.cancellations.listen(ctx) })
 	for _, entry := range options.Servers {
 		s := &server{entry.Name, upstream.NewPool(entry, upstream.Options{
 			Version: options.Version, StartTimeout: g.settings.StartTimeout, MaxResultBytes: int64(g.settings.MaxResultBytes),

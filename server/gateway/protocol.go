@@ -81,7 +81,7 @@ func (x *exchange) notified(ctx context.Context) error {
 	}
 	if x.request.Method == wire.Cancelled {
 		if err := x.cancellations.cancel(ctx, x.requestKey(x.request.Params.RequestID)); err != nil {
-			x.Store.Log.WarnContext(ctx, "a cancellation has reached no other gateway", "error", err)
+			return err
 		}
 	}
 	x.reply.w.WriteHeader(http.StatusAccepted)

@@ -15,6 +15,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/redis/go-redis/v9"
 
 	. "example.com/assent/internal/apitest"
 	"example.com/assent/internal/settings"
@@ -183,9 +184,11 @@ var _ = Describe("A call", func() {
 			Eventually(held).Should(BeEquivalentTo(1))
 			Expect(toBridge.Close()).To(Succeed())
 		}),
-		Entry("by a notification to another node", func(s *stage) {
-			other, _ := startGateway(s.OtherNode(), s.servers)
-			Eventually(func() int64 { return s.Redis.PubSubNumSub(ctx, "assent:gateway:cancel").Val()["assent:gateway:cancel"] }).Should(BeEquivalentTo(2))
+		Entry("by a notification to another node, even one without Redis", func(s *stage) {
+			node := s.OtherNode()
+			node.Redis = redis.NewClient(node.Redis.Options())
+			Expect(node.Redis.Close()).To(Succeed())
+			other, _ := startGateway(node, s.servers)
 			answer := make(chan Answer, 1)
 			go func() {
 				defer GinkgoRecover()
