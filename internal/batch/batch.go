@@ -26,8 +26,8 @@ type Runner = Queue[struct{}]
 
 type batch[T any] struct {
 	items []T
-	done chan struct{}
-	err  error
+	done  chan struct{}
+	err   error
 }
 
 // ErrStopped is the answer once [Queue.Serve] has returned.
