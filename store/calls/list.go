@@ -49,8 +49,11 @@ func narrow(where *store.Where, dir *directory.View, reader directory.Caller) {
 		where.Add(true, `token_id = `, credential.ID)
 		return
 	}
-	channels := slices.DeleteFunc(dir.Reach(reader.ID).Channels(), func(channel schemas.ID) bool {
-		return !slices.Contains(dir.MostHeld(reader, channel), string(schemas.CapabilityApproveActions))
-	})
+	channels := dir.Reach(reader.ID).Channels()
+	if dir.WorthNarrowing(reader) {
+		channels = slices.DeleteFunc(channels, func(channel schemas.ID) bool {
+			return !slices.Contains(dir.MostHeld(reader, channel), string(schemas.CapabilityApproveActions))
+		})
+	}
 	where.AddEither(`requester_id = `, reader.ID, `channel_id = ANY `, channels)
 }

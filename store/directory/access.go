@@ -22,6 +22,12 @@ func (v View) MostHeld(caller Caller, place schemas.ID) []string {
 	return engine.Builtin().Standing(g.gather(v, &Question{Caller: caller, Place: place})).Holds
 }
 
+// WorthNarrowing reports whether a list gains by [View.MostHeld]. For an owner that would ask about
+// every channel and skip next to nothing.
+func (v View) WorthNarrowing(caller Caller) bool {
+	return v.Rules.BoundByGrants() && !slices.Contains(v.owners, caller.ID)
+}
+
 // HoldingOf writes a standing as the API does: the highest level, and the capabilities.
 func HoldingOf(standing engine.Standing) schemas.Holding {
 	var holding schemas.Holding

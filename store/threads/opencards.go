@@ -23,7 +23,7 @@ type CardFilter struct {
 // CardsFor returns the filter for a caller.
 func CardsFor(dir *directory.View, caller directory.Caller) CardFilter {
 	f := CardFilter{person: caller.ID, channels: dir.Reach(caller.ID).Channels()}
-	if !dir.Rules.BoundByGrants() {
+	if !dir.WorthNarrowing(caller) {
 		return f
 	}
 	f.channels = slices.DeleteFunc(f.channels, func(channel schemas.ID) bool {
