@@ -47,8 +47,14 @@ func detectPooler(ctx context.Context, config *pgconn.Config) (pooled bool, err 
 	return true, nil
 }
 
-func dial(ctx context.Context, config *pgconn.Config) (*pgconn.PgConn, error) {
-	conn, err := pgconn.ConnectConfig(ctx, config)
+// dial tries again after a timeout, since other processes take a few seconds to give a pooler its connections back.
+func dial(ctx context.Context, config *pgconn.Config) (conn *pgconn.PgConn, err error) {
+	const attempts = 3
+	for range attempts {
+		if conn, err = pgconn.ConnectConfig(ctx, config); !errors.Is(err, context.DeadlineExceeded) {
+			break
+		}
+	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, fmt.Errorf("connecting to database.url: the server does not answer, or its pooler has no free connection: %w", err)
