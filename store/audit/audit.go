@@ -18,7 +18,7 @@ type Log struct {
 	// head is the end of the chain when this process last added to it or looked.
 	head        atomic.Pointer[chainLink]
 	chaining    *batch.Runner
-	denials     pendingDenials
+	denials     *batch.Queue[schemas.AuditEntry]
 	denialLimit *denialLimit
 }
 
@@ -31,9 +31,9 @@ const (
 // NewLog starts the background work on db.
 func NewLog(db *store.DB) *Log {
 	l := &Log{db: db, denialLimit: newDenialLimit(db.Settings.Audit)}
-	l.chaining, l.denials.writing = batch.New(l.chain, chainingPause), batch.New(l.writeDenials, nil)
+	l.chaining, l.denials = batch.New(l.chain, chainingPause), batch.NewQueue(l.writeDenials, nil)
 	db.Go(l.chaining.Serve)
-	db.Go(l.denials.writing.Serve)
+	db.Go(l.denials.Serve)
 	db.Subscribe(func(topic store.Topic) {
 		switch topic {
 		case unchained:

@@ -5,13 +5,11 @@ import (
 	"crypto/hmac"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"example.com/assent/internal/batch"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
 )
@@ -91,48 +89,20 @@ func (l *Log) appendRepeats(tx *store.Tx, windows []denialWindow) {
 	}
 }
 
-// pendingDenials are those whose transactions were rolled back, until they are audited. Anyone can
-// cause one, without a credential. They are written together, so that
-// however many there are, they take one connection from the other requests.
-type pendingDenials struct {
-	writing *batch.Runner
-
-	mu   sync.Mutex
-	next *denialBatch
-}
-
-type denialBatch struct {
-	runs denialRuns
-	err  error
-}
-
-// RecordDenial writes a denial outside any transaction, and returns once it is stored.
+// RecordDenial writes a denial outside any transaction, and returns once it is stored. Anyone can cause
+// one, without a credential. They are written together, so that however many there are, they take one
+// connection from the other requests.
 func (l *Log) RecordDenial(ctx context.Context, entry schemas.AuditEntry) error {
-	l.denials.mu.Lock()
-	if l.denials.next == nil {
-		l.denials.next = &denialBatch{runs: denialRuns{}}
-	}
-	joined := l.denials.next
-	joined.runs.add(entry, l.denialLimit)
-	l.denials.mu.Unlock()
-
 	// Waiting on after a caller has hung up lets a node that stops finish the writing first.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	if err := l.denials.writing.Wait(ctx); err != nil {
-		return err
-	}
-	return joined.err
+	return l.denials.Wait(ctx, entry)
 }
 
-// writeDenials leaves its error with the batch, since an earlier run than the awaited one may have taken that.
-func (l *Log) writeDenials(ctx context.Context) error {
-	l.denials.mu.Lock()
-	taken := l.denials.next
-	l.denials.next = nil
-	l.denials.mu.Unlock()
-	if taken != nil {
-		taken.err = l.db.Transact(ctx, store.Origin{}, func(tx *store.Tx) error { return l.appendDenials(ctx, tx, taken.runs) })
+func (l *Log) writeDenials(ctx context.Context, denials []schemas.AuditEntry) error {
+	runs := denialRuns{}
+	for _, entry := range denials {
+		runs.add(entry, l.denialLimit)
 	}
-	return nil
+	return l.db.Transact(ctx, store.Origin{}, func(tx *store.Tx) error { return l.appendDenials(ctx, tx, runs) })
 }
