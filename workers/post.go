@@ -140,7 +140,7 @@ func (m message) request(ctx context.Context) (*http.Request, error) {
 	return request, nil
 }
 
-// newTransport returns one without a proxy, which would decide where a request goes in the allow-list's stead.
+// newTransport returns a transport without a proxy, since a proxy could send a request past the allow-list.
 func newTransport(limits settings.Webhook) *http.Transport {
 	return &http.Transport{
 		DialContext:            (&net.Dialer{Timeout: limits.Timeout}).DialContext,

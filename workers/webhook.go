@@ -28,7 +28,7 @@ type attempt struct {
 
 // deliver makes one attempt. No lock or connection to the database is held while the agent answers.
 func (w *worker) deliver(ctx context.Context, claim threads.Claim) error {
-	defer w.relayAgain()
+	defer w.store.DB.Signal(threads.WebhooksTopic) // the next event for this thread or agent may go
 	a, err := w.prepare(ctx, claim)
 	if a.event == nil || err != nil {
 		return err

@@ -38,8 +38,6 @@ type worker struct {
 	jobs     queue[outbox.Job]
 	notices  queue[outbox.Job]
 	webhooks queue[threads.Claim]
-	// released is signalled when an attempt has ended, and the next for its thread or agent may go.
-	released chan struct{}
 }
 
 // Run works until ctx ends. It outlasts outages of PostgreSQL and Redis.
@@ -51,7 +49,7 @@ func Run(ctx context.Context, st *backend.Store, shared *redis.Client) error {
 	limits := st.Settings
 	w := &worker{
 		store: st, redis: rdb, inspector: asynq.NewInspectorFromRedisClient(rdb),
-		transport: newTransport(limits.Webhook), released: make(chan struct{}, 1),
+		transport: newTransport(limits.Webhook),
 	}
 	defer w.transport.CloseIdleConnections()
 	w.jobs = queue[outbox.Job]{
@@ -65,19 +63,15 @@ func Run(ctx context.Context, st *backend.Store, shared *redis.Client) error {
 	w.notices = queue[outbox.Job]{
 		name: "notices", concurrency: limits.Jobs.Concurrency, poll: 200 * time.Millisecond, timeout: jobTimeout + limits.Webhook.Timeout, handle: w.notify,
 	}
-	tasks.Go(func() error { return w.notices.serve(ctx, st, rdb) })
-	tasks.Go(func() error { return w.every(ctx, relayInterval, "following events", w.followEvents) })
-	tasks.Go(func() error {
-		return w.every(ctx, relayInterval, "relaying notices", w.relay(w.notices, outbox.SendNotices))
-	})
 	tasks.Go(func() error { return w.jobs.serve(ctx, st, rdb) })
+	tasks.Go(func() error { return w.notices.serve(ctx, st, rdb) })
 	tasks.Go(func() error { return w.webhooks.serve(ctx, st, rdb) })
-	tasks.Go(func() error {
-		return w.every(ctx, relayInterval, "relaying jobs", w.relay(w.jobs, slices.Collect(maps.Keys(handlers))...))
-	})
-	tasks.Go(func() error { return w.every(ctx, limits.Jobs.SweepInterval, "sweeping", w.sweep) })
-	tasks.Go(func() error { return w.every(ctx, limits.Jobs.SweepInterval, "pruning", w.prune) })
+	tasks.Go(w.every(ctx, relayInterval, "relaying jobs", w.relay(w.jobs, slices.Collect(maps.Keys(handlers))...)))
+	tasks.Go(w.every(ctx, relayInterval, "relaying notices", w.relay(w.notices, outbox.SendNotices)))
 	tasks.Go(func() error { return w.relayWebhooks(ctx) })
+	tasks.Go(w.every(ctx, relayInterval, "following events", w.followEvents))
+	tasks.Go(w.every(ctx, limits.Jobs.SweepInterval, "sweeping", w.sweep))
+	tasks.Go(w.every(ctx, limits.Jobs.SweepInterval, "pruning", w.prune))
 	return tasks.Wait()
 }
 
@@ -99,9 +93,9 @@ func (w *worker) relay(q queue[outbox.Job], kinds ...outbox.JobKind) func(contex
 	}
 }
 
-// relayWebhooks is woken by each commit that is for a webhook. Its timer is for retries.
+// relayWebhooks is woken by each commit that is for a webhook, and by the end of an attempt. Its timer is for retries.
 func (w *worker) relayWebhooks(ctx context.Context) error {
-	relay := w.reporting("relaying webhooks", func(ctx context.Context) error {
+	relay := w.logFailures("relaying webhooks", func(ctx context.Context) error {
 		// The store wakes this loop only for agents that it knows to have a webhook.
 		if _, err := w.store.Directory.View(ctx); err != nil {
 			return err
@@ -119,16 +113,8 @@ func (w *worker) relayWebhooks(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-news:
-		case <-w.released:
 		case <-time.After(relayInterval):
 		}
-	}
-}
-
-func (w *worker) relayAgain() {
-	select {
-	case w.released <- struct{}{}:
-	default:
 	}
 }
 
@@ -152,21 +138,23 @@ func (w *worker) prune(ctx context.Context) error {
 	return nil
 }
 
-// every repeats a step until ctx ends.
-func (w *worker) every(ctx context.Context, interval time.Duration, what string, step func(context.Context) error) error {
-	run := w.reporting(what, step)
-	for tick := time.Tick(interval); ; {
-		run(ctx)
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-tick:
+// every returns a task that repeats a step until ctx ends.
+func (w *worker) every(ctx context.Context, interval time.Duration, what string, step func(context.Context) error) func() error {
+	run := w.logFailures(what, step)
+	return func() error {
+		for tick := time.Tick(interval); ; {
+			run(ctx)
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-tick:
+			}
 		}
 	}
 }
 
-// reporting bounds the time of a step that is repeated, and logs when it starts to fail.
-func (w *worker) reporting(what string, step func(context.Context) error) func(context.Context) {
+// logFailures bounds the time of a step that is repeated, and logs when it starts to fail.
+func (w *worker) logFailures(what string, step func(context.Context) error) func(context.Context) {
 	var failing bool
 	return func(ctx context.Context) {
 		bounded, cancel := context.WithTimeout(ctx, jobTimeout)

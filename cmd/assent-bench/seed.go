@@ -124,7 +124,7 @@ func (in *instance) signIn(ctx context.Context, u backend.Unit) error {
 	}
 	for _, people := range [][]named{in.staff, in.people[:min(signedInPeople, len(in.people))]} {
 		for _, person := range people {
-			in.bearers[person.id] = signin.OpenSession(change, person.id, u.Tx.Now, schemas.Time{}).SessionToken
+			in.bearers[person.id] = signin.OpenSession(change, person.id, signin.SessionOptions{SteppedUpAt: u.Tx.Now}).SessionToken
 		}
 	}
 	for _, machine := range append([]named{in.gateway}, in.agents...) {

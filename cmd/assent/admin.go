@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"example.com/assent/cmd/assent/clientcmd"
@@ -42,15 +40,12 @@ func recoverCommand() *cobra.Command {
 
 // bootstrap holds the handle to the same rules as the API does.
 func bootstrap(ctx context.Context, tx *store.Tx, dir *directory.View, handle string) (string, error) {
-	owner := schemas.UserCreate{Handle: handle, DisplayName: handle}
-	body, err := json.Marshal(owner)
-	if err == nil {
-		err = schemas.OperationFor(http.MethodPost, "/api/v1/users").Decode(body, 1, &owner)
-	}
-	if err != nil {
+	var findings schemas.Findings
+	findings.Text("Handle", "/handle", handle)
+	if err := findings.Err(); err != nil {
 		return "", err
 	}
-	return signin.Bootstrap(ctx, tx, dir, owner)
+	return signin.Bootstrap(ctx, tx, dir, schemas.UserCreate{Handle: handle, DisplayName: handle})
 }
 
 func codeCommand(use, short string, issue func(ctx context.Context, tx *store.Tx, dir *directory.View, handle string) (string, error)) *cobra.Command {

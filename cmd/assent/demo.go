@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/assent/internal/atomicfile"
 	"example.com/assent/internal/demo"
 	"example.com/assent/server/client"
 	"example.com/assent/server/console"
@@ -82,7 +83,7 @@ func (d *dev) startDemo(ctx context.Context, group *errgroup.Group) (string, err
 	path := filepath.Join(d.dir, "demo.env")
 	return fmt.Sprintf("\nTo call the API as Alex, Sam, Robin or the owner, load their sessions:\n\n  . %s\n%s\n"+
 		"This link signs you in to the console as Alex, and lets you switch to the others:\n\n  %s\n",
-		path, connect, d.info.URL+d.consoleDemo.Link("alex")), writeSecretFile(path, env)
+		path, connect, d.info.URL+d.consoleDemo.Link("alex")), atomicfile.Write(path, env)
 }
 
 // startAgent returns once the agent has reported in, so that its project is ready when dev is.

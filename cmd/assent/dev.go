@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"example.com/assent/internal/atomicfile"
 	"example.com/assent/internal/local"
 	"example.com/assent/server/client"
 	"example.com/assent/server/gateway/upstream"
@@ -192,13 +193,5 @@ func (d *dev) writeInfo() error {
 	if err != nil {
 		return err
 	}
-	return writeSecretFile(d.infoPath(), append(content, '\n'))
-}
-
-// writeSecretFile writes a file that only this user can read, and that nobody sees half written.
-func writeSecretFile(path string, content []byte) error {
-	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return atomicfile.Write(d.infoPath(), append(content, '\n'))
 }

@@ -2,8 +2,6 @@ package apitest
 
 import (
 	"context"
-	"iter"
-	"strings"
 	"sync"
 	"time"
 
@@ -104,14 +102,4 @@ func (s *Site) Overtake(lock, change string, request func() error) (err error) {
 		Expect(holder.Commit(ctx)).To(Succeed())
 	})
 	return err
-}
-
-func linesWith(text []byte, part string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for line := range strings.Lines(string(text)) {
-			if strings.Contains(line, part) && !yield(line) {
-				return
-			}
-		}
-	}
 }

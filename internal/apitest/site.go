@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -138,16 +139,15 @@ func Listen(t testing.TB, handler http.Handler, st *backend.Store) string {
 		stop()
 		Expect(<-stopped).To(Succeed())
 	})
-	if st.Settings.HTTP.TLSCertFile != "" {
-		return "https://" + listener.Addr().String()
-	}
-	return "http://" + listener.Addr().String()
+	return st.Settings.HTTP.URL(listener.Addr().String())
 }
 
 // checkAftermath holds what no spec may leave behind.
 func (s *Site) checkAftermath() {
-	for line := range linesWith(s.Log.Contents(), `"msg":"internal error"`) {
-		Fail("the server failed: " + line)
+	for line := range strings.Lines(string(s.Log.Contents())) {
+		if strings.Contains(line, `"msg":"internal error"`) {
+			Fail("the server failed: " + line)
+		}
 	}
 	for _, event := range s.Texts(`
 		SELECT (envelope::jsonb - 'payload' || jsonb_build_object('seq', coalesce(seq, 1), 'payload', payload))::text FROM events LIMIT 2000`) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"example.com/assent/internal/atomicfile"
 	"example.com/assent/server/client"
 )
 
@@ -108,13 +109,9 @@ func (s saved) save() error {
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "session-*")
+	content, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(json.MarshalWrite(file, s), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Write(path, content)
 }

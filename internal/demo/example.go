@@ -137,7 +137,7 @@ func SignIn(ctx context.Context, st *backend.Store, principal schemas.ID) (beare
 		case c.Dir.Principal(principal) == nil:
 			return errors.New("there is no such principal")
 		case c.Dir.Is(principal, schemas.PrincipalUser):
-			bearer = signin.OpenSession(c, principal, c.Tx.Now, schemas.Time{}).SessionToken
+			bearer = signin.OpenSession(c, principal, signin.SessionOptions{SteppedUpAt: c.Tx.Now}).SessionToken
 		default:
 			bearer = signin.CreateToken(c, principal, schemas.TokenCreate{Name: "Demo", ExpiresAt: c.Tx.Now.Plus(365 * 24 * time.Hour)}).Token
 		}

@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"example.com/assent/internal/atomicfile"
 )
 
 const (
@@ -155,7 +157,7 @@ func (c *cluster) create(ctx context.Context, initdb, password string) error {
 	if !p.cmd.ProcessState.Success() {
 		return p.failure()
 	}
-	return renameDurably(filepath.Join(c.dir, draft), filepath.Join(c.dir, "data"))
+	return atomicfile.Rename(filepath.Join(c.dir, draft), filepath.Join(c.dir, "data"))
 }
 
 // command prepares a PostgreSQL program, which inherits the cluster's folder as descriptor 3.

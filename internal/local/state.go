@@ -11,6 +11,8 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json"
+
+	"example.com/assent/internal/atomicfile"
 )
 
 const (
@@ -68,26 +70,10 @@ func ReplaceSecretKey(dir, databaseURL, old, key string) (replaced bool, err err
 	return true, s.save(dir)
 }
 
-// save replaces the file in one step, so that no crash can lose the secrets.
 func (s *state) save(dir string) error {
-	path := filepath.Join(dir, stateFile)
-	draft, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	content, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.MarshalWrite(draft, s), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return renameDurably(draft.Name(), path)
-}
-
-func renameDurably(from, to string) error {
-	if err := os.Rename(from, to); err != nil {
-		return err
-	}
-	dir, err := os.Open(filepath.Dir(to))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return atomicfile.Write(filepath.Join(dir, stateFile), content)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"example.com/assent/schemas"
+	"example.com/assent/store"
 )
 
 const mimeJSON = "application/json"
@@ -91,12 +92,9 @@ func (r *Request) IfMatch(current any) error {
 }
 
 // VersionConflict is the answer to a change that was meant for another version than current.
-func VersionConflict(current any) error {
+func VersionConflict(current any) *schemas.Problem {
 	problem := schemas.NewProblem(schemas.CodeVersionConflict, "")
-	var err error
-	if problem.Current, err = json.Marshal(current); err != nil {
-		return err
-	}
+	problem.Current = store.JSON(current)
 	return problem
 }
 

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,20 +32,22 @@ type Chain struct {
 	inFlight, polls atomic.Int64
 	waiting         waiting
 
-	draining  chan struct{}
-	drainOnce sync.Once
+	// serving ends at [Chain.Drain].
+	serving context.Context
+	drain   context.CancelFunc
 }
 
 // NewChain returns a chain on st that counts rates in rdb.
 func NewChain(st *backend.Store, rdb redis.UniversalClient) *Chain {
+	serving, drain := context.WithCancel(context.Background())
 	return &Chain{
-		store: st, limiter: ratelimit.New(rdb, &st.Settings.RateLimit, st.Log, st.Clock), uploads: upload.NewBudget(&st.Settings.HTTP), draining: make(chan struct{}),
-		waiting: waiting{of: map[schemas.ID]int{}},
+		store: st, limiter: ratelimit.New(rdb, &st.Settings.RateLimit, st.Log, st.Clock), uploads: upload.NewBudget(&st.Settings.HTTP),
+		waiting: waiting{of: map[schemas.ID]int{}}, serving: serving, drain: drain,
 	}
 }
 
 // Drain has waiting polls answer now, and the node report that it is not ready.
-func (c *Chain) Drain() { c.drainOnce.Do(func() { close(c.draining) }) }
+func (c *Chain) Drain() { c.drain() }
 
 // Serve serves an operation with its handler.
 func (c *Chain) Serve(op *schemas.Operation, h Handler) gin.HandlerFunc {

@@ -72,8 +72,8 @@ func (l List[K, R, T]) PageAt(r *Request, list, cursor string, limit int) (page 
 			switch {
 			case !shown:
 			case len(page.Items) == limit, int(size) >= maxBytes:
-				page.NextCursor, err = writeCursor(list, lastShown)
-				return page, err
+				page.NextCursor = writeCursor(list, lastShown)
+				return page, nil
 			default:
 				page.Items, lastShown = append(page.Items, item), span.After
 				_ = json.MarshalWrite(&size, item) // the answer's own encoding reports a failure
@@ -101,10 +101,9 @@ func (n *byteCount) Write(p []byte) (int, error) {
 // mark only catches mistakes and need not be secret.
 const cursorTagLen = 8
 
-func writeCursor[K any](list string, after K) (string, error) {
-	key, err := json.Marshal(after)
-	text := base64.RawURLEncoding.EncodeToString(key)
-	return keyring.Digest(list + text)[:cursorTagLen] + text, err
+func writeCursor[K any](list string, after K) string {
+	text := base64.RawURLEncoding.EncodeToString(store.JSON(after))
+	return keyring.Digest(list + text)[:cursorTagLen] + text
 }
 
 func readCursor[K any](list, cursor string) (after K, err error) {

@@ -100,14 +100,12 @@ func (r *Request) waitForNews(ctx context.Context) bool {
 	if again {
 		left = r.Poll.RetryIn
 	}
-	timer := time.NewTimer(left)
-	defer timer.Stop()
 	select {
 	case <-r.Poll.News:
 		return true
-	case <-timer.C:
+	case <-time.After(left):
 		return again
-	case <-r.chain.draining:
+	case <-r.chain.serving.Done():
 	case <-ctx.Done():
 	}
 	return false

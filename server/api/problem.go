@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/go-json-experiment/json"
-
 	"example.com/assent/engine"
 	"example.com/assent/internal/batch"
 	"example.com/assent/schemas"
@@ -40,8 +38,7 @@ func (r *Request) problem(ctx context.Context, err error) answer {
 	if r.protocol != nil {
 		return answer{Status: problem.Status, ContentType: r.protocol.MediaType, Body: store.JSON(r.protocol.Failure(problem))}
 	}
-	body, _ := json.Marshal(problem) // its only free-form member was marshalled before
-	return answer{Status: problem.Status, ContentType: "application/problem+json", Body: body}
+	return answer{Status: problem.Status, ContentType: "application/problem+json", Body: store.JSON(problem)}
 }
 
 // problemOf answers a denial as its rule's @outcome says.

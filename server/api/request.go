@@ -55,14 +55,7 @@ func (r *Request) LockDirectory(ctx context.Context) (err error) {
 }
 
 // Draining reports whether the node is shutting down.
-func (r *Request) Draining() bool {
-	select {
-	case <-r.chain.draining:
-		return true
-	default:
-		return false
-	}
-}
+func (r *Request) Draining() bool { return r.chain.serving.Err() != nil }
 
 // ID returns the ID in the path. What is not an ID names nothing, like any unknown one.
 func (r *Request) ID() schemas.ID { return IDOrNowhere(r.Gin.Param("id")) }

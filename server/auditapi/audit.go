@@ -1,3 +1,4 @@
+// Package auditapi serves the audit log.
 package auditapi
 
 import (
@@ -10,6 +11,15 @@ import (
 	"example.com/assent/store/audit"
 	"example.com/assent/store/directory"
 )
+
+// Routes returns the handlers of this package.
+func Routes() api.Routes {
+	return api.Routes{
+		"listAudit":   api.Polling(api.Bare(listAudit)),
+		"getRuleSet":  api.Bare(getRuleSet),
+		"verifyAudit": api.Bare(verifyAudit),
+	}
+}
 
 // maxForwardLimit lets an export go at full speed within the rate limit.
 const maxForwardLimit = 10_000

@@ -16,7 +16,7 @@ func putProjectBinding(ctx context.Context, r *api.Request, in schemas.ProjectBi
 	if err := schemas.CheckProjectBinding(in, r.Settings.Project.BindingTextMaxChars, r.Settings.Audit.ReasonMaxChars); err != nil {
 		return nil, err
 	}
-	if err := unarchived(r, forum); err != nil {
+	if err := checkNotArchived(r, forum); err != nil {
 		return nil, err
 	}
 	old := r.Dir.Channel(forum).Behavior.ProjectBinding
@@ -51,7 +51,7 @@ func deleteProjectBinding(_ context.Context, r *api.Request) (api.Nothing, error
 	if err != nil {
 		return api.Nothing{}, err
 	}
-	if err := unarchived(r, forum); err != nil {
+	if err := checkNotArchived(r, forum); err != nil {
 		return api.Nothing{}, err
 	}
 	binding := r.Dir.Channel(forum).Behavior.ProjectBinding

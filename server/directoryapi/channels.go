@@ -1,6 +1,7 @@
 package directoryapi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -16,7 +17,7 @@ func createChannel(ctx context.Context, r *api.Request, in schemas.ChannelCreate
 	if err != nil {
 		return none, err
 	}
-	if err := unarchived(r, space); err != nil {
+	if err := checkNotArchived(r, space); err != nil {
 		return none, err
 	}
 	id := directory.CreateChannel(r.Change, space, in)
@@ -63,10 +64,7 @@ func putChannelBehavior(ctx context.Context, r *api.Request, in schemas.ChannelB
 	if err != nil {
 		return none, err
 	}
-	if err := unarchived(r, current.ChannelID); err != nil {
-		return none, err
-	}
-	if err := r.IfMatch(current); err != nil {
+	if err := cmp.Or(checkNotArchived(r, current.ChannelID), r.IfMatch(current)); err != nil {
 		return none, err
 	}
 	directory.SetBehavior(r.Change, current.ChannelID, in)

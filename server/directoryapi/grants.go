@@ -1,8 +1,8 @@
 package directoryapi
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -43,7 +43,7 @@ func previewGrant(_ context.Context, r *api.Request, in schemas.GrantCreate) (no
 		return schemas.GrantPreview{DenialReason: decision.Reason}, nil
 	}
 	err = checkGrant(r, grant)
-	if problem, ok := errors.AsType[*schemas.Problem](err); ok && problem.Code == schemas.CodeConflict {
+	if problem, ok := api.AsProblem(err); ok && problem.Code == schemas.CodeConflict {
 		return schemas.GrantPreview{DenialReason: problem.Reason}, nil
 	}
 	if err != nil {
@@ -70,13 +70,7 @@ func checkGrant(r *api.Request, grant *schemas.Grant) error {
 			return err
 		}
 	}
-	if err := r.CheckExpiry(grant.ExpiresAt); err != nil {
-		return err
-	}
-	if err := r.CheckReason(grant.Reason); err != nil {
-		return err
-	}
-	return unarchived(r, grant.Target.ID)
+	return cmp.Or(r.CheckExpiry(grant.ExpiresAt), r.CheckReason(grant.Reason), checkNotArchived(r, grant.Target.ID))
 }
 
 func revokeGrant(ctx context.Context, r *api.Request, in schemas.ReasonBody) (*schemas.Grant, error) {

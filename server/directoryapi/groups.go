@@ -1,6 +1,7 @@
 package directoryapi
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -45,10 +46,7 @@ func addGroupMember(ctx context.Context, r *api.Request, in schemas.MembershipCr
 	if err := authorizeOnGroup(r); err != nil {
 		return none, err
 	}
-	if err := mustBe(r, schemas.PrincipalUser, "/user_id", in.UserID); err != nil {
-		return none, err
-	}
-	if err := r.CheckExpiry(in.ExpiresAt); err != nil {
+	if err := cmp.Or(mustBe(r, schemas.PrincipalUser, "/user_id", in.UserID), r.CheckExpiry(in.ExpiresAt)); err != nil {
 		return none, err
 	}
 	*r.Authz.Details() = schemas.AuditDetails{GroupID: r.ID(), UserID: in.UserID, ExpiresAt: in.ExpiresAt}

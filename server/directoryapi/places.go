@@ -1,10 +1,12 @@
 package directoryapi
 
 import (
+	"cmp"
 	"context"
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
+	"example.com/assent/store"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/threads"
 )
@@ -40,10 +42,7 @@ func (p places[T]) change(ctx context.Context, r *api.Request, apply func(place 
 	if err != nil {
 		return none, err
 	}
-	if err := unarchived(r, place); err != nil {
-		return none, err
-	}
-	if err := r.IfMatch(p.object(r.Dir.Snapshot, place)); err != nil {
+	if err := cmp.Or(checkNotArchived(r, place), r.IfMatch(p.object(r.Dir.Snapshot, place))); err != nil {
 		return none, err
 	}
 	if err = apply(place); err == nil {
@@ -106,13 +105,12 @@ func (p places[T]) archive(ctx context.Context, r *api.Request, in schemas.Reaso
 	return p.object(r.Dir.Snapshot, place), err
 }
 
-func unarchived(r *api.Request, place schemas.ID) error {
-	if !r.Dir.Archived(place) {
-		return nil
+// checkNotArchived refuses a change of an archived place.
+func checkNotArchived(r *api.Request, place schemas.ID) error {
+	if r.Dir.Archived(place) {
+		return store.Conflict.Refuse("archived", "an archived place cannot be changed")
 	}
-	problem := schemas.NewProblem(schemas.CodeConflict, "an archived place cannot be changed")
-	problem.Reason = "archived"
-	return problem
+	return nil
 }
 
 func createSpace(ctx context.Context, r *api.Request, in schemas.SpaceCreate) (none schemas.Space, err error) {

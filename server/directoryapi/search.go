@@ -66,8 +66,8 @@ func readEntry(entry schemas.DirectoryEntry) directory.Question {
 	return directory.Question{Action: string(entry.Kind) + ".read", About: entry.ID}
 }
 
-// matchEntries returns the candidates that have each word of text. In the order of their keys, those
-// that are called just that come first, and then the rest by name.
+// matchEntries returns the candidates that have each word of text, under keys that sort exact matches
+// first, and the rest by name.
 func matchEntries(r *api.Request, candidates []schemas.ID, kinds []schemas.EntryKind, text string) map[string]schemas.DirectoryEntry {
 	found, words, spaceNames := map[string]schemas.DirectoryEntry{}, strings.Fields(text), map[schemas.ID]string{}
 	for _, id := range candidates {

@@ -1,6 +1,7 @@
 package directoryapi
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -75,11 +76,11 @@ func listPrincipals[T directory.PrincipalObject](
 	return list.PageAllowed(r, func(principal T) directory.Question { return directory.Question{About: id(principal)} })
 }
 
-// changeFor is a handler whose body is the reason for a change.
-type changeFor[T any] = func(context.Context, *api.Request, schemas.ReasonBody) (T, error)
+// reasonHandler is a handler whose body is the reason for a change.
+type reasonHandler[T any] = func(context.Context, *api.Request, schemas.ReasonBody) (T, error)
 
 // setStatus makes the handler that disables or enables a principal of one kind.
-func setStatus[T directory.PrincipalObject](kind schemas.PrincipalKind, status schemas.PrincipalStatus) changeFor[T] {
+func setStatus[T directory.PrincipalObject](kind schemas.PrincipalKind, status schemas.PrincipalStatus) reasonHandler[T] {
 	return func(ctx context.Context, r *api.Request, in schemas.ReasonBody) (T, error) {
 		return changePrincipal[T](ctx, r, kind, r.ID(), in.Reason, func() error {
 			directory.SetStatus(r.Change, r.ID(), status)
@@ -169,10 +170,7 @@ func addOwner(ctx context.Context, r *api.Request, in schemas.OwnerCreate) (none
 	if err := r.Authorize(directory.Question{About: in.UserID}); err != nil {
 		return none, err
 	}
-	if err := mustBe(r, schemas.PrincipalUser, "/user_id", in.UserID); err != nil {
-		return none, err
-	}
-	if err := r.CheckReason(in.Reason); err != nil {
+	if err := cmp.Or(mustBe(r, schemas.PrincipalUser, "/user_id", in.UserID), r.CheckReason(in.Reason)); err != nil {
 		return none, err
 	}
 	if !r.Dir.Principal(in.UserID).OwnerSince.IsZero() {

@@ -92,16 +92,16 @@ func (g groups) create(ctx context.Context, attributes scim.ResourceAttributes) 
 	if err := sent.check(); err != nil {
 		return none, err
 	}
-	created, err := provisioning.CreateGroup(ctx, g.r.Change, g.r.Caller.ID, sent.DisplayName, sent.ExternalID)
+	id, err := provisioning.CreateGroup(ctx, g.r.Change, g.r.Caller.ID, sent.DisplayName, sent.ExternalID)
 	if err != nil {
 		return none, err
 	}
-	if err := permit(g.r, "scim.group.create", api.KindGroup, created.ID, schemas.AuditDetails{ExternalID: sent.ExternalID}); err != nil {
+	if err := permit(g.r, "scim.group.create", api.KindGroup, id, schemas.AuditDetails{ExternalID: sent.ExternalID}); err != nil {
 		return none, err
 	}
 	members := people{}
 	members.set(sent.Members, true)
-	return created.ID, g.setMembers(ctx, created.ID, nil, members)
+	return id, g.setMembers(ctx, id, nil, members)
 }
 
 func (g groups) replace(ctx context.Context, id schemas.ID, attributes scim.ResourceAttributes) error {

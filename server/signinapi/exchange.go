@@ -45,18 +45,19 @@ func openCompanySession(ctx context.Context, r *api.Request, token *idToken) (no
 	if err != nil {
 		return none, err
 	}
-	if r.Dir.Principal(user) == nil {
+	person := r.Dir.Principal(user)
+	if person == nil {
 		return none, fmt.Errorf("%w: nobody has its %s, %q, as external_id", errBadIDToken, r.Settings.Auth.OIDC.SubjectClaim, token.person)
 	}
 	r.AuditAs(api.KindUser, user)
 	// A token's times have whole seconds.
-	if token.IssuedAt.Before(r.Dir.Principal(user).DisabledAt.Truncate(time.Second)) {
+	if token.IssuedAt.Before(person.DisabledAt.Truncate(time.Second)) {
 		return none, fmt.Errorf("%w: it was issued before its person was disabled", errBadIDToken)
 	}
-	if person := r.Dir.Principal(user); person.LinkWithdrawn && !person.LinkedBy.IsZero() {
+	if person.LinkWithdrawn && !person.LinkedBy.IsZero() {
 		return none, fmt.Errorf("%w: its person, or the owner who linked them, has lost their credentials since, so an owner must set the external_id again", errBadIDToken)
 	}
-	if err := checkIssuer(r, r.Dir.Principal(user).LinkedBy, user); err != nil {
+	if err := checkIssuer(r, person.LinkedBy, user); err != nil {
 		return none, err
 	}
 	// A time from the future would be a step-up that never ages.
@@ -69,8 +70,8 @@ func openCompanySession(ctx context.Context, r *api.Request, token *idToken) (no
 	}
 	signin.UseExternalID(r.Change, user)
 	end := schemas.At(token.Expiry)
-	if end.Reached(r.Tx.Now) { // by this clock, which is given the leeway
+	if end.Reached(r.Tx.Now) { // it was accepted only thanks to the leeway
 		end = end.Plus(r.Settings.Auth.ClockLeeway)
 	}
-	return signin.OpenSession(r.Change, user, steppedUpAt, end), nil
+	return signin.OpenSession(r.Change, user, signin.SessionOptions{SteppedUpAt: steppedUpAt, NotAfter: end}), nil
 }

@@ -1,6 +1,7 @@
 package signinapi
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"runtime"
@@ -48,11 +49,8 @@ func passwordMatches(ctx context.Context, r *api.Request, password, hash string)
 		return false, err
 	}
 	defer hashing.Release(1)
-	if hash == "" {
-		_, err := argon2id.ComparePasswordAndHash(password, decoy)
-		return false, err
-	}
-	return argon2id.ComparePasswordAndHash(password, hash)
+	matches, err := argon2id.ComparePasswordAndHash(password, cmp.Or(hash, decoy))
+	return matches && hash != "", err
 }
 
 const totpPeriod = 30

@@ -43,16 +43,10 @@ func login(ctx context.Context, r *api.Request, in schemas.LoginRequest) (none s
 }
 
 func openSession(r *api.Request, user schemas.ID, steppedUpAt schemas.Time, commandLine bool) schemas.Session {
-	if commandLine { // whoever reads its file would have the step-up too
-		return openCommandLine(r, user, schemas.Time{}, schemas.Time{})
+	if commandLine {
+		steppedUpAt = schemas.Time{} // whoever reads the session's file would have the step-up too
 	}
-	return signin.OpenSession(r.Change, user, steppedUpAt, schemas.Time{})
-}
-
-func openCommandLine(r *api.Request, user schemas.ID, steppedUpAt, notAfter schemas.Time) schemas.Session {
-	session := signin.OpenSession(r.Change, user, steppedUpAt, notAfter)
-	signin.MarkCommandLine(r.Change, session)
-	return session
+	return signin.OpenSession(r.Change, user, signin.SessionOptions{SteppedUpAt: steppedUpAt, CommandLine: commandLine})
 }
 
 // proveFactors reports whether the password and the code are both right, and the account is not
@@ -102,20 +96,21 @@ func stepUp(ctx context.Context, r *api.Request, in schemas.StepUpRequest) (none
 		return none, r.Authz.Deny(r.Question(directory.Question{}), api.WrongCredential)
 	}
 	if r.Caller.Credential == engine.CLISession {
-		return stepUpApart(r), nil
+		return stepUpInNewSession(r), nil
 	}
 	signin.StepUp(r.Change, r.Caller.CredentialID)
 	return schemas.StepUp{SteppedUpAt: r.Tx.Now}, nil
 }
 
-// stepUpApart gives the step-up to a short session of its own. The caller's lies in a file, and an agent
-// that read it there could otherwise invite an approver.
-func stepUpApart(r *api.Request) schemas.StepUp {
+// stepUpInNewSession gives the step-up to a short session of its own. The command line keeps the caller's
+// session in a file, and an agent that read it there could otherwise invite an approver.
+func stepUpInNewSession(r *api.Request) schemas.StepUp {
 	end := r.Tx.Now.Plus(r.Settings.Auth.StepUpMaxAge)
 	if own := r.Dir.Credential(r.Caller.CredentialID); own != nil && own.ExpiresAt.Reached(end) {
 		end = own.ExpiresAt
 	}
-	return schemas.StepUp{SteppedUpAt: r.Tx.Now, SessionToken: openCommandLine(r, r.Caller.ID, r.Tx.Now, end).SessionToken}
+	session := signin.OpenSession(r.Change, r.Caller.ID, signin.SessionOptions{SteppedUpAt: r.Tx.Now, NotAfter: end, CommandLine: true})
+	return schemas.StepUp{SteppedUpAt: r.Tx.Now, SessionToken: session.SessionToken}
 }
 
 func logout(_ context.Context, r *api.Request) (api.Nothing, error) {
@@ -145,7 +140,7 @@ func spendCode(ctx context.Context, r *api.Request, stored signin.Login, code st
 	return signin.UseTOTPStep(ctx, r.Tx, stored, step, attempt)
 }
 
-// checkIssuer decides whether a way into an account that someone gave out, if anyone did, still holds.
+// checkIssuer refuses an enrollment code or a linked identity whose issuer has since lost the right to give it.
 func checkIssuer(r *api.Request, issuer, user schemas.ID) error {
 	if issuer.IsZero() {
 		return nil
@@ -168,5 +163,5 @@ func refuseSignIn(r *api.Request) error {
 	if err := r.AuthorizeAtInstance(); err != nil {
 		return err
 	}
-	return r.Authz.Deny(r.Question(directory.Question{}), api.WrongCredential) // even if a site's rules let nobody in particular pass
+	return r.Authz.Deny(r.Question(directory.Question{}), api.WrongCredential) // even if a site's rules allow an anonymous caller
 }

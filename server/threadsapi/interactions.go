@@ -2,7 +2,6 @@ package threadsapi
 
 import (
 	"context"
-	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -48,11 +47,9 @@ func checkClick(res *threads.Resource, in schemas.InteractionCreate) error {
 		return api.VersionConflict(res.Message)
 	}
 	if seen == nil && res.IsApproval() && res.Card.Revised {
-		err := api.VersionConflict(res.Message)
-		if problem, ok := errors.AsType[*schemas.Problem](err); ok {
-			problem.Reason, problem.Detail = "card_changed", "the card has changed: read it again, and send its version as seen_message_version"
-		}
-		return err
+		problem := api.VersionConflict(res.Message)
+		problem.Reason, problem.Detail = "card_changed", "the card has changed: read it again, and send its version as seen_message_version"
+		return problem
 	}
 	return res.Component.CheckValues(in.Values)
 }

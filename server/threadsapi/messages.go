@@ -32,7 +32,7 @@ func createMessage(ctx context.Context, r *api.Request, in schemas.MessageDraft)
 		return nil, invalid
 	}
 	post := threads.NewMessage{MessageCreate: in.MessageCreate, Author: r.Caller, Card: card}
-	if err := address(ctx, r, res, &post); err != nil {
+	if err := decideTrigger(ctx, r, res, &post); err != nil {
 		return nil, err
 	}
 	return threads.Post(ctx, r.Authz, res, post)
@@ -51,9 +51,9 @@ func cardRight(r *api.Request, res *threads.Resource, in schemas.MessageDraft) s
 	return schemas.CardsDenied
 }
 
-// address decides whether a message sets an agent to work: the one that it mentions, or else the
+// decideTrigger decides whether a message sets an agent to work: the one that it mentions, or else the
 // thread's operator. A refusal does not keep the message from being posted.
-func address(ctx context.Context, r *api.Request, res *threads.Resource, post *threads.NewMessage) error {
+func decideTrigger(ctx context.Context, r *api.Request, res *threads.Resource, post *threads.NewMessage) error {
 	mentioned := slices.DeleteFunc(schemas.Mentions(post.ContentMD), func(id schemas.ID) bool { return !r.Dir.Is(id, schemas.PrincipalAgent) })
 	q := res.Question(r.Caller, "agent.invoke")
 	if q.Agent, q.Mentioned = r.Dir.ThreadOperator(res.Thread), len(mentioned) > 0; q.Mentioned {

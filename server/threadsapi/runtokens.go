@@ -10,6 +10,7 @@ import (
 	"example.com/assent/server/api"
 	"example.com/assent/store/authz"
 	"example.com/assent/store/directory"
+	"example.com/assent/store/signin"
 	"example.com/assent/store/threads"
 )
 
@@ -55,12 +56,9 @@ func resumeRun(ctx context.Context, r *api.Request, in schemas.RunStart) (*schem
 }
 
 func renewInvocationToken(ctx context.Context, r *api.Request, in schemas.TokenRenewal) (none schemas.InvocationToken, err error) {
-	use, err := checkToken(ctx, r, schemas.RunStart{InvocationToken: in.InvocationToken})
+	use, err := requireToken(ctx, r, in.InvocationToken)
 	if err != nil {
 		return none, err
-	}
-	if use.denial != nil {
-		return none, use.denial
 	}
 	delivery, err := recheck(ctx, r, use)
 	if err != nil {
@@ -69,6 +67,27 @@ func renewInvocationToken(ctx context.Context, r *api.Request, in schemas.TokenR
 	token, err := threads.SignToken(r.Tx, r.Dir, use.res, delivery)
 	threads.RenewToken(r.Tx, use.res, token.ID, token.ExpiresAt)
 	return schemas.InvocationToken{InvocationToken: token.JWT, ExpiresAt: token.ExpiresAt}, err
+}
+
+// createRunCallToken gives a run's agent the token with which it makes tool calls for the run's starter.
+func createRunCallToken(ctx context.Context, r *api.Request, in schemas.TokenRenewal) (none schemas.Token, err error) {
+	use, err := requireToken(ctx, r, in.InvocationToken)
+	if err != nil {
+		return none, err
+	}
+	run := use.res.Run
+	if run.State == schemas.RunQueued || !run.EndedAt.IsZero() || !run.CancelRequestedAt.IsZero() {
+		return none, schemas.NewProblem(schemas.CodeInvalidStateTransition, "only a started run that was not asked to cancel makes calls")
+	}
+	started, err := threads.StartRequest(ctx, r.Tx, run)
+	if err != nil {
+		return none, err
+	}
+	token, err := signin.IssueRunToken(ctx, r.Change, run.TriggeredBy, directory.CallScope{
+		AgentID: run.AgentID, ChannelID: use.res.Thread.ChannelID, RunID: run.ID, Credential: started.Credential, StepUpMillis: started.StepUpMillis,
+	})
+	*r.Authz.Details() = signin.TokenDetails(token)
+	return token, err
 }
 
 // checkToken locks a run, and has the rules judge the agent and its token.
@@ -93,6 +112,15 @@ func checkToken(ctx context.Context, r *api.Request, in schemas.RunStart) (use t
 	denial, denied := errors.AsType[*authz.DeniedError](err)
 	if denied && q.Token != nil && (denial.Outcome == engine.TokenInvalid || denial.Outcome == engine.Conflict) {
 		use.denial, err = denial, nil
+	}
+	return use, err
+}
+
+// requireToken is checkToken that refuses a bad token at once.
+func requireToken(ctx context.Context, r *api.Request, token string) (tokenUse, error) {
+	use, err := checkToken(ctx, r, schemas.RunStart{InvocationToken: token})
+	if use.denial != nil {
+		return use, use.denial
 	}
 	return use, err
 }

@@ -54,6 +54,15 @@ func (a *Authorizer) Authorize(q directory.Question) error {
 	return nil
 }
 
+// Reauthorize is Authorize for a request whose use is in the audit already, such as a poll that has waited.
+func (a *Authorizer) Reauthorize(q directory.Question) error {
+	if decision := a.Evaluate(q); !decision.Allowed {
+		return a.Deny(q, decision)
+	}
+	a.authorized = true
+	return nil
+}
+
 func (a *Authorizer) auditUse(context.Context) error {
 	describe(a.entry, a.Resource, *a.Details())
 	a.Audit.Append(a.Tx, *a.entry)
@@ -70,6 +79,13 @@ func (a *Authorizer) Details() *schemas.AuditDetails {
 		a.details = &schemas.AuditDetails{}
 	}
 	return a.details
+}
+
+// Another returns an authorizer for a further use in the same transaction, with an audit entry of its own.
+func (a *Authorizer) Another(resource schemas.AuditResource) *Authorizer {
+	other := *a
+	other.Resource, other.authorized, other.entry, other.details = resource, false, nil, nil
+	return &other
 }
 
 // Evaluate decides q for someone who acts on the answer. Lists are filtered by [directory.View.Allows].

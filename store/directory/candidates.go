@@ -28,7 +28,7 @@ func (v View) Reach(principal schemas.ID) Reach {
 	for grant := range v.grantsOf(principal, v.Now, nil) {
 		reach.roots = append(reach.roots, grant.TargetID)
 	}
-	// Their standing at the instance would not do, as a site may forbid there what it allows below.
+	// This reads grants and not the standing at the instance, as a site may forbid there what it allows below.
 	reach.Everywhere = slices.Contains(reach.roots, Instance) || slices.Contains(v.owners, principal)
 	return reach
 }

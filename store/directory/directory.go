@@ -90,7 +90,7 @@ const (
 			'entities', (SELECT max(version) FROM fact_changes WHERE kind = 'entity'), 'shadow', (SELECT id FROM shadows))
 		FROM (SELECT * FROM fact_changes ORDER BY version DESC LIMIT 1) head`
 	selectAllFacts = `SELECT kind, id, image FROM facts UNION ALL ` + selectVersion
-	// It gives no version if the reader's own place is no longer in the log. Planning it takes ten
+	// It gives no version if the reader's own version is no longer in the log. Planning it takes ten
 	// times as long as running it. So the subqueries hide $1, which has PostgreSQL keep one plan, and
 	// the upper bound has that plan expect few rows.
 	selectChangedFacts = `

@@ -96,7 +96,7 @@ func (snap *Snapshot) checkEntities(next *engine.Rules) error {
 const entityRows = 50_000
 
 const (
-	// The row without a key says that the log is whole from the reader's place on.
+	// The row without a key says that the log still has every change after the reader's version.
 	selectChangedEntities = `
 		SELECT key, (SELECT body FROM entities WHERE type = split_part(key, ' ', 1) AND id = substr(key, strpos(key, ' ') + 1))
 		FROM (SELECT unnest(entity_keys) AS key FROM fact_changes WHERE kind = 'entity' AND version > $1 LIMIT $3) c
@@ -138,16 +138,22 @@ func (e *Entities) catchUp(ctx context.Context, tx *store.Tx, from Version) (boo
 // load reads all entities, at a version or later.
 func (e *Entities) load(ctx context.Context, tx *store.Tx, at Version) error {
 	e.bodies = sortedmap.Map{}
-	for lastType, lastID, statements := "", "", 1; ; statements++ {
+	var lastType, lastID string
+	for {
 		rows, err := readEntities(ctx, tx, selectEntities, lastType, lastID, entityRows)
-		if len(rows) == entityRows {
+		if err != nil {
+			return err
+		}
+		full := len(rows) == entityRows
+		if full { // before With sorts them
 			lastType, lastID, _ = strings.Cut(rows[len(rows)-1].Key, " ")
 		}
-		if e.bodies = e.bodies.With(rows); err != nil || len(rows) < entityRows && statements == 1 {
-			return err
-		} else if len(rows) < entityRows {
+		if e.bodies = e.bodies.With(rows); !full {
 			break
 		}
+	}
+	if lastType == "" {
+		return nil // one statement read them all
 	}
 	// A batch that was committed between two of the statements is there in part.
 	if ok, err := e.catchUp(ctx, tx, at); !ok {

@@ -7,7 +7,7 @@ import (
 )
 
 // gatherer builds the facts of one question at a time. Allocating them would cost more than deciding
-// on them, so it builds them in the memory of those before.
+// on them, so it reuses the memory of the previous question's.
 type gatherer struct {
 	View
 	path path
@@ -41,7 +41,7 @@ func (r *arena[T]) put(value T) *T {
 	return at
 }
 
-// emptied returns no grants, in the memory of old.
+// emptied returns empty grants that reuse the slices of old.
 func emptied(old *engine.Grants) engine.Grants {
 	return engine.Grants{
 		Read: old.Read[:0], Write: old.Write[:0], Trigger: old.Trigger[:0],

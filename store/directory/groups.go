@@ -50,6 +50,22 @@ func PutMember(ctx context.Context, c *Change, group schemas.ID, in schemas.Memb
 	return membership, membership.ID == id, nil
 }
 
+// ChangeMembers adds people to a group for good, and removes others, in a few statements however many they are.
+func ChangeMembers(ctx context.Context, c *Change, group schemas.ID, add, remove []schemas.ID) error {
+	if err := reportLapsed(ctx, c, group); err != nil {
+		return err
+	}
+	ids := make([]schemas.ID, len(add))
+	for i := range ids {
+		ids[i] = schemas.NewID()
+	}
+	c.Tx.Exec(`DELETE FROM memberships WHERE group_id = $1 AND user_id = ANY ($2)`, group, remove)
+	c.Tx.Exec(`
+		INSERT INTO memberships (id, user_id, group_id, created_at) SELECT *, $3, $4 FROM unnest($1::uuid[], $2::uuid[])
+		ON CONFLICT (group_id, user_id) DO UPDATE SET expires_at = NULL`, ids, add, group, c.Tx.Now)
+	return nil
+}
+
 // ListMembers lists a group's valid memberships, in the order of the people's IDs.
 func ListMembers(ctx context.Context, tx *store.Tx, group schemas.ID, span store.Span[schemas.ID]) ([]schemas.Membership, error) {
 	return store.All[schemas.Membership](ctx, tx, `

@@ -120,7 +120,7 @@ func RevokeIssued(c *Change, user schemas.ID) {
 	RevokeVouched(c, user)
 }
 
-// RevokedSince returns when the person was last disabled or lost what they had vouched for, unless that was before t.
+// RevokedSince returns the time of the person's last disabling or [RevokeVouched], or zero if that was before t.
 func (p *Principal) RevokedSince(t schemas.Time) schemas.Time {
 	last := p.ResetAt
 	if p.DisabledAt.After(last.Time) {

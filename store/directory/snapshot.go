@@ -210,6 +210,17 @@ func (snap *Snapshot) OperatorOf(place schemas.ID) schemas.ID {
 	return schemas.ID{}
 }
 
+// ManagerOf returns the app that manages a person or a group, or the zero ID.
+func (snap *Snapshot) ManagerOf(id schemas.ID) schemas.ID {
+	switch s := snap.subjects.get(id); {
+	case s.principal != nil:
+		return s.principal.ManagedBy
+	case s.group != nil:
+		return s.group.ManagedBy
+	}
+	return schemas.ID{}
+}
+
 // Owners returns every owner, active or not, in the order of their IDs.
 func (snap *Snapshot) Owners() []schemas.ID { return snap.owners }
 

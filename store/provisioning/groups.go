@@ -27,10 +27,10 @@ func ListGroups(ctx context.Context, tx *store.Tx, f Filter, page Page) ([]Group
 }
 
 // CreateGroup adds an empty group that app manages.
-func CreateGroup(ctx context.Context, c *directory.Change, app schemas.ID, name, externalID string) (Group, error) {
-	group := directory.CreateGroup(c, name)
-	c.Tx.Exec(`UPDATE groups SET managed_by = $2, external_id = nullif($3, '') WHERE id = $1`, group.ID, app, externalID)
-	return Group{ID: group.ID, Name: name, ExternalID: externalID, CreatedAt: group.CreatedAt}, c.Apply(ctx)
+func CreateGroup(ctx context.Context, c *directory.Change, app schemas.ID, name, externalID string) (schemas.ID, error) {
+	id := directory.CreateGroup(c, name).ID
+	c.Tx.Exec(`UPDATE groups SET managed_by = $2, external_id = nullif($3, '') WHERE id = $1`, id, app, externalID)
+	return id, c.Apply(ctx)
 }
 
 // SaveGroup gives a group another name or external ID.

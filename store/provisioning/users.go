@@ -86,8 +86,7 @@ func ListUsers(ctx context.Context, tx *store.Tx, f Filter, page Page) ([]User, 
 
 // list runs a query whose parameters start at $3.
 func list[T any](ctx context.Context, tx *store.Tx, query string, page Page, args ...any) ([]T, int, error) {
-	// Only a plan made for the values drops the filters that are not used, and finds the index of the others.
-	tx.Queue(`SELECT set_config('plan_cache_mode', 'force_custom_plan', true)`)
+	store.PlanWithValues(tx) // which drops the filters that are not used
 	found, err := store.One[struct {
 		Total int `json:"total"`
 		Items []T `json:"items"`

@@ -3,6 +3,7 @@ package signin
 import (
 	"context"
 
+	"example.com/assent/engine"
 	"example.com/assent/internal/keyring"
 	"example.com/assent/schemas"
 	"example.com/assent/store"
@@ -12,15 +13,11 @@ import (
 // CreateCallToken makes a call token for a requester, or for an agent that works for nobody. The
 // result holds its only copy.
 func CreateCallToken(c *directory.Change, holder schemas.ID, scope directory.CallScope, name string, expiresAt schemas.Time) schemas.Token {
-	id := schemas.NewID()
-	token := schemas.Token{
-		ID: id, PrincipalID: holder, Name: name, ExpiresAt: expiresAt, CreatedAt: c.Tx.Now, Token: newBearer(id),
+	id, bearer := addCredential(c, directory.Credential{Kind: engine.CallToken, PrincipalID: holder, ExpiresAt: expiresAt, CallScope: &scope}, name)
+	return schemas.Token{
+		ID: id, PrincipalID: holder, Name: name, ExpiresAt: expiresAt, CreatedAt: c.Tx.Now, Token: bearer,
 		AgentID: scope.AgentID, ChannelID: scope.ChannelID, RunID: scope.RunID,
 	}
-	c.Tx.Exec(`
-		INSERT INTO credentials (id, kind, principal_id, secret_hash, name, expires_at, created_at, call_scope)
-		VALUES ($1, 'call_token', $2, $3, $4, $5, $6, $7)`, id, holder, keyring.Digest(token.Token), name, expiresAt, c.Tx.Now, store.JSON(scope))
-	return token
 }
 
 // IssueRunToken returns the one call token of a run. Asking again replaces its secret, so an agent

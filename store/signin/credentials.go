@@ -37,37 +37,39 @@ func newBearer(id schemas.ID) string {
 	return bearerPrefix + base64.RawURLEncoding.EncodeToString(append(id[:], keyring.RandomBytes()...))
 }
 
+// addCredential stores a credential under a new ID and secret.
 func addCredential(c *directory.Change, cred directory.Credential, name string) (id schemas.ID, bearer string) {
 	id = schemas.NewID()
 	bearer = newBearer(id)
 	c.Tx.Exec(`
-		INSERT INTO credentials (id, kind, principal_id, secret_hash, name, stepped_up_at, expires_at, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		id, cred.Kind, cred.PrincipalID, keyring.Digest(bearer), name, cred.SteppedUpAt, cred.ExpiresAt, c.Tx.Now)
+		INSERT INTO credentials (id, kind, principal_id, secret_hash, name, stepped_up_at, expires_at, created_at, command_line, call_scope)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, nullif($10::jsonb, 'null'))`,
+		id, cred.Kind, cred.PrincipalID, keyring.Digest(bearer), name, cred.SteppedUpAt, cred.ExpiresAt, c.Tx.Now, cred.CommandLine, store.JSON(cred.CallScope))
 	return id, bearer
 }
 
-// OpenSession signs a person in, for auth.session_max_age or until notAfter if that is set and sooner.
-// Past auth.max_sessions, their ended sessions make room, and then their oldest.
-func OpenSession(c *directory.Change, user schemas.ID, steppedUpAt, notAfter schemas.Time) schemas.Session {
+// SessionOptions are what a session may have. Each may be left out.
+type SessionOptions struct {
+	SteppedUpAt schemas.Time
+	// NotAfter ends the session sooner than auth.session_max_age does.
+	NotAfter    schemas.Time
+	CommandLine bool
+}
+
+// OpenSession signs a person in. Past auth.max_sessions, their ended sessions make room, and then their oldest.
+func OpenSession(c *directory.Change, user schemas.ID, opts SessionOptions) schemas.Session {
 	expiresAt := c.Tx.Now.Plus(c.Tx.Settings.Auth.SessionMaxAge)
-	if notAfter.Reached(expiresAt) {
-		expiresAt = notAfter
+	if opts.NotAfter.Reached(expiresAt) {
+		expiresAt = opts.NotAfter
 	}
 	_, bearer := addCredential(c, directory.Credential{
-		Kind: engine.ViaSession, PrincipalID: user, SteppedUpAt: steppedUpAt, ExpiresAt: expiresAt,
+		Kind: engine.ViaSession, PrincipalID: user, SteppedUpAt: opts.SteppedUpAt, ExpiresAt: expiresAt, CommandLine: opts.CommandLine,
 	}, "")
 	c.Tx.Exec(`
 		DELETE FROM credentials WHERE id IN (
 			SELECT id FROM credentials WHERE principal_id = $1 AND kind = 'session'
 			ORDER BY revoked_at IS NULL AND expires_at > $2 DESC, id DESC OFFSET $3)`, user, c.Tx.Now, c.Tx.Settings.Auth.MaxSessions)
 	return schemas.Session{SessionToken: bearer, ExpiresAt: expiresAt, Principal: c.Dir.Principal(user).PrincipalRef}
-}
-
-// MarkCommandLine records that a session which was just opened is the command line's.
-func MarkCommandLine(c *directory.Change, session schemas.Session) {
-	c.Tx.Exec(`UPDATE credentials SET command_line = true WHERE principal_id = $1 AND secret_hash = $2`,
-		session.Principal.ID, keyring.Digest(session.SessionToken))
 }
 
 // StepUp records that a session was confirmed now.
