@@ -19,10 +19,10 @@ func onCard(broken fault) fault {
 	}
 }
 
-// seen finds the repeats in a list of texts. An empty or unreadable one has its own finding.
-type seen map[string]bool
+// uniqueTexts finds the repeats in a list of texts. An empty or unreadable one has its own finding.
+type uniqueTexts map[string]bool
 
-func (s seen) add(text string) fault {
+func (s uniqueTexts) add(text string) fault {
 	repeat := s[text] && text != ""
 	s[text] = true
 	return unless(!repeat, fault{FindingInvalid, "must differ from the earlier ones"})
@@ -78,7 +78,7 @@ func (d *ButtonDefinition) complete(*Findings, string, CardLimits) {
 }
 
 func (d *SelectDefinition) complete(f *Findings, pointer string, _ CardLimits) {
-	values := seen{}
+	values := uniqueTexts{}
 	for i, option := range d.Options {
 		f.report(item(pointer+"/options", i)+"/value", values.add(option.Value))
 	}
@@ -98,7 +98,7 @@ func (d *SelectDefinition) bounds() (fewest, most int) {
 
 func (d *FormDefinition) complete(f *Findings, pointer string, limits CardLimits) {
 	f.report(pointer+"/fields", unless(len(d.Fields) <= limits.FormMaxFields, tooMany(limits.FormMaxFields)))
-	names := seen{}
+	names := uniqueTexts{}
 	for i := range d.Fields {
 		field, at := &d.Fields[i], item(pointer+"/fields", i)
 		field.Required = cmp.Or(field.Required, new(false))
@@ -114,7 +114,7 @@ func (d *FormDefinition) complete(f *Findings, pointer string, limits CardLimits
 		} else {
 			f.report(at+"/choices", unless(field.Choices == nil, fault{FindingInvalid, "is only for a choice"}))
 		}
-		choices := seen{}
+		choices := uniqueTexts{}
 		for j, choice := range field.Choices {
 			f.report(item(at+"/choices", j), choices.add(choice))
 		}

@@ -9,18 +9,18 @@ import (
 // waits here for [CheckMessage], so that one bad member hides nothing else that is wrong with the card.
 type MessageDraft struct {
 	MessageCreate
-	misfits map[int]misfit // by index
+	invalid map[int]componentFindings // by index
 }
 
-// misfit is what the schema found in one component.
-type misfit struct {
+// componentFindings is what the schema found in one component.
+type componentFindings struct {
 	findings Findings
 	// noObject means that there are no members to check.
 	noObject bool
 }
 
 // Lossless reports whether the MessageCreate holds all that was sent.
-func (d *MessageDraft) Lossless() bool { return len(d.misfits) == 0 }
+func (d *MessageDraft) Lossless() bool { return len(d.invalid) == 0 }
 
 // UnmarshalJSON implements [encoding/json.Unmarshaler].
 func (d *MessageDraft) UnmarshalJSON(data []byte) error {
@@ -31,7 +31,7 @@ func (d *MessageDraft) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &sent); err != nil {
 		return err
 	}
-	d.Components, d.misfits = make([]ComponentCreate, len(sent.Components)), map[int]misfit{}
+	d.Components, d.invalid = make([]ComponentCreate, len(sent.Components)), map[int]componentFindings{}
 	for i, raw := range sent.Components {
 		tree, err := parse(raw)
 		if err != nil {
@@ -45,7 +45,7 @@ func (d *MessageDraft) UnmarshalJSON(data []byte) error {
 			}
 		}
 		if findings.unmarshal(raw, &d.Components[i], pointer); len(findings) > 0 {
-			d.misfits[i] = misfit{findings, raw.Kind() != jsontext.KindBeginObject}
+			d.invalid[i] = componentFindings{findings, raw.Kind() != jsontext.KindBeginObject}
 		}
 	}
 	return nil

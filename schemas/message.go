@@ -43,13 +43,13 @@ func CheckMessage(in MessageDraft, right CardRight, limits CardLimits, now Time)
 	}
 
 	components := make([]Component, len(in.Components))
-	customIDs := seen{}
+	customIDs := uniqueTexts{}
 	for i, sent := range in.Components {
-		pointer, misfit := item("/components", i), in.misfits[i]
-		for _, finding := range misfit.findings {
+		pointer, earlier := item("/components", i), in.invalid[i]
+		for _, finding := range earlier.findings {
 			findings.Add(finding.Pointer, finding.Code, finding.Detail)
 		}
-		if misfit.noObject {
+		if earlier.noObject {
 			continue
 		}
 		components[i] = findings.checkComponent(sent, pointer, limits, now)

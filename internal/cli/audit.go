@@ -68,7 +68,7 @@ func (s *Session) ListAudit(ctx context.Context, filter AuditFilter, limit int) 
 	}
 	return table(s.Terminal, entries, "SEQ TIME WHO ACTION RESOURCE DECISION REASON", func(e schemas.AuditEntry) []string {
 		return []string{
-			strconv.FormatInt(e.Seq, 10), clock(e.OccurredAt), cmp.Or(e.ActorHandle, e.Details.AppliedBy, "-"), e.Action,
+			strconv.FormatInt(e.Seq, 10), localTime(e.OccurredAt), cmp.Or(e.ActorHandle, e.Details.AppliedBy, "-"), e.Action,
 			strings.TrimSpace(e.Resource.Kind + " " + idText(e.Resource.ID)), string(e.Decision), cmp.Or(e.DenyReason, e.Details.Reason),
 		}
 	})

@@ -108,7 +108,7 @@ func isOutage(err error) bool {
 	if problem, ok := errors.AsType[*schemas.Problem](err); ok {
 		return problem.Status >= http.StatusInternalServerError
 	}
-	_, own := errors.AsType[ownError](err)
+	_, own := errors.AsType[retryError](err)
 	_, network := errors.AsType[*url.Error](err)
 	return network && !own
 }
@@ -124,9 +124,9 @@ func csvWriter(out *bufio.Writer) func(*schemas.AuditEntry) error {
 			return err
 		}
 		return rows.Write([]string{
-			strconv.FormatInt(e.Seq, 10), e.OccurredAt.String(), idText(e.ActorID), inert(e.ActorHandle), inert(e.Action),
-			inert(e.Resource.Kind), idText(e.Resource.ID), string(e.Decision), inert(e.DenyReason), strconv.Itoa(e.Count),
-			inert(strings.Join(e.PolicyIDs, " ")), e.PolicyDigest, inert(e.CorrelationID),
+			strconv.FormatInt(e.Seq, 10), e.OccurredAt.String(), idText(e.ActorID), escapeFormula(e.ActorHandle), escapeFormula(e.Action),
+			escapeFormula(e.Resource.Kind), idText(e.Resource.ID), string(e.Decision), escapeFormula(e.DenyReason), strconv.Itoa(e.Count),
+			escapeFormula(strings.Join(e.PolicyIDs, " ")), e.PolicyDigest, escapeFormula(e.CorrelationID),
 			// JSON has a spelling of the semicolon that loses nothing.
 			strings.ReplaceAll(string(details), ";", `\u003b`),
 		})
@@ -136,10 +136,10 @@ func csvWriter(out *bufio.Writer) func(*schemas.AuditEntry) error {
 // formula matches where a formula would start: at the start of a cell, or after what some spreadsheets take for the end of one.
 var formula = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[-=+@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}])`)
 
-// inert puts an apostrophe before whatever a spreadsheet could run.
-func inert(cell string) string {
+// escapeFormula puts an apostrophe before whatever a spreadsheet could run.
+func escapeFormula(cell string) string {
 	if !strings.ContainsFunc(cell, func(r rune) bool { return r <= ' ' || r > '~' || r == ';' || r == '"' }) && strings.IndexAny(cell, "-=+@") != 0 {
-		return cell // most cells, without the cost of the expression
+		return cell // most cells need no regular expression
 	}
 	return formula.ReplaceAllString(cell, "$1'$2")
 }

@@ -64,7 +64,7 @@ const (
 func (s *Session) enroll(ctx context.Context, code string) (opened schemas.Session, err error) {
 	offer, err := s.api.BeginEnrollment(ctx, schemas.EnrollmentCreate{Code: code})
 	if err != nil {
-		return opened, wrong(err, badEnrollmentCode)
+		return opened, ifUnauthenticated(err, badEnrollmentCode)
 	}
 	in := schemas.EnrollRequest{Code: code, CommandLine: true}
 	if in.Password, err = s.ask(ctx, fmt.Sprintf("New password for %s, of at least %d characters", printable(offer.Handle), minPassword), true); err != nil {
@@ -72,7 +72,7 @@ func (s *Session) enroll(ctx context.Context, code string) (opened schemas.Sessi
 	}
 	if _, interactive := terminalOf(s.In); !interactive {
 		opened, err = s.api.Enroll(ctx, in)
-		return opened, wrong(err, badEnrollmentCode)
+		return opened, ifUnauthenticated(err, badEnrollmentCode)
 	}
 	if utf8.RuneCountInString(in.Password) < minPassword { // the server would say so only after the key is set up
 		return opened, errors.New("that password is too short; the code is still good")
@@ -86,7 +86,7 @@ func (s *Session) enroll(ctx context.Context, code string) (opened schemas.Sessi
 		opened, err = s.api.Enroll(ctx, in)
 		return err
 	})
-	return opened, wrong(err, badEnrollmentCode)
+	return opened, ifUnauthenticated(err, badEnrollmentCode)
 }
 
 // signIn opens a session, which is the command line's if it will be saved.
@@ -105,7 +105,7 @@ func (s *Session) signIn(ctx context.Context, handle string, toSave bool) (none 
 		return none, err
 	}
 	opened, err := s.api.As("").Login(ctx, in)
-	return opened, wrong(err, "the handle, the password or the code is wrong; each code works once, and an account that the company manages signs in to the console only")
+	return opened, ifUnauthenticated(err, "the handle, the password or the code is wrong; each code works once, and an account that the company manages signs in to the console only")
 }
 
 // Logout ends the saved session, and removes its file.

@@ -73,10 +73,10 @@ func expiry(t schemas.Time) string {
 	if t.IsZero() {
 		return "never"
 	}
-	return clock(t)
+	return localTime(t)
 }
 
-func clock(t schemas.Time) string { return t.Local().Format("2006-01-02 15:04:05") }
+func localTime(t schemas.Time) string { return t.Local().Format("2006-01-02 15:04:05") }
 
 func (s *Session) tokensOf(ctx context.Context, holder string) ([]schemas.Token, error) {
 	id, err := s.principal(ctx, holder)
@@ -98,7 +98,7 @@ func (s *Session) ListTokens(ctx context.Context, holder string) error {
 		if !t.ChannelID.IsZero() {
 			use = "calls in " + channel(t.ChannelID)
 		}
-		return []string{t.Name, use, clock(t.CreatedAt), expiry(t.ExpiresAt), t.ID.String()}
+		return []string{t.Name, use, localTime(t.CreatedAt), expiry(t.ExpiresAt), t.ID.String()}
 	})
 }
 

@@ -60,7 +60,7 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			req.Body, err = req.GetBody()
 		}
 		if err != nil {
-			return nil, ownError{err}
+			return nil, retryError{err}
 		}
 	}
 }
@@ -99,7 +99,7 @@ func (s *Session) stepUp(ctx context.Context) error {
 		s.steppedUp = given.SessionToken
 		return err
 	})
-	return wrong(err, "the code is wrong, or was used already; each works once")
+	return ifUnauthenticated(err, "the code is wrong, or was used already; each works once")
 }
 
 // withCode asks for a one-time code and uses it. Someone at a terminal gets three tries.
@@ -122,16 +122,16 @@ func refusesCode(err error) bool {
 	return ok && (problem.Code == schemas.CodeUnauthenticated || len(problem.Errors) > 0 && problem.Errors[0].Pointer == "/totp_code")
 }
 
-// wrong says in words what a refused proof means.
-func wrong(err error, words string) error {
+// ifUnauthenticated replaces a 401 with words that say what was wrong.
+func ifUnauthenticated(err error, words string) error {
 	if schemas.IsProblem(err, schemas.CodeUnauthenticated) {
 		return errors.New(words)
 	}
 	return err
 }
 
-// ownError is a failure between two tries, which has nothing to do with the request's URL.
-type ownError struct{ error }
+// retryError is a failure between two tries, which has nothing to do with the request's URL.
+type retryError struct{ error }
 
 // Explain returns a command's error as a person should read it.
 func Explain(err error) error {
@@ -140,7 +140,7 @@ func Explain(err error) error {
 	}
 	text := err.Error()
 	if request, ok := errors.AsType[*url.Error](err); ok {
-		if own, ok := errors.AsType[ownError](request); ok {
+		if own, ok := errors.AsType[retryError](request); ok {
 			text = strings.Replace(text, request.Error(), own.Error(), 1)
 		}
 	}

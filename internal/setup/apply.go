@@ -98,7 +98,7 @@ func send(ctx context.Context, api *client.Client, batch []Step) error {
 	return nil
 }
 
-func (t *thing) pathID() schemas.ID {
+func (t *object) pathID() schemas.ID {
 	if t == nil {
 		return schemas.ID{}
 	}

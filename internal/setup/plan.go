@@ -40,14 +40,14 @@ type Step struct {
 	Text string `json:"text"`
 	Line int    `json:"line,omitzero"`
 
-	on, user *thing // the parameters of the path
-	creates  *thing
+	on, user *object // the parameters of the path
+	creates  *object
 	// body is called once everything that it refers to has its real ID.
 	body func() any
 }
 
-// thing is a principal, group or place that exists, or will. Until it does, its ID is a stand-in.
-type thing struct {
+// object is a principal, group or place that exists, or will. Until it does, its ID is a stand-in.
+type object struct {
 	id   schemas.ID
 	kind string
 	name string
@@ -74,9 +74,9 @@ type planner struct {
 	plan   Plan
 	faults FaultsError
 
-	things   map[schemas.ID]*thing
-	subjects map[string]*thing   // by folded handle, or group: and name
-	places   map[string][]*thing // by folded path, which a slash in a name can make ambiguous
+	objects  map[schemas.ID]*object
+	subjects map[string]*object   // by folded handle, or group: and name
+	places   map[string][]*object // by folded path, which a slash in a name can make ambiguous
 	// unpruned counts the steps that Prune would add.
 	unpruned int
 }
@@ -86,10 +86,10 @@ func (f *File) Plan(state *State, opts Options) (*Plan, error) {
 	p := &planner{
 		Options: opts, file: f, state: state, names: state.names(),
 		plan: Plan{file: f.faults.File}, faults: FaultsError{f.faults.File, slices.Clone(f.faults.List)},
-		things: map[schemas.ID]*thing{}, subjects: map[string]*thing{}, places: map[string][]*thing{},
+		objects: map[schemas.ID]*object{}, subjects: map[string]*object{}, places: map[string][]*object{},
 	}
 	for _, id := range schemas.SortIDs(slices.Collect(maps.Keys(p.names.of))) {
-		p.learn(id, p.names.kind[id], p.names.of[id])
+		p.register(id, p.names.kind[id], p.names.of[id])
 	}
 	p.planPeople()
 	p.planApps()
@@ -108,9 +108,9 @@ func (f *File) Plan(state *State, opts Options) (*Plan, error) {
 	return &p.plan, nil
 }
 
-func (p *planner) learn(id schemas.ID, kind, name string) *thing {
-	t := &thing{id: id, kind: kind, name: name}
-	p.things[id] = t
+func (p *planner) register(id schemas.ID, kind, name string) *object {
+	t := &object{id: id, kind: kind, name: name}
+	p.objects[id] = t
 	if schemas.TargetKind(kind).Valid() {
 		p.places[fold(name)] = append(p.places[fold(name)], t)
 	} else {
@@ -119,14 +119,14 @@ func (p *planner) learn(id schemas.ID, kind, name string) *thing {
 	return t
 }
 
-// declare returns the thing that an entry describes: the one with that ID, or a new one if the ID is zero.
-func (p *planner) declare(e entry, id schemas.ID, kind, name string) *thing {
-	t := p.things[id]
+// declare returns the object that an entry describes: the one with that ID, or a new one if the ID is zero.
+func (p *planner) declare(e entry, id schemas.ID, kind, name string) *object {
+	t := p.objects[id]
 	if id.IsZero() {
 		if other := p.subjects[fold(name)]; other != nil && !schemas.TargetKind(kind).Valid() {
 			p.faults.add(e.at.Line, "the handle %q belongs to %s", e.key, kinds[other.kind])
 		}
-		t = p.learn(schemas.NewID(), kind, name)
+		t = p.register(schemas.NewID(), kind, name)
 	}
 	t.named = true
 	return t
@@ -135,7 +135,7 @@ func (p *planner) declare(e entry, id schemas.ID, kind, name string) *thing {
 var kinds = map[string]string{"user": "a person", "agent": "an agent", "app": "an app", "group": "a group", "": "a person, agent, app or group"}
 
 // refer returns the subject that a field names, which must be of that kind if one is given. After a fault it returns a stand-in.
-func (p *planner) refer(e entry, key, name, kind string) *thing {
+func (p *planner) refer(e entry, key, name, kind string) *object {
 	if rest, isGroup := strings.CutPrefix(name, groupPrefix); isGroup {
 		name = groupPrefix + strings.TrimSpace(rest)
 	}
@@ -152,7 +152,7 @@ func (p *planner) refer(e entry, key, name, kind string) *thing {
 	} else {
 		p.faults.add(e.line(key), "%q is not %s, in the file or in the instance%s", name, kinds[kind], hint)
 	}
-	return &thing{id: schemas.NewID(), kind: cmp.Or(kind, "user")}
+	return &object{id: schemas.NewID(), kind: cmp.Or(kind, "user")}
 }
 
 // fileKeys are the keys of a file that the API calls otherwise.
@@ -201,15 +201,15 @@ func (p *planner) labels(has, listed []string) ([]string, bool) {
 	return want, !slices.Equal(sorted(has), want)
 }
 
-func (p *planner) planLabels(e entry, operation string, t *thing, has, listed []string) {
+func (p *planner) planLabels(e entry, operation string, t *object, has, listed []string) {
 	if want, differ := p.labels(has, listed); differ {
-		p.add(e, Step{Operation: operation, Text: fmt.Sprintf("~ %s: labels %v", t.name, want), on: t, body: is(schemas.LabelsUpdate{Labels: want, Reason: p.Reason})})
+		p.add(e, Step{Operation: operation, Text: fmt.Sprintf("~ %s: labels %v", t.name, want), on: t, body: fixedBody(schemas.LabelsUpdate{Labels: want, Reason: p.Reason})})
 	}
 }
 
-// because returns a step that needs only a reason.
-func (p *planner) because(operation string, on *thing, format string) Step {
-	return Step{Operation: operation, Text: fmt.Sprintf(format, on.name), on: on, body: is(schemas.ReasonBody{Reason: p.Reason})}
+// reasonStep returns a step that needs only a reason.
+func (p *planner) reasonStep(operation string, on *object, format string) Step {
+	return Step{Operation: operation, Text: fmt.Sprintf(format, on.name), on: on, body: fixedBody(schemas.ReasonBody{Reason: p.Reason})}
 }
 
 func (p *planner) note(format string, args ...any) {
@@ -220,8 +220,8 @@ func (p *planner) note(format string, args ...any) {
 // out, and so does what an app provisions.
 func (p *planner) pruneUnnamed() {
 	unnamed := func(section string, id schemas.ID, operation, format string) {
-		if t := p.things[id]; p.file.sections[section] && !t.named {
-			p.prune(entry{}, p.because(operation, t, format))
+		if t := p.objects[id]; p.file.sections[section] && !t.named {
+			p.prune(entry{}, p.reasonStep(operation, t, format))
 		}
 	}
 	for _, user := range p.state.users {
@@ -240,13 +240,13 @@ func (p *planner) pruneUnnamed() {
 		}
 	}
 	for _, group := range p.state.groups {
-		if t := p.things[group.ID]; p.file.sections["groups"] && !t.named && group.ManagedBy.IsZero() {
+		if t := p.objects[group.ID]; p.file.sections["groups"] && !t.named && group.ManagedBy.IsZero() {
 			p.prune(entry{}, Step{Operation: "deleteGroup", Text: "- delete " + t.name, on: t})
 		}
 	}
 	for _, space := range p.state.spaces {
 		channels := p.state.channels[space.ID]
-		if !p.things[space.ID].named && !slices.ContainsFunc(channels, func(c schemas.Channel) bool { return p.things[c.ID].named }) {
+		if !p.objects[space.ID].named && !slices.ContainsFunc(channels, func(c schemas.Channel) bool { return p.objects[c.ID].named }) {
 			unnamed("spaces", space.ID, "archiveSpace", "- archive %s with its channels, for good")
 			continue
 		}
@@ -256,8 +256,8 @@ func (p *planner) pruneUnnamed() {
 	}
 }
 
-// is returns a body that refers to nothing.
-func is(body any) func() any { return func() any { return body } }
+// fixedBody is the body of a step that needs no ID from an earlier step.
+func fixedBody(body any) func() any { return func() any { return body } }
 
 // changed returns what a file says if it says anything else than what there is, and otherwise nil.
 func changed[T ~string](has T, says string) *T {

@@ -18,7 +18,7 @@ func (p *planner) planSpaces() {
 		if !exists {
 			p.refuseAmbiguous(want.entry, byName[fold(want.key)].ID)
 			has.Operator.Mode = schemas.OperatorNone
-			p.add(want.entry, Step{Operation: "createSpace", Text: "+ space " + t.name, creates: t, body: is(schemas.SpaceCreate{Name: want.key})})
+			p.add(want.entry, Step{Operation: "createSpace", Text: "+ space " + t.name, creates: t, body: fixedBody(schemas.SpaceCreate{Name: want.key})})
 		}
 		p.planLabels(want.entry, "setSpaceLabels", t, has.Labels, want.labels)
 		p.planOperator(want.place, "setSpaceOperator", t, has.Operator, schemas.OperatorNone)
@@ -26,7 +26,7 @@ func (p *planner) planSpaces() {
 	}
 }
 
-func (p *planner) planChannels(in space, parent *thing) {
+func (p *planner) planChannels(in space, parent *object) {
 	channels := index(p.state.channels[parent.id], func(c schemas.Channel) string { return p.names.key[c.ID] })
 	byName := index(p.state.channels[parent.id], func(c schemas.Channel) string { return c.Name })
 	for _, want := range in.channels {
@@ -35,7 +35,7 @@ func (p *planner) planChannels(in space, parent *thing) {
 		if !exists {
 			p.refuseAmbiguous(want.entry, byName[fold(want.key)].ID)
 			has.Operator.Mode = schemas.OperatorInherit
-			p.add(want.entry, Step{Operation: "createChannel", Text: "+ channel " + t.name, on: parent, creates: t, body: is(schemas.ChannelCreate{
+			p.add(want.entry, Step{Operation: "createChannel", Text: "+ channel " + t.name, on: parent, creates: t, body: fixedBody(schemas.ChannelCreate{
 				Name: want.key, Kind: cmp.Or(schemas.ChannelKind(want.kind), schemas.ChannelText),
 			})})
 		} else if changed(has.Kind, want.kind) != nil {
@@ -46,7 +46,7 @@ func (p *planner) planChannels(in space, parent *thing) {
 		if want.readOnly != nil && *want.readOnly != has.ReadOnly {
 			p.add(want.entry, Step{
 				Operation: "setChannelReadOnly", Text: fmt.Sprintf("~ %s: read_only %t", t.name, *want.readOnly),
-				on: t, body: is(schemas.ReadOnlyUpdate{ReadOnly: *want.readOnly, Reason: p.Reason}),
+				on: t, body: fixedBody(schemas.ReadOnlyUpdate{ReadOnly: *want.readOnly, Reason: p.Reason}),
 			})
 		}
 	}
@@ -60,8 +60,8 @@ func (p *planner) refuseAmbiguous(e entry, example schemas.ID) {
 }
 
 // planOperator plans a place's agent. Where the file names none, the place is to have the mode of a new one.
-func (p *planner) planOperator(want place, operation string, t *thing, has schemas.Operator, usual schemas.OperatorMode) {
-	mode, agent, plan := schemas.OperatorFixed, &thing{}, p.add
+func (p *planner) planOperator(want place, operation string, t *object, has schemas.Operator, usual schemas.OperatorMode) {
+	mode, agent, plan := schemas.OperatorFixed, &object{}, p.add
 	switch want.operator {
 	case "":
 		mode, plan = usual, p.prune
@@ -77,9 +77,9 @@ func (p *planner) planOperator(want place, operation string, t *thing, has schem
 	}
 }
 
-// terms is what makes two grants the same. The reason is no part of it.
-type terms struct {
-	to, at *thing
+// grantKey is what makes two grants the same. The reason is no part of it.
+type grantKey struct {
+	to, at *object
 	rights string
 }
 
@@ -87,21 +87,21 @@ func rights(level schemas.Level, capabilities []schemas.Capability, expires sche
 	return strings.Join(append([]string{string(level)}, convert[string](sorted(capabilities))...), ", ") + until(expires)
 }
 
-func (t terms) String() string {
+func (t grantKey) String() string {
 	return fmt.Sprintf("grant to %s at %s: %s", t.to.name, t.at.name, t.rights)
 }
 
 func (p *planner) planGrants() {
-	has, listed := map[terms]bool{}, map[terms]bool{}
-	termsOf := func(g schemas.Grant) terms {
-		return terms{p.things[g.Subject.ID], p.things[g.Target.ID], rights(g.Level, g.Capabilities, g.ExpiresAt)}
+	has, listed := map[grantKey]bool{}, map[grantKey]bool{}
+	keyOf := func(g schemas.Grant) grantKey {
+		return grantKey{p.objects[g.Subject.ID], p.objects[g.Target.ID], rights(g.Level, g.Capabilities, g.ExpiresAt)}
 	}
 	for _, g := range p.state.grants {
-		has[termsOf(g)] = true
+		has[keyOf(g)] = true
 	}
 	for _, want := range p.file.grants {
 		level, capabilities := schemas.Level(want.level), convert[schemas.Capability](want.capabilities)
-		t := terms{p.refer(want.entry, "to", want.to, ""), p.locate(want), rights(level, capabilities, want.expires)}
+		t := grantKey{p.refer(want.entry, "to", want.to, ""), p.locate(want), rights(level, capabilities, want.expires)}
 		if listed[t] || p.expired(want.entry, want.expires) {
 			continue
 		}
@@ -116,17 +116,17 @@ func (p *planner) planGrants() {
 	}
 	for _, g := range p.state.grants {
 		// A grant at an archived place has no name in a file.
-		if t := termsOf(g); p.file.sections["grants"] && !listed[t] && t.to != nil && t.at != nil {
-			p.prune(entry{}, p.because("revokeGrant", &thing{id: g.ID, name: t.String()}, "- %s"))
+		if t := keyOf(g); p.file.sections["grants"] && !listed[t] && t.to != nil && t.at != nil {
+			p.prune(entry{}, p.reasonStep("revokeGrant", &object{id: g.ID, name: t.String()}, "- %s"))
 		}
 	}
 }
 
 // locate returns the place of a grant. After a fault it returns a stand-in.
-func (p *planner) locate(g grant) *thing {
+func (p *planner) locate(g grant) *object {
 	found := p.places[fold(g.where)]
 	if id, err := schemas.ParseID(g.where); err == nil && p.names.key[id] != "" {
-		found = []*thing{p.things[id]}
+		found = []*object{p.objects[id]}
 	}
 	switch {
 	case len(found) == 1:
@@ -139,5 +139,5 @@ func (p *planner) locate(g grant) *thing {
 	default:
 		p.faults.add(g.line("at"), "%q could be several places; write the ID of one", g.where)
 	}
-	return &thing{id: schemas.NewID(), kind: "space"}
+	return &object{id: schemas.NewID(), kind: "space"}
 }

@@ -25,7 +25,7 @@ func (p *planner) planPeople() {
 		if exists {
 			p.planProfile(want, has, t)
 		} else {
-			p.add(want.entry, Step{Operation: "createUser", Text: "+ person " + t.name, creates: t, body: is(schemas.UserCreate{
+			p.add(want.entry, Step{Operation: "createUser", Text: "+ person " + t.name, creates: t, body: fixedBody(schemas.UserCreate{
 				Handle: want.key, DisplayName: cmp.Or(want.name, want.key), Email: want.email, ExternalID: want.externalID,
 			})})
 		}
@@ -36,37 +36,37 @@ func (p *planner) planPeople() {
 		case *want.owner:
 			p.add(want.entry, Step{Operation: "addOwner", Text: "+ owner " + t.name, body: func() any { return schemas.OwnerCreate{UserID: t.id, Reason: p.Reason} }})
 		default:
-			step := p.because("revokeOwner", t, "- owner %s")
+			step := p.reasonStep("revokeOwner", t, "- owner %s")
 			step.on, step.user = nil, t
 			p.add(want.entry, step)
 		}
 	}
 }
 
-func (p *planner) planProfile(want person, has schemas.User, t *thing) {
+func (p *planner) planProfile(want person, has schemas.User, t *object) {
 	update := schemas.UserUpdate{DisplayName: changed(has.DisplayName, want.name), Email: changed(has.Email, want.email)}
 	if update != (schemas.UserUpdate{}) {
 		text := changes(t, difference("name", has.DisplayName, update.DisplayName), difference("email", has.Email, update.Email))
-		p.add(want.entry, Step{Operation: "updateUser", Text: text, on: t, body: is(update)})
+		p.add(want.entry, Step{Operation: "updateUser", Text: text, on: t, body: fixedBody(update)})
 	}
 	if id := changed(has.ExternalID, want.externalID); id != nil {
 		p.add(want.entry, Step{
 			Operation: "setExternalID", Text: changes(t, difference("external_id", has.ExternalID, id), "which ends their sessions and tokens"),
-			on: t, body: is(schemas.ExternalIDUpdate{ExternalID: *id, Reason: p.Reason}),
+			on: t, body: fixedBody(schemas.ExternalIDUpdate{ExternalID: *id, Reason: p.Reason}),
 		})
 	}
 }
 
 // planStatus enables someone only if the file says so outright, so that an old file lets no leaver back in.
-func (p *planner) planStatus(e entry, noun string, t *thing, status schemas.PrincipalStatus, disabled *bool) {
+func (p *planner) planStatus(e entry, noun string, t *object, status schemas.PrincipalStatus, disabled *bool) {
 	switch isDisabled := status == schemas.StatusDisabled; {
 	case disabled == nil && isDisabled:
 		p.note("%s is disabled, and stays so unless the file says disabled: false.", t.name)
 	case disabled == nil || *disabled == isDisabled:
 	case *disabled:
-		p.add(e, p.because("disable"+noun, t, "- disable %s"))
+		p.add(e, p.reasonStep("disable"+noun, t, "- disable %s"))
 	default:
-		p.add(e, p.because("enable"+noun, t, "+ enable %s"))
+		p.add(e, p.reasonStep("enable"+noun, t, "+ enable %s"))
 	}
 }
 
@@ -76,7 +76,7 @@ func (p *planner) planAgents() {
 		has, exists := agents[fold(want.key)]
 		t := p.declare(want.entry, has.ID, "agent", want.key)
 		billing := cmp.Or(schemas.BillingMode(want.billingMode), has.BillingMode, schemas.BillingOrganization)
-		holder := &thing{}
+		holder := &object{}
 		switch personal := billing == schemas.BillingPersonal; {
 		case personal && want.holder == "" && !has.CredentialHolderID.IsZero():
 			holder.id = has.CredentialHolderID
@@ -99,7 +99,7 @@ func (p *planner) planAgents() {
 	}
 }
 
-func (p *planner) planAgentUpdate(want agent, has schemas.Agent, t, holder *thing) {
+func (p *planner) planAgentUpdate(want agent, has schemas.Agent, t, holder *object) {
 	update := schemas.AgentUpdate{
 		DisplayName: changed(has.DisplayName, want.name), ToolClass: changed(has.ToolClass, want.toolClass),
 		BillingMode: changed(has.BillingMode, want.billingMode), Reason: p.Reason,
@@ -115,7 +115,7 @@ func (p *planner) planAgentUpdate(want agent, has schemas.Agent, t, holder *thin
 		update.CredentialHolderID, differences = &holder.id, append(differences, "holder "+holder.name)
 	}
 	if update != (schemas.AgentUpdate{Reason: p.Reason}) {
-		p.add(want.entry, Step{Operation: "updateAgent", Text: changes(t, differences...), on: t, body: is(update)})
+		p.add(want.entry, Step{Operation: "updateAgent", Text: changes(t, differences...), on: t, body: fixedBody(update)})
 	}
 }
 
@@ -126,7 +126,7 @@ func (p *planner) planApps() {
 		t, scopes := p.declare(want.entry, has.ID, "app", want.key), convert[schemas.AppScope](want.scopes)
 		switch {
 		case !exists:
-			p.add(want.entry, Step{Operation: "createApp", Text: fmt.Sprintf("+ app %s with %v", t.name, scopes), creates: t, body: is(schemas.AppCreate{
+			p.add(want.entry, Step{Operation: "createApp", Text: fmt.Sprintf("+ app %s with %v", t.name, scopes), creates: t, body: fixedBody(schemas.AppCreate{
 				Handle: want.key, DisplayName: cmp.Or(want.name, want.key), Scopes: scopes,
 			})})
 		case has.Status == schemas.StatusDisabled:
@@ -143,13 +143,13 @@ func (p *planner) planGroups() {
 		has, exists := groups[fold(want.key)]
 		t := p.declare(want.entry, has.ID, "group", groupPrefix+want.key)
 		if !exists {
-			p.add(want.entry, Step{Operation: "createGroup", Text: "+ " + t.name, creates: t, body: is(schemas.GroupCreate{Name: want.key})})
+			p.add(want.entry, Step{Operation: "createGroup", Text: "+ " + t.name, creates: t, body: fixedBody(schemas.GroupCreate{Name: want.key})})
 		}
 		p.planMembers(want, t)
 	}
 }
 
-func (p *planner) planMembers(want group, t *thing) {
+func (p *planner) planMembers(want group, t *object) {
 	ends, listed := map[schemas.ID]schemas.Time{}, map[schemas.ID]bool{}
 	for _, m := range p.state.members[t.id] {
 		ends[m.UserID] = m.ExpiresAt
@@ -167,7 +167,7 @@ func (p *planner) planMembers(want group, t *thing) {
 		}
 	}
 	for _, m := range p.state.members[t.id] {
-		if user := p.things[m.UserID]; user != nil && !listed[m.UserID] {
+		if user := p.objects[m.UserID]; user != nil && !listed[m.UserID] {
 			p.prune(want.entry, Step{Operation: "removeGroupMember", Text: "- " + user.name + " in " + t.name, on: t, user: user})
 		}
 	}
@@ -196,6 +196,6 @@ func difference[T ~string](key string, has T, want *T) string {
 	return fmt.Sprintf("%s %q to %q", key, has, *want)
 }
 
-func changes(t *thing, differences ...string) string {
+func changes(t *object, differences ...string) string {
 	return "~ " + t.name + ": " + strings.Join(slices.DeleteFunc(differences, func(d string) bool { return d == "" }), ", ")
 }

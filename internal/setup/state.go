@@ -53,7 +53,7 @@ func Read(ctx context.Context, api *client.Client) (_ *State, err error) {
 	return s, nil
 }
 
-// names says how a file writes each thing. A place that shares its name with a sibling goes by its ID.
+// names says how a file writes each object. A place that shares its name with a sibling goes by its ID.
 type names struct {
 	of map[schemas.ID]string
 	// key is the last part of a place's name.
@@ -97,11 +97,11 @@ func nameSiblings[T any](n names, kind, prefix string, siblings []T, identify fu
 	}
 }
 
-// index returns things by the folded name that key gives them.
-func index[T any](things []T, key func(T) string) map[string]T {
-	byName := make(map[string]T, len(things))
-	for _, thing := range things {
-		byName[fold(key(thing))] = thing
+// index returns objects by the folded name that key gives them.
+func index[T any](objects []T, key func(T) string) map[string]T {
+	byName := make(map[string]T, len(objects))
+	for _, object := range objects {
+		byName[fold(key(object))] = object
 	}
 	return byName
 }

@@ -149,13 +149,13 @@ func (r *Request) transact(ctx context.Context, h Handler, in any, key *idempote
 	err = r.Store.Transact(ctx, r.origin, func(u backend.Unit) error {
 		r.Tx, r.Dir, r.Authz, r.Change = u.Tx, u.Dir, u.Authz, nil
 		r.Authz.Resource, refusal = schemas.AuditResource{Kind: KindInstance}, nil
-		var foreseen error
+		var trialRefusal error
 		if h.locksDirectory {
-			foreseen = try(ctx, r, func() error {
+			trialRefusal = try(ctx, r, func() error {
 				_, err := h.run(ctx, r, in)
 				return err
 			})
-			if foreseen == nil {
+			if trialRefusal == nil {
 				r.Tx.Pass(store.Exclusive) // before the key's lock takes a connection
 			}
 		}
@@ -166,8 +166,8 @@ func (r *Request) transact(ctx context.Context, h Handler, in any, key *idempote
 			}
 			return err
 		}
-		if foreseen != nil { // only now, since a repeat gets its earlier answer
-			return foreseen
+		if trialRefusal != nil { // only now, since a repeat gets its earlier answer
+			return trialRefusal
 		}
 		if h.locksDirectory {
 			if err := r.LockDirectory(ctx); err != nil {

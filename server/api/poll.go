@@ -52,7 +52,7 @@ func poll(ctx context.Context, r *Request, h Handler) (answer, error) {
 		return answer{}, overloaded()
 	}
 	result, err := runInTurn(ctx, r, h)
-	// Only now is the caller known. A poll that has its answer needs no share.
+	// Only now is the caller known. A poll that already has its answer does not count against their limit.
 	if err == nil && r.Poll.News != nil && r.Poll.Wait > 0 {
 		defer r.chain.waiting.add(r.Caller.ID, -1)
 		if r.chain.waiting.add(r.Caller.ID, 1) > r.Settings.HTTP.MaxPollsPerPrincipal {

@@ -57,8 +57,8 @@ func problemOf(decision engine.Decision) *schemas.Problem {
 	return problem
 }
 
-// taken says what a caller's request ran into, by unique index.
-var taken = map[string]string{
+// duplicateDetails says what a caller's request ran into, by unique index.
+var duplicateDetails = map[string]string{
 	"principals_handle_key":              "the handle is taken",
 	"principals_external_id_key":         "the external_id is taken",
 	"provisioned_users_user_name_key":    "the userName is taken",
@@ -80,10 +80,10 @@ func AsProblem(err error) (*schemas.Problem, bool) {
 func fromStore(err error) error {
 	e, refused := errors.AsType[*store.Error](err)
 	switch {
-	case !refused, e.Kind == store.Duplicate && taken[e.Name] == "":
+	case !refused, e.Kind == store.Duplicate && duplicateDetails[e.Name] == "":
 		return err
 	case e.Kind == store.Duplicate:
-		return schemas.NewProblem(schemas.CodeConflict, taken[e.Name])
+		return schemas.NewProblem(schemas.CodeConflict, duplicateDetails[e.Name])
 	case e.Kind == store.Invalid:
 		return schemas.Invalid(e.Name, schemas.FindingInvalid, e.Detail)
 	case e.Kind == store.TooLong:

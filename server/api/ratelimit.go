@@ -37,8 +37,8 @@ func (r *Request) CountRate(ctx context.Context) error {
 	return nil
 }
 
-// CountPublic counts a request that is no operation of the API as a sign-in of its address, apart from
-// the API's own. It returns how long the sender must wait.
+// CountPublic counts a request from outside the API, such as the console's, at the rate of sign-ins but in
+// a bucket of its own. It returns how long the sender must wait.
 func (c *Chain) CountPublic(r *http.Request) time.Duration {
 	return c.limiter.Take(r.Context(), "rl.public_auth", "outside:"+ratelimit.Sender(r, c.store.Settings.HTTP.TrustedProxies))
 }

@@ -51,7 +51,7 @@ func evaluation(ctx context.Context, r *api.Request, in *schemas.EvaluationReque
 	// About oneself the answer says no more than the operation would.
 	switch {
 	case subject != r.Caller.ID:
-	case decision.Outcome == engine.NotFound || !engine.IsBuiltin(in.Action.Name) && !sees(r, q.Place):
+	case decision.Outcome == engine.NotFound || !engine.IsBuiltin(in.Action.Name) && !canSee(r, q.Place):
 		why = &schemas.EvaluationContext{Reason: reasonHidden}
 	case !r.Allows(directory.Question{Action: "policy.explain"}):
 		why.PolicyIDs = nil
@@ -74,8 +74,8 @@ func auditEvaluation(r *api.Request, in *schemas.EvaluationRequest, subject sche
 	r.Authz.AuditAllowed(directory.Question{Caller: r.Caller, Action: in.Action.Name}, decision, resource, details)
 }
 
-// sees reports whether the caller may know of a place.
-func sees(r *api.Request, place schemas.ID) bool {
+// canSee reports whether the caller may know of a place.
+func canSee(r *api.Request, place schemas.ID) bool {
 	return place == directory.Instance || r.Allows(directory.Question{Action: string(r.Dir.Target(place).Kind) + ".read", Place: place})
 }
 

@@ -66,7 +66,7 @@ func inquire(ctx context.Context, r *api.Request, in *schemas.EvaluationRequest,
 	if q.Action, q.Caller = action, directory.ServerCheck(subject); subject == r.Caller.ID {
 		q.Caller = r.Caller
 	}
-	if in.Resource.Type == api.KindInstance && slices.Contains(onOneself, action) {
+	if in.Resource.Type == api.KindInstance && slices.Contains(selfActions, action) {
 		q.About = subject
 	}
 	if r.Dir.Rules.Actions().IsInvocation(action) && q.Component == nil {

@@ -24,7 +24,7 @@ func explainPolicy(ctx context.Context, r *api.Request, in schemas.EvaluationReq
 	}
 	q, err := ask(ctx, r, &in, subject)
 	// An owner may read every place but other people's DMs, and must not learn which of those exist.
-	if err == nil && q.denial == "" && r.Dir.IsDM(q.Place) && !sees(r, q.Place) {
+	if err == nil && q.denial == "" && r.Dir.IsDM(q.Place) && !canSee(r, q.Place) {
 		in.Resource.ID = ""
 		q, err = ask(ctx, r, &in, subject)
 	}

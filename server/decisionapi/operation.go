@@ -51,7 +51,7 @@ func inquireAsOperation(ctx context.Context, r *api.Request, in *schemas.Evaluat
 	if token := r.Dir.Credential(id); kind == api.KindToken && token != nil && token.CallScope != nil && strings.HasPrefix(action, "call_token.") {
 		q.Place, q.Agent, q.About = token.CallScope.ChannelID, token.CallScope.AgentID, schemas.ID{}
 	}
-	if kind == api.KindInstance && slices.Contains(onOneself, action) {
+	if kind == api.KindInstance && slices.Contains(selfActions, action) {
 		q.About = subject
 	}
 	assumeDefaults(r, &q.Question, kind)

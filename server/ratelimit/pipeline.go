@@ -11,23 +11,23 @@ import (
 // library's own pipeliner ignores deadlines, and holds commands back for callers that may never come.
 type pipelined struct {
 	redis.UniversalClient
-	underWay sync.Mutex
+	sending sync.Mutex
 
 	mu   sync.Mutex
-	next *trip
+	next *batch
 }
 
-type trip struct {
+type batch struct {
 	redis.Pipeliner
 	done chan struct{}
 }
 
-// EvalSha joins the next trip. Whoever joins first makes it, and so under the earliest deadline.
+// EvalSha joins the next batch. The first to join sends it, so the earliest deadline applies.
 func (p *pipelined) EvalSha(ctx context.Context, sha string, keys []string, args ...any) *redis.Cmd {
 	p.mu.Lock()
 	first := p.next == nil
 	if first {
-		p.next = &trip{p.Pipeline(), make(chan struct{})}
+		p.next = &batch{p.Pipeline(), make(chan struct{})}
 	}
 	joined, cmd := p.next, p.next.EvalSha(ctx, sha, keys, args...)
 	p.mu.Unlock()
@@ -39,12 +39,12 @@ func (p *pipelined) EvalSha(ctx context.Context, sha string, keys []string, args
 }
 
 func (p *pipelined) send(ctx context.Context) {
-	p.underWay.Lock()
-	defer p.underWay.Unlock()
+	p.sending.Lock()
+	defer p.sending.Unlock()
 	p.mu.Lock()
-	leaving := p.next
+	current := p.next
 	p.next = nil
 	p.mu.Unlock()
-	defer close(leaving.done)
-	_, _ = leaving.Exec(ctx) // each command has its own error
+	defer close(current.done)
+	_, _ = current.Exec(ctx) // each command has its own error
 }

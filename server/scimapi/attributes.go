@@ -9,15 +9,15 @@ import (
 )
 
 var (
-	userSchema  = only(schema.CoreUserSchema(), "userName", "name", "displayName", "emails", "active")
+	userSchema  = withAttributes(schema.CoreUserSchema(), "userName", "name", "displayName", "emails", "active")
 	groupSchema = schema.CoreGroupSchema()
 )
 
 // Entra ID sends active as "False". The library has only a switch for the whole process.
 func init() { schema.SetAllowStringValues(true) } //nolint:gochecknoinits // it must be set before any request
 
-// only narrows a schema to the attributes that are kept, so that discovery promises no others.
-func only(s schema.Schema, names ...string) schema.Schema {
+// withAttributes narrows a schema to the attributes that are kept, so that discovery promises no others.
+func withAttributes(s schema.Schema, names ...string) schema.Schema {
 	s.Attributes = slices.DeleteFunc(s.Attributes, func(a schema.CoreAttribute) bool { return !slices.Contains(names, a.Name()) })
 	return s
 }

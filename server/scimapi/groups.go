@@ -81,7 +81,7 @@ func (g groups) show(ctx context.Context, stored provisioning.Group) (scim.Resou
 }
 
 func (g groups) find(ctx context.Context, id schemas.ID) (provisioning.Group, error) {
-	return one(provisioning.ListGroups(ctx, g.r.Tx, provisioning.Filter{App: g.r.Caller.ID, ID: id}, first))
+	return onlyItem(provisioning.ListGroups(ctx, g.r.Tx, provisioning.Filter{App: g.r.Caller.ID, ID: id}, firstItem))
 }
 
 func (g groups) create(ctx context.Context, attributes scim.ResourceAttributes) (none schemas.ID, err error) {
@@ -96,7 +96,7 @@ func (g groups) create(ctx context.Context, attributes scim.ResourceAttributes) 
 	if err != nil {
 		return none, err
 	}
-	if err := permit(g.r, "scim.group.create", api.KindGroup, id, schemas.AuditDetails{ExternalID: sent.ExternalID}); err != nil {
+	if err := authorizeChange(g.r, "scim.group.create", api.KindGroup, id, schemas.AuditDetails{ExternalID: sent.ExternalID}); err != nil {
 		return none, err
 	}
 	members := people{}
@@ -183,7 +183,7 @@ func (g groups) edit(ctx context.Context, id schemas.ID, change func(*group, peo
 // rename asks the rules about the group under its old name and its new one, since rules may reserve either.
 func (g groups) rename(ctx context.Context, next provisioning.Group) error {
 	const action = "scim.group.update"
-	if err := permit(g.r, action, api.KindGroup, next.ID, schemas.AuditDetails{ExternalID: next.ExternalID}); err != nil {
+	if err := authorizeChange(g.r, action, api.KindGroup, next.ID, schemas.AuditDetails{ExternalID: next.ExternalID}); err != nil {
 		return err
 	}
 	provisioning.SaveGroup(g.r.Change, next)
@@ -207,7 +207,7 @@ func (g groups) setMembers(ctx context.Context, id schemas.ID, before, after peo
 		if i >= len(add) {
 			action = "scim.group.member.remove"
 		}
-		if err := permit(g.r, action, api.KindGroup, id, schemas.AuditDetails{GroupID: id, UserID: user}); err != nil {
+		if err := authorizeChange(g.r, action, api.KindGroup, id, schemas.AuditDetails{GroupID: id, UserID: user}); err != nil {
 			return err
 		}
 	}
@@ -218,7 +218,7 @@ func (g groups) remove(ctx context.Context, id schemas.ID) error {
 	if _, err := g.find(ctx, id); err != nil {
 		return err
 	}
-	if err := permit(g.r, "scim.group.delete", api.KindGroup, id, schemas.AuditDetails{}); err != nil {
+	if err := authorizeChange(g.r, "scim.group.delete", api.KindGroup, id, schemas.AuditDetails{}); err != nil {
 		return err
 	}
 	return directory.DeleteGroup(ctx, g.r.Change, id)

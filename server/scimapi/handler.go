@@ -86,7 +86,7 @@ func (h handler) change(ctx context.Context, id schemas.ID, edit func() error) e
 			return err
 		}
 	}
-	if err := permit(h.r, readAction, h.of.kind(), id, schemas.AuditDetails{}); err != nil {
+	if err := authorizeChange(h.r, readAction, h.of.kind(), id, schemas.AuditDetails{}); err != nil {
 		return err
 	}
 	if h.r.Change == nil {
@@ -103,17 +103,17 @@ func (h handler) read(ctx context.Context, id schemas.ID, failed error) (none sc
 	if failed != nil {
 		return none, h.keep(failed)
 	}
-	page, err := h.of.list(ctx, provisioning.Filter{App: h.r.Caller.ID, ID: id}, first)
+	page, err := h.of.list(ctx, provisioning.Filter{App: h.r.Caller.ID, ID: id}, firstItem)
 	if len(page.Resources) == 0 {
 		return none, h.keep(cmp.Or(err, api.NotFound()))
 	}
 	return page.Resources[0], nil
 }
 
-var first = provisioning.Page{Limit: 1}
+var firstItem = provisioning.Page{Limit: 1}
 
-// one returns the item of a list that was filtered by ID.
-func one[T any](items []T, _ int, err error) (none T, _ error) {
+// onlyItem returns the item of a list that was filtered by ID.
+func onlyItem[T any](items []T, _ int, err error) (none T, _ error) {
 	if len(items) == 0 {
 		return none, cmp.Or(err, api.NotFound())
 	}

@@ -100,8 +100,8 @@ func forLibrary(ctx context.Context, r *api.Request, body []byte) (request *http
 	return request, err
 }
 
-// permit decides one of the changes that a request makes, and audits it as the rules ask.
-func permit(r *api.Request, action, kind string, id schemas.ID, details schemas.AuditDetails) error {
+// authorizeChange decides one of the changes that a request makes, and audits it as the rules ask.
+func authorizeChange(r *api.Request, action, kind string, id schemas.ID, details schemas.AuditDetails) error {
 	r.AuditAs(kind, id)
 	q := r.Question(directory.Question{Action: action, About: id})
 	decision := r.Authz.Evaluate(q)

@@ -42,7 +42,7 @@ func (u users) active(id schemas.ID) bool {
 }
 
 func (u users) find(ctx context.Context, id schemas.ID) (provisioning.User, error) {
-	return one(provisioning.ListUsers(ctx, u.r.Tx, provisioning.Filter{App: u.r.Caller.ID, ID: id}, first))
+	return onlyItem(provisioning.ListUsers(ctx, u.r.Tx, provisioning.Filter{App: u.r.Caller.ID, ID: id}, firstItem))
 }
 
 func (u users) create(ctx context.Context, attributes scim.ResourceAttributes) (id schemas.ID, err error) {
@@ -59,7 +59,7 @@ func (u users) create(ctx context.Context, attributes scim.ResourceAttributes) (
 	if err != nil {
 		return id, err
 	}
-	if err := permit(u.r, "scim.user.create", api.KindUser, id, schemas.AuditDetails{ExternalID: profile.ExternalID}); err != nil {
+	if err := authorizeChange(u.r, "scim.user.create", api.KindUser, id, schemas.AuditDetails{ExternalID: profile.ExternalID}); err != nil {
 		return id, err
 	}
 	provisioning.SaveProfile(u.r.Change, u.r.Caller.ID, id, profile)
@@ -120,14 +120,14 @@ func (u users) edit(ctx context.Context, id schemas.ID, change func(*provisionin
 		return err
 	}
 	if profile.ExternalID != old.ExternalID {
-		if err := permit(u.r, "scim.user.link", api.KindUser, id, schemas.AuditDetails{ExternalID: profile.ExternalID}); err != nil {
+		if err := authorizeChange(u.r, "scim.user.link", api.KindUser, id, schemas.AuditDetails{ExternalID: profile.ExternalID}); err != nil {
 			return err
 		}
 		provisioning.Link(u.r.Change, id, profile.ExternalID)
 	}
 	described := profile
 	if described.ExternalID, described.Active = old.ExternalID, old.Active; !reflect.DeepEqual(described, old) {
-		if err := permit(u.r, "scim.user.update", api.KindUser, id, schemas.AuditDetails{}); err != nil {
+		if err := authorizeChange(u.r, "scim.user.update", api.KindUser, id, schemas.AuditDetails{}); err != nil {
 			return err
 		}
 	}
@@ -145,7 +145,7 @@ func (u users) setActive(id schemas.ID, before, now bool) error {
 	case now:
 		action, status = "scim.user.enable", schemas.StatusActive
 	}
-	if err := permit(u.r, action, api.KindUser, id, schemas.AuditDetails{}); err != nil {
+	if err := authorizeChange(u.r, action, api.KindUser, id, schemas.AuditDetails{}); err != nil {
 		return err
 	}
 	directory.SetStatus(u.r.Change, id, status)
@@ -156,7 +156,7 @@ func (u users) remove(ctx context.Context, id schemas.ID) error {
 	if _, err := u.find(ctx, id); err != nil {
 		return err
 	}
-	if err := permit(u.r, "scim.user.disable", api.KindUser, id, schemas.AuditDetails{Op: "delete"}); err != nil {
+	if err := authorizeChange(u.r, "scim.user.disable", api.KindUser, id, schemas.AuditDetails{Op: "delete"}); err != nil {
 		return err
 	}
 	directory.SetStatus(u.r.Change, id, schemas.StatusDisabled)
@@ -192,9 +192,9 @@ func patchEmails(emails []provisioning.Email, op scim.PatchOperation) ([]provisi
 	if at < 0 { // Entra ID sets the value of an address that is not there yet
 		at, emails = len(emails), append(emails, provisioning.Email{Type: kind})
 	}
-	one := struct{ Emails provisioning.Email }{emails[at]}
-	err = assign(op, &one)
-	emails[at] = one.Emails
+	wrapped := struct{ Emails provisioning.Email }{emails[at]}
+	err = assign(op, &wrapped)
+	emails[at] = wrapped.Emails
 	return slices.DeleteFunc(emails, func(e provisioning.Email) bool { return e.Value == "" }), err
 }
 

@@ -29,7 +29,7 @@ func beginEnrollment(ctx context.Context, r *api.Request, in schemas.EnrollmentC
 }
 
 func enroll(ctx context.Context, r *api.Request, in schemas.EnrollRequest) (none schemas.Session, err error) {
-	// Only a real code is worth a hash, and no hash is worth holding the lock for.
+	// Hashing the password is slow, so it comes after a first check of the code, and before the lock.
 	if _, err := enrollee(ctx, r, in.Code); err != nil {
 		return none, err
 	}

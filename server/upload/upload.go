@@ -18,7 +18,7 @@ import (
 // Small is the most that is read of a body whose sender is not known. Headers may have as much.
 const Small = 32 << 10
 
-// shares is the budget divided by what one sender may have of it.
+// One sender may have 1/shares of the budget.
 const shares = 4
 
 // Why a body was not read.
@@ -165,8 +165,8 @@ func (b *Budget) reserve(ctx context.Context, principal schemas.ID, size int64) 
 	return held, nil
 }
 
-// join returns the parts that a principal's next body counts against. The narrowest comes first, so
-// that what they send beyond it waits in nobody's way.
+// join returns the parts that a principal's next body counts against. Their own share comes first, so
+// that a body which waits for it holds nothing that others need.
 func (b *Budget) join(principal schemas.ID) []*semaphore.Weighted {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -17,7 +17,7 @@ import (
 )
 
 // Dispatcher reads each new event once for all readers who wait in this process, and wakes only those
-// whom the rules allow to read it. They then read for themselves, so a needless waking shows nothing.
+// whom the rules allow to read it. They then read for themselves, so waking one too many leaks nothing.
 type Dispatcher struct {
 	db     *store.DB
 	dir    *directory.Directory
@@ -43,9 +43,9 @@ type Waiter struct {
 type waiterState int
 
 const (
-	joined   waiterState = iota // no run has looked on their behalf
-	catching                    // the run under way does
-	caughtUp                    // there is nothing for them up to Dispatcher.through
+	joined     waiterState = iota // no run has looked on their behalf
+	catchingUp                    // the run under way does
+	caughtUp                      // there is nothing for them up to Dispatcher.through
 	gone
 )
 
@@ -126,7 +126,7 @@ func (d *Dispatcher) dispatch(ctx context.Context) error {
 	}
 	d.through = head
 	for _, w := range newcomers {
-		if w.state == catching {
+		if w.state == catchingUp {
 			w.state = caughtUp
 		}
 	}
@@ -145,7 +145,7 @@ func (d *Dispatcher) admit() (newcomers []*Waiter, from int64) {
 	newcomers, d.joined = d.joined, nil
 	for _, w := range newcomers {
 		if w.state == joined {
-			w.state, from = catching, min(from, w.after)
+			w.state, from = catchingUp, min(from, w.after)
 			d.waiting[w.caller.ID] = append(d.waiting[w.caller.ID], w)
 		}
 	}
@@ -214,7 +214,7 @@ func (d *Dispatcher) offer(dir *directory.View, row feedRow, audiences map[schem
 	}
 }
 
-// fewReaders is how many readers are asked about sooner than a place's audience is worked out.
+// Up to fewReaders, it is quicker to ask about each waiting reader than to work out a place's audience.
 const fewReaders = 32
 
 // candidates returns the principals who are worth asking about. It keeps the audiences that it works out.

@@ -17,8 +17,8 @@ import (
 
 const eventBatch = 1000
 
-// touched selects the cards and calls of the events in ($1, $2] that someone may have to hear of.
-const touched = `
+// selectSubjects selects the cards and calls of the events in ($1, $2] that someone may have to hear of.
+const selectSubjects = `
 	SELECT json_build_object('id', id, 'is_call', is_call) FROM (
 		SELECT coalesce(message_id, (envelope -> 'resource' ->> 'id')::uuid) AS id, message_id IS NULL AS is_call, feed_key, seq
 		FROM events WHERE seq > $1 AND seq <= $2 AND feed_key IS NOT NULL AND CASE
@@ -31,19 +31,19 @@ const touched = `
 // is taken once, however many workers call it.
 func Follow(ctx context.Context, auth *authz.Authorizer) (more bool, err error) {
 	tx := auth.Tx
-	type stretch struct {
+	type seqRange struct {
 		After int64 `json:"after"`
 		Until int64 `json:"until"`
 	}
 	tx.Begin()
-	next, err := store.One[*stretch](ctx, tx, `
+	next, err := store.One[*seqRange](ctx, tx, `
 		SELECT json_build_object('after', seq, 'until', least(head, greatest(seq, pruned_through) + $1))
 		FROM notice_cursor c, event_log WHERE seq < head FOR UPDATE OF c SKIP LOCKED`, eventBatch)
 	if next == nil {
 		return false, err
 	}
 	var subjects []subject
-	store.Each(tx, func(s subject) { subjects = append(subjects, s) }, touched, next.After, next.Until, tx.Settings.Notify.SMTPURL != "")
+	store.Each(tx, func(s subject) { subjects = append(subjects, s) }, selectSubjects, next.After, next.Until, tx.Settings.Notify.SMTPURL != "")
 	tx.Exec(`UPDATE notice_cursor SET seq = $1`, next.Until)
 	if err := cmp.Or(auth.Dir.Sync(ctx, tx), auth.Dir.RulesErr); err != nil {
 		return false, err
@@ -74,7 +74,7 @@ func (s subject) reconcile(ctx context.Context, auth *authz.Authorizer) error {
 	return nil
 }
 
-func announce(ctx context.Context, tx *store.Tx, dir *directory.View, w waiting) (err error) {
+func announce(ctx context.Context, tx *store.Tx, dir *directory.View, w subjectState) (err error) {
 	var people []schemas.ID
 	if tx.Settings.Notify.SMTPURL != "" {
 		if people, err = w.answerers(ctx); err != nil {
@@ -84,14 +84,14 @@ func announce(ctx context.Context, tx *store.Tx, dir *directory.View, w waiting)
 	}
 	data := store.JSON(w.NoticeData)
 	tx.Exec(`INSERT INTO announcements VALUES ($1, $2)`, w.ID, data)
-	add(tx, `SELECT unnest($5::uuid[])`, people, w.ID, schemas.NoticeRequested, data, tx.Settings.Notify.EmailDelay)
-	add(tx, `SELECT id FROM notifiers WHERE channel_id = $5 AND disabled_at IS NULL`, w.ChannelID, w.ID, schemas.NoticeRequested, data, 0)
+	addNotices(tx, `SELECT unnest($5::uuid[])`, people, w.ID, schemas.NoticeRequested, data, tx.Settings.Notify.EmailDelay)
+	addNotices(tx, `SELECT id FROM notifiers WHERE channel_id = $5 AND disabled_at IS NULL`, w.ChannelID, w.ID, schemas.NoticeRequested, data, 0)
 	return nil
 }
 
-// retract drops the notices that the end has overtaken, and tells the webhooks that may have heard of the start.
+// retract drops the unsent notices of a subject that no longer waits, and tells the webhooks that may have got one.
 func retract(tx *store.Tx, data schemas.NoticeData) {
-	add(tx, `
+	addNotices(tx, `
 		SELECT id FROM notifiers n WHERE channel_id = $5 AND kind = 'webhook' AND disabled_at IS NULL AND NOT EXISTS (
 			SELECT FROM notices WHERE recipient_id = n.id AND subject_id = $1 AND type = 'approval.requested' AND attempts = 0 FOR UPDATE)`,
 		data.ChannelID, data.ID, schemas.NoticeEnded, store.JSON(data), 0)
@@ -99,9 +99,9 @@ func retract(tx *store.Tx, data schemas.NoticeData) {
 	tx.Exec(`DELETE FROM announcements WHERE subject_id = $1`, data.ID)
 }
 
-// add gives a notice to each of the recipients that a query on $5 selects. A job that exists keeps its
+// addNotices gives a notice to each of the recipients that a query on $5 selects. A job that exists keeps its
 // time, which may be a backoff, but is locked so that [Finish] sees the new notice.
-func add(tx *store.Tx, recipients string, among any, subject schemas.ID, kind schemas.NoticeType, data []byte, delay time.Duration) {
+func addNotices(tx *store.Tx, recipients string, among any, subject schemas.ID, kind schemas.NoticeType, data []byte, delay time.Duration) {
 	tx.Exec(`
 		WITH added AS (
 			INSERT INTO notices (recipient_id, subject_id, type, data, created_at)

@@ -29,7 +29,7 @@ type Pending struct {
 	Notice   schemas.Notice `json:"notice"`
 }
 
-// Each way takes this many notices at once. Slack's is within its 50 blocks for a message.
+// batchSize is how many notices go out at once, by e-mail (no kind) or to a notifier. Slack takes 50 blocks in a message.
 var batchSize = map[schemas.NotifierKind]int{"": 500, schemas.NotifierSlack: 20, schemas.NotifierWebhook: 1}
 
 // Begin takes a recipient's job for the given time, if it is due, and returns what to send, or nil.
@@ -62,7 +62,7 @@ func Begin(ctx context.Context, tx *store.Tx, dir *directory.View, recipient sch
 	return a, err
 }
 
-// address leaves the attempt without one if the recipient has gone since the notices were made.
+// address fills in where the attempt goes, unless the recipient has gone since the notices were made.
 func (a *Attempt) address(ctx context.Context, tx *store.Tx, dir *directory.View) error {
 	if person := dir.Principal(a.RecipientID); person != nil {
 		if person.Status == schemas.StatusActive {

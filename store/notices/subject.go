@@ -20,35 +20,37 @@ type subject struct {
 
 const stateWaiting = "waiting"
 
-// waiting is what a notice says of a subject. Only its State is set unless that is stateWaiting.
-type waiting struct {
+// subjectState is what a notice says of a subject. Only its State is set unless that is stateWaiting.
+type subjectState struct {
 	schemas.NoticeData
 	answerers func(context.Context) ([]schemas.ID, error)
 }
 
-func ended(state string) waiting { return waiting{NoticeData: schemas.NoticeData{State: state}} }
+func ended(state string) subjectState {
+	return subjectState{NoticeData: schemas.NoticeData{State: state}}
+}
 
-func (s subject) find(ctx context.Context, auth *authz.Authorizer) (waiting, error) {
+func (s subject) find(ctx context.Context, auth *authz.Authorizer) (subjectState, error) {
 	if s.IsCall {
 		return findCall(ctx, auth, s.ID)
 	}
 	return findCard(ctx, auth, s.ID)
 }
 
-func findCall(ctx context.Context, auth *authz.Authorizer, id schemas.ID) (waiting, error) {
+func findCall(ctx context.Context, auth *authz.Authorizer, id schemas.ID) (subjectState, error) {
 	call, err := calls.Find(ctx, auth.Tx, id)
 	if err != nil {
-		return waiting{}, err
+		return subjectState{}, err
 	}
 	if state := call.StateAt(auth.Tx.Now); state != schemas.CallWaiting {
 		return ended(string(state)), nil
 	}
 	data := describe(auth.Dir, id, call.ChannelID, call.AgentID, call.RequesterID)
 	data.Kind, data.Tool, data.ExpiresAt, data.URL = calls.Kind, call.Tool, call.ExpiresAt, calls.URL(auth.Tx.Settings.BaseURL(), id)
-	return waiting{data, func(ctx context.Context) ([]schemas.ID, error) { return calls.Helpful(ctx, auth, call) }}, nil
+	return subjectState{data, func(ctx context.Context) ([]schemas.ID, error) { return calls.Helpful(ctx, auth, call) }}, nil
 }
 
-func findCard(ctx context.Context, auth *authz.Authorizer, id schemas.ID) (waiting, error) {
+func findCard(ctx context.Context, auth *authz.Authorizer, id schemas.ID) (subjectState, error) {
 	tx, dir := auth.Tx, auth.Dir
 	card, err := threads.Find(ctx, tx, threads.KindMessage, id)
 	if err != nil || card.Card == nil {
@@ -74,7 +76,7 @@ func findCard(ctx context.Context, auth *authz.Authorizer, id schemas.ID) (waiti
 	}
 	data := describe(dir, id, card.Thread.ChannelID, card.Message.Author.ID, requester)
 	data.Kind, data.ExpiresAt, data.URL = "card", component.ExpiresAt, tx.Settings.BaseURL()+"/console/cards/"+id.String()
-	return waiting{data, func(context.Context) ([]schemas.ID, error) {
+	return subjectState{data, func(context.Context) ([]schemas.ID, error) {
 		return slices.DeleteFunc(dir.Audience(data.ChannelID), func(person schemas.ID) bool { return !mayClick(dir, card, person) }), nil
 	}}, nil
 }

@@ -74,8 +74,8 @@ const (
 		comments AS (UPDATE call_answers SET comment = '' WHERE call_id IN (SELECT id FROM erased))
 		SELECT to_json(count(*)) FROM erased`
 
-	// The newest change of each kind stays, as permission_version is read from them. A node whose place
-	// is such a row must not take the log after it for whole, so the row gets a stamp that no node knows.
+	// The newest change of each kind stays, as permission_version is read from them. The log after such
+	// a row has gaps, so the row gets a new stamp, and a node that is still at it reads everything again.
 	pruneFactChanges = `
 		WITH oldest AS (
 			SELECT version, changed_at <= $1 AS old, EXISTS (SELECT FROM fact_changes l WHERE l.kind = c.kind AND l.version > c.version) AS superseded
@@ -91,7 +91,7 @@ const (
 type step struct {
 	sql   string
 	until schemas.Time
-	// exists is set for a table of the directory. It is asked first, as the lock holds up hand-overs.
+	// exists is set for a table of the directory, whose lock holds up hand-overs. It asks whether there is anything to delete.
 	exists string
 }
 

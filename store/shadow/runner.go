@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// Decisions beyond these wait for nobody: they are counted as skipped.
+	// Past these limits a decision is counted as skipped, so that no request waits.
 	maxQueued      = 8192
 	maxQueuedBytes = 8 << 20
 

@@ -12,7 +12,7 @@ import (
 func AuditCommands() []*cobra.Command {
 	var export cli.Export
 	var limit int
-	list := daily("list", "Show the newest entries",
+	list := sessionCommand("list", "Show the newest entries",
 		func(ctx context.Context, s *cli.Session, _ []string) error {
 			return s.ListAudit(ctx, export.AuditFilter, limit)
 		})
@@ -28,7 +28,7 @@ func AuditCommands() []*cobra.Command {
 	stream.Flags().BoolVar(&export.Follow, "follow", false, "go on with new entries as they come")
 	filterFlags(stream, &export.AuditFilter)
 
-	return []*cobra.Command{list, stream, daily("rules DIGEST", "Print the rules that an entry's policy_digest names",
+	return []*cobra.Command{list, stream, sessionCommand("rules DIGEST", "Print the rules that an entry's policy_digest names",
 		func(ctx context.Context, s *cli.Session, args []string) error { return s.ShowRules(ctx, args[0]) })}
 }
 

@@ -16,7 +16,7 @@ import (
 
 // Commands returns the top-level commands.
 func Commands() []*cobra.Command {
-	waiting := daily("waiting", "List the cards and calls that wait for an answer",
+	waiting := sessionCommand("waiting", "List the cards and calls that wait for an answer",
 		func(ctx context.Context, s *cli.Session, _ []string) error { return s.ListWaiting(ctx) })
 	return []*cobra.Command{loginCommand(), logoutCommand(), setupCommand(), peopleCommand(), tokensCommand(), waiting}
 }
@@ -63,8 +63,8 @@ func signedIn(run func(context.Context, *cli.Session, []string) error) func(cont
 	}
 }
 
-// daily returns a command that needs a session, and writes text or JSON.
-func daily(use, short string, run func(context.Context, *cli.Session, []string) error) *cobra.Command {
+// sessionCommand returns a command that needs a session, and writes text or JSON.
+func sessionCommand(use, short string, run func(context.Context, *cli.Session, []string) error) *cobra.Command {
 	return command(use, short, textOrJSON, signedIn(run))
 }
 

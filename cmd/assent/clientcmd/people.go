@@ -11,7 +11,7 @@ import (
 
 func peopleCommand() *cobra.Command {
 	var in schemas.UserCreate
-	invite := daily("invite HANDLE", "Print a person's enrollment link, and add them if they are new",
+	invite := sessionCommand("invite HANDLE", "Print a person's enrollment link, and add them if they are new",
 		func(ctx context.Context, s *cli.Session, args []string) error {
 			in.Handle = args[0]
 			return s.Invite(ctx, in)
@@ -19,7 +19,7 @@ func peopleCommand() *cobra.Command {
 	invite.Flags().StringVar(&in.DisplayName, "name", "", "show them as `NAME`")
 	invite.Flags().StringVar(&in.Email, "email", "", "send their notices to `ADDRESS`")
 	return Group("people", "List, invite, disable and enable people",
-		daily("list", "List people", func(ctx context.Context, s *cli.Session, _ []string) error { return s.ListPeople(ctx) }),
+		sessionCommand("list", "List people", func(ctx context.Context, s *cli.Session, _ []string) error { return s.ListPeople(ctx) }),
 		invite,
 		statusCommand("disable HANDLE", "Disable a person, which ends their sessions and tokens", schemas.StatusDisabled),
 		statusCommand("enable HANDLE", "Enable a person again", schemas.StatusActive),
@@ -28,7 +28,7 @@ func peopleCommand() *cobra.Command {
 
 func statusCommand(use, short string, status schemas.PrincipalStatus) *cobra.Command {
 	var reason string
-	cmd := daily(use, short, func(ctx context.Context, s *cli.Session, args []string) error {
+	cmd := sessionCommand(use, short, func(ctx context.Context, s *cli.Session, args []string) error {
 		return s.SetStatus(ctx, args[0], status, reason)
 	})
 	cmd.Flags().StringVar(&reason, "reason", "command line", "give this `TEXT` as the reason in the audit log")

@@ -13,7 +13,7 @@ import (
 func tokensCommand() *cobra.Command {
 	var holder, agent, channel string
 	var in schemas.CallTokenCreate
-	issue := daily("issue NAME", "Print a new API token, or with --agent and --channel a call token", func(ctx context.Context, s *cli.Session, args []string) error {
+	issue := sessionCommand("issue NAME", "Print a new API token, or with --agent and --channel a call token", func(ctx context.Context, s *cli.Session, args []string) error {
 		if in.Name = args[0]; agent == "" && channel == "" && !in.Autonomous {
 			return s.IssueToken(ctx, holder, schemas.TokenCreate{Name: in.Name, ExpiresAt: in.ExpiresAt})
 		}
@@ -26,8 +26,8 @@ func tokensCommand() *cobra.Command {
 	issue.Flags().StringVar(&channel, "channel", "", "decide its calls in `SPACE/CHANNEL`")
 	issue.Flags().BoolVar(&in.Autonomous, "autonomous", false, "let it call for nobody instead")
 	timeFlag(issue, &in.ExpiresAt, "expires", cli.Future, "end it at `TIME`, such as 30d or 2030-01-31")
-	list := daily("list", "List tokens", func(ctx context.Context, s *cli.Session, _ []string) error { return s.ListTokens(ctx, holder) })
-	revoke := daily("revoke NAME", "Revoke a token, by its name or ID",
+	list := sessionCommand("list", "List tokens", func(ctx context.Context, s *cli.Session, _ []string) error { return s.ListTokens(ctx, holder) })
+	revoke := sessionCommand("revoke NAME", "Revoke a token, by its name or ID",
 		func(ctx context.Context, s *cli.Session, args []string) error {
 			return s.RevokeToken(ctx, holder, args[0])
 		})

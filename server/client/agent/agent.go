@@ -107,7 +107,7 @@ func (l *loop) work(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		for retry.Sleep(ctx, l.Heartbeat) {
-			if err := l.beat(ctx); err != nil {
+			if err := l.sendHeartbeat(ctx); err != nil {
 				return err
 			}
 		}

@@ -100,7 +100,7 @@ func (q Question) buttons() (buttons []schemas.ComponentCreate) {
 }
 
 func (r *Run) await(ctx context.Context, card schemas.ID) (Answer, error) {
-	r.setWaiting()
+	r.waiting.Store(true)
 	err := r.loop.retry(r.ctx, r.loop.Client, func(ctx context.Context, c *client.Client) error {
 		_, err := c.AwaitRunInput(ctx, r.ID, schemas.RunAwait{MessageID: card, StatusLine: "Waiting for approval"})
 		return err
@@ -110,7 +110,7 @@ func (r *Run) await(ctx context.Context, card schemas.ID) (Answer, error) {
 	}
 	for ctx.Err() == nil {
 		if e, ok := r.take(); ok {
-			if answer, err := r.consider(e, card); err != nil || answer.Outcome != "" {
+			if answer, err := r.resumeIfAnswer(e, card); err != nil || answer.Outcome != "" {
 				return answer, err
 			}
 			continue
@@ -123,8 +123,8 @@ func (r *Run) await(ctx context.Context, card schemas.ID) (Answer, error) {
 	return Answer{}, context.Cause(ctx)
 }
 
-// consider resumes the run if an event answers the card. Otherwise it returns the zero Answer.
-func (r *Run) consider(e event, card schemas.ID) (Answer, error) {
+// resumeIfAnswer resumes the run if an event answers the card. Otherwise it returns the zero Answer.
+func (r *Run) resumeIfAnswer(e event, card schemas.ID) (Answer, error) {
 	answer := Answer{Outcome: FollowedUp, By: e.claims.Subject}
 	switch {
 	case e.kind == schemas.EventRunInputClosed && e.card == card:
@@ -172,7 +172,7 @@ func (r *Run) noteCancellation(err error) error {
 	return ErrCancelled
 }
 
-// withdraw disables a card for which nobody waits any more, lest someone think that they approved.
+// withdraw disables a card for which nobody waits any more, so that no click on it looks like an approval.
 func (r *Run) withdraw(card schemas.Message) {
 	for _, button := range card.Components {
 		// It fails if the card was answered or the run is over, and then there is nothing to do.

@@ -20,7 +20,7 @@ const (
 	// leaseRetry is the pause between attempts to take a lease that is held.
 	leaseRetry = 500 * time.Millisecond
 	// mostListed is the most runs that a heartbeat can name.
-	mostListed = 1000
+	maxHeartbeatRuns = 1000
 )
 
 // leaseTime is how long the server keeps other processes out after a heartbeat.
@@ -33,12 +33,12 @@ func (l *loop) lease(lasts time.Duration) *schemas.AgentLease {
 // acquireLease sends the first heartbeat. It outwaits the lease of a process that has crashed, but
 // not that of one which goes on renewing it.
 func (l *loop) acquireLease(ctx context.Context) error {
-	err := l.beat(ctx)
+	err := l.sendHeartbeat(ctx)
 	if errors.Is(err, ErrServedElsewhere) {
 		l.Log.Info("another process has served this agent; waiting to see whether it is gone", "at_most", l.leaseTime())
 	}
 	for waited := time.Duration(0); errors.Is(err, ErrServedElsewhere) && waited <= l.leaseTime() && retry.Sleep(ctx, leaseRetry); waited += leaseRetry {
-		err = l.beat(ctx)
+		err = l.sendHeartbeat(ctx)
 	}
 	return err
 }
@@ -50,14 +50,14 @@ func (l *loop) releaseLease(ctx context.Context) {
 	_ = l.Client.Heartbeat(ctx, schemas.Heartbeat{Lease: l.lease(0)}) // if it fails, the lease lapses
 }
 
-// beat renews the lease, and keeps the started runs alive.
-func (l *loop) beat(ctx context.Context) error {
-	beat := schemas.Heartbeat{ReportedToolClass: l.ToolClass, ProjectReadiness: l.Readiness, Lease: l.lease(l.leaseTime())}
+// sendHeartbeat renews the lease, and keeps the started runs alive.
+func (l *loop) sendHeartbeat(ctx context.Context) error {
+	heartbeat := schemas.Heartbeat{ReportedToolClass: l.ToolClass, ProjectReadiness: l.Readiness, Lease: l.lease(l.leaseTime())}
 	runs := l.startedRuns()
-	for _, run := range runs[:min(len(runs), mostListed)] {
-		beat.RunIDs = append(beat.RunIDs, run.ID)
+	for _, run := range runs[:min(len(runs), maxHeartbeatRuns)] {
+		heartbeat.RunIDs = append(heartbeat.RunIDs, run.ID)
 	}
-	switch err := l.retry(ctx, l.Client, func(ctx context.Context, c *client.Client) error { return c.Heartbeat(ctx, beat) }); {
+	switch err := l.retry(ctx, l.Client, func(ctx context.Context, c *client.Client) error { return c.Heartbeat(ctx, heartbeat) }); {
 	case schemas.IsProblem(err, schemas.CodeConflict):
 		return ErrServedElsewhere
 	case err != nil:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/client"
@@ -26,6 +27,8 @@ type Run struct {
 	// turn is held while a question is open, as a run waits for one at a time.
 	turn    chan struct{}
 	arrived chan struct{}
+	// waiting is set from a question until an answer resumes the run.
+	waiting atomic.Bool
 	// reading is held while follow-ups are fetched, so that each is returned once.
 	reading sync.Mutex
 	// issuing guards callToken, which is asked for once, since a repeat replaces its secret.
@@ -34,7 +37,6 @@ type Run struct {
 
 	mu      sync.Mutex
 	token   string
-	waiting bool
 	events  []event
 	starter schemas.ID
 	// followUps are the messages that came later, by sender, and served those of them that the handler has read.
@@ -159,18 +161,6 @@ func (r *Run) newestInvocation(e event) event {
 }
 
 func (r *Run) hasStarted() bool { return r.invocationToken() != "" }
-
-func (r *Run) setWaiting() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.waiting = true
-}
-
-func (r *Run) isWaiting() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.waiting
-}
 
 func (r *Run) dropEvents() {
 	r.mu.Lock()

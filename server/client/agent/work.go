@@ -40,7 +40,7 @@ func (r *Run) work(serving context.Context, e event) error {
 		return nil
 	}
 	// Another process started this run. It is abandoned only if this one still has the lease.
-	if err := r.loop.beat(serving); err != nil {
+	if err := r.loop.sendHeartbeat(serving); err != nil {
 		return err
 	}
 	if !stored.CancelRequestedAt.IsZero() {
@@ -75,8 +75,8 @@ func (r *Run) start(serving context.Context, invocation event) error {
 
 // takeOver continues a run that waits for the answer to an earlier process's question, if e is that.
 func (r *Run) takeOver(serving context.Context, e event, stored schemas.Run) error {
-	r.setWaiting()
-	answer, err := r.consider(e, stored.WaitingOnMessageID)
+	r.waiting.Store(true)
+	answer, err := r.resumeIfAnswer(e, stored.WaitingOnMessageID)
 	switch {
 	case err != nil || answer.Outcome == Closed:
 		return r.finish(serving, err)
@@ -99,7 +99,8 @@ func (r *Run) proceed(
 	if err == nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.token, r.waiting, r.starter = e.token, false, run.TriggeredBy
+		r.token, r.starter = e.token, run.TriggeredBy
+		r.waiting.Store(false)
 		delete(r.unusedClicks, e.claims.InteractionID)
 	}
 	return err
@@ -130,13 +131,13 @@ func (r *Run) finish(serving context.Context, result error) error {
 	switch stopping := serving.Err() != nil; {
 	case errors.Is(context.Cause(r.ctx), ErrCancelled):
 		end.State = schemas.RunCancelled
-	case stopping && r.isWaiting() && r.loop.Continue != nil:
+	case stopping && r.waiting.Load() && r.loop.Continue != nil:
 		return nil
-	case result == nil && !r.isWaiting():
+	case result == nil && !r.waiting.Load():
 		end.State = schemas.RunCompleted
 	case stopping:
 		end.Reason = "agent_stopped"
-	case r.isWaiting():
+	case r.waiting.Load():
 		// Only an answer lets a run go on, and only a run that goes on can complete.
 		end.Reason = "input_closed"
 	case named:
@@ -161,7 +162,7 @@ func (r *Run) finish(serving context.Context, result error) error {
 	return err
 }
 
-// failUnusedClicks shows on the clicks that reached an ended run in vain that nothing came of them.
+// failUnusedClicks marks as failed the clicks that reached the run but never resumed it.
 func (r *Run) failUnusedClicks(ctx context.Context) {
 	r.mu.Lock()
 	clicks := maps.Clone(r.unusedClicks)
