@@ -132,7 +132,8 @@ func closeComponents(tx *store.Tx, card *schemas.Message, state schemas.Componen
 		}
 	}
 	if closed != nil {
-		tx.Exec(`UPDATE components SET state = $2, version = version + 1 WHERE id = ANY ($1)`, closed, state)
+		// Without the card's ID, PostgreSQL would plan this anew for each click.
+		tx.Exec(`UPDATE components SET state = $3, version = version + 1 WHERE message_id = $1 AND id = ANY ($2)`, card.ID, closed, state)
 	}
 	return closed != nil
 }
