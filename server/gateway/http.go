@@ -29,8 +29,8 @@ type exchange struct {
 	caller  directory.Caller
 	actor   schemas.PrincipalRef
 
-	entered     bool
-	enteredAs   schemas.ID // caller is empty again once its token has ended
+	// enteredAs is the credential under which it counts as in flight. caller is empty again once that has ended.
+	enteredAs   schemas.ID
 	rateCounted bool
 }
 
@@ -94,17 +94,20 @@ func (x *exchange) receive(ctx context.Context) (_ *engine.Rules, err error) {
 
 // enter takes one of the places for requests under way. Only a known sender gets one, or anyone
 // could take them all with bodies that never end.
-func (x *exchange) enter() (err error) {
-	if !x.entered {
-		err = x.inFlight.enter(x.caller.CredentialID)
-		x.entered, x.enteredAs = err == nil, x.caller.CredentialID
+func (x *exchange) enter() error {
+	if !x.enteredAs.IsZero() {
+		return nil
+	}
+	err := x.inFlight.enter(x.caller.CredentialID)
+	if err == nil {
+		x.enteredAs = x.caller.CredentialID
 	}
 	return err
 }
 
 func (x *exchange) leave() {
 	x.body.Release()
-	if x.entered {
+	if !x.enteredAs.IsZero() {
 		x.inFlight.leave(x.enteredAs)
 	}
 }

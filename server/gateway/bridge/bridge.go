@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net"
 	"net/http"
 	"sync"
 
@@ -136,7 +135,7 @@ func (b *bridge) post(ctx context.Context, request *wire.Request, body []byte) e
 }
 
 func lost(err error) error {
-	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+	if wire.NotConnected(err) {
 		return fmt.Errorf("no connection to Assent's gateway, so nothing has run: %w", err)
 	}
 	return fmt.Errorf("no answer from Assent's gateway, so a call may or may not have run: %w", err)

@@ -73,7 +73,7 @@ func (p *endpoint) do(ctx context.Context, method string, header http.Header, bo
 		request.Body = io.NopCloser(bytes.NewReader(body))
 	}
 	response, err := connections.RoundTrip(request.WithContext(ctx))
-	if failed, ok := errors.AsType[*net.OpError](err); ok && (failed.Op == "dial" || failed.Op == "proxyconnect") {
+	if wire.NotConnected(err) {
 		return nil, notSent(err)
 	}
 	return response, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"net"
 	"net/http"
 	"sync"
 )
@@ -27,6 +28,12 @@ func Lines(output io.Reader, limit int64) iter.Seq2[*Message, error] {
 			}
 		})
 	}
+}
+
+// NotConnected reports whether an HTTP request failed before any of it could be sent.
+func NotConnected(err error) bool {
+	failed, ok := errors.AsType[*net.OpError](err)
+	return ok && (failed.Op == "dial" || failed.Op == "proxyconnect")
 }
 
 var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 16<<10) }}
