@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/engine/internal/arguments"
+	"example.com/assent/engine/internal/expr"
 	"example.com/assent/engine/internal/shell"
 )
 
@@ -116,7 +117,7 @@ func (c *ToolCall) WithDefaults() jsontext.Value {
 // derive works out from the input what else the rules read, unless the input is unfit for them.
 func (c *ToolCall) derive() *InvalidCall {
 	if c.plan.shell != nil {
-		command, _ := valueAt(c.input, c.plan.shell).(types.String)
+		command, _ := expr.At(c.input, c.plan.shell...).(types.String)
 		facts := shell.Read(string(command))
 		c.shell = types.NewRecord(types.RecordMap{"programs": stringSet(facts.Programs), "plain": types.Boolean(facts.Plain)})
 	}
@@ -127,7 +128,7 @@ func (c *ToolCall) derive() *InvalidCall {
 			continue
 		}
 		// To a tool, no amount may well mean the whole amount.
-		if value := valueAt(c.input, total.sum); value == nil {
+		if value := expr.At(c.input, total.sum...); value == nil {
 			invalid = &InvalidCall{ReasonInvalidArguments, pointerTo(total.sum), "is required, since a total sums it"}
 		} else if amount, fits := arguments.Scaled(value); fits {
 			c.Totals[i].Amount = Amount(max(amount, 0))
@@ -136,7 +137,7 @@ func (c *ToolCall) derive() *InvalidCall {
 		}
 	}
 	for _, path := range c.plan.matched {
-		if invalid == nil && climbs(valueAt(c.input, path)) {
+		if invalid == nil && hasParentSegment(expr.At(c.input, path...)) {
 			invalid = &InvalidCall{ReasonAmbiguousPath, pointerTo(path), `must not have ".." as a path segment, since a rule matches it with a pattern`}
 		}
 	}
@@ -147,25 +148,16 @@ func (c *ToolCall) derive() *InvalidCall {
 // drop tabs and line ends.
 var parentSegment = regexp.MustCompile(`(?i)(^|[/\\]|%2f|%5c)([\t\r\n]*(\.|%2e)){2}($|[/\\?#;\s]|%2f|%5c)`)
 
-// climbs reports whether a value has a string that leaves the folder that it seems to be in.
-func climbs(value types.Value) bool {
+// hasParentSegment reports whether a value has a string with ".." as a path segment.
+func hasParentSegment(value types.Value) bool {
 	switch value := value.(type) {
 	case types.String:
 		suspect := strings.Count(string(value), ".") > 1 || strings.Contains(string(value), "%")
 		return suspect && parentSegment.MatchString(string(value))
 	case types.Record:
-		return slices.ContainsFunc(slices.Collect(value.Values()), climbs)
+		return slices.ContainsFunc(slices.Collect(value.Values()), hasParentSegment)
 	}
 	return false
-}
-
-// valueAt returns nil if there is nothing at the path.
-func valueAt(value types.Value, path []string) types.Value {
-	for _, name := range path {
-		record, _ := value.(types.Record)
-		value, _ = record.Get(types.String(name))
-	}
-	return value
 }
 
 func pointerTo(path []string) string {

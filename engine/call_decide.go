@@ -167,11 +167,9 @@ func (r *Rules) Needs(action types.EntityUID, d Decision) (needs []Need) {
 }
 
 func readsApprovals(rule *Rule) bool {
-	for _, clause := range rule.Policy.Conditions {
-		for path := range expr.ContextPaths(clause.Body) {
-			if _, ok := below(path, "approvals"); ok {
-				return true
-			}
+	for path := range expr.ContextPaths(expr.Condition(rule.Policy)) {
+		if _, ok := below(path, "approvals"); ok {
+			return true
 		}
 	}
 	return false

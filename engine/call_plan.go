@@ -45,19 +45,20 @@ func newToolPlan(tool *Tool, rules []*Rule, totals []*Total) *ToolPlan {
 	p := &ToolPlan{tool: tool, declared: totals, perCall: map[*Rule]bool{}, context: map[types.String]bool{}, attribute: map[types.String]bool{}}
 	var paths [][]string
 	for _, rule := range rules {
-		if !slices.ContainsFunc(rule.Policy.Conditions, func(c ast.ConditionType) bool { return readsCall(c.Body) }) {
+		condition := expr.Condition(rule.Policy)
+		if !readsCall(condition) {
 			continue
 		}
 		p.perCall[rule] = true
-		for _, clause := range rule.Policy.Conditions {
-			for path, whole := range expr.ContextPaths(clause.Body) {
-				paths = append(paths, path)
-				if inner, ok := below(path, inputAttribute); ok {
-					p.selectInput(inner, whole)
-				}
+		for path, whole := range expr.ContextPaths(condition) {
+			paths = append(paths, path)
+			if inner, ok := below(path, inputAttribute); ok {
+				p.selectInput(inner, whole)
 			}
 		}
-		inspect(rule.Policy, p.note)
+		for node := range expr.Nodes(condition) {
+			p.note(node)
+		}
 	}
 	for _, path := range paths {
 		if len(path) == 0 {

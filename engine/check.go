@@ -166,7 +166,7 @@ func (c *ruleCheck) checkBaseline(isRule bool) {
 			continue
 		}
 		for key, attribute := range c.schema.Actions[action].AppliesTo.Context {
-			if attribute.Optional && !isStanding(attribute) {
+			if attribute.Optional && !IsStanding(attribute) {
 				optional[string(key)] = true
 			}
 		}

@@ -9,6 +9,8 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine/internal/expr"
 )
 
 // checkNames finds the typos that still leave valid Cedar. A mistyped name after `has` or `is`, or a
@@ -19,7 +21,7 @@ func (c *ruleCheck) checkNames(invalid, isRule bool) {
 		c.checkEnum(uid)
 	}
 	declared := c.schema.declaredFor(c.rule.Policy)
-	inspect(c.rule.Policy, func(node ast.IsNode) {
+	for node := range expr.Nodes(expr.Condition(c.rule.Policy)) {
 		switch n := node.(type) {
 		case ast.NodeTypeAccess:
 			if invalid {
@@ -36,12 +38,12 @@ func (c *ruleCheck) checkNames(invalid, isRule bool) {
 		}
 		for fact, literal := range comparedStrings(node) {
 			if values := c.schema.commonValues(declared(fact)); values != nil && !slices.Contains(values, literal) && !c.findings.full() {
-				path := pathOf(fact)
+				path := expr.Path(fact)
 				message := fmt.Sprintf("%q is no value of %s%s", literal, strings.Join(path, "."), hintOrList(literal, values))
 				c.reportOnce(message, c.find(path[len(path)-1], literal), message)
 			}
 		}
-	})
+	}
 }
 
 // checkAttribute reports a name that the owner has in no request that the rule covers.
@@ -55,7 +57,7 @@ func (c *ruleCheck) checkAttribute(owners []resolved.Attribute, use ast.StrOpNod
 		}
 	}
 	if name := string(use.Value); composite && !known[name] && !c.reported["untyped "+name] {
-		path := pathOf(use.Arg)
+		path := expr.Path(use.Arg)
 		message := fmt.Sprintf("%s has no attribute %q%s", strings.Join(path, "."), name, hintOrList(name, slices.Sorted(maps.Keys(known))))
 		c.reportOnce(message, c.find(append(path, name)...), message)
 		c.reported["attribute "+name] = true

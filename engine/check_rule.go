@@ -11,6 +11,8 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/validate"
+
+	"example.com/assent/engine/internal/expr"
 )
 
 // ruleCheck finds the faults of one rule. cedar-go's validator names a fault once for each kind of
@@ -121,7 +123,7 @@ func (c *ruleCheck) explainAction(written string) {
 	_ = uid.UnmarshalCedar([]byte(written)) // The validator printed it.
 	message := "unknown action " + written
 	ids := map[types.String]types.EntityUID{}
-	for _, known := range slices.SortedFunc(maps.Keys(c.schema.Actions), compareUIDs) {
+	for _, known := range slices.SortedFunc(maps.Keys(c.schema.Actions), expr.CompareUIDs) {
 		if _, taken := ids[known.ID]; !taken || known.Type == uid.Type {
 			ids[known.ID] = known
 		}

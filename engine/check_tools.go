@@ -24,11 +24,9 @@ func (c *ruleCheck) checkTools(isRule bool) {
 	if outcome, _ := c.rule.annotation("outcome"); Outcome(outcome) == ApprovalRequired && c.rule.Policy.Effect == ast.EffectPermit {
 		c.report(locate(c.rule.Text, outcome), "this permit would allow the call at once; to make it wait, write a forbid")
 	}
-	for _, clause := range c.rule.Policy.Conditions {
-		for path := range expr.ContextPaths(clause.Body) {
-			if inner, ok := below(path, inputAttribute); ok {
-				c.checkArgument(inner)
-			}
+	for path := range expr.ContextPaths(expr.Condition(c.rule.Policy)) {
+		if inner, ok := below(path, inputAttribute); ok {
+			c.checkArgument(inner)
 		}
 	}
 }

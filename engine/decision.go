@@ -3,6 +3,8 @@ package engine
 import (
 	"iter"
 	"slices"
+
+	"example.com/assent/engine/internal/sets"
 )
 
 // Outcome says how a denial is answered. Its values are those of @outcome.
@@ -83,20 +85,9 @@ func (d Decision) and(next Decision) Decision {
 		return d
 	}
 	if next.Allowed {
-		next.Audit, next.PolicyIDs = d.Audit || next.Audit, union(d.PolicyIDs, next.PolicyIDs)
+		next.Audit, next.PolicyIDs = d.Audit || next.Audit, sets.Union(d.PolicyIDs, next.PolicyIDs)
 	}
 	return next
-}
-
-// union returns a, then what only b has. It modifies neither.
-func union(a, b []string) []string {
-	a = slices.Clip(a)
-	for _, s := range b {
-		if !slices.Contains(a, s) {
-			a = append(a, s)
-		}
-	}
-	return a
 }
 
 // Standing is what a principal holds at a place. After an error it holds nothing.

@@ -9,6 +9,9 @@ import (
 	"github.com/cedar-policy/cedar-go"
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
+
+	"example.com/assent/engine/internal/expr"
+	"example.com/assent/engine/internal/sets"
 )
 
 // Request is a Cedar request with its entities, before the standing stage. Its entities hide those
@@ -159,7 +162,7 @@ func (e *evaluation) prepare(request types.Request) (_ types.Request, denied *De
 			}
 			holds = stringSet(standing.Holds)
 		}
-		request.Context = replace(request.Context, attribute.Path, holds)
+		request.Context = expr.With(request.Context, holds, attribute.Path...)
 	}
 	return request, nil
 }
@@ -176,13 +179,8 @@ func (e *evaluation) conclude(request types.Request) Decision {
 
 // standingRequest returns the question behind an attribute, without an action, unless it is absent.
 func (e *evaluation) standingRequest(attribute StandingAttribute, asked types.Request) (types.Request, bool) {
-	record := asked.Context
-	for _, name := range attribute.Path[:len(attribute.Path)-1] {
-		inner, _ := record.Get(name)
-		var ok bool
-		if record, ok = inner.(types.Record); !ok {
-			return types.Request{}, false
-		}
+	if _, ok := expr.At(asked.Context, attribute.Path[:len(attribute.Path)-1]...).(types.Record); !ok {
+		return types.Request{}, false
 	}
 	principal, hasPrincipal := follow(attribute.Of, asked, e).(types.EntityUID)
 	resource, hasResource := follow(attribute.At, asked, e).(types.EntityUID)
@@ -207,33 +205,12 @@ func (e *evaluation) standing(request types.Request, path []types.String) (stand
 			return Standing{RuleIDs: decision.PolicyIDs, Err: decision.Err}
 		case decision.Allowed:
 			standing.Holds = append(standing.Holds, string(request.Action.ID))
-			standing.RuleIDs = union(standing.RuleIDs, decision.PolicyIDs)
+			standing.RuleIDs = sets.Union(standing.RuleIDs, decision.PolicyIDs)
 		}
 	}
 	slices.Sort(standing.Holds)
 	standing.Holds = slices.Clip(standing.Holds)
 	return standing
-}
-
-// replace returns record with value at path, or with nothing there if value is nil.
-func replace(record types.Record, path []types.String, value types.Value) types.Record {
-	old, present := record.Get(path[0])
-	if len(path) > 1 {
-		inner, ok := old.(types.Record)
-		if !ok {
-			return record
-		}
-		value = replace(inner, path[1:], value)
-	}
-	if value == nil && !present {
-		return record
-	}
-	attributes := make(types.RecordMap, record.Len()+1)
-	maps.Insert(attributes, record.All())
-	if attributes[path[0]] = value; value == nil {
-		delete(attributes, path[0])
-	}
-	return types.NewRecord(attributes)
 }
 
 func stringSet(strings []string) types.Set {
@@ -305,7 +282,7 @@ func (list ruleList) All() iter.Seq2[cedar.PolicyID, *cedar.Policy] {
 // that asks for approval, unless another denies it outright, and for want of a permit.
 func (list ruleList) decision(canWait bool) Decision {
 	const permit, waiting, denied = 0, 1, 2
-	gravity := func(rule *Rule) int {
+	precedence := func(rule *Rule) int {
 		switch {
 		case rule.permits():
 			return permit
@@ -320,13 +297,13 @@ func (list ruleList) decision(canWait bool) Decision {
 	if len(list) == 0 {
 		return denial(ReasonNotPermitted)
 	}
-	first := slices.MaxFunc(list, func(a, b *Rule) int { return gravity(a) - gravity(b) })
+	first := slices.MaxFunc(list, func(a, b *Rule) int { return precedence(a) - precedence(b) })
 	decision := Decision{Allowed: first.permits(), PolicyIDs: make([]string, 0, len(list))}
 	if !decision.Allowed {
 		decision.Reason, decision.Outcome = first.Reason, first.Outcome
 	}
 	for _, rule := range list {
-		if gravity(rule) == gravity(first) {
+		if precedence(rule) == precedence(first) {
 			decision.PolicyIDs = append(decision.PolicyIDs, rule.ID)
 			decision.Audit = decision.Audit || decision.Allowed && rule.Audit
 		}

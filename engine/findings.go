@@ -82,12 +82,12 @@ func (f Folder) Finding(file string, line, column int, message string) Finding {
 
 // findingAt returns a finding at a byte offset.
 func (f Folder) findingAt(file string, offset int, message string) Finding {
-	line, column := advance(1, 1, f[file][:offset])
+	line, column := Advance(1, 1, f[file][:offset])
 	return f.Finding(file, line, column, message)
 }
 
-// advance returns the position after text, which starts at line and column.
-func advance(line, column int, text string) (int, int) {
+// Advance returns the position after text, which starts at line and column.
+func Advance(line, column int, text string) (int, int) {
 	if last := strings.LastIndexByte(text, '\n'); last >= 0 {
 		line, column, text = line+strings.Count(text, "\n"), 1, text[last+1:]
 	}

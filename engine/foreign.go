@@ -46,7 +46,7 @@ func (as *Actions) Request(q *AccessRequest) (request Request, err error) {
 		return Request{}, fmt.Errorf("%w action", ErrUnknown)
 	}
 	b := cache.NewBuilder()
-	request = Request{Action: a.uid, Entities: b.Entities(), stored: q.Stored}
+	request = Request{Action: a.uid, Entities: b.Entities, stored: q.Stored}
 	subjectType, resourceType := as.SiteTypes(q.Action, q.Subject.Type, q.Resource.Type)
 	if subjectType != "" {
 		request.Principal, err = as.entities.addTo(&request, subjectType, q.Subject)
@@ -70,7 +70,7 @@ func (as *Actions) Request(q *AccessRequest) (request Request, err error) {
 	if request.Context, err = as.requestContext(b, a, q); err != nil {
 		return Request{}, fmt.Errorf("context: %w", err)
 	}
-	return request, b.Err()
+	return request, b.Err
 }
 
 // addTo adds a subject or resource to the request's entities, with what is stored of it and then its properties.

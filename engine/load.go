@@ -131,7 +131,7 @@ func (l *loader) readRules(kind fileKind) (rules []Rule) {
 			if l.findings.full() {
 				return rules
 			}
-			at.Line, at.Column = advance(at.Line, at.Column, l.folder[file][at.Offset:offset])
+			at.Line, at.Column = Advance(at.Line, at.Column, l.folder[file][at.Offset:offset])
 			at.Offset = offset
 			var parsed cedar.Policy
 			source := rewrite(l.renameUsed(text), kind)

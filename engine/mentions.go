@@ -18,47 +18,26 @@ func (r *Rules) Mentions() (labels, groups []string) {
 	labelSet, groupSet := map[string]bool{}, map[string]bool{}
 	for _, rule := range r.rules {
 		declared := r.schema.declaredFor(rule.Policy)
-		inspect(rule.Policy, func(node ast.IsNode) {
+		for node := range expr.Nodes(expr.Condition(rule.Policy)) {
 			for fact, literal := range comparedStrings(node) {
 				for _, owner := range declared(fact.Arg) {
 					entity, _ := owner.Type.(resolved.EntityType)
 					switch stored := factTypes[types.EntityType(entity)] != nil; {
 					case stored && fact.Value == "labels":
 						labelSet[literal] = true
-					case stored && fact.Value == "groups", slices.Equal(pathOf(fact), []string{"context", "group"}):
+					case stored && fact.Value == "groups", slices.Equal(expr.Path(fact), []string{"context", "group"}):
 						groupSet[literal] = true
 					}
 				}
 			}
-		})
+		}
 	}
 	return slices.Sorted(maps.Keys(labelSet)), slices.Sorted(maps.Keys(groupSet))
 }
 
-// inspect visits every expression in the conditions of a policy.
-func inspect(policy *ast.Policy, visit func(ast.IsNode)) {
-	for _, clause := range policy.Conditions {
-		ast.Inspect(ast.NewNode(clause.Body), func(node ast.IsNode) bool {
-			visit(node)
-			return true
-		})
-	}
-}
-
 // namedIn returns, sorted, the entities and actions that a policy names in its scope and conditions.
-func namedIn(policy *ast.Policy) (uids []types.EntityUID) {
-	ast.Inspect(eval.PolicyToNode(policy), func(node ast.IsNode) bool {
-		if literal, ok := node.(ast.NodeValue); ok {
-			for _, value := range expr.Elements(literal.Value) {
-				if uid, ok := value.(types.EntityUID); ok {
-					uids = append(uids, uid)
-				}
-			}
-		}
-		return true
-	})
-	slices.SortFunc(uids, compareUIDs)
-	return slices.Compact(uids)
+func namedIn(policy *ast.Policy) []types.EntityUID {
+	return expr.Entities(eval.PolicyToNode(policy).AsIsNode())
 }
 
 // comparedStrings yields an attribute with each string literal that node compares it with, looks up

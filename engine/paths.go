@@ -7,6 +7,8 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine/internal/sets"
 )
 
 // declared returns what the schema says of a path, which is a variable or attributes of one. It has
@@ -54,20 +56,9 @@ func (s *Schema) commonValues(attributes []resolved.Attribute) (all []string) {
 		if values == nil {
 			return nil
 		}
-		all = union(all, values)
+		all = sets.Union(all, values)
 	}
 	return all
-}
-
-// pathOf returns the names along a path, starting with its variable.
-func pathOf(node ast.IsNode) []string {
-	switch node := node.(type) {
-	case ast.NodeTypeVariable:
-		return []string{string(node.Name)}
-	case ast.NodeTypeAccess:
-		return append(pathOf(node.Arg), string(node.Value))
-	}
-	return nil
 }
 
 // shape returns the attributes of a record or entity type.

@@ -15,6 +15,8 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"example.com/assent/engine/internal/expr"
 )
 
 // Explanations, coverage and mutants speak of a rule's text. So rules in Cedar's JSON format are translated
@@ -48,7 +50,7 @@ func (l *loader) translate(file string) string {
 	next := func() (jsontext.Value, error) {
 		raw, offset, err := r.locatedValue()
 		out.WriteString(strings.Repeat("\n", strings.Count(text[done:offset], "\n")))
-		at.Line, at.Column = advance(at.Line, at.Column, text[done:offset])
+		at.Line, at.Column = Advance(at.Line, at.Column, text[done:offset])
 		done = offset
 		return raw, err
 	}
@@ -118,10 +120,10 @@ func policyText(raw jsontext.Value, id string) (string, error) {
 	}
 	// cedar-go reads these in the order of a map, and one file must always give one text.
 	slices.SortFunc(policy.Annotations, func(a, b ast.AnnotationType) int { return cmp.Compare(a.Key, b.Key) })
-	inspect(policy, func(node ast.IsNode) {
+	for node := range expr.Nodes(expr.Condition(policy)) {
 		record, _ := node.(ast.NodeTypeRecord)
 		slices.SortFunc(record.Elements, func(a, b ast.RecordElementNode) int { return cmp.Compare(a.Key, b.Key) })
-	})
+	}
 	text := lineEnd.ReplaceAllString((&Rule{Policy: policy}).canonical(), " ")
 	for _, name := range slots {
 		text = strings.Replace(text, slot(name).String(), name, 1)

@@ -40,12 +40,12 @@ func (s *Schema) addProperties(attributes types.RecordMap, shape resolved.Record
 func complete(attributes types.RecordMap, shape resolved.RecordType) error {
 	var missing []types.String
 	for name, declared := range shape {
-		if !declared.Optional && attributes[name] == nil && !isStanding(declared) {
+		if !declared.Optional && attributes[name] == nil && !IsStanding(declared) {
 			missing = append(missing, name)
 		}
 	}
 	if missing != nil {
-		return fmt.Errorf("%s: %w", slices.Min(missing), errMissing)
+		return fmt.Errorf("%s: is missing", slices.Min(missing))
 	}
 	return nil
 }
@@ -90,13 +90,9 @@ func (s *Schema) property(raw jsontext.Value, t resolved.IsType, values []string
 		return ParseExtension(t, text)
 	}
 	if values != nil && !slices.Contains(values, text) {
-		return nil, errNotAmong(values)
+		return nil, errors.New("must be one of " + strings.Join(values, ", "))
 	}
 	return types.String(text), nil
-}
-
-func errNotAmong(values []string) error {
-	return errors.New("must be one of " + strings.Join(values, ", "))
 }
 
 // reference returns the entity that a property names by its ID.

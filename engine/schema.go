@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +9,9 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine/internal/expr"
+	"example.com/assent/engine/internal/sets"
 )
 
 // Schema is a resolved Cedar schema, in which an attribute also has the annotations of the common
@@ -33,50 +35,33 @@ type Schema struct {
 
 func newSchema(base *resolved.Schema) *Schema {
 	s := &Schema{Schema: base, ActionEntities: make(types.EntityMap, len(base.Actions)), leafIndex: map[types.EntityUID]int{}}
-	for _, uid := range slices.SortedFunc(maps.Keys(base.Actions), compareUIDs) {
-		if s.groupsOf(uid); base.Actions[uid].AppliesTo != nil {
-			s.leafIndex[uid], s.Leaves = len(s.Leaves), append(s.Leaves, uid)
+	marksStanding := func(group types.EntityUID) bool {
+		_, marked := base.Actions[group].Annotations["standing"]
+		return marked
+	}
+	for _, uid := range slices.SortedFunc(maps.Keys(base.Actions), expr.CompareUIDs) {
+		groups, applies := s.groupsOf(uid), base.Actions[uid].AppliesTo
+		if applies == nil {
+			continue
+		}
+		s.leafIndex[uid], s.Leaves = len(s.Leaves), append(s.Leaves, uid)
+		if slices.ContainsFunc(groups, marksStanding) {
+			s.Standing, s.StandingContext = append(s.Standing, uid), applies.Context
 		}
 	}
-	s.findStanding()
 	s.tools = map[types.EntityUID]bool{AnyTool: s.Served() && s.Actions[AnyTool].AppliesTo != nil}
 	return s
 }
 
-func (s *Schema) findStanding() {
-	var marked []types.EntityUID
-	for uid, action := range s.Actions {
-		if _, ok := action.Annotations["standing"]; ok {
-			marked = append(marked, uid)
-		}
-	}
-	s.Standing, s.StandingContext = nil, nil
-	for _, uid := range s.Leaves {
-		if slices.ContainsFunc(marked, s.ActionEntities[uid].Parents.Contains) {
-			s.Standing, s.StandingContext = append(s.Standing, uid), s.Actions[uid].AppliesTo.Context
-		}
-	}
-}
-
 // withGroups returns a copy in which an action is directly in these groups and no others.
 func (s *Schema) withGroups(action types.EntityUID, groups []types.EntityUID) *Schema {
-	c, changed := *s, s.Actions[action]
+	base, changed := *s.Schema, s.Actions[action]
 	changed.Entity.Parents = types.NewEntityUIDSet(groups...)
-	c.Schema = new(*s.Schema)
-	c.Actions, c.ActionEntities = maps.Clone(s.Actions), maps.Clone(s.ActionEntities)
-	c.Actions[action] = changed
-	var moved []types.EntityUID
-	for uid, entity := range s.ActionEntities {
-		if uid == action || entity.Parents.Contains(action) {
-			moved = append(moved, uid)
-			delete(c.ActionEntities, uid)
-		}
-	}
-	for _, uid := range moved {
-		c.groupsOf(uid)
-	}
-	c.findStanding()
-	return &c
+	base.Actions = maps.Clone(s.Actions)
+	base.Actions[action] = changed
+	c := newSchema(&base)
+	c.tools, c.derived = s.tools, s.derived
+	return c
 }
 
 // groupsOf fills in the action's entity, and returns its parents.
@@ -89,10 +74,6 @@ func (s *Schema) groupsOf(action types.EntityUID) []types.EntityUID {
 		s.ActionEntities[action] = types.Entity{UID: action, Parents: types.NewEntityUIDSet(groups...)}
 	}
 	return s.ActionEntities[action].Parents.Slice()
-}
-
-func compareUIDs(a, b types.EntityUID) int {
-	return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.ID, b.ID))
 }
 
 // In reports whether action is group, or is in it.
@@ -123,7 +104,7 @@ func (s *Schema) Applies(action types.EntityUID, principal, resource types.Entit
 // Values returns the only strings that an attribute, or an element of it, can be: those of its
 // @values, or the names of the standing actions. It returns nil if the attribute can be any.
 func (s *Schema) Values(attribute resolved.Attribute) (values []string) {
-	if isStanding(attribute) {
+	if IsStanding(attribute) {
 		for _, action := range s.Standing {
 			values = append(values, string(action.ID))
 		}
@@ -135,7 +116,8 @@ func (s *Schema) Values(attribute resolved.Attribute) (values []string) {
 	return values
 }
 
-func isStanding(attribute resolved.Attribute) bool {
+// IsStanding reports whether the standing rules derive an attribute, so that nobody gives it.
+func IsStanding(attribute resolved.Attribute) bool {
 	_, marked := attribute.Annotations["standing_of"]
 	return marked
 }
@@ -172,16 +154,8 @@ func (s *Schema) checkDeclared(t types.EntityType) error {
 
 // AncestorTypes returns the types of the entities that one of type t can be in, directly or not. Cedar
 // allows any of them among its parents.
-func (s *Schema) AncestorTypes(t types.EntityType) (all []types.EntityType) {
-	seen := map[types.EntityType]bool{}
-	for queue := []types.EntityType{t}; len(queue) > 0; queue = queue[1:] {
-		for _, parent := range s.Entities[queue[0]].ParentTypes {
-			if !seen[parent] {
-				seen[parent], queue, all = true, append(queue, parent), append(all, parent)
-			}
-		}
-	}
-	return all
+func (s *Schema) AncestorTypes(t types.EntityType) []types.EntityType {
+	return sets.Ancestors(t, func(t types.EntityType) []types.EntityType { return s.Entities[t].ParentTypes })
 }
 
 // askable reports whether a leaf is one of the [Actions].

@@ -14,6 +14,8 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/schema"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine/internal/expr"
 )
 
 // declarations gathers the schema files by namespace. The one without a name is among them.
@@ -59,11 +61,11 @@ func (s *Schema) outline() map[string]bool {
 		add(name, slices.Sorted(slices.Values(entity.ParentTypes)), record(entity.Shape), TypeText(entity.Tags, record))
 	}
 	for name, enum := range s.Enums {
-		add(name, slices.SortedFunc(slices.Values(enum.Values), compareUIDs))
+		add(name, slices.SortedFunc(slices.Values(enum.Values), expr.CompareUIDs))
 	}
 	for uid, action := range s.Actions {
 		to := cmp.Or(action.AppliesTo, &resolved.AppliesTo{})
-		add(uid, slices.SortedFunc(action.Entity.Parents.All(), compareUIDs),
+		add(uid, slices.SortedFunc(action.Entity.Parents.All(), expr.CompareUIDs),
 			slices.Sorted(slices.Values(to.Principals)), slices.Sorted(slices.Values(to.Resources)), record(to.Context))
 	}
 	return lines

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -78,7 +79,13 @@ func (e *Entities) CheckStored(uid types.EntityUID, body string) error {
 	if err != nil {
 		return err
 	}
-	return e.schema.checkStoredReferences(entity)
+	for parent := range entity.Parents.All() {
+		// The ancestors of a built-in entity would be missing, and a forbid on one would not match.
+		if factTypes[parent.Type] != nil {
+			return fmt.Errorf("parents: must be of your own types, and %s is Assent's", parent.Type)
+		}
+	}
+	return e.schema.checkEntityReferences(entity)
 }
 
 // StoresAlike reports whether every entity of a type that fits these rules also fits the others.
@@ -88,29 +95,13 @@ func (e *Entities) StoresAlike(other *Entities, t types.EntityType) bool {
 		slices.Equal(e.schema.AncestorTypes(t), other.schema.AncestorTypes(t)) && !slices.ContainsFunc(e.IDs(t), hidden)
 }
 
-func (s *Schema) checkStoredReferences(entity types.Entity) error {
-	for parent := range entity.Parents.All() {
-		// The ancestors of a built-in entity would be missing, and a forbid on one would not match.
-		if factTypes[parent.Type] != nil {
-			return fmt.Errorf("parents: must be of your own types, and %s is Assent's", parent.Type)
-		}
-	}
-	return s.checkEntityReferences(entity)
-}
-
 func (s *Schema) checkEntityReferences(entity types.Entity) error {
 	for parent := range entity.Parents.All() {
 		if err := s.checkReferences(parent); err != nil {
 			return fmt.Errorf("parents: %w", err)
 		}
 	}
-	if err := s.checkReferences(entity.Attributes); err != nil {
-		return fmt.Errorf("attrs: %w", err)
-	}
-	if err := s.checkReferences(entity.Tags); err != nil {
-		return fmt.Errorf("tags: %w", err)
-	}
-	return nil
+	return cmp.Or(within("attrs", s.checkReferences(entity.Attributes)), within("tags", s.checkReferences(entity.Tags)))
 }
 
 // checkReferences refuses a value that names an entity which cannot exist, and so would equal none.

@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"slices"
 	_ "time/tzdata" // A folder must load wherever it was checked, also in an image without zone files.
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
+	"example.com/assent/engine/internal/expr"
 	"example.com/assent/schemas"
 )
 
@@ -20,27 +20,25 @@ func (r *Rules) MomentAt(now schemas.Time) Moment {
 
 // Localize returns a context with the hour and weekday that its time.now has in the rules' time zone.
 func (r *Rules) Localize(context types.Record) types.Record {
-	value, _ := context.Get("time")
-	moment, _ := value.(types.Record)
-	value, _ = moment.Get("now")
-	now, ok := value.(types.Datetime)
+	now, ok := expr.At(context, "time", "now").(types.Datetime)
 	if !ok || !r.schema.Served() {
 		return context
 	}
 	local := r.MomentAt(schemas.Time{Time: now.Time()})
-	context = replace(context, []types.String{"time", "hour"}, types.Long(local.Hour))
-	return replace(context, []types.String{"time", "weekday"}, types.String(local.Weekday))
+	context = expr.With(context, types.Long(local.Hour), "time", "hour")
+	return expr.With(context, types.String(local.Weekday), "time", "weekday")
 }
 
 // ReadsLocalTime reports whether any rule could depend on the time zone.
 func (r *Rules) ReadsLocalTime() bool {
-	return slices.ContainsFunc(r.rules, func(rule Rule) (reads bool) {
-		inspect(rule.Policy, func(node ast.IsNode) {
-			access, _ := node.(ast.NodeTypeAccess)
-			reads = reads || access.Value == "hour" || access.Value == "weekday"
-		})
-		return reads
-	})
+	for _, rule := range r.rules {
+		for node := range expr.Nodes(expr.Condition(rule.Policy)) {
+			if access, _ := node.(ast.NodeTypeAccess); access.Value == "hour" || access.Value == "weekday" {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // SameTimezone reports whether both sets of rules have one time zone.

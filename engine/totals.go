@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"example.com/assent/engine/internal/arguments"
+	"example.com/assent/engine/internal/sets"
 )
 
 // Total is a running count or sum over the allowed calls of some tools.
@@ -58,8 +59,7 @@ func (t *Total) Counts(tool *Tool) bool {
 
 // Includes reports whether the total takes in all that another does, and so is never the lower one.
 func (t *Total) Includes(other *Total) bool {
-	return t.Sum == other.Sum && t.Per == other.Per && t.Window >= other.Window &&
-		!slices.ContainsFunc(other.Tools, func(name string) bool { return !slices.Contains(t.Tools, name) })
+	return t.Sum == other.Sum && t.Per == other.Per && t.Window >= other.Window && sets.Subset(other.Tools, t.Tools)
 }
 
 // Equal reports whether both have the same name and always the same amount. Either may be nil.

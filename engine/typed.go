@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/cedar-policy/cedar-go/types"
-	"github.com/cedar-policy/cedar-go/x/exp/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/engine/internal/cache"
@@ -65,7 +64,6 @@ type action struct {
 	// supplied are the attributes of the context that Facts do not have.
 	supplied   resolved.RecordType
 	foreign    bool // whether it has those, or a type of the site's
-	siteOnly   bool // whether it has no built-in type
 	askable    bool // whether it is one of the [Actions]
 	tool       bool
 	invocation bool // whether its context has a stage
@@ -85,7 +83,7 @@ func newTypedRules(r *Rules) *typedRules {
 	}
 	t := &typedRules{rules: r, actions: map[string]*action{}}
 	t.mapping, t.err = cache.NewMapping[Facts](cache.Schema{
-		Schema: r.schema.Schema, Structs: structs, UID: entityUID, Values: r.schema.Values, Derived: isStanding,
+		Schema: r.schema.Schema, Structs: structs, UID: entityUID, Values: r.schema.Values, Derived: IsStanding,
 	})
 	if t.err != nil {
 		return t
@@ -104,12 +102,12 @@ func (t *typedRules) newAction(uids ...types.EntityUID) *action {
 	r, a := t.rules, &action{uid: uids[0]}
 	applies := r.schema.Actions[a.uid].AppliesTo
 	builtinPrincipal := func(entity types.EntityType) bool { return slices.Contains(principalTypes[:], entity) }
-	a.siteOnly = !slices.ContainsFunc(applies.Principals, builtinPrincipal) && !slices.Contains(applies.Resources, placeType)
+	siteOnly := !slices.ContainsFunc(applies.Principals, builtinPrincipal) && !slices.Contains(applies.Resources, placeType)
 	var perCall []types.String
 	if a.tool = r.schema.IsTool(a.uid); a.tool {
 		perCall = callAttributes
 	}
-	a.context, a.supplied = t.mapping.Context(applies.Context, func(name types.String) bool { return !a.siteOnly || name == "time" }, perCall...)
+	a.context, a.supplied = t.mapping.Context(applies.Context, func(name types.String) bool { return !siteOnly || name == "time" }, perCall...)
 	a.askable, a.invocation = r.schema.askable(a.uid), a.context.Has("stage")
 	a.foreign = len(a.supplied) > 0 ||
 		slices.ContainsFunc(applies.Principals, func(entity types.EntityType) bool { return !builtinPrincipal(entity) }) ||
@@ -127,7 +125,7 @@ func (t *typedRules) planKey(p *cache.Planner, actions []types.EntityUID) {
 	read := func(actions ...types.EntityUID) {
 		for _, action := range actions {
 			for _, rule := range t.rules.For(action) {
-				p.Read(action, (*ast.Policy)(rule.compiled.AST()))
+				p.Read(action, rule.Policy)
 			}
 		}
 	}
@@ -141,10 +139,7 @@ func (t *typedRules) planKey(p *cache.Planner, actions []types.EntityUID) {
 	}
 }
 
-var (
-	errMissing     = errors.New("is missing")
-	errNoPrincipal = errors.New("the facts do not fit the schema: Principal: is missing, or of no known kind")
-)
+var errNoPrincipal = errors.New("the facts do not fit the schema: Principal: is missing, or of no known kind")
 
 // query checks the facts against the action, which may be nil. It returns neither a query nor an
 // error if there is no such action for that principal.

@@ -88,7 +88,7 @@ func (l *loader) readWiring(s *Schema) map[types.EntityUID]Wiring {
 func eachStanding(record resolved.RecordType, path []types.String, visit func([]types.String, resolved.Attribute)) {
 	for _, name := range slices.Sorted(maps.Keys(record)) {
 		attribute := record[name]
-		if isStanding(attribute) {
+		if IsStanding(attribute) {
 			visit(append(slices.Clip(path), name), attribute)
 		} else if inner, ok := attribute.Type.(resolved.RecordType); ok {
 			eachStanding(inner, append(slices.Clip(path), name), visit)

@@ -8,24 +8,17 @@ import (
 
 // Builder turns facts into Cedar values, and gathers their entities.
 type Builder struct {
-	element  int
-	entities types.EntityMap
-	built    map[types.EntityUID]address
-	err      error
-}
+	Entities types.EntityMap // so far; the caller may add to them
+	Err      error           // set if the facts gave one entity twice, with different attributes
 
-func newBuilder(element int) *Builder {
-	return &Builder{element: element, entities: types.EntityMap{}, built: map[types.EntityUID]address{}}
+	element int
+	built   map[types.EntityUID]address
 }
 
 // NewBuilder returns a builder without entities.
-func NewBuilder() *Builder { return newBuilder(0) }
-
-// Entities returns the entities so far. The caller may add to them.
-func (b *Builder) Entities() types.EntityMap { return b.entities }
-
-// Err returns an error if the facts gave one entity twice, with different attributes.
-func (b *Builder) Err() error { return b.err }
+func NewBuilder() *Builder {
+	return &Builder{Entities: types.EntityMap{}, built: map[types.EntityUID]address{}}
+}
 
 // Entity checks and builds the Principal or the Resource of the facts, which must not be nil.
 func (m *Mapping[F]) Entity(b *Builder, facts *F, name string, t types.EntityType) (types.EntityUID, error) {
@@ -98,9 +91,9 @@ func (b *Builder) entity(f *field, at address) types.EntityUID {
 		}
 	}
 	// Cedar would see one copy and the key both, so a wrong result could be cached.
-	if earlier, ok := b.entities[uid]; ok && !earlier.Equal(entity) {
-		b.err = fmt.Errorf("the facts give one %s twice, with different attributes", uid.Type)
+	if earlier, ok := b.Entities[uid]; ok && !earlier.Equal(entity) {
+		b.Err = fmt.Errorf("the facts give one %s twice, with different attributes", uid.Type)
 	}
-	b.entities[uid], b.built[uid] = entity, at
+	b.Entities[uid], b.built[uid] = entity, at
 	return uid
 }

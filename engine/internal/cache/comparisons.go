@@ -5,6 +5,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
 	"example.com/assent/engine/internal/expr"
+	"example.com/assent/engine/internal/sets"
 	"example.com/assent/schemas"
 )
 
@@ -74,9 +75,9 @@ func setTest[T comparable](op operator, left, right func(address) []T) func(a, b
 	case left == nil || right == nil:
 		return nil
 	case op == subsetOp:
-		return func(a, b address) bool { return subset(left(a), right(b)) }
+		return func(a, b address) bool { return sets.Subset(left(a), right(b)) }
 	}
-	return func(a, b address) bool { return overlap(left(a), right(b)) }
+	return func(a, b address) bool { return sets.Overlap(left(a), right(b)) }
 }
 
 func numberTest(op operator, left, right func(address) int64) func(a, b address) bool {
@@ -108,7 +109,7 @@ func (p *Planner) in(member, groups term) {
 	p.test(inOp, member, groups, func(at, groupsAt address) bool {
 		among := ids(groupsAt)
 		for len(among) > 0 && at != nil {
-			if overlap(f.ids(at), among) {
+			if sets.Overlap(f.ids(at), among) {
 				return true
 			}
 			if f.parent == nil {

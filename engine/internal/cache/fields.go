@@ -7,6 +7,7 @@ import (
 	"time"
 	"unsafe"
 
+	"example.com/assent/engine/internal/sets"
 	"example.com/assent/schemas"
 )
 
@@ -107,7 +108,7 @@ func (l *layout) check(owner address, element, depth int) error {
 				err = errMissing
 			}
 		case f.values != nil:
-			if !subset(f.strings(at), f.values) {
+			if !sets.Subset(f.strings(at), f.values) {
 				err = errors.New("must be one of " + strings.Join(f.values, ", "))
 			}
 		case f.layout != nil:

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"encoding/binary"
-	"slices"
 )
 
 // keyPlan says what some rules can read of the facts. Facts with equal keys get equal results.
@@ -79,22 +78,4 @@ func (w bitWriter) write(bit bool) bitWriter {
 	}
 	w.next <<= 1
 	return w
-}
-
-func overlap[T comparable](a, b []T) bool {
-	for _, member := range a {
-		if slices.Contains(b, member) {
-			return true
-		}
-	}
-	return false
-}
-
-func subset[T comparable](part, whole []T) bool {
-	for _, member := range part {
-		if !slices.Contains(whole, member) {
-			return false
-		}
-	}
-	return true
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/engine/internal/expr"
@@ -63,7 +62,7 @@ func (p *Planner) Derive(path []types.String, principal, resource ast.IsNode, wi
 // Read adds to the key what a rule reads when it is asked about an action.
 func (p *Planner) Read(action types.EntityUID, rule *ast.Policy) {
 	p.variables["action"] = term{literal: action}
-	p.include(p.read(eval.PolicyToNode(rule).AsIsNode()))
+	p.include(p.read(expr.Condition(rule)))
 }
 
 // fact returns the term of a field of the fact in a slot. From here on its presence is in the key.
@@ -110,6 +109,7 @@ func (p *Planner) attribute(owner term, name types.String) term {
 }
 
 func (p *Planner) read(node ast.IsNode) term {
+	operands := expr.Operands(node)
 	switch n := node.(type) {
 	case ast.NodeTypeVariable:
 		return p.variables[n.Name]
@@ -129,22 +129,14 @@ func (p *Planner) read(node ast.IsNode) term {
 		p.in(p.read(n.Left), p.read(n.Entity))
 	case ast.NodeTypeIn:
 		p.in(p.read(n.Left), p.read(n.Right))
-	case ast.NodeTypeEquals:
-		p.compare(equalOp, n.Left, n.Right)
-	case ast.NodeTypeNotEquals:
-		p.compare(equalOp, n.Left, n.Right)
-	case ast.NodeTypeLessThan:
-		p.compare(lessOp, n.Left, n.Right)
-	case ast.NodeTypeGreaterThanOrEqual:
-		p.compare(lessOp, n.Left, n.Right)
-	case ast.NodeTypeGreaterThan:
-		p.compare(lessOp, n.Right, n.Left)
-	case ast.NodeTypeLessThanOrEqual:
-		p.compare(lessOp, n.Right, n.Left)
-	case ast.NodeTypeContains:
-		p.compare(overlapOp, n.Left, n.Right)
-	case ast.NodeTypeContainsAny:
-		p.compare(overlapOp, n.Left, n.Right)
+	case ast.NodeTypeEquals, ast.NodeTypeNotEquals:
+		p.compare(equalOp, operands[0], operands[1])
+	case ast.NodeTypeLessThan, ast.NodeTypeGreaterThanOrEqual:
+		p.compare(lessOp, operands[0], operands[1])
+	case ast.NodeTypeGreaterThan, ast.NodeTypeLessThanOrEqual:
+		p.compare(lessOp, operands[1], operands[0])
+	case ast.NodeTypeContains, ast.NodeTypeContainsAny:
+		p.compare(overlapOp, operands[0], operands[1])
 	case ast.NodeTypeContainsAll:
 		p.compare(subsetOp, n.Right, n.Left)
 	case ast.NodeTypeIsEmpty:
@@ -157,16 +149,16 @@ func (p *Planner) read(node ast.IsNode) term {
 		if value := expr.Constant(node); value != nil {
 			return term{literal: value}
 		}
-		p.includeOperands(node)
+		p.includeOperands(operands)
 	default:
-		p.includeOperands(node)
+		p.includeOperands(operands)
 	}
 	return term{}
 }
 
 // includeOperands is enough for any operator that looks up no entity.
-func (p *Planner) includeOperands(node ast.IsNode) {
-	for _, operand := range expr.Operands(node) {
+func (p *Planner) includeOperands(operands []ast.IsNode) {
+	for _, operand := range operands {
 		p.include(p.read(operand))
 	}
 }

@@ -49,10 +49,11 @@ func (q *Query[F]) Check(facts *F) error {
 
 // Request returns one request of checked facts, without an action, and its entities.
 func (q *Query[F]) Request(facts *F, element int) (types.Request, types.EntityMap, error) {
-	b, at := newBuilder(element), address(facts)
+	b, at := NewBuilder(), address(facts)
+	b.element = element
 	return types.Request{
 		Principal: b.entity(q.principal, q.principal.in(at, 0)),
 		Resource:  b.entity(q.resource, q.resource.in(at, 0)),
 		Context:   types.NewRecord(b.attributes(q.context.layout, q.context.in(at, 0))),
-	}, b.entities, b.err
+	}, b.Entities, b.Err
 }

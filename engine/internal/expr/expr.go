@@ -1,4 +1,4 @@
-// Package expr reads Cedar expressions without a whole request.
+// Package expr reads Cedar expressions and values without a whole request.
 package expr
 
 import (
@@ -10,20 +10,44 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/eval"
 )
 
-// Constant returns the value of an expression that depends on no request or entity, or else nil.
-func Constant(node ast.IsNode) types.Value {
-	fixed := true
-	ast.Inspect(ast.NewNode(node), func(n ast.IsNode) bool {
-		switch n.(type) {
-		case ast.NodeTypeVariable, ast.NodeTypeAccess, ast.NodeTypeHas, ast.NodeTypeIn, ast.NodeTypeIsIn, ast.NodeTypeHasTag, ast.NodeTypeGetTag:
-			fixed = false
-		}
-		return fixed
-	})
-	if !fixed {
-		return nil
+// Condition returns all that a policy asks apart from its action scope, as one expression.
+func Condition(policy *ast.Policy) ast.IsNode {
+	rest := *policy
+	rest.Action = ast.ScopeTypeAll{}
+	return eval.PolicyToNode(&rest).AsIsNode()
+}
+
+// Nodes yields an expression and all that are within it, each before its operands.
+func Nodes(root ast.IsNode) iter.Seq[ast.IsNode] {
+	return func(yield func(ast.IsNode) bool) {
+		more := true
+		ast.Inspect(ast.NewNode(root), func(node ast.IsNode) bool {
+			more = more && yield(node)
+			return more
+		})
 	}
-	value, err := eval.Eval(node, eval.Env{})
+}
+
+// Entities returns, sorted, the entities and actions that an expression names.
+func Entities(root ast.IsNode) (uids []types.EntityUID) {
+	for node := range Nodes(root) {
+		if literal, ok := node.(ast.NodeValue); ok {
+			uids = AppendEntities(uids, literal.Value)
+		}
+	}
+	slices.SortFunc(uids, CompareUIDs)
+	return slices.Compact(uids)
+}
+
+// Constant returns the value of an expression that depends on no request or entity, or else nil.
+func Constant(root ast.IsNode) types.Value {
+	for node := range Nodes(root) {
+		switch node.(type) {
+		case ast.NodeTypeVariable, ast.NodeTypeAccess, ast.NodeTypeHas, ast.NodeTypeIn, ast.NodeTypeIsIn, ast.NodeTypeHasTag, ast.NodeTypeGetTag:
+			return nil
+		}
+	}
+	value, err := eval.Eval(root, eval.Env{})
 	if err != nil {
 		return nil
 	}
@@ -45,14 +69,6 @@ func Operands(n ast.IsNode) []ast.IsNode {
 	return children
 }
 
-// Elements returns the elements of a set, or any other value as the only one.
-func Elements(value types.Value) []types.Value {
-	if set, ok := value.(types.Set); ok {
-		return slices.Collect(set.All())
-	}
-	return []types.Value{value}
-}
-
 // ContextPaths yields the longest paths into the context that an expression reads, such as [input,
 // amount]. With each comes whether its value is read, and not only whether it is there.
 func ContextPaths(node ast.IsNode) iter.Seq2[[]string, bool] {
@@ -63,25 +79,27 @@ func ContextPaths(node ast.IsNode) iter.Seq2[[]string, bool] {
 			if onlyPresence {
 				n = ast.NodeTypeAccess(has)
 			}
-			path, ok := contextPath(n)
+			path := Path(n)
+			ok := path != nil && path[0] == "context"
 			if ok && more {
-				more = yield(path, !onlyPresence)
+				more = yield(path[1:], !onlyPresence)
 			}
 			return !ok && more
 		})
 	}
 }
 
-func contextPath(node ast.IsNode) (path []string, ok bool) {
+// Path returns the names in an expression such as context.agent.active, and nil for any other kind.
+func Path(node ast.IsNode) []string {
 	switch node := node.(type) {
 	case ast.NodeTypeVariable:
-		return nil, node.Name == "context"
+		return []string{string(node.Name)}
 	case ast.NodeTypeAccess:
-		if path, ok = contextPath(node.Arg); ok {
-			return append(path, string(node.Value)), true
+		if owner := Path(node.Arg); owner != nil {
+			return append(owner, string(node.Value))
 		}
 	}
-	return nil, false
+	return nil
 }
 
 // Test evaluates a condition of which some parts are unknown. It is certain of its result if &&, ||

@@ -94,7 +94,7 @@ cases:
 			HaveKeyWithValue(types.String("hour"), types.Long(hour)), HaveKeyWithValue(types.String("weekday"), types.String(weekday))))
 
 		var err error
-		folder["tests/a.yaml"], err = cases.Render(rules, "x", request, rules.Evaluate(request))
+		folder["tests/a.yaml"], err = cases.NewRenderer(rules).Render("x", request, rules.Evaluate(request))
 		Expect(err).NotTo(HaveOccurred())
 		Expect(read(load(folder))[0].Request.Context).To(Equal(request.Context))
 	},
@@ -235,7 +235,7 @@ func FuzzLoad(f *testing.F) {
 		}
 		list, _ := cases.Load(rules)
 		for _, c := range list[:min(1, len(list))] {
-			if _, err := cases.Render(rules, "x", c.Request, rules.Evaluate(c.Request)); err != nil {
+			if _, err := cases.NewRenderer(rules).Render("x", c.Request, rules.Evaluate(c.Request)); err != nil {
 				t.Fatal(err)
 			}
 		}

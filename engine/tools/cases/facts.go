@@ -11,18 +11,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 )
 
 // assignment is one "path: value" of a file, with the scope in which its names are looked up.
 type assignment struct {
 	scope      *scope
 	key, value node
-}
-
-// derived reports whether the engine computes an attribute.
-func derived(attribute resolved.Attribute) bool {
-	_, ok := attribute.Annotations["standing_of"]
-	return ok
 }
 
 // assign returns record with a value at a dotted path. A mapping is merged into what is there, so the
@@ -52,28 +47,25 @@ func (r *reader) assignOne(record types.Record, shape resolved.RecordType, owner
 	inner, isRecord := attribute.Type.(resolved.RecordType)
 	_, isEntity := attribute.Type.(resolved.EntityType)
 	full := owner + "." + string(name)
-	facts := make(types.RecordMap, record.Len()+1)
-	maps.Insert(facts, record.All())
 	switch {
 	case !known:
 		r.report(a.key, "%s has no fact %q%s", owner, string(name), hint(name, maps.Keys(shape)))
-	case derived(attribute):
+	case engine.IsStanding(attribute):
 		r.report(a.key, "%s is derived by the standing rules and cannot be given; give the facts that they read", full)
 	case rest == "" && a.value.isAbsent() && !attribute.Optional:
 		r.report(a.value, "%s is required, so it cannot be absent", full)
 	case rest == "" && a.value.isAbsent():
-		delete(facts, name)
+		return expr.With(record, nil, name)
 	case isRecord:
-		old, _ := facts[name].(types.Record)
-		facts[name] = r.assign(old, inner, full, rest, a)
+		return expr.With(record, r.assign(expr.RecordAt(record, string(name)), inner, full, rest, a), name)
 	case rest != "" && isEntity:
 		r.report(a.key, "%s names an entity; give its facts under its own name, as NAME.%s", full, rest)
 	case rest != "":
 		r.report(a.key, "%s has no parts", full)
 	default:
-		facts[name] = r.value(a.scope, a.value, attribute.Type, r.schema.Values(attribute))
+		return expr.With(record, r.value(a.scope, a.value, attribute.Type, r.schema.Values(attribute)), name)
 	}
-	return types.NewRecord(facts)
+	return record
 }
 
 // value reads a whole value. After a fault it returns a placeholder.
@@ -124,15 +116,13 @@ func (r *reader) complete(at node, record types.Record, shape resolved.RecordTyp
 	facts := make(types.RecordMap, len(shape))
 	for name, attribute := range shape {
 		value, given := record.Get(name)
-		if derived(attribute) || !given && attribute.Optional {
+		if engine.IsStanding(attribute) || !given && attribute.Optional {
 			continue
 		}
 		fallback, hasDefault := defaults.Get(name)
 		switch inner, isRecord := attribute.Type.(resolved.RecordType); {
 		case isRecord:
-			part, _ := value.(types.Record)
-			partDefaults, _ := fallback.(types.Record)
-			facts[name] = r.complete(at, part, inner, partDefaults, owner+"."+string(name))
+			facts[name] = r.complete(at, expr.RecordAt(value), inner, expr.RecordAt(fallback), owner+"."+string(name))
 		case given:
 			facts[name] = value
 		case hasDefault:

@@ -117,7 +117,7 @@ func (r *reader) allArguments() resolved.RecordType {
 func (r *reader) paths(prefix string, shape resolved.RecordType) properties {
 	all := properties{}
 	for name, attribute := range shape {
-		if derived(attribute) {
+		if engine.IsStanding(attribute) {
 			continue
 		}
 		path, s := prefix+string(name), &schema{}

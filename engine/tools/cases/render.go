@@ -12,16 +12,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 )
-
-// Render writes a request and its decision as a case for the folder of the rules: an item to paste
-// into any list of cases, or to save as a file under tests/. The case is isolated, so it brings its own
-// entities, and it leaves out only what equals the folder's defaults.
-//
-// If the request breaks the schema, the text comes with the findings that reading it back gives.
-func Render(rules *engine.Rules, name string, request engine.Request, decision engine.Decision) (string, error) {
-	return NewRenderer(rules).Render(name, request, decision)
-}
 
 // A Renderer writes many cases for one folder, whose defaults it reads once. It is not safe for
 // concurrent use.
@@ -40,7 +32,11 @@ func NewRenderer(rules *engine.Rules) Renderer {
 	return Renderer{r, shared}
 }
 
-// Render is the function [Render] for the renderer's rules.
+// Render writes a request and its decision as a case for the folder of the rules: an item to paste
+// into any list of cases, or to save as a file under tests/. The case is isolated, so it brings its own
+// entities, and it leaves out only what equals the folder's defaults.
+//
+// If the request breaks the schema, the text comes with the findings that reading it back gives.
 func (rr Renderer) Render(name string, request engine.Request, decision engine.Decision) (string, error) {
 	r, shared := rr.reader, rr.shared
 	r.cases, r.count, r.findings, r.byName, r.reported = nil, 0, nil, map[string]node{}, map[fault]bool{}
@@ -158,11 +154,10 @@ func (w caseWriter) record(record types.Record, shape resolved.RecordType, defau
 		value, _ := record.Get(name)
 		fallback, hasDefault := defaults.Get(name)
 		switch part, isRecord := value.(types.Record); {
-		case derived(attribute):
+		case engine.IsStanding(attribute):
 		case isRecord:
 			inner, _ := attribute.Type.(resolved.RecordType)
-			partDefaults, _ := fallback.(types.Record)
-			if n := w.record(part, inner, partDefaults); len(n.Content) > 0 || attribute.Optional {
+			if n := w.record(part, inner, expr.RecordAt(fallback)); len(n.Content) > 0 || attribute.Optional {
 				put(facts, string(name), n)
 			}
 		case attribute.Optional || !hasDefault || !value.Equal(fallback):

@@ -53,7 +53,7 @@ func expectRoundTrip(folder engine.Folder, list []cases.Case) {
 	rules := load(folder)
 	var pasted strings.Builder
 	for _, c := range list {
-		text, err := cases.Render(rules, c.Name, c.Request, rules.Evaluate(c.Request))
+		text, err := cases.NewRenderer(rules).Render(c.Name, c.Request, rules.Evaluate(c.Request))
 		Expect(err).NotTo(HaveOccurred(), text)
 		pasted.WriteString(text)
 	}
@@ -84,7 +84,7 @@ var _ = Describe("Render", func() {
 	It("says only what differs from the defaults", func() {
 		rules := load(overlay("- {name: x, who: robin, action: dm.create, resource: instance, facts: {robin.grants: {trigger: [], upload: []}, context.via: token}, expect: allowed}"))
 		request := read(rules)[0].Request
-		Expect(cases.Render(rules, "an example", request, rules.Evaluate(request))).To(Equal(`- name: an example
+		Expect(cases.NewRenderer(rules).Render("an example", request, rules.Evaluate(request))).To(Equal(`- name: an example
   isolated: true
   who: robin
   action: dm.create
@@ -134,7 +134,7 @@ var _ = Describe("Render", func() {
 		rules := load(library)
 		request := read(rules)[0].Request
 		request.Context = types.Record{}
-		text, err := cases.Render(rules, "x", request, engine.Decision{})
+		text, err := cases.NewRenderer(rules).Render("x", request, engine.Decision{})
 		Expect(text).To(HavePrefix("- name: x"))
 		Expect(err).To(MatchError(ContainSubstring("context.from is required")))
 	})

@@ -7,11 +7,10 @@ import (
 	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
-	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 )
 
 // The keys of an entity that are no attributes.
@@ -209,17 +208,12 @@ func (r *reader) completeEntity(at node, s *scope, uid types.EntityUID) {
 }
 
 // namedEntities returns the entities, other than actions, that rules mention.
-func namedEntities(rules *engine.Rules) []types.EntityUID {
-	named := map[types.EntityUID]bool{}
+func namedEntities(rules *engine.Rules) (named []types.EntityUID) {
 	for _, rule := range rules.All() {
-		ast.Inspect(eval.PolicyToNode(rule.Policy), func(n ast.IsNode) bool {
-			if literal, ok := n.(ast.NodeValue); ok {
-				eachEntity(literal.Value, func(uid types.EntityUID) { named[uid] = true })
-			}
-			return true
-		})
+		named = append(named, expr.Entities(expr.Condition(rule.Policy))...)
 	}
-	return slices.DeleteFunc(slices.Collect(maps.Keys(named)), func(uid types.EntityUID) bool {
+	slices.SortFunc(named, expr.CompareUIDs)
+	return slices.DeleteFunc(slices.Compact(named), func(uid types.EntityUID) bool {
 		_, action := rules.Schema().Actions[uid]
 		return action
 	})
@@ -229,16 +223,12 @@ func namedEntities(rules *engine.Rules) []types.EntityUID {
 // its facts refer to.
 func reachable(request engine.Request, named []types.EntityUID, all types.EntityGetter) (types.EntityMap, map[types.EntityUID]bool) {
 	found, missing := types.EntityMap{}, map[types.EntityUID]bool{}
-	var queue []types.EntityUID
-	add := func(uid types.EntityUID) { queue = append(queue, uid) }
+	queue := expr.AppendEntities([]types.EntityUID{request.Principal, request.Resource}, request.Context)
 	for _, uid := range named {
 		if _, ok := all.Get(uid); ok {
-			add(uid)
+			queue = append(queue, uid)
 		}
 	}
-	add(request.Principal)
-	add(request.Resource)
-	eachEntity(request.Context, add)
 	for ; len(queue) > 0; queue = queue[1:] {
 		if _, done := found[queue[0]]; done {
 			continue
@@ -250,23 +240,8 @@ func reachable(request engine.Request, named []types.EntityUID, all types.Entity
 		}
 		found[queue[0]] = entity
 		queue = slices.AppendSeq(queue, entity.Parents.All())
-		eachEntity(entity.Attributes, add)
-		eachEntity(entity.Tags, add)
+		queue = expr.AppendEntities(queue, entity.Attributes)
+		queue = expr.AppendEntities(queue, entity.Tags)
 	}
 	return found, missing
-}
-
-func eachEntity(value types.Value, visit func(types.EntityUID)) {
-	switch value := value.(type) {
-	case types.EntityUID:
-		visit(value)
-	case types.Set:
-		for element := range value.All() {
-			eachEntity(element, visit)
-		}
-	case types.Record:
-		for element := range value.Values() {
-			eachEntity(element, visit)
-		}
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
@@ -90,11 +89,8 @@ func scan(rule *engine.Rule) (tokens []token) {
 	line, column, offset := rule.Line, rule.Column, 0
 	var open []int
 	for lexeme := range engine.Lex(rule.Text) {
-		passed := rule.Text[offset:lexeme.Offset]
-		if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-			line, column, passed = line+strings.Count(passed, "\n"), 1, passed[last+1:]
-		}
-		column, offset = column+utf8.RuneCountInString(passed), lexeme.Offset
+		line, column = engine.Advance(line, column, rule.Text[offset:lexeme.Offset])
+		offset = lexeme.Offset
 		tokens = append(tokens, token{lexeme, line, column, 1})
 		switch lexeme.Text {
 		case "(", "[", "{":

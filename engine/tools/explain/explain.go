@@ -3,7 +3,6 @@
 package explain
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/eval"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 	"example.com/assent/engine/tools/conditions"
 )
 
@@ -179,44 +179,17 @@ func explainClauses(clauses []conditions.Clause, env eval.Env) (conditions.Value
 // factsOf returns the attributes that a node reads. Whole records would say too much.
 func factsOf(node ast.IsNode, env eval.Env) (facts []Fact) {
 	ast.Inspect(ast.NewNode(node), func(n ast.IsNode) bool {
-		name := pathOf(n)
-		if !strings.Contains(name, ".") {
+		path := expr.Path(n)
+		if len(path) < 2 {
 			return true
 		}
 		value, err := eval.Eval(n, env)
 		if _, record := value.(types.Record); err == nil && !record {
-			if fact := (Fact{name, show(value)}); !slices.Contains(facts, fact) {
+			if fact := (Fact{strings.Join(path, "."), expr.Text(value)}); !slices.Contains(facts, fact) {
 				facts = append(facts, fact)
 			}
 		}
 		return false
 	})
 	return facts
-}
-
-// pathOf returns "context.agent.active" for that expression, and "" for any other kind.
-func pathOf(node ast.IsNode) string {
-	switch node := node.(type) {
-	case ast.NodeTypeVariable:
-		return string(node.Name)
-	case ast.NodeTypeAccess:
-		if owner := pathOf(node.Arg); owner != "" {
-			return owner + "." + string(node.Value)
-		}
-	}
-	return ""
-}
-
-// show sorts a set, which Cedar writes in the order of its hashes.
-func show(value types.Value) string {
-	set, ok := value.(types.Set)
-	if !ok {
-		return string(value.MarshalCedar())
-	}
-	var elements []string
-	for element := range set.All() {
-		elements = append(elements, show(element))
-	}
-	slices.Sort(elements)
-	return fmt.Sprintf("[%s]", strings.Join(elements, ", "))
 }

@@ -3,7 +3,6 @@ package mutate
 import (
 	"path"
 	"strings"
-	"unicode/utf8"
 
 	"example.com/assent/engine"
 )
@@ -18,7 +17,7 @@ func declarations(folder engine.Folder) map[string]Mutant {
 		}
 		var namespace, last string
 		var inNamespaceName, inActionNames bool
-		depth, top, line, counted := 0, 0, 1, 0 // Declarations are at the depth top.
+		depth, top, line, column, counted := 0, 0, 1, 1, 0 // Declarations are at the depth top.
 		for token := range engine.Lex(text) {
 			switch word := token.Text; {
 			case word == "{":
@@ -32,8 +31,8 @@ func declarations(folder engine.Folder) map[string]Mutant {
 			case inNamespaceName:
 				namespace += word
 			case inActionNames && (last == "action" || last == ","):
-				line, counted = line+strings.Count(text[counted:token.Offset], "\n"), token.Offset
-				column := 1 + utf8.RuneCountInString(text[strings.LastIndexByte(text[:counted], '\n')+1:counted])
+				line, column = engine.Advance(line, column, text[counted:token.Offset])
+				counted = token.Offset
 				found[namespace+strings.Trim(word, `"`)] = Mutant{File: file, Line: line, Column: column}
 			case word != ",":
 				inNamespaceName, inActionNames = depth == 0 && word == "namespace", depth == top && word == "action"

@@ -27,7 +27,7 @@ const (
 type Verdict struct {
 	Status     Status `json:"status"`
 	KilledBy   string `json:"killed_by,omitzero"`  // the name of a case
-	Suggestion string `json:"suggestion,omitzero"` // a case that would kill it, from [cases.Render]
+	Suggestion string `json:"suggestion,omitzero"` // a case that would kill it, from [cases.Renderer]
 	Note       string `json:"note,omitzero"`       // why it is undecided
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 	"example.com/assent/engine/tools/proof/symbolic"
 )
 
@@ -36,7 +37,7 @@ var (
 // maxTotal is where a total stops growing, as a whole number.
 const maxTotal = math.MaxInt64/types.Long(engine.One) + 1
 
-func contextAt(path ...string) ast.Node {
+func contextAt[S ~string](path ...S) ast.Node {
 	node := ast.Context()
 	for _, name := range path {
 		node = node.Access(types.String(name))
@@ -177,25 +178,25 @@ func sharedSchema(rules, other *engine.Rules) *resolved.Schema {
 	return &shared
 }
 
-// climbs returns whether an argument that a rule matches with like has ".." as a path segment. The
+// hasParentSegment returns whether an argument that a rule matches with like has ".." as a path segment. The
 // engine also refuses other spellings of that, which a proof takes for ordinary text.
-func (e *encoder) climbs(action types.EntityUID) bit {
-	climbs, rest := no, types.Wildcard{}
+func (e *encoder) hasParentSegment(action types.EntityUID) bit {
+	found, rest := no, types.Wildcard{}
 	if !e.rules.Schema().IsTool(action) {
 		return no
 	}
 	for _, path := range e.rules.ToolPlan(action).InputChecks().Patterned {
 		for _, parts := range [][]any{{".."}, {"../", rest}, {rest, "/.."}, {rest, "/../", rest}} {
-			climbs = e.Or(climbs, e.holds(argument(path).Like(types.NewPattern(parts...))))
+			found = e.Or(found, e.holds(argument(path).Like(types.NewPattern(parts...))))
 		}
 	}
-	return climbs
+	return found
 }
 
 // callExample decides a call as the server would. The solver chose the facts about a shell command
 // apart from the command, so the example gets a command with those facts if that keeps its result.
 func callExample(rules *engine.Rules, request engine.Request) Example {
-	input, _ := valueAt(request.Context, "input").(types.Record)
+	input := expr.RecordAt(request.Context, "input")
 	_, request.Invalid = rules.ToolPlan(request.Action).FirstCall(input)
 	example := Example{request, rules.Evaluate(request)}
 	tool := rules.Tool(string(request.Action.ID))
@@ -203,38 +204,20 @@ func callExample(rules *engine.Rules, request engine.Request) Example {
 		return example
 	}
 	var commands []string
-	programs, _ := valueAt(request.Context, "shell", "programs").(types.Set)
+	programs, _ := expr.At(request.Context, "shell", "programs").(types.Set)
 	for program := range programs.All() {
 		commands = append(commands, string(program.(types.String)))
 	}
 	slices.Sort(commands)
 	command := strings.Join(commands, " && ")
-	if valueAt(request.Context, "shell", "plain") != types.True {
+	if expr.At(request.Context, "shell", "plain") != types.True {
 		command = strings.TrimSpace(command + " > file")
 	}
-	input = withValue(input, tool.ShellPath(), types.String(command))
+	input = expr.With(input, types.String(command), tool.ShellPath()...)
 	derived, invalid := rules.ToolPlan(request.Action).FirstCall(input)
-	request.Context = withValue(withValue(request.Context, []string{"input"}, input), []string{"shell"}, valueAt(derived, "shell"))
+	request.Context = expr.With(expr.With(request.Context, input, "input"), expr.At(derived, "shell"), "shell")
 	if request.Invalid = invalid; rules.Evaluate(request).Equal(example.Decision) {
 		return Example{request, rules.Evaluate(request)}
 	}
 	return example
-}
-
-func valueAt(value types.Value, path ...string) types.Value {
-	for _, name := range path {
-		record, _ := value.(types.Record)
-		value, _ = record.Get(types.String(name))
-	}
-	return value
-}
-
-func withValue(record types.Record, path []string, value types.Value) types.Record {
-	if len(path) > 1 {
-		inner, _ := valueAt(record, path[0]).(types.Record)
-		value = withValue(inner, path[1:], value)
-	}
-	attributes := maps.Collect(record.All())
-	attributes[types.String(path[0])] = value
-	return types.NewRecord(attributes)
 }

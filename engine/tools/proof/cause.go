@@ -8,6 +8,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/eval"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/sets"
 	"example.com/assent/engine/tools/proof/symbolic"
 )
 
@@ -20,12 +21,7 @@ type Cause struct {
 }
 
 // Rule returns the rule as it is now, or as it was if it is gone.
-func (c Cause) Rule() *engine.Rule {
-	if c.New != nil {
-		return c.New
-	}
-	return c.Old
-}
+func (c Cause) Rule() *engine.Rule { return cmp.Or(c.New, c.Old) }
 
 // canonicalText returns a text that policies share if they differ only in layout and annotations.
 func canonicalText(rule *engine.Rule) string {
@@ -131,16 +127,7 @@ func (c *comparison) decidingRules(d Difference, edited []Cause) (causes []Cause
 			if i := slices.IndexFunc(edited, func(e Cause) bool { return e.Old == cause.Rule() || e.New == cause.Rule() }); i >= 0 {
 				cause = edited[i]
 			}
-			causes = withCauses(causes, cause)
-		}
-	}
-	return causes
-}
-
-func withCauses(causes []Cause, more ...Cause) []Cause {
-	for _, cause := range more {
-		if !slices.Contains(causes, cause) {
-			causes = append(causes, cause)
+			causes = sets.Union(causes, []Cause{cause})
 		}
 	}
 	return causes

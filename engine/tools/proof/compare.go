@@ -104,7 +104,7 @@ func (tc *typeComparison) flips() bit {
 
 func (c *comparison) distinguish(ctx context.Context, by func(*typeComparison) bit, skipMinimize bool) (*Difference, error) {
 	var open error
-	for t := range c.requestTypes() {
+	for _, t := range c.requestTypes {
 		if c.untouched(t.action) {
 			continue
 		}

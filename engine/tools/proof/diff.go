@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/sets"
 )
 
 // Diff is what a change of a policy folder does, over all requests.
@@ -47,10 +48,10 @@ func Compare(ctx context.Context, before, after *engine.Rules) *Diff {
 	if err != nil {
 		d.Undecided = append(d.Undecided, &Undecided{Cause: err.Error()})
 	} else {
-		defer s.interrupt.When(ctx)()
+		s.interruptBy(ctx)
 		s.preferDefaults()
 		c, causes := s.compare(before, after), editedRules(before, after)
-		touched := slices.DeleteFunc(slices.Collect(s.requestTypes()), func(t requestType) bool { return c.untouched(t.action) })
+		touched := slices.DeleteFunc(slices.Clone(s.requestTypes), func(t requestType) bool { return c.untouched(t.action) })
 		for i, t := range touched {
 			d.findChanges(ctx, c.forType(t), causes, Progress{Unit: "kinds of request", Done: i, Total: len(touched)})
 		}
@@ -128,9 +129,7 @@ func (d *Diff) findChanges(ctx context.Context, tc *typeComparison, edited []Cau
 		if known == nil {
 			known, d.Changes = change, append(d.Changes, change)
 		}
-		if !slices.Contains(known.Actions, name) {
-			known.Actions = append(known.Actions, name)
-		}
+		known.Actions = sets.Union(known.Actions, []string{name})
 	}
 }
 
@@ -145,7 +144,7 @@ func (d *Diff) mergeReasons() {
 			kept = append(kept, c)
 			continue
 		}
-		kept[i].Rules = withCauses(kept[i].Rules, c.Rules...)
+		kept[i].Rules = sets.Union(kept[i].Rules, c.Rules)
 	}
 	d.Changes = kept
 }

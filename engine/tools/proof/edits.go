@@ -11,6 +11,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 )
 
 // Edit is a change to a part of the folder other than its rules. What it does to decisions is among
@@ -91,7 +92,7 @@ func outlineOf(rules *engine.Rules) outline {
 		o[topic{PartEntity, uid.String(), "parents"}] = list(entity.Parents.Slice())
 		for prefix, record := range map[string]types.Record{"attribute ": entity.Attributes, "tag ": entity.Tags} {
 			for name, value := range record.All() {
-				o[topic{PartEntity, uid.String(), prefix + string(name)}] = valueText(value)
+				o[topic{PartEntity, uid.String(), prefix + string(name)}] = expr.Text(value)
 			}
 		}
 	}
@@ -144,24 +145,6 @@ func annotationText(annotations resolved.Annotations) string {
 		}
 	}
 	return strings.Join(texts, " ")
-}
-
-// valueText does not depend on the order in which a set was written.
-func valueText(v types.Value) string {
-	var parts []string
-	switch v := v.(type) {
-	case types.Set:
-		for element := range v.All() {
-			parts = append(parts, valueText(element))
-		}
-		return "[" + list(parts) + "]"
-	case types.Record:
-		for name, value := range v.All() {
-			parts = append(parts, fmt.Sprintf("%q: %s", string(name), valueText(value)))
-		}
-		return "{" + list(parts) + "}"
-	}
-	return string(v.MarshalCedar())
 }
 
 func list[T any](items []T) string {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/sets"
 )
 
 func (o outline) addTools(rules *engine.Rules) {
@@ -102,6 +102,5 @@ func isLess(a, b string) bool {
 // isSubset takes JSON arrays of strings, and reports false for anything else.
 func isSubset(a, b string) bool {
 	var x, y []string
-	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil &&
-		!slices.ContainsFunc(x, func(item string) bool { return !slices.Contains(y, item) })
+	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && sets.Subset(x, y)
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"github.com/cedar-policy/cedar-go/x/exp/eval"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 	"example.com/assent/engine/tools/proof/circuit"
 	"example.com/assent/engine/tools/proof/symbolic"
 )
@@ -96,11 +96,11 @@ func (e *encoder) newDecision(action types.EntityUID) *decision {
 	if !e.applies(e.given, action) {
 		return &decision{results: map[Result]bit{denied(engine.ReasonUnknownAction): yes}, elsewhere: yes}
 	}
-	main, climbs := e.afterStanding(action), e.climbs(action)
-	d := &decision{results: map[Result]bit{}, ruleMatches: slices.Clip(e.standingMatches), elsewhere: climbs}
-	e.add(d, denied(engine.ReasonAmbiguousPath), climbs)
-	e.add(d, denied(engine.ReasonEvaluationError), e.And(climbs.Not(), e.standingFails))
-	allowed, audit := e.authorize(d, main, action, e.Or(climbs, e.standingFails).Not())
+	main, ambiguous := e.afterStanding(action), e.hasParentSegment(action)
+	d := &decision{results: map[Result]bit{}, ruleMatches: slices.Clip(e.standingMatches), elsewhere: ambiguous}
+	e.add(d, denied(engine.ReasonAmbiguousPath), ambiguous)
+	e.add(d, denied(engine.ReasonEvaluationError), e.And(ambiguous.Not(), e.standingFails))
+	allowed, audit := e.authorize(d, main, action, e.Or(ambiguous, e.standingFails).Not())
 	principal, _ := symbolic.TypeOf(e.given.Principal)
 	if also := e.rules.Wiring(action).AlsoFor(principal); !also.IsZero() {
 		// A call that waits is asked too, and goes on waiting only if the second action is allowed.
@@ -209,9 +209,9 @@ func (st *stage) match(policy *ast.Policy, action types.EntityUID) match {
 	if known {
 		return m
 	}
-	env, condition := st.Env, conditionOf(policy)
+	env, condition := st.Env, expr.Condition(policy)
 	env.Action = env.Literal(action)
-	m.holds, m.fails = env.Test(condition.AsIsNode())
+	m.holds, m.fails = env.Test(condition)
 	if !readsAction(condition) {
 		key.action = types.EntityUID{}
 	}
@@ -219,20 +219,13 @@ func (st *stage) match(policy *ast.Policy, action types.EntityUID) match {
 	return m
 }
 
-// conditionOf returns all that a policy asks apart from its action scope.
-func conditionOf(policy *ast.Policy) ast.Node {
-	rest := *policy
-	rest.Action = ast.ScopeTypeAll{}
-	return eval.PolicyToNode(&rest)
-}
-
-func readsAction(condition ast.Node) (reads bool) {
-	ast.Inspect(condition, func(n ast.IsNode) bool {
-		variable, _ := n.(ast.NodeTypeVariable)
-		reads = reads || variable.Name == "action"
-		return !reads
-	})
-	return reads
+func readsAction(condition ast.IsNode) bool {
+	for node := range expr.Nodes(condition) {
+		if variable, _ := node.(ast.NodeTypeVariable); variable.Name == "action" {
+			return true
+		}
+	}
+	return false
 }
 
 // A matchCache has the evaluated policies of each stage, so that variants of the rules share them.
@@ -265,10 +258,7 @@ func (e *encoder) afterStanding(action types.EntityUID) *stage {
 }
 
 func (e *encoder) standing(attribute engine.StandingAttribute) symbolic.Field {
-	record := ast.Context()
-	for _, name := range attribute.Path[:len(attribute.Path)-1] {
-		record = record.Access(name)
-	}
+	record := contextAt(attribute.Path[:len(attribute.Path)-1]...)
 	present := e.follow(record.AsIsNode(), yes).Present
 	of, at := e.follow(attribute.Of, present), e.follow(attribute.At, present)
 	present = e.Ands(present, of.Present, at.Present)

@@ -52,7 +52,7 @@ func edited(folder engine.Folder, oldAndNew ...string) engine.Folder {
 // expectCase returns an example as a case, which must fit the schema.
 func expectCase(rules *engine.Rules, example proof.Example) string {
 	GinkgoHelper()
-	text, err := cases.Render(rules, "example", example.Request, example.Decision)
+	text, err := cases.NewRenderer(rules).Render("example", example.Request, example.Decision)
 	Expect(err).NotTo(HaveOccurred(), text)
 	return text
 }

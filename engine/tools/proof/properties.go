@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/cedar-policy/cedar-go/types"
-	"github.com/cedar-policy/cedar-go/x/exp/ast"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 )
 
 // compareProperties lists the properties that cover requests which the other side's do not. If s is
@@ -55,22 +55,12 @@ func leavesOut(before, after *engine.Rules, property *engine.Rule) bool {
 
 // testsShrunkGroup is leavesOut for a group that one of the property's conditions names. What the
 // property then still says is not worked out, so it is taken to be lost.
-func testsShrunkGroup(before, after *engine.Rules, property *engine.Rule) (shrunk bool) {
-	named := func(value types.Value) {
-		group, _ := value.(types.EntityUID)
-		shrunk = shrunk || slices.ContainsFunc(after.Schema().Leaves, func(action types.EntityUID) bool {
+func testsShrunkGroup(before, after *engine.Rules, property *engine.Rule) bool {
+	return slices.ContainsFunc(expr.Entities(expr.Condition(property.Policy)), func(group types.EntityUID) bool {
+		return slices.ContainsFunc(after.Schema().Leaves, func(action types.EntityUID) bool {
 			return before.Schema().In(action, group) && !after.Schema().In(action, group)
 		})
-	}
-	for _, condition := range property.Policy.Conditions {
-		ast.Inspect(ast.NewNode(condition.Body), func(node ast.IsNode) bool {
-			if literal, ok := node.(ast.NodeValue); ok {
-				named(literal.Value)
-			}
-			return true
-		})
-	}
-	return shrunk
+	})
 }
 
 func textOf(rules *engine.Rules, id string) string {
@@ -89,7 +79,7 @@ func waives(rules *engine.Rules, id string) bool {
 // coversMore reports whether property matches a request that none of the rules' properties with the
 // same effect matches.
 func (s *space) coversMore(ctx context.Context, property *engine.Rule, rules *engine.Rules) (bool, *Undecided) {
-	for t := range s.requestTypes() {
+	for _, t := range s.requestTypes {
 		if !s.covers(property, t.action) {
 			continue
 		}

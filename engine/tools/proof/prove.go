@@ -10,6 +10,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/eval"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 	"example.com/assent/engine/tools/proof/circuit"
 )
 
@@ -58,11 +59,10 @@ func prove(ctx context.Context, properties []engine.Rule, all ...*engine.Rules) 
 	if err != nil {
 		return proofs
 	}
-	defer s.interrupt.When(ctx)()
+	s.interruptBy(ctx)
 	s.preferDefaults()
-	kinds := slices.Collect(s.requestTypes())
-	for done, t := range kinds {
-		Progress{Unit: "kinds of request", Done: done, Total: len(kinds)}.report(ctx)
+	for done, t := range s.requestTypes {
+		Progress{Unit: "kinds of request", Done: done, Total: len(s.requestTypes)}.report(ctx)
 		for i := range proofs {
 			if p := &proofs[i]; p.Counterexample == nil && s.covers(&p.Property, t.action) {
 				p.check(ctx, s.request(t), all[0], t.action)
@@ -129,15 +129,13 @@ func breaks(rules *engine.Rules, property *engine.Rule, example Example) bool {
 	if i := slices.IndexFunc(trace.Steps, func(s engine.Step) bool { return s.Attribute == nil }); i >= 0 {
 		env.Context = trace.Steps[i].Request.Context
 	}
-	if matches, err := eval.Eval(conditionOf(property.Policy).AsIsNode(), env); err == nil && matches != types.True {
+	if matches, err := eval.Eval(expr.Condition(property.Policy), env); err == nil && matches != types.True {
 		return false
 	}
 	name := property.Baseline()
 	if name == "" {
 		return true
 	}
-	context := request.Context.Map()
-	delete(context, name)
-	request.Context = types.NewRecord(context)
+	request.Context = expr.With(request.Context, nil, name)
 	return !rules.Evaluate(request).Allowed
 }

@@ -2,7 +2,7 @@ package proof
 
 import (
 	"cmp"
-	"iter"
+	"context"
 	"maps"
 	"reflect"
 	"slices"
@@ -18,15 +18,15 @@ import (
 
 // A space is all the requests that can be put to any of some sets of rules.
 type space struct {
-	all       []*engine.Rules
-	interrupt symbolic.Interrupt
-	schema    *resolved.Schema
-	schemas   []*engine.Schema
-	stores    map[*engine.Rules]*symbolic.Store
-	ordered   []*symbolic.Store
-	actions   []types.EntityUID
-	requests  []*unknownRequest
-	requestOf map[requestType]*unknownRequest
+	all          []*engine.Rules
+	interrupted  func() error // why the current question must stop, if it must
+	schema       *resolved.Schema
+	schemas      []*engine.Schema
+	stores       map[*engine.Rules]*symbolic.Store
+	ordered      []*symbolic.Store
+	requestTypes []requestType
+	requests     []*unknownRequest
+	requestOf    map[requestType]*unknownRequest
 
 	// An example keeps to the defaults of the cases where it can, so that written as a case it shows
 	// only what matters. They never affect a proof.
@@ -72,10 +72,21 @@ func newSpace(all ...*engine.Rules) (*space, error) {
 		s.stores[rules] = symbolic.NewStore(schema.Schema, schema.Served(), rules.Entities().Listed, schema.ActionEntities)
 		s.ordered = append(s.ordered, s.stores[rules])
 	}
-	s.actions = slices.SortedFunc(maps.Keys(s.schema.Actions), func(a, b types.EntityUID) int {
-		return compareActions(engine.ActionName(a), engine.ActionName(b))
-	})
+	byName := func(a, b types.EntityUID) int { return compareActions(engine.ActionName(a), engine.ActionName(b)) }
+	for _, action := range slices.SortedFunc(maps.Keys(s.schema.Actions), byName) {
+		applies := cmp.Or(s.schema.Actions[action].AppliesTo, &resolved.AppliesTo{})
+		for _, principal := range applies.Principals {
+			for _, resource := range applies.Resources {
+				s.requestTypes = append(s.requestTypes, requestType{action, principal, resource})
+			}
+		}
+	}
 	return s, nil
+}
+
+// interruptBy has encoding stop once ctx ends. It must precede each question, as a space can outlast one.
+func (s *space) interruptBy(ctx context.Context) {
+	s.interrupted = func() error { return context.Cause(ctx) }
 }
 
 // preferDefaults makes examples keep to the defaults of the first folder. It must precede any question.
@@ -84,24 +95,6 @@ func (s *space) preferDefaults() { s.defaults, s.defaultContext = cases.Defaults
 // compareActions puts the actions without a namespace first, since they make the plainest examples.
 func compareActions(a, b string) int {
 	return cmp.Or(compareBools(strings.Contains(a, "::"), strings.Contains(b, "::")), cmp.Compare(a, b))
-}
-
-func (s *space) requestTypes() iter.Seq[requestType] {
-	return func(yield func(requestType) bool) {
-		for _, action := range s.actions {
-			applies := s.schema.Actions[action].AppliesTo
-			if applies == nil {
-				continue
-			}
-			for _, principal := range applies.Principals {
-				for _, resource := range applies.Resources {
-					if !yield(requestType{action, principal, resource}) {
-						return
-					}
-				}
-			}
-		}
-	}
 }
 
 func (s *space) request(t requestType) *unknownRequest {
@@ -117,7 +110,7 @@ func (s *space) request(t requestType) *unknownRequest {
 			}
 		}
 	}
-	st := symbolic.NewState(&s.interrupt, s.schema, s.defaults, s.ordered...)
+	st := symbolic.NewState(func() error { return s.interrupted() }, s.schema, s.defaults, s.ordered...)
 	req := &unknownRequest{
 		State:     st,
 		space:     s,
@@ -177,7 +170,7 @@ func withoutStanding(context resolved.RecordType) resolved.RecordType {
 		if inner, ok := a.Type.(resolved.RecordType); ok {
 			a.Type = withoutStanding(inner)
 		}
-		if _, standing := a.Annotations["standing_of"]; !standing {
+		if !engine.IsStanding(a) {
 			given[name] = a
 		}
 	}

@@ -60,7 +60,7 @@ func (d *Distinguisher) newSpace(all ...*engine.Rules) (*space, error) {
 }
 
 func (d *Distinguisher) compare(ctx context.Context, s *space, variant *engine.Rules) (*Difference, error) {
-	defer s.interrupt.When(ctx)()
+	s.interruptBy(ctx)
 	c := s.compare(d.Rules, variant)
 	if difference, _ := c.distinguish(ctx, (*typeComparison).flips, !d.Minimal); difference != nil {
 		return difference, nil

@@ -134,8 +134,7 @@ func scope(policy *ast.Policy) []types.EntityUID {
 func facts(schema *engine.Schema, prefix string, shape resolved.RecordType) (all []Fact) {
 	for _, name := range slices.Sorted(maps.Keys(shape)) {
 		attribute, path := shape[name], prefix+string(name)
-		_, derived := attribute.Annotations["standing_of"]
-		all = append(all, Fact{path, typeName(attribute.Type), attribute.Optional, derived, schema.Values(attribute), string(attribute.Annotations["doc"])})
+		all = append(all, Fact{path, typeName(attribute.Type), attribute.Optional, engine.IsStanding(attribute), schema.Values(attribute), string(attribute.Annotations["doc"])})
 		if inner, ok := attribute.Type.(resolved.RecordType); ok {
 			all = append(all, facts(schema, path+".", inner)...)
 		}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
-	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/engine"
+	"example.com/assent/engine/internal/expr"
 	"example.com/assent/engine/tools/proof"
 	"example.com/assent/engine/tools/proof/symbolic"
 )
@@ -99,27 +99,19 @@ func thresholds(cause proof.Cause) (changed []Threshold) {
 type comparison struct{ fact, number string }
 
 func comparisons(rule *engine.Rule) (found []comparison) {
-	ast.Inspect(eval.PolicyToNode(rule.Policy), func(node ast.IsNode) bool {
+	for node := range expr.Nodes(expr.Condition(rule.Policy)) {
 		var sides []ast.IsNode
-		switch n := node.(type) {
-		case ast.NodeTypeLessThan:
-			sides = []ast.IsNode{n.Left, n.Right}
-		case ast.NodeTypeLessThanOrEqual:
-			sides = []ast.IsNode{n.Left, n.Right}
-		case ast.NodeTypeGreaterThan:
-			sides = []ast.IsNode{n.Left, n.Right}
-		case ast.NodeTypeGreaterThanOrEqual:
-			sides = []ast.IsNode{n.Left, n.Right}
-		case ast.NodeTypeExtensionCall:
-			sides = n.Args // Of the methods with two operands, only comparisons take a decimal.
+		switch node.(type) {
+		// Of the methods with two operands, only comparisons take a decimal.
+		case ast.NodeTypeLessThan, ast.NodeTypeLessThanOrEqual, ast.NodeTypeGreaterThan, ast.NodeTypeGreaterThanOrEqual, ast.NodeTypeExtensionCall:
+			sides = expr.Operands(node)
 		}
 		for i := 0; len(sides) == 2 && i < 2; i++ {
 			if number := numberOf(sides[i]); number != "" {
 				found = append(found, comparison{strings.TrimPrefix(symbolic.Text(sides[1-i]), "context."), number})
 			}
 		}
-		return true
-	})
+	}
 	return found
 }
 
@@ -148,27 +140,13 @@ func callText(rules *engine.Rules, request engine.Request) string {
 	if !ok || !rules.Schema().IsTool(request.Action) {
 		return ""
 	}
-	return engine.ActionName(request.Action) + " " + argumentText(input)
+	return engine.ActionName(request.Action) + " " + expr.Format(input, jsonText)
 }
 
-func argumentText(value types.Value) string {
-	var parts []string
-	switch value := value.(type) {
-	case types.Record:
-		for name, member := range value.All() {
-			parts = append(parts, argumentText(name)+": "+argumentText(member))
-		}
-		slices.Sort(parts)
-		return "{" + strings.Join(parts, ", ") + "}"
-	case types.Set:
-		for element := range value.All() {
-			parts = append(parts, argumentText(element))
-		}
-		slices.Sort(parts)
-		return "[" + strings.Join(parts, ", ") + "]"
-	case types.String:
-		quoted, _ := jsontext.AppendQuote(nil, value) // Cedar's strings are UTF-8.
+func jsonText(scalar types.Value) string {
+	if text, ok := scalar.(types.String); ok {
+		quoted, _ := jsontext.AppendQuote(nil, text) // Cedar's strings are UTF-8.
 		return string(quoted)
 	}
-	return value.String()
+	return scalar.String()
 }

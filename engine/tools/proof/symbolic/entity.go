@@ -3,10 +3,11 @@ package symbolic
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine/internal/expr"
 )
 
 // Store is what one set of rules knows of entities before any request. A request may add optional
@@ -26,17 +27,10 @@ func NewStore(schema *resolved.Schema, strict bool, entities ...types.EntityMap)
 	for _, m := range entities {
 		maps.Copy(s.listed, m)
 	}
-	for _, uid := range slices.SortedFunc(maps.Keys(s.listed), byID) {
+	for _, uid := range slices.SortedFunc(maps.Keys(s.listed), expr.CompareUIDs) {
 		s.bySort[sort(uid.Type)] = append(s.bySort[sort(uid.Type)], s.listed[uid])
 	}
 	return s
-}
-
-func byID(a, b types.EntityUID) int {
-	if a.Type != b.Type {
-		return strings.Compare(string(a.Type), string(b.Type))
-	}
-	return strings.Compare(string(a.ID), string(b.ID))
 }
 
 // candidates returns the listed entities that a may be.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 
+	"example.com/assent/engine/internal/expr"
+	"example.com/assent/engine/internal/sets"
 	"example.com/assent/engine/tools/proof/circuit"
 )
 
@@ -29,18 +31,14 @@ type edge struct {
 }
 
 func (h *hierarchy) sortsAbove(s sort) []sort {
-	above, ok := h.above[s]
-	if ok {
-		return above
-	}
-	for queue := []sort{s}; len(queue) > 0; queue = queue[1:] {
-		for _, parent := range h.st.schema.Entities[types.EntityType(queue[0])].ParentTypes {
-			if !slices.Contains(above, sort(parent)) {
-				above, queue = append(above, sort(parent)), append(queue, sort(parent))
-			}
+	above, known := h.above[s]
+	if !known {
+		parents := func(t types.EntityType) []types.EntityType { return h.st.schema.Entities[t].ParentTypes }
+		for _, ancestor := range sets.Ancestors(types.EntityType(s), parents) {
+			above = append(above, sort(ancestor))
 		}
+		h.above[s] = above
 	}
-	h.above[s] = above
 	return above
 }
 
@@ -160,16 +158,9 @@ func (v View) within(child, ancestor *atom, path []*atom) Bit {
 
 // ancestors returns what the store's own parents lead to.
 func (s *Store) ancestors(entity types.Entity) []types.EntityUID {
-	var found []types.EntityUID
-	seen := map[types.EntityUID]bool{}
-	for queue := []types.EntityUID{entity.UID}; len(queue) > 0; queue = queue[1:] {
-		for _, parent := range slices.SortedFunc(s.listed[queue[0]].Parents.All(), byID) {
-			if !seen[parent] {
-				seen[parent], found, queue = true, append(found, parent), append(queue, parent)
-			}
-		}
-	}
-	return found
+	return sets.Ancestors(entity.UID, func(uid types.EntityUID) []types.EntityUID {
+		return slices.SortedFunc(s.listed[uid].Parents.All(), expr.CompareUIDs)
+	})
 }
 
 // parentsKey returns a text that views share if they give child the same ancestors. Those then share

@@ -8,6 +8,8 @@ import (
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
+
+	"example.com/assent/engine/internal/sets"
 )
 
 // MergeSchemas returns a schema whose entities and requests include those of both a and b. It fails
@@ -19,7 +21,7 @@ func MergeSchemas(a, b *resolved.Schema) (*resolved.Schema, error) {
 	var m merger
 	merged := &resolved.Schema{
 		Entities: mergeMaps(a.Entities, b.Entities, func(name types.EntityType, x, y resolved.Entity) resolved.Entity {
-			x.ParentTypes = union(x.ParentTypes, y.ParentTypes)
+			x.ParentTypes = sets.Union(x.ParentTypes, y.ParentTypes)
 			x.Shape = m.records(string(name), x.Shape, y.Shape)
 			if x.Tags == nil {
 				x.Tags = y.Tags
@@ -29,7 +31,7 @@ func MergeSchemas(a, b *resolved.Schema) (*resolved.Schema, error) {
 			return x
 		}),
 		Enums: mergeMaps(a.Enums, b.Enums, func(_ types.EntityType, x, y resolved.Enum) resolved.Enum {
-			x.Values = union(x.Values, y.Values)
+			x.Values = sets.Union(x.Values, y.Values)
 			return x
 		}),
 		Actions: mergeMaps(a.Actions, b.Actions, func(_ types.EntityUID, x, y resolved.Action) resolved.Action {
@@ -38,8 +40,8 @@ func MergeSchemas(a, b *resolved.Schema) (*resolved.Schema, error) {
 			}
 			if y.AppliesTo != nil {
 				x.AppliesTo = &resolved.AppliesTo{
-					Principals: union(x.AppliesTo.Principals, y.AppliesTo.Principals),
-					Resources:  union(x.AppliesTo.Resources, y.AppliesTo.Resources),
+					Principals: sets.Union(x.AppliesTo.Principals, y.AppliesTo.Principals),
+					Resources:  sets.Union(x.AppliesTo.Resources, y.AppliesTo.Resources),
 					Context:    m.records("context", x.AppliesTo.Context, y.AppliesTo.Context),
 				}
 			}
@@ -64,7 +66,7 @@ func (m *merger) records(path string, a, b resolved.RecordType) resolved.RecordT
 		merged := resolved.Attribute{Type: m.types(path+"."+string(name), x.Type, y.Type), Optional: x.Optional || y.Optional}
 		if len(valuesOf(x)) > 0 && len(valuesOf(y)) > 0 {
 			var values types.String
-			for _, value := range union(valuesOf(x), valuesOf(y)) {
+			for _, value := range sets.Union(valuesOf(x), valuesOf(y)) {
 				values += " " + value.(types.String)
 			}
 			merged.Annotations = resolved.Annotations{"values": values}
@@ -103,16 +105,6 @@ func mergeMaps[M ~map[K]V, K comparable, V any](a, b M, merge func(K, V, V) V) M
 		merged[key] = y
 	}
 	return merged
-}
-
-func union[T comparable](a, b []T) []T {
-	all := slices.Clone(a)
-	for _, x := range b {
-		if !slices.Contains(all, x) {
-			all = append(all, x)
-		}
-	}
-	return all
 }
 
 // WithoutConflicts returns a copy of a without the members that [MergeSchemas] could not merge with

@@ -6,8 +6,8 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 )
 
-// sets has the operations on sets, and the existentials that they have made.
-type sets struct {
+// setOps has the operations on sets, and the existentials that they have made.
+type setOps struct {
 	st           *State
 	existentials []*existential
 }
@@ -49,7 +49,7 @@ func (st *State) Names(members map[types.String]Bit) Value {
 	return s
 }
 
-func (ss *sets) contains(s set, v Value) Bit {
+func (ss *setOps) contains(s set, v Value) Bit {
 	found := no
 	for _, item := range s.items {
 		found = ss.st.Or(found, ss.st.And(item.Present, ss.st.equal(item.Value, v)))
@@ -60,7 +60,7 @@ func (ss *sets) contains(s set, v Value) Bit {
 	return found
 }
 
-func (ss *sets) member(s *unknownSet, v Value) Bit {
+func (ss *setOps) member(s *unknownSet, v Value) Bit {
 	if c, ok := v.(choice); ok {
 		return ss.st.any(c, func(a *atom) Bit {
 			if a.sort != s.sort {
@@ -73,7 +73,7 @@ func (ss *sets) member(s *unknownSet, v Value) Bit {
 }
 
 // exists returns whether any member of s passes test. Tests with the same key must be the same.
-func (ss *sets) exists(s set, key string, test func(Value) Bit) Bit {
+func (ss *setOps) exists(s set, key string, test func(Value) Bit) Bit {
 	found := no
 	for _, item := range s.items {
 		found = ss.st.Or(found, ss.st.And(item.Present, test(item.Value)))
@@ -91,7 +91,7 @@ func (ss *sets) exists(s set, key string, test func(Value) Bit) Bit {
 }
 
 // assertExistentials says that an existential is true if any known member passes its test.
-func (ss *sets) assertExistentials() {
+func (ss *setOps) assertExistentials() {
 	for _, s := range ss.existentials {
 		for ; s.covered < len(s.set.members.rows) && !ss.st.exhausted(); s.covered++ {
 			r := s.set.members.rows[s.covered]
@@ -100,22 +100,22 @@ func (ss *sets) assertExistentials() {
 	}
 }
 
-func (ss *sets) subset(a, b set) Bit {
+func (ss *setOps) subset(a, b set) Bit {
 	return ss.exists(a, "outside"+keyOf(b), func(v Value) Bit { return ss.contains(b, v).Not() }).Not()
 }
 
-func (ss *sets) overlap(a, b set) Bit {
+func (ss *setOps) overlap(a, b set) Bit {
 	if len(b.parts) == 0 {
 		a, b = b, a // a set of single items needs no witness
 	}
 	return ss.exists(a, "inside"+keyOf(b), func(v Value) Bit { return ss.contains(b, v) })
 }
 
-func (ss *sets) isEmpty(s set) Bit {
+func (ss *setOps) isEmpty(s set) Bit {
 	return ss.exists(s, "any", func(Value) Bit { return yes }).Not()
 }
 
-func (ss *sets) choose(cond Bit, a, b set) set {
+func (ss *setOps) choose(cond Bit, a, b set) set {
 	var union set
 	index := map[string]int{}
 	add := func(cond Bit, s set) {

@@ -46,11 +46,11 @@ type Defaults map[types.EntityType]types.Record
 // entities those turn out to be. It is not safe for concurrent use.
 type State struct {
 	*circuit.Circuit
-	interrupt *Interrupt
-	schema    *resolved.Schema
-	defaults  Defaults
-	stores    []*Store
-	err       error // why the encoding is incomplete
+	interrupted func() error
+	schema      *resolved.Schema
+	defaults    Defaults
+	stores      []*Store
+	err         error // why the encoding is incomplete
 
 	atoms    map[sort][]*atom
 	literals map[types.Value]*atom
@@ -65,30 +65,31 @@ type State struct {
 	hierarchy      hierarchy
 	patterns       patterns
 	presence       presence
-	sets           sets
+	sets           setOps
 
 	// axiomsDone says that the axioms cover every value made so far.
 	axiomsDone bool
 }
 
 // NewState returns a state whose entities fit schema, for the rules that have these stores.
-func NewState(interrupt *Interrupt, schema *resolved.Schema, defaults Defaults, stores ...*Store) *State {
+// Encoding stops once interrupted returns an error.
+func NewState(interrupted func() error, schema *resolved.Schema, defaults Defaults, stores ...*Store) *State {
 	st := &State{
-		Circuit:    circuit.New(),
-		interrupt:  interrupt,
-		schema:     schema,
-		defaults:   defaults,
-		stores:     stores,
-		atoms:      map[sort][]*atom{},
-		literals:   map[types.Value]*atom{},
-		same:       map[[2]*atom]Bit{},
-		attributes: map[attribute]*table{},
-		tags:       map[sort]*table{},
+		Circuit:     circuit.New(),
+		interrupted: interrupted,
+		schema:      schema,
+		defaults:    defaults,
+		stores:      stores,
+		atoms:       map[sort][]*atom{},
+		literals:    map[types.Value]*atom{},
+		same:        map[[2]*atom]Bit{},
+		attributes:  map[attribute]*table{},
+		tags:        map[sort]*table{},
 	}
 	st.Approximations = Approximations{st: st, functions: map[string]*table{}}
 	st.hierarchy = hierarchy{st: st, known: map[[2]*atom]Bit{}, above: map[sort][]sort{}}
 	st.patterns = patterns{st: st, wires: map[likeKey]Bit{}}
-	st.presence, st.sets = presence{st: st}, sets{st: st}
+	st.presence, st.sets = presence{st: st}, setOps{st: st}
 	st.Refine = func(ctx context.Context, m *circuit.Model) {
 		st.hierarchy.refine(m)
 		st.patterns.refine(ctx, m)
@@ -108,12 +109,12 @@ const maxGates = 1 << 22
 // exhausted reports whether encoding should stop, because [State.Err] is set. Every loop that can
 // grow faster than the rules checks it.
 func (st *State) exhausted() bool {
-	switch cause := st.interrupt.cause.Load(); {
+	switch {
 	case st.err != nil:
 	case st.Len() > maxGates:
 		st.err = errTooLarge
-	case cause != nil:
-		st.err = *cause
+	default:
+		st.err = st.interrupted()
 	}
 	return st.err != nil
 }
