@@ -57,7 +57,7 @@ type InvalidCall struct {
 	Detail  string // such as "is required"
 }
 
-// maxPointerBytes keeps a caller from having a long name repeated to them.
+// maxPointerBytes limits how much of a caller's own text an answer repeats.
 const maxPointerBytes = 256
 
 func invalidArguments(fault *arguments.Fault) *InvalidCall {
@@ -114,7 +114,7 @@ func (c *ToolCall) WithDefaults() jsontext.Value {
 	return arguments.AppendCanonical(nil, c.Tool.schema.WithDefaults(c.object))
 }
 
-// derive works out from the input what else the rules read, unless the input is unfit for them.
+// derive computes the shell facts and the totals from the input, or returns why the input is invalid.
 func (c *ToolCall) derive() *InvalidCall {
 	if c.plan.shell != nil {
 		command, _ := expr.At(c.input, c.plan.shell...).(types.String)
@@ -127,7 +127,7 @@ func (c *ToolCall) derive() *InvalidCall {
 		if c.Totals[i] = total.CallTotal; total.sum == nil {
 			continue
 		}
-		// To a tool, no amount may well mean the whole amount.
+		// A tool may take a missing amount to mean all of it, as in a full refund.
 		if value := expr.At(c.input, total.sum...); value == nil {
 			invalid = &InvalidCall{ReasonInvalidArguments, pointerTo(total.sum), "is required, since a total sums it"}
 		} else if amount, fits := arguments.Scaled(value); fits {
@@ -168,8 +168,8 @@ func pointerTo(path []string) string {
 	return string(pointer)
 }
 
-// addTo adds what differs from call to call to a context: the totals only if wanted has them or is
-// nil. before has an amount for each of Totals.
+// addTo adds the call's input, shell and totals to a context, the totals only if wanted has them or
+// is nil. before has an amount for each of Totals.
 func (c *ToolCall) addTo(context types.RecordMap, before []Amount, wanted map[types.String]bool) {
 	context[inputAttribute] = c.input
 	if c.shell != nil {

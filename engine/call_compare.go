@@ -58,7 +58,7 @@ func (c Comparison) recordedMatches(record Record) map[string]bool {
 		if !slices.ContainsFunc(c.After.For(action), func(rule *Rule) bool { return rule.ID == old.ID && rule.readsAs(old) }) {
 			continue
 		}
-		// A decision lists all matching rules of the kind that decided, and shows that no graver one matched.
+		// A decision lists all matching rules of the kind that decided, and shows that no stricter one matched.
 		listed := slices.Contains(d.PolicyIDs, old.ID)
 		if listed || d.Allowed || d.Waiting() && (!old.permits() || len(d.PolicyIDs) == 0) {
 			matches[old.ID] = listed

@@ -22,7 +22,7 @@ type partial struct {
 	open ruleList
 	also *Decision
 
-	// What the open rules read. Other facts with the same key look the same to them.
+	// Only what the open rules read is kept, which is the same for all facts with one cache key.
 	request  types.Request
 	context  types.RecordMap
 	entities types.EntityMap

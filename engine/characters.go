@@ -39,7 +39,7 @@ func (l *loader) warnOfCharacters(written Folder, s *Schema) {
 		for token := range Lex(text) {
 			checkComments(token.Offset)
 			inAnnotations = token.Text != "}" && (inAnnotations || inJSON && before == [3]string{`"annotations"`, ":", "{"})
-			switch i := strings.IndexFunc(token.Text, pasted); {
+			switch i := strings.IndexFunc(token.Text, isStrayInvisible); {
 			case !served || token.Text[0] != '"' || before[0] == "@" || inAnnotations:
 			case !norm.NFC.IsNormalString(token.Text):
 				warn(token.Offset, `this string has an accent apart from its letter, so it differs from the same text as typed; type it again, or write the accent as an escape`)
@@ -63,7 +63,7 @@ func escaped(r rune, inJSON bool) (text string) {
 	return text
 }
 
-// pasted reports whether a character is invisible, and no part of how some script or emoji is spelled.
-func pasted(r rune) bool {
+// isStrayInvisible reports whether a character is invisible, and no part of how some script or emoji is spelled.
+func isStrayInvisible(r rune) bool {
 	return typo.Invisible(r) && !unicode.In(r, unicode.Join_Control, unicode.Variation_Selector)
 }

@@ -33,7 +33,7 @@ func (c *ruleCheck) run(isRule bool) Findings {
 	c.checkAnnotations(isRule)
 	c.checkTools(isRule)
 	messages := validationErrors(c.validator, c.rule.Policy)
-	if isRule && !c.schema.Served() { // Cedar only warns of it.
+	if isRule && !c.schema.Served() { // Cedar only warns of a rule that can never apply.
 		messages = slices.DeleteFunc(messages, isNotApplicable)
 	}
 	c.checkNames(len(messages) > 0, isRule)

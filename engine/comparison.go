@@ -54,13 +54,13 @@ func (c Comparison) onlyNarrows() bool {
 		}
 	}
 	return len(unseen) == 0 && !slices.ContainsFunc(c.After.schema.Leaves, func(action types.EntityUID) bool {
-		return c.opens(action, added)
+		return c.mayWiden(action, added)
 	})
 }
 
-// opens reports whether an action on places can be allowed outside the built-in guard: by a further
-// permit of a standing action or of one outside the catalogue, or on a standing wired otherwise.
-func (c Comparison) opens(action types.EntityUID, added []*ast.Policy) bool {
+// mayWiden reports whether an action on places could be allowed without the built-in check of grants:
+// it is outside the group "catalogued" and an added permit covers it, or its standing is derived differently.
+func (c Comparison) mayWiden(action types.EntityUID, added []*ast.Policy) bool {
 	if c.After.schema.IsTool(action) || action.Type == checkType || !slices.Contains(c.After.schema.Actions[action].AppliesTo.Resources, placeType) {
 		return false
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/cedar-policy/cedar-go/types"
 )
 
-// Decide answers a question about Assent's own world, once for each person acted for, and returns
-// the first denial if there is one. It caches decisions by what the rules can read of the facts, so
-// callers must not modify PolicyIDs. Facts that do not fit the schema are an evaluation error.
+// Decide answers a question about Assent's own principals and places, once for each person acted
+// for, and returns the first denial if there is one. It caches decisions by what the rules can read of
+// the facts, so callers must not modify PolicyIDs. Facts that do not fit the schema are an evaluation error.
 // A tool is an unknown action here, since it takes arguments: see [Rules.ParseCall].
 func (r *Rules) Decide(facts *Facts) Decision {
 	r = r.OrBuiltin(facts.Action)

@@ -6,7 +6,7 @@ import (
 	"example.com/assent/schemas"
 )
 
-// Facts is one question about Assent's own world, with everything that the rules may read to answer
+// Facts is one question about Assent's own types, with everything that the rules may read to answer
 // it. The cedar tags name attributes of the built-in schema, which documents them. The schema also
 // decides which of them an action gets. An optional attribute is absent when its field is zero.
 type Facts struct {

@@ -95,10 +95,10 @@ func (l *loader) read(m Manifest, base contents) contents {
 		c.schema = l.readSchema(base.folder)
 	}
 	before := len(l.findings)
-	if c.toolbox = l.readTools(m); c.schema == nil || len(l.findings) > before {
+	if c.toolSet = l.readTools(m); c.schema == nil || len(l.findings) > before {
 		return contents{} // Each rule about a broken tool or total would be reported too.
 	}
-	if c.schema = l.withTools(c.schema, c.toolbox); c.schema == nil {
+	if c.schema = l.withTools(c.schema, c.toolSet); c.schema == nil {
 		return c
 	}
 	if c.schema != base.schema {
@@ -106,14 +106,14 @@ func (l *loader) read(m Manifest, base contents) contents {
 	}
 	c.rules = l.joinRules(without(base.rules, m.Disabled), l.link(own, c.schema))
 	if !c.schema.Served() {
-		tellApart(c.rules)
+		makeIDsUnique(c.rules)
 	}
 	c.entities = l.readEntities(c.schema)
 	return c
 }
 
-// tellApart adds its position to each ID that an earlier rule has. To Cedar, @id is an annotation like any other.
-func tellApart(rules []Rule) {
+// makeIDsUnique adds its position to each ID that an earlier rule has. To Cedar, @id is an annotation like any other.
+func makeIDsUnique(rules []Rule) {
 	taken := map[string]bool{}
 	for i, rule := range rules {
 		if taken[rule.ID] {

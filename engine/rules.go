@@ -59,7 +59,7 @@ type Rules struct {
 
 // contents is what a variant shares with the rules that it is derived from.
 type contents struct {
-	toolbox
+	toolSet
 	manifest   Manifest
 	folder     Folder
 	texts      Folder // the same with rules in JSON translated, which is where positions point

@@ -82,7 +82,7 @@ func (l *loader) joinSchema(base Folder, files []string) *Schema {
 		}
 	}
 	for _, file := range base.files(schemaFile) {
-		l.declare(all, file, l.parseSchema(file, l.yieldNames(base[file], taken)))
+		l.declare(all, file, l.parseSchema(file, l.renameBuiltinTypes(base[file], taken)))
 	}
 	for i, file := range files {
 		l.declare(all, file, own[i])
@@ -113,18 +113,18 @@ func (l *loader) joinSchema(base Folder, files []string) *Schema {
 
 var schemaErrorPosition = regexp.MustCompile(`(?s)^[^:]*:(\d+):(\d+): (.*)`)
 
-// yieldNames renames the common types of a built-in schema file whose names the folder's files have
+// renameBuiltinTypes renames the common types of a built-in schema file whose names the folder's files have
 // taken. A new version of Assent may add such a type, and must not put an applied folder out of force.
-func (l *loader) yieldNames(text string, taken map[string]string) string {
-	tokens, yielded := slices.Collect(Lex(text)), map[string]bool{}
+func (l *loader) renameBuiltinTypes(text string, taken map[string]string) string {
+	tokens, renamed := slices.Collect(Lex(text)), map[string]bool{}
 	for i, token := range tokens {
 		if file, ok := taken[token.Text]; ok && i > 0 && tokens[i-1].Text == "type" {
-			yielded[token.Text] = true
+			renamed[token.Text] = true
 			l.warn(file, max(0, locate(l.folder[file], token.Text)), fmt.Sprintf(renameYours, token.Text))
 		}
 	}
 	for _, token := range slices.Backward(tokens) {
-		if yielded[token.Text] {
+		if renamed[token.Text] {
 			text = text[:token.Offset] + "__builtin_" + text[token.Offset:]
 		}
 	}

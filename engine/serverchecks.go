@@ -8,7 +8,7 @@ import (
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 )
 
-// checkType is the type of the actions that the server asks of its own accord.
+// checkType is the type of the actions that the server asks for itself, and not for a caller.
 const checkType types.EntityType = "Check::Action"
 
 // The checks, which the built-in schema documents.

@@ -39,8 +39,8 @@ type Tool struct {
 	schema *arguments.Schema
 }
 
-// toolbox is what a folder says of tools.
-type toolbox struct {
+// toolSet holds a folder's pinned tools, and the totals over their calls.
+type toolSet struct {
 	tools      []*Tool
 	toolByName map[string]*Tool
 	totals     []*Total
@@ -65,8 +65,8 @@ var (
 )
 
 // readTools reads the pinned tools, and what policy.yaml says of them.
-func (l *loader) readTools(m Manifest) (box toolbox) {
-	box.toolByName = map[string]*Tool{}
+func (l *loader) readTools(m Manifest) (set toolSet) {
+	set.toolByName = map[string]*Tool{}
 	before, size := len(l.findings), 0
 	for _, file := range l.folder.files(toolsFile) {
 		server, end := strings.TrimSuffix(path.Base(file), ".json"), 0
@@ -74,29 +74,29 @@ func (l *loader) readTools(m Manifest) (box toolbox) {
 			start := end + strings.Index(l.folder[file][end:], string(definition))
 			end = start + len(definition)
 			tool, err := newTool(server, definition)
-			if err == nil && box.toolByName[tool.Name] != nil {
+			if err == nil && set.toolByName[tool.Name] != nil {
 				err = fmt.Errorf("%s is listed twice", tool.Name)
 			}
 			if err != nil {
 				if l.report(file, start, err.Error()); l.findings.full() {
-					return box
+					return set
 				}
 				continue
 			}
 			if size += tool.schema.Size(); size > MaxSchemaSize {
 				l.findings = append(l.findings, Finding{File: file, Message: fmt.Sprintf("the tools have more than %d arguments", MaxSchemaSize)})
-				return box
+				return set
 			}
-			box.tools, box.toolByName[tool.Name] = append(box.tools, tool), tool
+			set.tools, set.toolByName[tool.Name] = append(set.tools, tool), tool
 		}
 	}
 	if len(l.findings) == before { // Otherwise a broken tool would also be reported as unknown.
 		r := manifestReader{folder: l.folder}
-		r.readTotals(&box, m.totalsNode)
-		r.readShell(&box, m.shellNode)
+		r.readTotals(&set, m.totalsNode)
+		r.readShell(&set, m.shellNode)
 		l.findings = append(l.findings, r.findings...)
 	}
-	return box
+	return set
 }
 
 func (l *loader) readDefinitions(file, server string) []jsontext.Value {
@@ -158,8 +158,8 @@ const (
 var callAttributes = []types.String{inputAttribute, totalsAttribute, shellAttribute}
 
 // withTools returns the schema with an action for each tool, and a group for each server.
-func (l *loader) withTools(s *Schema, box toolbox) *Schema {
-	if len(box.tools) == 0 {
+func (l *loader) withTools(s *Schema, set toolSet) *Schema {
+	if len(set.tools) == 0 {
 		return s
 	}
 	if !s.IsTool(AnyTool) {
@@ -168,7 +168,7 @@ func (l *loader) withTools(s *Schema, box toolbox) *Schema {
 		return nil
 	}
 	totals := resolved.RecordType{}
-	for _, total := range box.totals {
+	for _, total := range set.totals {
 		totals[types.String(total.Name)] = total.attribute()
 	}
 	base := *s.Schema
@@ -187,7 +187,7 @@ func (l *loader) withTools(s *Schema, box toolbox) *Schema {
 		action.Annotations, notes["doc"] = notes, types.String(doc)
 		base.Actions[action.Entity.UID], derived[action.Entity.UID] = action, true
 	}
-	for _, tool := range box.tools {
+	for _, tool := range set.tools {
 		groups := []types.EntityUID{types.NewEntityUID(AnyTool.Type, types.String(tool.Server+"/*"))}
 		declare(resolved.Action{Entity: types.Entity{UID: groups[0], Parents: template.Entity.Parents}}, "The tools of "+tool.Server+".")
 		if tool.ReadOnly {
@@ -205,7 +205,7 @@ func (l *loader) withTools(s *Schema, box toolbox) *Schema {
 	}
 	s = newSchema(&base)
 	s.derived = derived
-	for _, tool := range box.tools {
+	for _, tool := range set.tools {
 		s.tools[tool.Action] = true
 	}
 	return s

@@ -94,7 +94,7 @@ const decimalType resolved.ExtensionType = "decimal"
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w{0,63}$`)
 
-func (r *manifestReader) readTotals(box *toolbox, node *yaml.Node) {
+func (r *manifestReader) readTotals(set *toolSet, node *yaml.Node) {
 	for _, pair := range r.pairs(node, "a name for each total, with its tools, per and window") {
 		before := len(r.findings)
 		keys := r.mapping(pair[1], "tools", "sum", "per", "window")
@@ -114,7 +114,7 @@ func (r *manifestReader) readTotals(box *toolbox, node *yaml.Node) {
 		case err != nil || total.Window <= 0:
 			r.report(keys["window"], "expected a duration, such as 90m, 24h or 7d")
 		default:
-			for _, tool := range r.toolsNamed(box, keys["tools"]) {
+			for _, tool := range r.toolsNamed(set, keys["tools"]) {
 				total.Tools = append(total.Tools, tool.Name)
 				if keys["sum"] != nil && r.argumentType(tool, keys["sum"], "a number", resolved.LongType{}, decimalType) == decimalType {
 					total.decimal = true
@@ -122,13 +122,13 @@ func (r *manifestReader) readTotals(box *toolbox, node *yaml.Node) {
 			}
 			total.Tools = slices.Compact(slices.Sorted(slices.Values(total.Tools)))
 		}
-		box.totals = append(box.totals, total)
+		set.totals = append(set.totals, total)
 	}
 }
 
-func (r *manifestReader) readShell(box *toolbox, node *yaml.Node) {
+func (r *manifestReader) readShell(set *toolSet, node *yaml.Node) {
 	for _, pair := range r.pairs(node, "the name of each tool, with that of its argument") {
-		for _, tool := range r.toolsNamed(box, pair[0]) {
+		for _, tool := range r.toolsNamed(set, pair[0]) {
 			r.argumentType(tool, pair[1], "a string", resolved.StringType{})
 			tool.Shell = scalar(pair[1])
 		}
@@ -155,20 +155,20 @@ func (r *manifestReader) pairs(node *yaml.Node, expected string) (pairs [][]*yam
 }
 
 // toolsNamed returns the tools of one name or of a list. "SERVER/*" names all of a server's.
-func (r *manifestReader) toolsNamed(box *toolbox, node *yaml.Node) (tools []*Tool) {
+func (r *manifestReader) toolsNamed(set *toolSet, node *yaml.Node) (tools []*Tool) {
 	names := []*yaml.Node{node}
 	if node.Kind == yaml.SequenceNode && len(node.Content) > 0 {
 		names = node.Content
 	}
 	for _, item := range names {
 		before, name := len(tools), scalar(item)
-		for _, tool := range box.tools {
+		for _, tool := range set.tools {
 			if server, all := strings.CutSuffix(name, "/*"); name == tool.Name || all && server == tool.Server {
 				tools = append(tools, tool)
 			}
 		}
 		if len(tools) == before {
-			r.report(item, fmt.Sprintf("no tool in %s/ is named %q%s", ToolsDir, name, hintOrList(name, slices.Sorted(maps.Keys(box.toolByName)))))
+			r.report(item, fmt.Sprintf("no tool in %s/ is named %q%s", ToolsDir, name, hintOrList(name, slices.Sorted(maps.Keys(set.toolByName)))))
 		}
 	}
 	return tools

@@ -93,7 +93,7 @@ func previewGrant(v *pageView) error {
 func grant(v *pageView) error {
 	in, err := grantInForm(v)
 	if err == nil {
-		_, err = v.client.CreateGrant(v.r.Context(), in, once(v))
+		_, err = v.client.CreateGrant(v.r.Context(), in, idempotent(v))
 	}
 	return err
 }

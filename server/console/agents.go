@@ -22,7 +22,7 @@ func createAgent(v *pageView) error {
 	if holder.ID.IsZero() {
 		in.BillingMode = schemas.BillingOrganization
 	}
-	agent, err := v.client.CreateAgent(v.r.Context(), in, once(v))
+	agent, err := v.client.CreateAgent(v.r.Context(), in, idempotent(v))
 	v.next = home + "agents/" + agent.ID.String()
 	return err
 }
@@ -62,7 +62,7 @@ func createAgentToken(v *pageView) error {
 	if err != nil {
 		return err
 	}
-	token, err := v.client.CreateToken(v.r.Context(), v.id(), schemas.TokenCreate{Name: v.field("name"), ExpiresAt: expiry}, once(v))
+	token, err := v.client.CreateToken(v.r.Context(), v.id(), schemas.TokenCreate{Name: v.field("name"), ExpiresAt: expiry}, idempotent(v))
 	if err == nil {
 		reveal(v, "agent token", token.Name, token.Token)
 	}
@@ -111,13 +111,13 @@ func connect(v *pageView) error {
 	if err != nil {
 		return err
 	}
-	token, err := v.client.CreateCallToken(v.r.Context(), schemas.CallTokenCreate{Name: v.field("name"), AgentID: agent.ID, ChannelID: channel.ID, ExpiresAt: expiry}, once(v))
+	token, err := v.client.CreateCallToken(v.r.Context(), schemas.CallTokenCreate{Name: v.field("name"), AgentID: agent.ID, ChannelID: channel.ID, ExpiresAt: expiry}, idempotent(v))
 	if err == nil {
 		reveal(v, "call token", token.Name, token.Token)
 	}
 	return err
 }
 
-func forget(v *pageView) error {
+func revokeRemembered(v *pageView) error {
 	return v.client.RevokeRememberedApproval(v.r.Context(), idOf(v.field("id")))
 }

@@ -107,7 +107,7 @@ func newAuditRow(v *pageView, entry schemas.AuditEntry) (auditRow, error) {
 	if card := entry.Details.MessageID; entry.Resource.Kind == "component" && !card.IsZero() {
 		row.What = thingOf(v, "card", card)
 	}
-	if row.Did, row.What = deed(entry.Action, row.What); entry.Details.Op == "begin_enrollment" {
+	if row.Did, row.What = phrase(entry.Action, row.What); entry.Details.Op == "begin_enrollment" {
 		row.Did = "begin to enroll"
 	}
 	if entry.Decision == schemas.DecisionDeny {

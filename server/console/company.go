@@ -112,7 +112,7 @@ func returnFromIssuer(v *pageView) error {
 	}
 	session, err := v.client.As("").Exchange(v.r.Context(), schemas.ExchangeRequest{IDToken: idToken})
 	if err == nil {
-		err = v.become(session.SessionToken)
+		err = v.switchSession(session.SessionToken)
 	}
 	if err != nil {
 		return failAtIssuer(v, flow, *problemOf(refusal(err, noAccount)), fmt.Errorf("the API refused, with correlation_id %s: %w", problemOf(err).CorrelationID, err))

@@ -48,7 +48,7 @@ func Mount(api http.Handler, s *settings.Settings, demo *Demo) http.Handler {
 	c := &console{api: api, settings: s, demo: demo, uploads: upload.NewBudget(&s.HTTP)}
 	site := http.NewCrossOriginProtection().Handler(c.routes())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if path := r.URL.Path; !strings.HasPrefix(path, home) && path != "/console" && path != "/" && !isLost(r) {
+		if path := r.URL.Path; !strings.HasPrefix(path, home) && path != "/console" && path != "/" && !isUnknownPage(r) {
 			api.ServeHTTP(w, r)
 			return
 		}
@@ -68,7 +68,7 @@ func (c *console) routes() http.Handler {
 		"sign-in":                {template: "sign-in", public: true, actions: actions{"sign-in": signIn}},
 		"enroll":                 {template: "enroll", public: true, load: loadEnrollment, actions: actions{"begin": beginEnrollment, "enroll": enroll}},
 		"sign-out":               {template: "sign-out", public: true, actions: actions{"sign-out": signOut}},
-		"step-up":                {template: "step-up", actions: actions{"return": goOn}},
+		"step-up":                {template: "step-up", actions: actions{"return": returnToNext}},
 		"continue":               {template: "continue", load: loadKeptForm},
 		"{$}":                    {template: "approvals", load: loadApprovals, actions: actions{"click": click, "answer": answerCall}},
 		"calls/{id}":             {template: "item", load: loadItem, actions: actions{"answer": answerCall}},
@@ -79,7 +79,7 @@ func (c *console) routes() http.Handler {
 		"channels/{id}/project":  {template: "project", load: loadProject, actions: actions{"bind": bind, "unbind": unbind}},
 		"threads/{id}":           {template: "thread", load: loadThread, actions: actions{"say": say, "click": click, "answer": answerCall, "cancel": cancelRun}},
 		"channels/{id}/settings": {template: "settings", load: loadSettings, actions: actions{"operator": setOperator}},
-		"connect":                {template: "connect", load: loadConnect, actions: actions{"connect": connect, "revoke": revokeToken, "forget": forget}},
+		"connect":                {template: "connect", load: loadConnect, actions: actions{"connect": connect, "revoke": revokeToken, "forget": revokeRemembered}},
 		"manage":                 {template: "manage", load: loadOverview},
 		"people":                 {template: "people", load: loadPeople, actions: actions{"invite": invite}},
 		"groups":                 {template: "groups", load: loadGroups, actions: actions{"create": createGroup}},
@@ -105,7 +105,7 @@ func (c *console) routes() http.Handler {
 	}
 	mux.Handle("GET /{$}", http.RedirectHandler(home, http.StatusSeeOther))
 	mux.Handle("GET "+home+"static/{file}", http.StripPrefix(home, http.FileServerFS(static)))
-	mux.HandleFunc("GET "+home+"news", c.serveJSON(news))
+	mux.HandleFunc("GET "+home+"news", c.serveJSON(pollFeed))
 	mux.HandleFunc("GET "+home+"suggest", c.serveJSON(suggest))
 	mux.HandleFunc("/", c.serve(notFound))
 	if c.settings.Auth.OIDC.Issuer != "" {

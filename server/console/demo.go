@@ -46,7 +46,7 @@ func becomeDemoPerson(v *pageView, handle string) error {
 	if err != nil {
 		return err
 	}
-	return v.become(token)
+	return v.switchSession(token)
 }
 
 // Demo returns the demo to a browser that has shown its key, and otherwise nil.

@@ -79,7 +79,7 @@ func enroll(v *pageView) error {
 		return refusal(err, badEnrollmentCode)
 	}
 	v.next = home
-	return v.become(session.SessionToken)
+	return v.switchSession(session.SessionToken)
 }
 
 // QR returns the key as a picture.

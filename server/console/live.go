@@ -17,9 +17,9 @@ func (v *pageView) follow(thread string) error {
 	return err
 }
 
-// news waits on the event feed for a page's script, and tells it whether to load the page again.
+// pollFeed waits on the event feed for a page's script, and tells it whether to load the page again.
 // A wait that ends without an event also has it load, as rights and cards can expire without an event.
-func news(v *pageView) (any, error) {
+func pollFeed(v *pageView) (any, error) {
 	feed, err := v.client.ListEvents(v.r.Context(), client.Query("after", v.Param("after")), client.Query("wait", "25"))
 	thread := idOf(v.Param("thread"))
 	stale := len(feed.Items) == 0 || slices.ContainsFunc(feed.Items, func(event schemas.Event) bool {

@@ -61,7 +61,7 @@ func createNotifier(v *pageView) error {
 		return err
 	}
 	in := schemas.NotifierCreate{Kind: schemas.NotifierKind(v.field("kind")), URL: strings.TrimSpace(v.field("url"))}
-	notifier, err := v.client.CreateNotifier(v.r.Context(), channel.ID, in, once(v))
+	notifier, err := v.client.CreateNotifier(v.r.Context(), channel.ID, in, idempotent(v))
 	if err == nil && in.Kind == schemas.NotifierWebhook {
 		reveal(v, "signing secret", notifier.Host, notifier.Secret)
 	}

@@ -7,8 +7,8 @@ import (
 	"example.com/assent/schemas"
 )
 
-// isLost reports whether a person has opened an address outside the console at which the API has nothing either.
-func isLost(r *http.Request) bool {
+// isUnknownPage reports whether a person has opened an address outside the console at which the API has nothing either.
+func isUnknownPage(r *http.Request) bool {
 	path := r.URL.Path
 	return r.Method == http.MethodGet && strings.HasPrefix(r.Header.Get("Accept"), "text/html") &&
 		!strings.HasPrefix(path, "/api/") && !strings.HasPrefix(path, "/scim/") && !strings.HasPrefix(path, "/mcp") &&

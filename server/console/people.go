@@ -38,7 +38,7 @@ func loadPeople(v *pageView) (any, error) { return browse(v, "user") }
 
 func invite(v *pageView) error {
 	in := schemas.UserCreate{DisplayName: v.field("display_name"), Handle: handleInForm(v), Email: strings.TrimSpace(v.field("email"))}
-	user, err := v.client.CreateUser(v.r.Context(), in, once(v))
+	user, err := v.client.CreateUser(v.r.Context(), in, idempotent(v))
 	if err == nil {
 		reveal(v, "enrollment", user.DisplayName, user.EnrollmentCode)
 	}
@@ -65,7 +65,7 @@ func loadPerson(v *pageView) (_ any, err error) {
 }
 
 func renewEnrollment(v *pageView) error {
-	user, err := v.client.CreateEnrollmentCode(v.r.Context(), v.id(), schemas.EnrollmentCodeCreate{Reason: v.field("reason")}, once(v))
+	user, err := v.client.CreateEnrollmentCode(v.r.Context(), v.id(), schemas.EnrollmentCodeCreate{Reason: v.field("reason")}, idempotent(v))
 	if err == nil {
 		reveal(v, "enrollment", user.DisplayName, user.EnrollmentCode)
 	}
@@ -80,7 +80,7 @@ func makeOwner(v *pageView) error {
 func loadGroups(v *pageView) (any, error) { return browse(v, "group") }
 
 func createGroup(v *pageView) error {
-	group, err := v.client.CreateGroup(v.r.Context(), schemas.GroupCreate{Name: v.field("name")}, once(v))
+	group, err := v.client.CreateGroup(v.r.Context(), schemas.GroupCreate{Name: v.field("name")}, idempotent(v))
 	v.next = home + "groups/" + group.ID.String()
 	return err
 }

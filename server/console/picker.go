@@ -106,8 +106,8 @@ func timeIn(v *pageView, field string) (none schemas.Time, err error) {
 	return schemas.At(at), nil
 }
 
-// once makes a form act once, however often it is sent.
-func once(v *pageView) client.Option { return client.IdempotencyKey(v.field("client_id")) }
+// idempotent makes a form act once, however often it is sent.
+func idempotent(v *pageView) client.Option { return client.IdempotencyKey(v.field("client_id")) }
 
 // filterForm returns the form whose values are the page's parameters, with what is wrong with them.
 // It shows an entry that a link gave by its label.

@@ -22,7 +22,7 @@ func loadChannels(v *pageView) (any, error) {
 func loadSpaces(v *pageView) (any, error) { return browse(v, "space") }
 
 func createSpace(v *pageView) error {
-	space, err := v.client.CreateSpace(v.r.Context(), schemas.SpaceCreate{Name: v.field("name")}, once(v))
+	space, err := v.client.CreateSpace(v.r.Context(), schemas.SpaceCreate{Name: v.field("name")}, idempotent(v))
 	v.next = home + "spaces?" + url.Values{"space": {space.Name}}.Encode()
 	return err
 }
@@ -32,7 +32,7 @@ func createChannel(v *pageView) error {
 	if err != nil {
 		return err
 	}
-	channel, err := v.client.CreateChannel(v.r.Context(), space.ID, schemas.ChannelCreate{Name: v.field("name"), Kind: schemas.ChannelKind(v.field("kind"))}, once(v))
+	channel, err := v.client.CreateChannel(v.r.Context(), space.ID, schemas.ChannelCreate{Name: v.field("name"), Kind: schemas.ChannelKind(v.field("kind"))}, idempotent(v))
 	v.next = home + "channels/" + channel.ID.String() + "/settings"
 	return err
 }
@@ -78,7 +78,7 @@ func loadChannel(v *pageView) (_ any, err error) {
 }
 
 func startThread(v *pageView) error {
-	thread, err := v.client.CreateThread(v.r.Context(), v.id(), schemas.ThreadCreate{Title: v.field("title")}, once(v))
+	thread, err := v.client.CreateThread(v.r.Context(), v.id(), schemas.ThreadCreate{Title: v.field("title")}, idempotent(v))
 	v.next = home + "threads/" + thread.ID.String()
 	return err
 }

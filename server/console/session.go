@@ -54,8 +54,8 @@ func (v *pageView) cookieValues(name string) url.Values {
 	return values
 }
 
-// become ends the browser's session, if it has one, and gives it another or none.
-func (v *pageView) become(token string) error {
+// switchSession ends the browser's session, if it has one, and gives it another or none.
+func (v *pageView) switchSession(token string) error {
 	if v.cookie(sessionCookie) != "" {
 		if err := v.client.Logout(v.r.Context()); err != nil && !schemas.IsProblem(err, schemas.CodeUnauthenticated) {
 			return err
@@ -83,8 +83,8 @@ func within(address, otherwise string) string {
 	return (&url.URL{Path: path.Clean(next.Path), RawQuery: next.Query().Encode()}).String()
 }
 
-// goOn returns to where one was.
-func goOn(v *pageView) error {
+// returnToNext sends the browser to the page in the parameter next.
+func returnToNext(v *pageView) error {
 	v.next = v.destination(home)
 	return nil
 }
@@ -103,15 +103,15 @@ func signIn(v *pageView) error {
 	if err != nil {
 		return refusal(err, badSignIn)
 	}
-	if err := v.become(session.SessionToken); err != nil {
+	if err := v.switchSession(session.SessionToken); err != nil {
 		return err
 	}
-	return goOn(v)
+	return returnToNext(v)
 }
 
 func signOut(v *pageView) error {
 	v.next = signInPath
 	http.SetCookie(v.w, v.newCookie(demoCookie, ""))
 	http.SetCookie(v.w, v.newCookie(formCookie, ""))
-	return v.become("")
+	return v.switchSession("")
 }

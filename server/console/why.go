@@ -41,7 +41,7 @@ func (p whyPage) Link() string { return whyLink(p.Who.Value(), p.Action, p.What.
 
 // Question returns what follows the subject in the question's sentence.
 func (p whyPage) Question() fact {
-	words, what := deed(p.Action, p.What)
+	words, what := phrase(p.Action, p.What)
 	return fact{words, []thing{what}}
 }
 

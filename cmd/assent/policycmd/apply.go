@@ -26,7 +26,7 @@ type applied struct {
 // Apply puts a folder in force if it passes its checks, its cases and the proofs. Otherwise the
 // rules stay as they are.
 func Apply(ctx context.Context, out *Output, source Source, st *backend.Store) error {
-	rules, cases, err := vet(ctx, out, source)
+	rules, cases, err := checkAndProve(ctx, out, source)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,8 @@ func (report *applied) remarks(source Source) string {
 	return text.String()
 }
 
-func vet(ctx context.Context, out *Output, source Source) (_ *engine.Rules, passed int, err error) {
+// checkAndProve loads a folder that may be served: its cases pass, and the required properties hold.
+func checkAndProve(ctx context.Context, out *Output, source Source) (_ *engine.Rules, passed int, err error) {
 	if source == builtin {
 		return engine.Builtin(), 0, nil
 	}
@@ -88,7 +89,7 @@ func vet(ctx context.Context, out *Output, source Source) (_ *engine.Rules, pass
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, defaultTimeLimit, fmt.Errorf("the time limit of %s ran out", defaultTimeLimit))
 	defer cancel()
-	return rules, len(list), admit(ctx, out, source, rules)
+	return rules, len(list), proveRequired(ctx, out, source, rules)
 }
 
 func without(names, present []string) []string {

@@ -69,8 +69,8 @@ func standAlone(rules *engine.Rules) engine.Folder {
 	}
 	base := engine.Builtin()
 	folder := maps.Clone(base.Folder())
-	strike(folder, base.All(), rules.Manifest().Disabled, "Disabled")
-	strike(folder, base.Properties(), rules.Manifest().Waived, "Waived")
+	commentOut(folder, base.All(), rules.Manifest().Disabled, "Disabled")
+	commentOut(folder, base.Properties(), rules.Manifest().Waived, "Waived")
 	for _, file := range folder.Tests() {
 		if cases.IsWorld(file) {
 			folder["tests/00-builtin."+path.Base(file)] = folder[file]
@@ -91,8 +91,8 @@ func standAlone(rules *engine.Rules) engine.Folder {
 	return folder
 }
 
-// strike puts a comment in the place of each rule that a waiver names.
-func strike(folder engine.Folder, rules []engine.Rule, waivers []engine.Waiver, verb string) {
+// commentOut puts a comment in the place of each rule that a waiver names.
+func commentOut(folder engine.Folder, rules []engine.Rule, waivers []engine.Waiver, verb string) {
 	for _, rule := range rules {
 		if i := slices.IndexFunc(waivers, func(w engine.Waiver) bool { return w.ID == rule.ID }); i >= 0 {
 			comment := fmt.Sprintf("// %s %s: %q", verb, rule.ID, waivers[i].Reason)

@@ -52,7 +52,7 @@ func ExitStatus(err error) int {
 	return 0
 }
 
-// verdictError is the last word of a command that did its work.
+// verdictError says that a command ran to its end, and its answer is not yes.
 type verdictError struct {
 	error
 	status int

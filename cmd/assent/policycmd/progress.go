@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/mattn/go-isatty"
+	"golang.org/x/term"
 
 	"example.com/assent/engine/tools/proof"
 )
@@ -24,7 +24,7 @@ type progressLine struct {
 }
 
 func newProgressLine(w io.Writer) *progressLine {
-	if f, ok := w.(*os.File); !ok || !isatty.IsTerminal(f.Fd()) {
+	if f, ok := w.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
 		return &progressLine{}
 	}
 	return &progressLine{terminal: w, due: time.Now().Add(progressInterval)}
@@ -45,7 +45,7 @@ func (l *progressLine) show(p proof.Progress) {
 	l.due, l.shown = time.Now().Add(progressInterval), true
 }
 
-// clear makes way for the report.
+// clear erases the line before the report is printed.
 func (l *progressLine) clear() {
 	if l.shown {
 		fmt.Fprint(l.terminal, clearLine)

@@ -35,9 +35,9 @@ func proveCommand() *cobra.Command {
 	})
 }
 
-// admit proves what rules must keep to before they are served; see [proof.ProveRequired]. Unless all of it
+// proveRequired proves what rules must keep to before they are served; see [proof.ProveRequired]. Unless all of it
 // holds, it prints the report with the counterexamples and returns an error with the exit status.
-func admit(ctx context.Context, out *Output, source Source, rules *engine.Rules) error {
+func proveRequired(ctx context.Context, out *Output, source Source, rules *engine.Rules) error {
 	r := report.OfProofs(report.Folder{Name: string(source), Rules: rules}, proof.ProveRequired(ctx, rules), nil)
 	if verdict := verdictOn(r); verdict != nil {
 		return errors.Join(out.Print(r, r.Text()), verdict)

@@ -17,7 +17,7 @@ import (
 
 // ApplyShadow has a folder decide every request as well, if it passes what [Apply] asks of it.
 func ApplyShadow(ctx context.Context, out *Output, source Source, st *backend.Store) error {
-	rules, cases, err := vet(ctx, out, source)
+	rules, cases, err := checkAndProve(ctx, out, source)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// maxExplained keeps one broken rule from burying the terminal.
+	// maxExplained limits the explanations, since one broken rule can fail hundreds of cases.
 	maxExplained  = 5
 	watchInterval = 300 * time.Millisecond
 )

@@ -90,7 +90,7 @@ func (b *Builder) entity(f *field, at address) types.EntityUID {
 			entity.Parents = types.NewEntityUIDSet(b.entity(f.parent, parent))
 		}
 	}
-	// Cedar would see one copy and the key both, so a wrong result could be cached.
+	// The key would cover both copies and Cedar see only one, so a wrong result could be cached.
 	if earlier, ok := b.Entities[uid]; ok && !earlier.Equal(entity) {
 		b.Err = fmt.Errorf("the facts give one %s twice, with different attributes", uid.Type)
 	}

@@ -41,7 +41,7 @@ type Condition struct {
 	False  int    `json:"false"`
 }
 
-// Measure runs the cases through every stage. An overlay answers only for the rules that it adds.
+// Measure runs the cases through every stage. Of an overlay, only its own rules are measured.
 func Measure(rules *engine.Rules, list []cases.Case) Report {
 	var report Report
 	byID, counts := map[string]*Rule{}, map[*conditions.Expr]*Condition{}

@@ -64,7 +64,7 @@ func (m Mutant) changedRule() engine.Rule {
 
 func (m Mutant) isGroup(uid types.EntityUID) bool { return uid == m.group }
 
-// All yields the mutants of a folder, in reading order. An overlay answers only for what it adds.
+// All yields the mutants of a folder, in reading order. Of an overlay, only its own rules and actions are mutated.
 func All(rules *engine.Rules) iter.Seq[Mutant] {
 	return func(yield func(Mutant) bool) {
 		for i, rule := range rules.All() {

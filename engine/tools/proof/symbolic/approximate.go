@@ -26,7 +26,7 @@ type approximation struct {
 	wire       Bit
 }
 
-// Behind returns the expressions behind goal that are not modelled exactly.
+// Behind returns the expressions that goal depends on and that are not modelled exactly.
 func (ap *Approximations) Behind(goal Bit) []string {
 	seen := map[Bit]bool{}
 	var visit func(Bit)

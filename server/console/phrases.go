@@ -40,8 +40,8 @@ func thingOf(v *pageView, kind string, id schemas.ID) thing {
 	return t
 }
 
-// deeds has the words for each action, as they stand before the name of its resource.
-var deeds = map[string]string{
+// phrases has the words for each action, as they stand before the name of its resource.
+var phrases = map[string]string{
 	"access.explain":               "list who has access to",
 	"access.preview":               "preview a grant on",
 	"access.view_as":               "list the access of",
@@ -108,11 +108,11 @@ var inside = map[string]string{
 // complete are the first parts of actions whose words need no resource after them.
 var complete = []string{"audit", "auth", "changes", "policy", "secret_key", "signing_key"}
 
-// deed returns an action as it follows "to", and what is left of its resource to say. A site's own
+// phrase returns an action as it follows "to", and what is left of its resource to say. A site's own
 // actions are given by their name.
-func deed(action string, resource thing) (string, thing) {
+func phrase(action string, resource thing) (string, thing) {
 	noun, _, _ := strings.Cut(action, ".")
-	words := deeds[action]
+	words := phrases[action]
 	if verb := action[strings.LastIndex(action, ".")+1:]; words == "" && verbs[verb] != "" {
 		words = verb
 	}
@@ -129,8 +129,8 @@ func deed(action string, resource thing) (string, thing) {
 	return strings.TrimSpace(words), resource
 }
 
-// past puts a deed into the past.
-func past(deed string) string {
-	verb, rest, _ := strings.Cut(deed, " ")
+// past puts a phrase into the past.
+func past(phrase string) string {
+	verb, rest, _ := strings.Cut(phrase, " ")
 	return strings.TrimSpace(cmp.Or(verbs[verb], irregular[verb], strings.TrimSuffix(verb, "e")+"ed") + " " + rest)
 }
