@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log"
 	"time"
 
@@ -18,26 +17,13 @@ type build struct {
 
 // compareBuilds has two builds take turns at the same decisions and clicks. Each goes first in
 // every other round.
-func compareBuilds(ctx context.Context, b *bench) error {
+func compareBuilds(ctx context.Context, b *bench) {
 	var builds [2]build
 	for i, program := range []string{b.assent, b.baseline} {
-		in, err := instanceOf(ctx, b, program)
-		if err != nil {
-			return err
-		}
+		in := instanceOf(ctx, b, program)
 		log.Printf("%s: preparing %d cards", program, b.cards)
-		cards, err := prepareCards(ctx, b, in)
-		if err != nil {
-			return err
-		}
-		asked, err := b.copyOf(ctx, in)
-		if err != nil {
-			return err
-		}
-		n, err := b.serve(ctx, asked)
-		if err != nil {
-			return err
-		}
+		cards := must(prepareCards(ctx, b, in))
+		n := must(b.serve(ctx, must(b.copyOf(ctx, in))))
 		defer n.stop()
 		builds[i] = build{
 			instance: in, cards: cards,
@@ -51,19 +37,14 @@ func compareBuilds(ctx context.Context, b *bench) error {
 		// The first turn of each build warms it up, after the other work.
 		for turn := range 2 * (decisionTurns + 1) {
 			t := builds[(round+turn)%2].decisions
-			r, err := t.round(ctx, b.duration)
-			if err != nil {
-				return err
-			}
+			r := must(t.round(ctx, b.duration))
 			if turn >= 2 {
 				t.results = append(t.results, r)
 			}
 		}
 		for turn := range 2 {
 			next := builds[(round+turn)%2]
-			if err := clickOnce(ctx, b, next.clicks, next.instance, next.cards); err != nil {
-				return err
-			}
+			ok(clickOnce(ctx, b, next.clicks, next.instance, next.cards))
 		}
 	}
 	own, base := builds[0], builds[1]
@@ -71,50 +52,31 @@ func compareBuilds(ctx context.Context, b *bench) error {
 	b.compare("Single decisions a second, 64 connections", own.decisions.result().rate, "baseline", base.decisions.result().rate, atLeast(0.95))
 	b.compare("Clicks a second, 16 connections", own.clicks.result().rate, "baseline", base.clicks.result().rate, atLeast(0.95))
 	b.summary.print()
-	return nil
 }
 
 // instanceOf returns the base dataset in a database that program has migrated, and that so has its
 // version of the schema. Only this build's store can make credentials, so they are copied.
-func instanceOf(ctx context.Context, b *bench, program string) (instance, error) {
-	in, err := b.instance(ctx, baseSpaces)
-	if err != nil {
-		return in, err
-	}
-	source, err := pgx.Connect(ctx, b.url(in.database))
-	if err != nil {
-		return in, err
-	}
+func instanceOf(ctx context.Context, b *bench, program string) instance {
+	in := must(b.instance(ctx, baseSpaces))
+	source := must(pgx.Connect(ctx, b.url(in.database)))
 	defer source.Close(ctx)
 	var credentials string
-	if err := source.QueryRow(ctx, `SELECT json_agg(c) FROM credentials c`).Scan(&credentials); err != nil {
-		return in, err
-	}
+	ok(source.QueryRow(ctx, `SELECT json_agg(c) FROM credentials c`).Scan(&credentials))
 
 	in.program, in.database = program, in.database+"_migrated"
-	if err := b.exec(ctx, "postgres", "CREATE DATABASE "+in.database); err != nil {
-		return in, err
-	}
-	if err := runToEnd(b.command(ctx, in, "migrate")); err != nil {
-		return in, err
-	}
-	conn, err := pgx.Connect(ctx, b.url(in.database))
-	if err != nil {
-		return in, err
-	}
+	ok(b.exec(ctx, "postgres", "CREATE DATABASE "+in.database))
+	ok(runToEnd(b.command(ctx, in, "migrate")))
+	conn := must(pgx.Connect(ctx, b.url(in.database)))
 	defer conn.Close(ctx)
 	c := copier{ctx: ctx, conn: conn, now: time.Now()}
 	c.principals(&in)
 	c.places(&in)
-	if c.rights(&in); c.err != nil {
-		return in, fmt.Errorf("seeding for %s: %w", program, c.err)
-	}
+	c.rights(&in)
+	ok(c.err)
 	var columns string
-	if err := conn.QueryRow(ctx, `
+	ok(conn.QueryRow(ctx, `
 		SELECT string_agg(column_name, ', ') FROM information_schema.columns
-		WHERE table_name = 'credentials' AND is_generated = 'NEVER'`).Scan(&columns); err != nil {
-		return in, err
-	}
-	_, err = conn.Exec(ctx, `INSERT INTO credentials (`+columns+`) SELECT `+columns+` FROM json_populate_recordset(NULL::credentials, $1)`, credentials)
-	return in, err
+		WHERE table_name = 'credentials' AND is_generated = 'NEVER'`).Scan(&columns))
+	must(conn.Exec(ctx, `INSERT INTO credentials (`+columns+`) SELECT `+columns+` FROM json_populate_recordset(NULL::credentials, $1)`, credentials))
+	return in
 }

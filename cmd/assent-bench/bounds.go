@@ -24,14 +24,11 @@ type bounded struct {
 }
 
 // measureBounds sees what idle, clumsy and heavy use costs, at a usual size and at ten times that.
-func measureBounds(ctx context.Context, b *bench) error {
-	in, err := b.instance(ctx, baseSpaces)
-	if err != nil {
-		return err
-	}
+func measureBounds(ctx context.Context, b *bench) {
+	in := must(b.instance(ctx, baseSpaces))
 	for _, measure := range []struct {
 		name string
-		run  func(context.Context, *bench, bounded) error
+		run  func(context.Context, *bench, bounded)
 	}{
 		{"idle readers", measureReaders},
 		{"refused changes", measureRefusals},
@@ -41,54 +38,29 @@ func measureBounds(ctx context.Context, b *bench) error {
 		{"denials", measureDenials},
 	} {
 		log.Print("bounds: ", measure.name)
-		if err := onFreshNode(ctx, b, in, measure.run); err != nil {
-			return fmt.Errorf("%s: %w", measure.name, err)
-		}
+		onFreshNode(ctx, b, in, measure.run)
 	}
-	return nil
 }
 
 // onFreshNode gives each measure a process of its own, since the peak of memory never falls.
-func onFreshNode(ctx context.Context, b *bench, in instance, measure func(context.Context, *bench, bounded) error) error {
-	if err := b.confirmSessions(ctx, in); err != nil {
-		return err
-	}
-	n, err := b.serve(ctx, in, unlimited()...)
-	if err != nil {
-		return err
-	}
+func onFreshNode(ctx context.Context, b *bench, in instance, measure func(context.Context, *bench, bounded)) {
+	ok(b.confirmSessions(ctx, in))
+	n := must(b.serve(ctx, in, unlimited()...))
 	defer n.stop()
 	owner := n.as(in.staff[0].id)
-	space, err := owner.CreateSpace(ctx, schemas.SpaceCreate{Name: "Bounds"})
-	if err != nil {
-		return err
-	}
-	if _, err := owner.SetSpaceOperator(ctx, space.ID, schemas.OperatorUpdate{Mode: schemas.OperatorFixed, AgentID: in.agents[0].id, Reason: "Benchmark"}); err != nil {
-		return err
-	}
-	channel, err := owner.CreateChannel(ctx, space.ID, schemas.ChannelCreate{Name: "Bounds", Kind: schemas.ChannelText})
-	if err != nil {
-		return err
-	}
-	return measure(ctx, b, bounded{n, in.staff[0].id, channel})
+	space := must(owner.CreateSpace(ctx, schemas.SpaceCreate{Name: "Bounds"}))
+	must(owner.SetSpaceOperator(ctx, space.ID, schemas.OperatorUpdate{Mode: schemas.OperatorFixed, AgentID: in.agents[0].id, Reason: "Benchmark"}))
+	channel := must(owner.CreateChannel(ctx, space.ID, schemas.ChannelCreate{Name: "Bounds", Kind: schemas.ChannelText}))
+	measure(ctx, b, bounded{n, in.staff[0].id, channel})
 }
 
 func (n bounded) say(ctx context.Context, text string) (schemas.Message, error) {
 	return n.as(n.owner).CreateMessage(ctx, n.channel.MainThreadID, schemas.MessageCreate{ClientMsgID: schemas.NewID(), ContentMD: text, NoTrigger: true})
 }
 
-func (n bounded) grant(ctx context.Context, to schemas.Subject, level schemas.Level, capabilities ...schemas.Capability) error {
-	_, err := n.as(n.owner).CreateGrant(ctx, schemas.GrantCreate{
-		Subject: to, Target: schemas.Target{Kind: schemas.TargetChannel, ID: n.channel.ID}, Level: level, Capabilities: capabilities, Reason: "Benchmark",
-	})
-	return err
-}
-
-// repeat makes requests one after the other.
-func repeat(ctx context.Context, requests int, request func() error) (result, error) {
-	return load{connections: 1, requests: requests, open: func(context.Context) (func(int) error, error) {
-		return func(int) error { return request() }, nil
-	}}.run(ctx)
+// repeat makes requests one after the other, and returns their median time in milliseconds.
+func repeat(ctx context.Context, requests int, request func(int) error) float64 {
+	return ms(percentile(must(load{connections: 1, requests: requests, open: unconnected(request)}.run(ctx)).latencies, 50))
 }
 
 // refused returns a caller whose every request must get a problem with that code.
@@ -106,9 +78,9 @@ func refused(n bounded, code schemas.ProblemCode, head func() string, body strin
 }
 
 // measureRefusals times the owner's changes while others are refused changes, and while they are refused reads.
-func measureRefusals(ctx context.Context, b *bench, n bounded) error {
+func measureRefusals(ctx context.Context, b *bench, n bounded) {
 	outsider := n.bearers[n.staff[1].id]
-	beside := func(connections int, method, body string) (float64, error) {
+	beside := func(connections int, method, body string) float64 {
 		flooding, stop := context.WithCancel(ctx)
 		defer stop()
 		flood := make(chan error, 1)
@@ -117,28 +89,19 @@ func measureRefusals(ctx context.Context, b *bench, n bounded) error {
 			_, err := load{connections: connections, open: refused(n, schemas.CodeForbidden, func() string { return request }, body)}.run(flooding)
 			flood <- err
 		}()
-		r, err := repeat(ctx, 20, func() error {
+		took := repeat(ctx, 20, func(int) error {
 			_, err := n.as(n.owner).CreateGroup(ctx, schemas.GroupCreate{Name: schemas.NewID().String()})
 			return err
 		})
-		select {
-		case err = <-flood:
-		default:
+		if len(flood) > 0 {
+			ok(<-flood)
 		}
-		return ms(percentile(r.latencies, 50)), err
+		return took
 	}
 	for _, connections := range []int{25, 250} {
-		changes, err := beside(connections, http.MethodPost, `{"name":"Mine"}`)
-		if err != nil {
-			return err
-		}
-		reads, err := beside(connections, http.MethodGet, "")
-		if err != nil {
-			return err
-		}
+		changes, reads := beside(connections, http.MethodPost, `{"name":"Mine"}`), beside(connections, http.MethodGet, "")
 		b.compare(fmt.Sprintf("A change beside %d connections of refused changes, ms", connections), changes, "of refused reads", reads, atMost(2))
 	}
-	return nil
 }
 
 // copies returns the SQL that copies a message, with its components, until its thread has that many.
@@ -155,46 +118,30 @@ func copies(message schemas.Message, total int) []string {
 }
 
 // measureBystander times the empty list of an approver in the channel, while the cards are for whoever started a run.
-func measureBystander(ctx context.Context, b *bench, n bounded) error {
+func measureBystander(ctx context.Context, b *bench, n bounded) {
 	bystander := n.staff[1].id
-	if err := n.grant(ctx, schemas.Subject{Kind: schemas.SubjectUser, ID: bystander}, schemas.LevelTrigger, schemas.CapabilityApproveActions); err != nil {
-		return err
-	}
-	card, err := n.as(n.agents[0].id).CreateMessage(ctx, n.channel.MainThreadID, schemas.MessageCreate{
+	must(n.as(n.owner).CreateGrant(ctx, grantBody(bystander, schemas.TargetChannel, n.channel.ID, schemas.LevelTrigger, schemas.CapabilityApproveActions)))
+	card := must(n.as(n.agents[0].id).CreateMessage(ctx, n.channel.MainThreadID, schemas.MessageCreate{
 		ClientMsgID: schemas.NewID(), Kind: schemas.MessageCard, ContentMD: "May I go on?", Components: schemas.ApprovalButtons(),
-	})
-	if err != nil {
-		return err
-	}
-	list := func(reader schemas.ID, want int) (float64, error) {
-		r, err := repeat(ctx, 9, func() error {
+	}))
+	list := func(reader schemas.ID, want int) float64 {
+		return repeat(ctx, 9, func(int) error {
 			page, err := n.as(reader).ListApprovals(ctx)
 			if err == nil && len(page.Items) != want {
 				err = fmt.Errorf("the list has %d cards, not %d", len(page.Items), want)
 			}
 			return err
 		})
-		return ms(percentile(r.latencies, 50)), err
 	}
 	for _, cards := range []int{5_000, 50_000} {
-		if err := b.exec(ctx, n.database, copies(card, cards)...); err != nil {
-			return err
-		}
-		empty, err := list(bystander, 0)
-		if err != nil {
-			return err
-		}
-		full, err := list(n.owner, 100)
-		if err != nil {
-			return err
-		}
+		ok(b.exec(ctx, n.database, copies(card, cards)...))
+		empty, full := list(bystander, 0), list(n.owner, 100)
 		b.compare("A bystander's approvals with "+figure(float64(cards))+" cards open, ms", empty, "an owner's first page", full, atMost(1))
 	}
-	return nil
 }
 
 // measureDenials counts what one member's denials on ever new IDs, and a stranger's requests, leave on disk.
-func measureDenials(ctx context.Context, b *bench, n bounded) error {
+func measureDenials(ctx context.Context, b *bench, n bounded) {
 	outsider, sent, began := n.staff[1].id, 0, time.Now()
 	for _, total := range []int{1_000, 10_000} {
 		for _, request := range []func() string{
@@ -203,24 +150,15 @@ func measureDenials(ctx context.Context, b *bench, n bounded) error {
 			},
 			func() string { return head(http.MethodGet, "/api/v1/nothing", "") },
 		} {
-			if _, err := (load{connections: 32, requests: total - sent, open: refused(n, schemas.CodeNotFound, request, "")}).run(ctx); err != nil {
-				return err
-			}
+			must(load{connections: 32, requests: total - sent, open: refused(n, schemas.CodeNotFound, request, "")}.run(ctx))
 		}
 		sent = total
-		entries, err := client.Collect(ctx, n.as(n.owner).ListAudit, client.Query("actor_id", outsider.String()), client.Query("action", "space.read"))
-		if err != nil {
-			return err
-		}
-		logged, err := os.ReadFile(n.log)
-		if err != nil {
-			return err
-		}
+		entries := must(client.Collect(ctx, n.as(n.owner).ListAudit, client.Query("actor_id", outsider.String()), client.Query("action", "space.read")))
+		logged := must(os.ReadFile(n.log))
 		limits, denials := settings.Default(), figure(float64(total))
 		// The limits are for each caller, and the entry on top counts the rest.
 		lines := 2 * limits.Log.MaxRepeatsPerMinute * (int(time.Since(began).Minutes()) + 2)
 		b.compare("Audit entries after "+denials+" denials on new IDs", float64(len(entries)), "limit", float64(limits.Audit.MaxDenialsPerHour+1), atMost(1))
 		b.compare("Log lines after those, and as many requests of a stranger", float64(bytes.Count(logged, []byte(`"status":404`))), "limit", float64(lines), atMost(1))
 	}
-	return nil
 }

@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
-	"testing/fstest"
 	"time"
 
 	"example.com/assent/schemas"
@@ -29,8 +26,8 @@ const (
 
 func toolName(i int) string { return fmt.Sprintf("server%d/tool%d", i%10, i) }
 
-// toolsFolder writes the policy folder of those tools. It also has types, of which the script stores entities.
-func toolsFolder(b *bench) (string, error) {
+// pinTools applies a policy folder with those tools. It also has types, of which the script stores entities.
+func pinTools(ctx context.Context, b *bench, in instance) error {
 	const schema = `{"type":"object","required":["order","amount"],"properties":{"order":{"type":"string"},"amount":{"type":"integer"}}}`
 	servers, rules := map[string][]string{}, ""
 	for i := range pinnedTools {
@@ -44,19 +41,11 @@ func toolsFolder(b *bench) (string, error) {
 		}
 		rules += fmt.Sprintf("@id(\"rule-%d\") %s (principal, action == Action::%q, resource) when { %s };\n", i, effect, toolName(i), condition)
 	}
-	files := fstest.MapFS{"policy.yaml": {Data: []byte("extends: builtin\n")}, "tools.cedar": {Data: []byte(rules)}}
-	files["drive.cedarschema"], files["drive.cedar"] = &fstest.MapFile{Data: []byte(driveSchema)}, &fstest.MapFile{Data: []byte(driveRules)}
+	files := map[string]string{"tools.cedar": rules, "drive.cedarschema": driveSchema, "drive.cedar": driveRules}
 	for server, tools := range servers {
-		files["tools/"+server+".json"] = &fstest.MapFile{Data: []byte(`{"tools":[` + strings.Join(tools, ",") + `]}`)}
+		files["tools/"+server+".json"] = `{"tools":[` + strings.Join(tools, ",") + `]}`
 	}
-	dir, err := os.MkdirTemp(b.dir, "tools")
-	return dir, errors.Join(err, os.CopyFS(dir, files))
-}
-
-// pinTools puts that folder in force.
-func pinTools(ctx context.Context, b *bench, in instance) error {
-	folder, err := toolsFolder(b)
-	return errors.Join(err, runToEnd(b.command(ctx, in, "policy", "apply", folder)))
+	return b.apply(ctx, in, files)
 }
 
 // issueCallTokens has each of the first people issue one, for a channel in which they may trigger.
@@ -97,33 +86,16 @@ func (n *node) makeCalls(tokens []string, firstTool, tools int, want schemas.Cal
 }
 
 // measureCalls measures tool calls over REST beside decisions and clicks.
-func measureCalls(ctx context.Context, b *bench) error {
-	in, err := b.instance(ctx, baseSpaces)
-	if err == nil {
-		err = pinTools(ctx, b, in)
-	}
-	if err != nil {
-		return err
-	}
+func measureCalls(ctx context.Context, b *bench) {
+	in := must(b.instance(ctx, baseSpaces))
+	ok(pinTools(ctx, b, in))
 	log.Printf("calls: preparing %d cards", b.cards)
-	cards, err := prepareCards(ctx, b, in)
-	if err != nil {
-		return err
-	}
+	cards := must(prepareCards(ctx, b, in))
 	// The clicks of each round need a copy of a database that nobody is connected to.
-	own, err := b.copyOf(ctx, in)
-	if err != nil {
-		return err
-	}
-	n, err := b.serve(ctx, own, append(unlimited(), "ASSENT_AUTH_STEP_UP_MAX_AGE=24h")...)
-	if err != nil {
-		return err
-	}
+	own := must(b.copyOf(ctx, in))
+	n := must(b.serve(ctx, own, append(unlimited(), "ASSENT_AUTH_STEP_UP_MAX_AGE=24h")...))
 	defer n.stop()
-	tokens, err := n.issueCallTokens(ctx)
-	if err != nil {
-		return err
-	}
+	tokens := must(n.issueCallTokens(ctx))
 	var c contest
 	decisions := c.add("Single decisions", n.process, 64, n.evaluate(n.pairs(distinctPairs)))
 	unattended := c.add("Unattended calls", n.process, 64, n.makeCalls(tokens, 0, unattendedTools, schemas.CallAllowed))
@@ -132,13 +104,9 @@ func measureCalls(ctx context.Context, b *bench) error {
 	var earlyMB float64
 	for round := range 3*b.rounds + 1 {
 		log.Printf("calls: round %d of %d, after one to warm up", round, 3*b.rounds)
-		if err := c.round(ctx, b.duration, round > 0); err != nil {
-			return err
-		}
+		ok(c.round(ctx, b.duration, round > 0))
 		if round%3 == 1 {
-			if err := clickOnce(ctx, b, clicks, in, cards); err != nil {
-				return err
-			}
+			ok(clickOnce(ctx, b, clicks, in, cards))
 			earlyMB = cmp.Or(earlyMB, n.peakMB())
 		}
 	}
@@ -146,12 +114,10 @@ func measureCalls(ctx context.Context, b *bench) error {
 	b.compare("Unattended calls a second, 64 connections", unattended.result().rate, "single decisions", decisions.result().rate, atLeast(0.7))
 	b.compare(fmt.Sprintf("Peak memory after %s of them, MB", figure(float64(unattended.load.first))), n.peakMB(), "after two rounds", earlyMB, atMost(1.2))
 	b.compare("Stored calls a second, 16 connections", stored.result().rate, "clicks", clicks.result().rate, atLeast(1))
-	return attempt(func() {
-		b.compare("From the last approval to the waiting caller, p99, ms", ms(n.approveCalls(ctx, tokens)), "limit", 50, atMost(1))
-		b.compare("The hook from start to exit, ms", ms(timeHook(ctx, b, n, tokens[0])), "limit", 30, atMost(1))
-		few, many := listWhileWaiting(ctx, b, n, tokens)
-		b.compare("Listing what one person can answer, 5,000 waiting for others, ms", ms(many), "500 waiting", ms(few), atMost(1.2))
-	})
+	b.compare("From the last approval to the waiting caller, p99, ms", ms(n.approveCalls(ctx, tokens)), "limit", 50, atMost(1))
+	b.compare("The hook from start to exit, ms", ms(timeHook(ctx, b, n, tokens[0])), "limit", 30, atMost(1))
+	few, many := listWhileWaiting(ctx, b, n, tokens)
+	b.compare("Listing what one person can answer, 5,000 waiting for others, ms", ms(many), "500 waiting", ms(few), atMost(1.2))
 }
 
 // approveCalls returns the p99 from the sending of an approval until the waiting caller is allowed the call.
@@ -187,12 +153,10 @@ func listWhileWaiting(ctx context.Context, b *bench, n *node, tokens []string) (
 		hold.first, hold.requests = hold.first+hold.requests, waiting-hold.first-hold.requests
 		must(hold.run(ctx))
 		ok(b.exec(ctx, n.database, "VACUUM ANALYZE calls"))
-		lists := must(load{connections: 1, requests: 300, warmUp: 50, open: func(ctx context.Context) (func(int) error, error) {
-			return func(int) error {
-				_, err := n.as(bystander).ListCalls(ctx, client.Query("answerable", "true"))
-				return err
-			}, nil
-		}}.run(ctx))
+		lists := must(load{connections: 1, requests: 300, warmUp: 50, open: unconnected(func(int) error {
+			_, err := n.as(bystander).ListCalls(ctx, client.Query("answerable", "true"))
+			return err
+		})}.run(ctx))
 		return percentile(lists.latencies, 50)
 	}
 	return listWith(500), listWith(5000)

@@ -184,6 +184,8 @@ when { context.time.hour < 8 || context.time.weekday == "sunday" || context.time
 unless { principal.owner };
 `
 
+var siteFiles = map[string]string{"site.cedar": siteRule}
+
 func isProduction(space int) bool { return space%2 == 0 }
 
 // underSiteRule returns the pairs with the answers that [siteRule] gives them.

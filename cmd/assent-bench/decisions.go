@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 )
@@ -92,62 +91,44 @@ func takeTurns(ctx context.Context, b *bench, part string, c *contest) error {
 	return nil
 }
 
-func measureDecisions(ctx context.Context, b *bench) error {
+func measureDecisions(ctx context.Context, b *bench) {
 	var c contest
 	defer func() {
 		for _, server := range c.servers {
 			server.stop()
 		}
 	}()
-	if err := enter(ctx, b, &c); err != nil {
-		return err
-	}
+	addTrials(ctx, b, &c)
 	c.trials = slices.DeleteFunc(c.trials, func(t *trial) bool {
 		return !b.only.MatchString(fmt.Sprintf("%s/%d", t.name, t.load.connections))
 	})
-	if err := takeTurns(ctx, b, "decisions", &c); err != nil {
-		return err
-	}
+	ok(takeTurns(ctx, b, "decisions", &c))
 	if printTrials(c.trials); b.only.String() != "" {
-		return nil
+		return
 	}
 	summarize(b, &c)
-	if b.chart == "" {
-		return nil
+	if b.chart != "" {
+		ok(os.WriteFile(b.chart, chart(c.many, c.siteRule, c.changing, c.large, c.opaTuned, c.opaDefault, c.secure, c.opaSecure, c.few, c.opaFew, c.spiceFew), 0o644))
 	}
-	return os.WriteFile(b.chart, chart(c.many, c.siteRule, c.changing, c.large, c.opaTuned, c.opaDefault, c.secure, c.opaSecure, c.few, c.opaFew, c.spiceFew), 0o644)
 }
 
-// enter starts the servers, and adds their trials.
-func enter(ctx context.Context, b *bench, c *contest) error {
-	serve := func(spaces int, prepare func(instance) error) (*node, error) {
-		in, err := b.instance(ctx, spaces)
-		if err == nil {
-			err = prepare(in)
-		}
-		if err != nil {
-			return nil, err
-		}
-		n, err := b.serve(ctx, in)
-		if err == nil {
-			c.servers = append(c.servers, n.process)
-		}
-		return n, err
+// addTrials starts the servers, and adds their trials.
+func addTrials(ctx context.Context, b *bench, c *contest) {
+	serve := func(spaces int, prepare func(instance) error) *node {
+		in := must(b.instance(ctx, spaces))
+		ok(prepare(in))
+		n := must(b.serve(ctx, in))
+		c.servers = append(c.servers, n.process)
+		return n
 	}
 	promoteStaff := func(in instance) error {
 		return b.exec(ctx, in.database, `UPDATE principals SET owner_since = now() WHERE handle LIKE 'staff-%'`)
 	}
 	if b.scale > 1 {
-		large, err := serve(baseSpaces*b.scale, promoteStaff)
-		if err != nil {
-			return err
-		}
+		large := serve(baseSpaces*b.scale, promoteStaff)
 		c.large = c.add(fmt.Sprintf("Assent, %d times the data", b.scale), large.process, 64, large.evaluate(large.pairs(distinctPairs)))
 	}
-	n, err := serve(baseSpaces, promoteStaff)
-	if err != nil {
-		return err
-	}
+	n := serve(baseSpaces, promoteStaff)
 	pairs := n.pairs(distinctPairs)
 	c.many = c.add("Assent", n.process, 64, n.evaluate(pairs))
 	c.changing = c.add("Assent, while grants change", n.process, 64, n.evaluate(pairs))
@@ -159,46 +140,28 @@ func enter(ctx context.Context, b *bench, c *contest) error {
 		c.changes, c.changedFor = c.changes+changes, c.changedFor+b.duration
 		return err
 	}
-	applying := func(flags ...string) func(instance) error {
-		return func(in instance) error {
-			folder, err := siteFolder(b)
-			return errors.Join(err, runToEnd(b.command(ctx, in, append([]string{"policy", "apply", folder}, flags...)...)))
-		}
-	}
-	ruled, err := serve(baseSpaces, applying())
-	if err != nil {
-		return err
-	}
+	ruled := serve(baseSpaces, func(in instance) error { return b.apply(ctx, in, siteFiles) })
 	c.siteRule = c.add("Assent, with a site rule", ruled.process, 64, ruled.evaluate(n.underSiteRule(pairs)))
-	shadowed, err := serve(baseSpaces, applying("--shadow"))
-	if err != nil {
-		return err
-	}
+	shadowed := serve(baseSpaces, func(in instance) error { return b.apply(ctx, in, siteFiles, "--shadow") })
 	c.shadow = c.add("Assent, with that rule as a shadow", shadowed.process, 64, shadowed.evaluate(pairs))
-	secure, err := b.serveHTTPS(ctx, n.instance)
-	if err != nil {
-		return err
-	}
+	secure := must(b.serveHTTPS(ctx, n.instance))
 	c.servers = append(c.servers, secure.process)
 	c.secure = c.add("Assent, over HTTPS", secure.process, 64, secure.evaluate(pairs))
 	c.few = c.add("Assent", n.process, 16, n.evaluate(pairs))
 	c.batches = c.add("Assent, batches of 100", n.process, 16, n.evaluateBatches(pairs))
 	c.search = c.add("Assent, readable channels", n.process, 16, n.searchChannels())
-	return enterPeers(ctx, b, c, n.dataset, pairs)
+	addPeerTrials(ctx, b, c, n.dataset, pairs)
 }
 
-func enterPeers(ctx context.Context, b *bench, c *contest, w *dataset, pairs []pair) error {
+func addPeerTrials(ctx context.Context, b *bench, c *contest, d *dataset, pairs []pair) {
 	if b.opa != "" {
 		var opa [opaTunedHTTPS + 1]*process
 		for mode := range opa {
-			var err error
-			if opa[mode], err = startOPA(ctx, b, w, opaMode(mode)); err != nil {
-				return err
-			}
+			opa[mode] = startOPA(ctx, b, d, opaMode(mode))
 			c.servers = append(c.servers, opa[mode])
 		}
 		add := func(name string, mode opaMode, connections int) *trial {
-			return c.add(name, opa[mode], connections, askOPA(opa[mode], w, pairs))
+			return c.add(name, opa[mode], connections, askOPA(opa[mode], d, pairs))
 		}
 		c.opaTuned = add("OPA", opaTuned, 64)
 		c.opaSecure = add("OPA, over HTTPS", opaTunedHTTPS, 64)
@@ -207,23 +170,11 @@ func enterPeers(ctx context.Context, b *bench, c *contest, w *dataset, pairs []p
 	}
 	if b.spicedb != "" {
 		log.Print("loading SpiceDB")
-		spice, err := startSpiceDB(ctx, b, w)
-		if err != nil {
-			return err
-		}
+		spice := must(startSpiceDB(ctx, b, d))
 		c.servers = append(c.servers, spice.process)
 		c.spiceFew = c.add("SpiceDB", spice.process, 16, spice.check(pairs))
 		c.spiceLookup = c.add("SpiceDB, readable channels", spice.process, 16, spice.lookup)
 	}
-	return nil
-}
-
-// siteFolder writes a policy folder that adds [siteRule].
-func siteFolder(b *bench) (string, error) {
-	dir := filepath.Join(b.dir, "site")
-	return dir, errors.Join(os.MkdirAll(dir, 0o700),
-		os.WriteFile(filepath.Join(dir, "policy.yaml"), []byte("extends: builtin\n"), 0o600),
-		os.WriteFile(filepath.Join(dir, "site.cedar"), []byte(siteRule), 0o600))
 }
 
 func summarize(b *bench, c *contest) {

@@ -2,11 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
-	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
@@ -63,73 +60,49 @@ func (n *node) openDocs(count int) caller {
 }
 
 // driveInstance returns an instance with the rules above, and with this many entities in its entities.json.
-func driveInstance(ctx context.Context, b *bench, listed int) (instance, error) {
-	in, err := b.instance(ctx, baseSpaces)
-	if err != nil {
-		return in, err
-	}
+func driveInstance(ctx context.Context, b *bench, listed int) instance {
+	in := must(b.instance(ctx, baseSpaces))
 	entities := make([]map[string]any, listed)
 	for i := range entities {
 		e := driveEntity(i)
 		entities[i] = map[string]any{"uid": e.UID, "attrs": e.Attrs, "parents": e.Parents}
 	}
-	list, err := json.Marshal(entities)
-	dir := filepath.Join(b.dir, in.database)
-	err = errors.Join(err, os.Mkdir(dir, 0o700))
-	for name, text := range map[string]string{"policy.yaml": "extends: builtin\n", "drive.cedarschema": driveSchema, "drive.cedar": driveRules, "entities.json": string(list)} {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
-	}
-	return in, errors.Join(err, runToEnd(b.command(ctx, in, "policy", "apply", dir)),
-		b.exec(ctx, in.database, `UPDATE principals SET scopes = scopes || '{entities:write}' WHERE kind = 'app'`))
+	ok(b.apply(ctx, in, map[string]string{"drive.cedarschema": driveSchema, "drive.cedar": driveRules, "entities.json": string(must(json.Marshal(entities)))}))
+	ok(b.exec(ctx, in.database, `UPDATE principals SET scopes = scopes || '{entities:write}' WHERE kind = 'app'`))
+	return in
 }
 
 // writeEntities stores them through the API, and returns how many a second.
-func writeEntities(ctx context.Context, b *bench, in instance) (float64, error) {
-	n, err := b.serve(ctx, in, unlimited()...)
-	if err != nil {
-		return 0, err
-	}
+func writeEntities(ctx context.Context, b *bench, in instance) float64 {
+	n := must(b.serve(ctx, in, unlimited()...))
 	defer n.stop()
 	began := time.Now()
 	var batch schemas.EntityBatch
-	for i := 0; i < manyEntities && err == nil; i++ {
+	for i := range manyEntities {
 		if batch.Write = append(batch.Write, driveEntity(i)); len(batch.Write) == 1000 {
-			err, batch.Write = n.as(n.gateway.id).WriteEntities(ctx, batch), batch.Write[:0]
+			ok(n.as(n.gateway.id).WriteEntities(ctx, batch))
+			batch.Write = batch.Write[:0]
 		}
 	}
-	return manyEntities / time.Since(began).Seconds(), err
+	return manyEntities / time.Since(began).Seconds()
 }
 
 // measureEntities compares decisions on a million stored entities with those on a thousand in entities.json.
-func measureEntities(ctx context.Context, b *bench) error {
-	small, err := driveInstance(ctx, b, fewEntities)
-	if err != nil {
-		return err
-	}
-	large, err := driveInstance(ctx, b, 0)
-	if err != nil {
-		return err
-	}
+func measureEntities(ctx context.Context, b *bench) {
+	small := driveInstance(ctx, b, fewEntities)
+	large := driveInstance(ctx, b, 0)
 	log.Print("writing entities")
-	written, err := writeEntities(ctx, b, large)
-	if err != nil {
-		return err
-	}
+	written := writeEntities(ctx, b, large)
 	var c contest
 	var startUp []float64
 	for i, in := range []instance{small, large} {
 		began, count := time.Now(), []int{fewEntities, manyEntities}[i]
-		n, err := b.serve(ctx, in)
-		if err != nil {
-			return err
-		}
+		n := must(b.serve(ctx, in))
 		defer n.stop()
 		startUp = append(startUp, time.Since(began).Seconds())
 		c.add(fmt.Sprintf("Assent, %s entities", figure(float64(count))), n.process, 64, n.openDocs(count))
 	}
-	if err := takeTurns(ctx, b, "entities", &c); err != nil {
-		return err
-	}
+	ok(takeTurns(ctx, b, "entities", &c))
 	printTrials(c.trials)
 	few, many := c.trials[0], c.trials[1]
 	const peer = "1,000 in entities.json"
@@ -137,5 +110,4 @@ func measureEntities(ctx context.Context, b *bench) error {
 	b.compare("Their peak memory, MB", many.server.peakMB(), peer, few.server.peakMB(), target{})
 	b.compare("Their start-up, s", startUp[1], peer, startUp[0], target{})
 	b.summary = append(b.summary, []string{"Entities written a second, in batches of 1,000", figure(written), "", "", "", ""})
-	return nil
 }

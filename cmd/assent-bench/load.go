@@ -23,6 +23,11 @@ import (
 // number i on it and checks the answer.
 type caller func(ctx context.Context) (func(i int) error, error)
 
+// unconnected returns a caller for requests that need no connection of their own.
+func unconnected(request func(i int) error) caller {
+	return func(context.Context) (func(int) error, error) { return request, nil }
+}
+
 // load keeps some connections busy: each sends its next request when the last is answered.
 type load struct {
 	connections int

@@ -47,13 +47,13 @@ type bench struct {
 // comparisons are the parts that add rows to the summary, in the order in which they run.
 var comparisons = []struct {
 	name    string
-	measure func(context.Context, *bench) error
+	measure func(context.Context, *bench)
 }{
 	{"decisions", measureDecisions},
 	{"entities", measureEntities},
-	{"clicks", measureClicks},
+	{"clicks", func(ctx context.Context, b *bench) { ok(measureClicks(ctx, b)) }},
 	{"calls", measureCalls},
-	{"gateway", measureGateway},
+	{"gateway", func(ctx context.Context, b *bench) { ok(measureGateway(ctx, b)) }},
 	{"bounds", measureBounds},
 }
 
@@ -120,18 +120,48 @@ func (b *bench) run(ctx context.Context) (err error) {
 	fmt.Printf("%d cores, %s, load average at the start %.4s\n\n", runtime.NumCPU(), runtime.Version(), load)
 	b.summary = table{{"Measure", "Assent", "Compared with", "Ratio", "Target", "Met"}}
 	if b.baseline != "" {
-		return compareBuilds(ctx, b)
+		return attempt(func() { compareBuilds(ctx, b) })
 	}
 	for _, part := range comparisons {
 		if err == nil && slices.Contains(parts, part.name) {
-			err = part.measure(ctx, b)
+			err = attempt(func() { part.measure(ctx, b) })
 		}
 	}
 	if len(b.summary) > 1 {
 		b.summary.print()
 	}
 	if err == nil && slices.Contains(parts, "operations") {
-		err = timeOperations(ctx, b)
+		err = attempt(func() { timeOperations(ctx, b) })
 	}
 	return err
+}
+
+// Any error ends the run, so a part is written as a list of steps: within attempt, must and ok end it at
+// the first error. What parts share, and whatever runs on another goroutine, returns its error instead.
+
+type failure struct{ error }
+
+func attempt(script func()) (err error) {
+	defer func() {
+		switch recovered := recover().(type) {
+		case nil:
+		case failure:
+			err = recovered.error
+		default:
+			panic(recovered)
+		}
+	}()
+	script()
+	return nil
+}
+
+func ok(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	ok(err)
+	return value
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -37,35 +36,33 @@ const (
 )
 
 // startOPA gives OPA the dataset in memory, in the form that it reads fastest.
-func startOPA(ctx context.Context, b *bench, w *dataset, mode opaMode) (*process, error) {
+func startOPA(ctx context.Context, b *bench, d *dataset, mode opaMode) *process {
 	data := struct {
 		GroupsOf map[string][]string       `json:"groups_of"`
 		SpaceOf  map[string]string         `json:"space_of"`
 		Levels   map[string]map[string]int `json:"levels"`
 	}{map[string][]string{}, map[string]string{}, map[string]map[string]int{}}
-	for i, person := range w.people {
-		for _, group := range w.groupsOf[i] {
-			data.GroupsOf[person.text] = append(data.GroupsOf[person.text], w.groups[group].text)
+	for i, person := range d.people {
+		for _, group := range d.groupsOf[i] {
+			data.GroupsOf[person.text] = append(data.GroupsOf[person.text], d.groups[group].text)
 		}
 	}
-	for i, channel := range w.channels {
-		data.SpaceOf[channel.text] = w.spaces[spaceOf(i)].text
+	for i, channel := range d.channels {
+		data.SpaceOf[channel.text] = d.spaces[spaceOf(i)].text
 	}
-	for to, grants := range w.grantsTo {
+	for to, grants := range d.grantsTo {
 		held := map[string]int{}
 		for _, g := range grants {
-			_, target := w.target(g.target)
+			_, target := d.target(g.target)
 			held[target.text] = max(held[target.text], g.level)
 		}
-		_, subject := w.subject(to)
+		_, subject := d.subject(to)
 		data.Levels[subject.text] = held
 	}
-	text, err := json.Marshal(data)
 	dataFile, policyFile := filepath.Join(b.dir, "data.json"), filepath.Join(b.dir, "bench.rego")
-	if err := errors.Join(err, os.WriteFile(dataFile, text, 0o600), os.WriteFile(policyFile, []byte(opaPolicy), 0o600)); err != nil {
-		return nil, err
-	}
-	p, err := b.start(ctx, "", func(address string) *exec.Cmd {
+	ok(os.WriteFile(dataFile, must(json.Marshal(data)), 0o600))
+	ok(os.WriteFile(policyFile, []byte(opaPolicy), 0o600))
+	p := must(b.start(ctx, "", func(address string) *exec.Cmd {
 		cmd := exec.CommandContext(ctx, b.opa, "run", "--server", "--addr", address, "--skip-version-check",
 			"--log-level", "error", "--optimize-store-for-read-speed", policyFile, dataFile)
 		if mode >= opaTuned {
@@ -75,18 +72,18 @@ func startOPA(ctx context.Context, b *bench, w *dataset, mode opaMode) (*process
 			cmd.Args = append(cmd.Args, "--tls-cert-file", b.certificate, "--tls-private-key-file", b.certificate)
 		}
 		return cmd
-	})
-	if err == nil && mode == opaTunedHTTPS {
+	}))
+	if mode == opaTunedHTTPS {
 		p.tls = b.trusting
 	}
-	return p, err
+	return p
 }
 
-func askOPA(opa *process, w *dataset, pairs []pair) caller {
+func askOPA(opa *process, d *dataset, pairs []pair) caller {
 	return posting(opa, always(head(http.MethodPost, "/v1/data/bench/allow", "")),
 		func(body []byte, i int) []byte {
 			p := pairs[i%len(pairs)]
-			return appendAll(body, `{"input":{"person":"`, w.people[p.person].text, `","channel":"`, w.channels[p.channel].text, `"}}`)
+			return appendAll(body, `{"input":{"person":"`, d.people[p.person].text, `","channel":"`, d.channels[p.channel].text, `"}}`)
 		},
 		func(answer []byte, i int) error { return checkVerdicts(answer, `"result":`, pairs[i%len(pairs):][:1]) })
 }

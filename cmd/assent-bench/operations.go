@@ -54,25 +54,15 @@ func (s stopwatch) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // timeOperations times every operation and command, one at a time, in datasets of each size.
-func timeOperations(ctx context.Context, b *bench) error {
+func timeOperations(ctx context.Context, b *bench) {
 	sizes := slices.Compact([]int{1, baseSpaces, baseSpaces * b.scale})
 	var calls, commands []timings
 	for _, spaces := range sizes {
-		in, err := b.instance(ctx, spaces)
-		if err == nil {
-			err = pinTools(ctx, b, in)
-		}
-		if err != nil {
-			return err
-		}
+		in := must(b.instance(ctx, spaces))
+		ok(pinTools(ctx, b, in))
 		log.Printf("operations: %d spaces", spaces)
-		calls, commands = append(calls, timings{}), append(commands, timings{})
-		if err := timeCalls(ctx, b, in, calls[len(calls)-1]); err != nil {
-			return err
-		}
-		if err := timeCommands(ctx, b, in, commands[len(commands)-1]); err != nil {
-			return err
-		}
+		calls = append(calls, timeCalls(ctx, b, in))
+		commands = append(commands, timeCommands(ctx, b, in))
 	}
 	printTimings("Operation", sizes, calls)
 	for _, op := range schemas.Operations() {
@@ -81,52 +71,35 @@ func timeOperations(ctx context.Context, b *bench) error {
 		}
 	}
 	printTimings("Command", sizes, commands)
-	return nil
 }
 
-func timeCalls(ctx context.Context, b *bench, in instance, took timings) error {
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	if err != nil {
-		return err
-	}
-	company := issuertest.Start(key, "RS256")
+func timeCalls(ctx context.Context, b *bench, in instance) timings {
+	company := issuertest.Start(must(rsa.GenerateKey(rand.Reader, 2048)), "RS256")
 	defer company.Close()
-	n, err := b.serve(ctx, in, append(unlimited(), "ASSENT_WEBHOOK_ALLOWED_HOSTS=127.0.0.1",
-		"ASSENT_AUTH_OIDC_ISSUER="+company.URL, "ASSENT_AUTH_OIDC_AUDIENCE="+issuertest.Audience)...)
-	if err != nil {
-		return err
-	}
+	n := must(b.serve(ctx, in, append(unlimited(), "ASSENT_WEBHOOK_ALLOWED_HOSTS=127.0.0.1",
+		"ASSENT_AUTH_OIDC_ISSUER="+company.URL, "ASSENT_AUTH_OIDC_AUDIENCE="+issuertest.Audience)...))
 	defer n.stop()
+	took := timings{}
 	n.api.HTTP.Transport = stopwatch{n.api.HTTP.Transport, took}
 	// PostgreSQL chooses a lasting plan after five uses of a statement, so by default the median falls after that.
 	for round := range 3 * b.rounds {
-		if err := errors.Join(b.confirmSessions(ctx, in), attempt(func() { newScript(ctx, n, company, round).all() })); err != nil {
-			return err
-		}
+		ok(b.confirmSessions(ctx, in))
+		newScript(ctx, n, company, round).all()
 	}
-	return nil
+	return took
 }
 
 // commandLimit is when a command is given up on.
 const commandLimit = 30 * time.Second
 
-func timeCommands(ctx context.Context, b *bench, in instance, took timings) error {
-	folder, err := siteFolder(b)
-	if err != nil {
-		return err
-	}
-	for name, start := range map[string]func() (*process, error){
-		"work, until ready": func() (*process, error) { return b.work(ctx, in) },
-		"serve, until ready": func() (*process, error) {
-			n, err := b.serve(ctx, in)
-			return cmp.Or(n, &node{}).process, err
-		},
+func timeCommands(ctx context.Context, b *bench, in instance) timings {
+	took, folder := timings{}, must(b.writeOverlay(siteFiles))
+	for name, start := range map[string]func() *process{
+		"work, until ready":  func() *process { return must(b.work(ctx, in)) },
+		"serve, until ready": func() *process { return must(b.serve(ctx, in)).process },
 	} {
 		began := time.Now()
-		p, err := start()
-		if err != nil {
-			return err
-		}
+		p := start()
 		took[name] = append(took[name], time.Since(began))
 		p.stop()
 	}
@@ -146,14 +119,12 @@ func timeCommands(ctx context.Context, b *bench, in instance, took timings) erro
 			continue
 		}
 		// A diff says that there is a change, and bootstrap that there is an owner, with status 1.
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 && (args[0] == "bootstrap" || slices.Contains(args, "diff")) {
+		if exit, exited := errors.AsType[*exec.ExitError](err); exited && exit.ExitCode() == 1 && (args[0] == "bootstrap" || slices.Contains(args, "diff")) {
 			continue
 		}
-		if err != nil {
-			return err
-		}
+		ok(err)
 	}
-	return nil
+	return took
 }
 
 // printTimings puts what is slowest in the largest dataset first.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"testing/fstest"
 	"time"
 
 	"example.com/assent/schemas"
@@ -119,6 +121,21 @@ func (b *bench) command(ctx context.Context, in instance, args ...string) *exec.
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ASSENT_") }),
 		"ASSENT_DATABASE_URL="+b.url(in.database), "ASSENT_REDIS_URL="+b.services.RedisURL, "ASSENT_SECRET_KEY="+b.services.SecretKey)
 	return cmd
+}
+
+// apply writes a policy folder that extends the built-in rules with these files, and applies it.
+func (b *bench) apply(ctx context.Context, in instance, files map[string]string, flags ...string) error {
+	folder, err := b.writeOverlay(files)
+	return errors.Join(err, runToEnd(b.command(ctx, in, append([]string{"policy", "apply", folder}, flags...)...)))
+}
+
+func (b *bench) writeOverlay(files map[string]string) (folder string, err error) {
+	tree := fstest.MapFS{"policy.yaml": {Data: []byte("extends: builtin\n")}}
+	for name, text := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	folder, err = os.MkdirTemp(b.dir, "policies")
+	return folder, errors.Join(err, os.CopyFS(folder, tree))
 }
 
 func runToEnd(cmd *exec.Cmd) error {

@@ -13,35 +13,6 @@ import (
 	"example.com/assent/server/client"
 )
 
-// A script of a hundred calls would drown in checks of errors. Within attempt, must and ok end it at the first.
-
-type failure struct{ error }
-
-func attempt(script func()) (err error) {
-	defer func() {
-		switch recovered := recover().(type) {
-		case nil:
-		case failure:
-			err = recovered.error
-		default:
-			panic(recovered)
-		}
-	}()
-	script()
-	return nil
-}
-
-func ok(err error) {
-	if err != nil {
-		panic(failure{err})
-	}
-}
-
-func must[T any](value T, err error) T {
-	ok(err)
-	return value
-}
-
 // script calls every operation once or more, on things that it makes for itself.
 type script struct {
 	*node

@@ -50,7 +50,7 @@ type spiceDB struct {
 	http *http.Client
 }
 
-func startSpiceDB(ctx context.Context, b *bench, w *dataset) (*spiceDB, error) {
+func startSpiceDB(ctx context.Context, b *bench, d *dataset) (*spiceDB, error) {
 	flags := []string{"--datastore-engine", "postgres", "--datastore-conn-uri", b.url("spicedb"), "--skip-release-check", "--log-level", "error"}
 	if err := b.exec(ctx, "postgres", "CREATE DATABASE spicedb"); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func startSpiceDB(ctx context.Context, b *bench, w *dataset) (*spiceDB, error) {
 	}
 	var protocols http.Protocols
 	protocols.SetUnencryptedHTTP2(true)
-	s := &spiceDB{dataset: w, key: rand.Text(), http: &http.Client{Transport: &http.Transport{Protocols: &protocols}}}
+	s := &spiceDB{dataset: d, key: rand.Text(), http: &http.Client{Transport: &http.Transport{Protocols: &protocols}}}
 	var err error
 	if s.process, err = b.start(ctx, "", func(address string) *exec.Cmd {
 		return exec.CommandContext(ctx, b.spicedb, append([]string{
