@@ -19,7 +19,7 @@ import (
 func migrateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "migrate",
-		Short: "Bring the database's schema up to date, as serve and work also do",
+		Short: "Migrate the database schema (serve and work also do this at startup)",
 		Args:  cobra.NoArgs,
 		RunE: withSettings(func(cmd *cobra.Command, s settings.Settings, _ []string) error {
 			if s.Database.URL == "" {

@@ -76,7 +76,7 @@ anything else: a denial, an expiry, a message instead of a click, a cancellation
 		},
 	}
 	cmd.Flags().StringVar(&approvers, "approvers", "starter", "`WHO` may approve: the run's starter, or any person with approve_actions")
-	cmd.Flags().DurationVar(&expires, "expires", 0, "close the card after this `TIME`, such as 10m, and not the server's default")
+	cmd.Flags().DurationVar(&expires, "expires", 0, "close the card after this `TIME`, such as 10m, instead of the server's default")
 	return cmd
 }
 

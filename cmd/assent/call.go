@@ -36,7 +36,7 @@ func callCommand() *cobra.Command {
 		Long: `Make a call with ASSENT_CALL_TOKEN on the server at ASSENT_URL, and wait for any approval that it needs.
 
 JSON is the tool's arguments, or - to read them from standard input. The exit status is 0 only if the
-call is allowed, and then the decision is on standard output. To run the tool is up to you.`,
+call is allowed, and then the decision is on standard output. This command does not run the tool.`,
 		Example: `  assent call shop/refund '{"order": "7", "amount": 40}' && ./refund.sh 7 40`,
 		// Cobra would exit with 0, which means yes, for an argument that reads "--help".
 		DisableFlagParsing: true,
@@ -62,7 +62,7 @@ call is allowed, and then the decision is on standard output. To run the tool is
 			return makeCall(cmd, call, timeout)
 		},
 	}
-	cmd.Flags().StringVar(&note, "note", "", "show approvers this `TEXT`, as the agent's own words")
+	cmd.Flags().StringVar(&note, "note", "", "show approvers this `TEXT` as a note from the agent")
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "stop waiting after this `TIME`, such as 10m; the call stays open")
 	return cmd
 }

@@ -39,7 +39,7 @@ func devCommand() *cobra.Command {
 	var d dev
 	cmd := &cobra.Command{
 		Use:   "dev",
-		Short: "Run the API and the workers on a PostgreSQL and a Redis of their own",
+		Short: "Run the API and the workers with their own local PostgreSQL and Redis",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return d.run(cmd) },
 	}
@@ -47,7 +47,7 @@ func devCommand() *cobra.Command {
 	cmd.Flags().StringVar(&d.policies, "policies", "", "apply the policy folder `DIR` at start and on SIGHUP")
 	cmd.Flags().BoolVar(&d.demo, "demo", false, "load the example world and run its agents")
 	cmd.Flags().BoolVar(&d.install, "install", false, "install PostgreSQL and Redis if they are missing")
-	cmd.Flags().StringVar(&d.servers, "servers", "", "run a gateway before the mcpServers of this `FILE`")
+	cmd.Flags().StringVar(&d.servers, "servers", "", "run a gateway in front of the MCP servers listed under mcpServers in `FILE`")
 	addAddressFlag(cmd, "listen", "listen")
 	addAddressFlag(cmd, "gateway-listen", "gateway.listen")
 	return cmd

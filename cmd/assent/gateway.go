@@ -37,7 +37,7 @@ func gatewayCommand() *cobra.Command {
 			return n.monitored(cmd.Context(), func(ctx context.Context) error { return n.serveGateway(ctx, listener, servers, s.BaseURL()) })
 		}),
 	}
-	cmd.Flags().StringVar(&file, "servers", "", "stand before the mcpServers of this `FILE`")
+	cmd.Flags().StringVar(&file, "servers", "", "proxy the MCP servers listed under mcpServers in `FILE`")
 	_ = cmd.MarkFlagRequired("servers") // it fails only for a flag that does not exist
 	addAddressFlag(cmd, "listen", "gateway.listen")
 	return cmd

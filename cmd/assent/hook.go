@@ -26,7 +26,7 @@ func hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook claude-code",
 		Short: "Decide Claude Code's tool calls, as its PreToolUse hook",
-		Long: `Make the call of the PreToolUse event on standard input, with ASSENT_CALL_TOKEN on the server at ASSENT_URL.
+		Long: `Ask the server at ASSENT_URL to decide the PreToolUse event on standard input, using ASSENT_CALL_TOKEN.
 
 The exit status is 0 only if the call is allowed. Otherwise it is 2, which blocks the tool.`,
 		// Cobra would exit with 0 for "--help", and the tool would run.

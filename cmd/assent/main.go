@@ -55,12 +55,12 @@ func fail(cmd *cobra.Command, err error) int {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "assent",
-		Short:         "Decide who may set an AI agent to work, and carry each approval to it",
+		Short:         "Decide who may set an AI agent to work, and deliver each approval to the agent",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().String("config", "", "read settings from this YAML `FILE`; ASSENT_* variables override it")
-	root.PersistentFlags().String("data", defaultDataDir, "use the database of the dev instance that runs on `DIR`")
+	root.PersistentFlags().String("data", defaultDataDir, "use the database of the running dev instance whose data is in `DIR`")
 	root.AddCommand(
 		devCommand(), serveCommand(), workCommand(), gatewayCommand(),
 		migrateCommand(), bootstrapCommand(), recoverCommand(), rotateSecretKeyCommand(), auditCommand(), configCommand(), versionCommand(),

@@ -26,7 +26,7 @@ func applyCommand() *cobra.Command {
 	var asShadow bool
 	cmd := policycmd.WithOutput(&cobra.Command{
 		Use:   "apply DIR",
-		Short: "Check, test and prove a folder, and put it in force on every node",
+		Short: "Check, test and prove a policy folder, then activate it on every node",
 		Args:  cobra.ExactArgs(1),
 	}, func(cmd *cobra.Command, out *policycmd.Output, args []string) error {
 		return withNode(func(cmd *cobra.Command, n *node, args []string) error {
@@ -36,7 +36,7 @@ func applyCommand() *cobra.Command {
 			return policycmd.Apply(cmd.Context(), out, policycmd.Source(args[0]), n.store)
 		})(cmd, args)
 	})
-	cmd.Flags().BoolVar(&asShadow, "shadow", false, "enforce nothing of DIR, but decide every request by it as well and count where it differs")
+	cmd.Flags().BoolVar(&asShadow, "shadow", false, "evaluate DIR on every request without enforcing it, and count the decisions that differ")
 	return cmd
 }
 
@@ -44,14 +44,14 @@ func shadowCommand() *cobra.Command {
 	var end bool
 	cmd := policycmd.WithOutput(&cobra.Command{
 		Use:   "shadow",
-		Short: "Show where the folder of apply --shadow has differed from the rules in force",
+		Short: "Show the decisions on which the shadow rules (apply --shadow) differed from the active rules",
 		Args:  cobra.NoArgs,
 	}, func(cmd *cobra.Command, out *policycmd.Output, args []string) error {
 		return withNode(func(cmd *cobra.Command, n *node, _ []string) error {
 			return policycmd.ShowShadow(cmd.Context(), out, n.store, end)
 		})(cmd, args)
 	})
-	cmd.Flags().BoolVar(&end, "end", false, "then end the shadow, and drop its counts")
+	cmd.Flags().BoolVar(&end, "end", false, "then stop evaluating the shadow rules, and delete their counts")
 	return cmd
 }
 

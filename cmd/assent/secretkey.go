@@ -47,7 +47,7 @@ func rotateSecretKeyCommand() *cobra.Command {
 			return errors.Join(err, unprinted)
 		}),
 	}
-	cmd.Flags().BoolVar(&leaked, "leaked", false, "also end all passwords with their authenticators, webhooks and notifiers, whose secrets an old backup has")
+	cmd.Flags().BoolVar(&leaked, "leaked", false, "also invalidate all passwords, authenticators, webhooks and notifiers, since old backups contain their secrets")
 	return cmd
 }
 

@@ -13,7 +13,7 @@ import (
 func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run an API node on database.url and redis.url",
+		Short: "Run an API node that connects to database.url and redis.url",
 		Args:  cobra.NoArgs,
 		RunE: withNode(func(cmd *cobra.Command, n *node, _ []string) error {
 			listener, err := net.Listen("tcp", n.store.Settings.Listen)
@@ -30,7 +30,7 @@ func serveCommand() *cobra.Command {
 func workCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "work",
-		Short: "Run a worker node on database.url and redis.url",
+		Short: "Run a worker node that connects to database.url and redis.url",
 		Args:  cobra.NoArgs,
 		RunE: withNode(func(cmd *cobra.Command, n *node, _ []string) error {
 			return n.monitored(cmd.Context(), n.work, monitor.Redis(n.redis))

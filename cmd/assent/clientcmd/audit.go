@@ -25,7 +25,7 @@ func AuditCommands() []*cobra.Command {
 		return s.ExportAudit(ctx, export)
 	}))
 	stream.Flags().Int64Var(&export.After, "after", 0, "start after the entry with this `SEQ`")
-	stream.Flags().BoolVar(&export.Follow, "follow", false, "go on with new entries as they come")
+	stream.Flags().BoolVar(&export.Follow, "follow", false, "keep printing new entries as they arrive")
 	filterFlags(stream, &export.AuditFilter)
 
 	return []*cobra.Command{list, stream, sessionCommand("rules DIGEST", "Print the rules that an entry's policy_digest names",

@@ -77,7 +77,7 @@ func timeFlag(cmd *cobra.Command, into *schemas.Time, name string, direction int
 
 func loginCommand() *cobra.Command {
 	var handle, code string
-	cmd := command("login [URL]", "Sign in, or enroll with a code or a link, and keep the session", textOrJSON,
+	cmd := command("login [URL]", "Sign in, or enroll with a code or a link, and save the session", textOrJSON,
 		func(ctx context.Context, t *cli.Terminal, args []string) error {
 			return t.Login(ctx, args[0], handle, code)
 		})
@@ -87,6 +87,6 @@ func loginCommand() *cobra.Command {
 }
 
 func logoutCommand() *cobra.Command {
-	return command("logout", "End the session that login keeps", textOrJSON,
+	return command("logout", "End the session that login saved", textOrJSON,
 		func(ctx context.Context, t *cli.Terminal, _ []string) error { return t.Logout(ctx) })
 }

@@ -16,8 +16,8 @@ func peopleCommand() *cobra.Command {
 			in.Handle = args[0]
 			return s.Invite(ctx, in)
 		})
-	invite.Flags().StringVar(&in.DisplayName, "name", "", "show them as `NAME`")
-	invite.Flags().StringVar(&in.Email, "email", "", "send their notices to `ADDRESS`")
+	invite.Flags().StringVar(&in.DisplayName, "name", "", "use `NAME` as their display name")
+	invite.Flags().StringVar(&in.Email, "email", "", "send their notifications to `ADDRESS`")
 	return Group("people", "List, invite, disable and enable people",
 		sessionCommand("list", "List people", func(ctx context.Context, s *cli.Session, _ []string) error { return s.ListPeople(ctx) }),
 		invite,

@@ -12,10 +12,10 @@ import (
 )
 
 func setupCommand() *cobra.Command {
-	return Group("setup", "Keep people, agents, places and grants in one file",
+	return Group("setup", "Manage people, agents, places and grants with one file",
 		fileCommand("plan FILE", "Show what would change; exit with 0 for nothing, 1 for changes, 2 for an error", (*cli.Terminal).Plan),
 		fileCommand("apply FILE", "Make the instance match the file", (*cli.Terminal).Apply),
-		command("export", "Print what the instance has, as a file", []string{"yaml"},
+		command("export", "Print the instance's current setup as a file", []string{"yaml"},
 			signedIn(func(ctx context.Context, s *cli.Session, _ []string) error { return s.ExportSetup(ctx) })),
 	)
 }
@@ -23,7 +23,7 @@ func setupCommand() *cobra.Command {
 func fileCommand(use, short string, run func(*cli.Terminal, context.Context, string, setup.Options) error) *cobra.Command {
 	opts := setup.Options{Now: time.Now()}
 	cmd := command(use, short, textOrJSON, func(ctx context.Context, t *cli.Terminal, args []string) error { return run(t, ctx, args[0], opts) })
-	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "also take away what the file's sections do not name")
+	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "also remove whatever is missing from the sections that the file has")
 	cmd.Flags().StringVar(&opts.Reason, "reason", "setup file", "give this `TEXT` as the reason in the audit log")
 	return cmd
 }

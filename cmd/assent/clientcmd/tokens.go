@@ -23,8 +23,8 @@ func tokensCommand() *cobra.Command {
 		return s.IssueCallToken(ctx, agent, channel, in)
 	})
 	issue.Flags().StringVar(&agent, "agent", "", "let the agent `HANDLE` call tools for you")
-	issue.Flags().StringVar(&channel, "channel", "", "decide its calls in `SPACE/CHANNEL`")
-	issue.Flags().BoolVar(&in.Autonomous, "autonomous", false, "let it call for nobody instead")
+	issue.Flags().StringVar(&channel, "channel", "", "authorize its calls in the channel `SPACE/CHANNEL`")
+	issue.Flags().BoolVar(&in.Autonomous, "autonomous", false, "let the agent call tools on its own behalf instead of yours")
 	timeFlag(issue, &in.ExpiresAt, "expires", cli.Future, "end it at `TIME`, such as 30d or 2030-01-31")
 	list := sessionCommand("list", "List tokens", func(ctx context.Context, s *cli.Session, _ []string) error { return s.ListTokens(ctx, holder) })
 	revoke := sessionCommand("revoke NAME", "Revoke a token, by its name or ID",

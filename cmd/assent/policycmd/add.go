@@ -23,7 +23,7 @@ const shellDeclaration = "shell:\n  " + claudecode.ShellTool + ": " + claudecode
 func addCommand() *cobra.Command {
 	return WithOutput(&cobra.Command{
 		Use:   "add [DIR] claude-code",
-		Short: "Write the tools that an agent brings itself into DIR/tools",
+		Short: "Write the definitions of an agent's own tools into DIR/tools",
 		Args:  cobra.RangeArgs(1, 2),
 	}, func(_ *cobra.Command, out *Output, args []string) error {
 		dir, name := string(sourceOf(args[:len(args)-1])), args[len(args)-1]

@@ -27,7 +27,7 @@ const editorSchemaFile = "tests/cases.schema.json"
 func initCommand() *cobra.Command {
 	return WithOutput(&cobra.Command{
 		Use:   "init DIR",
-		Short: "Start a folder that extends the built-in rules, with one rule and its cases",
+		Short: "Create a folder that extends the built-in rules, with one rule and its cases",
 		Args:  cobra.ExactArgs(1),
 	}, func(_ *cobra.Command, out *Output, args []string) error {
 		files, err := fs.Sub(starter, "starter")
@@ -50,7 +50,7 @@ func initCommand() *cobra.Command {
 func exportCommand() *cobra.Command {
 	return WithOutput(&cobra.Command{
 		Use:   "export SOURCE DIR",
-		Short: "Write a copy of the built-in rules, or of a folder over them, that stands alone",
+		Short: "Write a standalone copy of the built-in rules, or of an overlay merged with them",
 		Args:  cobra.ExactArgs(2),
 	}, func(cmd *cobra.Command, out *Output, args []string) error {
 		rules, err := Source(args[0]).Load(cmd.Context())

@@ -14,7 +14,7 @@ func orBuiltin(args []string) Source { return sourceOf(append(args, string(built
 func schemaCommand() *cobra.Command {
 	return WithOutput(&cobra.Command{
 		Use:   "schema [DIR]",
-		Short: "Print the JSON Schema with which editors complete cases (DIR defaults to builtin)",
+		Short: "Print the JSON Schema of case files, for completion in editors (DIR defaults to builtin)",
 		Args:  cobra.MaximumNArgs(1),
 	}, func(cmd *cobra.Command, out *Output, args []string) error {
 		rules, err := orBuiltin(args).Load(cmd.Context())

@@ -20,8 +20,8 @@ type Live func(cmd *cobra.Command, before, after *engine.Rules) (*proof.Impact, 
 func diffCommand(live Live) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
-		Short: "Show what a change of rules does, over all requests",
-		Long: `Show what a change of rules does, over all requests, with an example of each kind of change.
+		Short: "Show how a change of rules affects all possible requests",
+		Long: `Show how a change of rules affects all possible requests, with an example of each kind of change.
 
 "No change" is a proof. OLD and NEW are each a folder, "builtin", or REV:PATH.`,
 		Example: "  assent policy diff origin/main:policies policies --format markdown --fail-on widening",

@@ -20,12 +20,12 @@ const maxCandidates = 20
 func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [DIR] --case NAME | --record FILE",
-		Short: "Show why a case or a recorded request is decided as it is",
+		Short: "Explain the decision for a case or a recorded request",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	name := cmd.Flags().String("case", "", "the `NAME` of a case, or a part of it that no other has")
+	name := cmd.Flags().String("case", "", "the `NAME` of a case, or a unique part of the name")
 	file := cmd.Flags().String("record", "", "a `FILE` with lines of the decision log, or - for standard input")
-	line := cmd.Flags().Int("line", 0, "the line of that file, if it has several")
+	line := cmd.Flags().Int("line", 0, "the line number in that file, if it has several lines")
 	cmd.MarkFlagsOneRequired("case", "record")
 	cmd.MarkFlagsMutuallyExclusive("case", "record")
 	cmd.MarkFlagsMutuallyExclusive("case", "line")

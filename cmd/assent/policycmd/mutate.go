@@ -17,10 +17,10 @@ import (
 func mutateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mutate [DIR]",
-		Short: "Break the rules in many small ways, and list the faults that no case notices",
+		Short: "Make many small changes to the rules, and list the mutants that no case catches",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	suggest := cmd.Flags().Bool("suggest", false, "print a case that would notice each fault")
+	suggest := cmd.Flags().Bool("suggest", false, "print a case that would catch each surviving mutant")
 	limit := timeLimit(cmd, "the proof about each mutant")
 	return WithOutput(cmd, func(cmd *cobra.Command, out *Output, args []string) error {
 		source := sourceOf(args)

@@ -25,7 +25,7 @@ func New(live Live) *cobra.Command {
 		Long: `Write, test and review the rules in a policy folder.
 
 DIR is "policies" unless given. It may also be "builtin", or a folder of a git revision as REV:PATH.
-The exit status is 0 if all holds, 1 if not, 2 for bad input, and 3 if that could not be decided.`,
+The exit status is 0 if all checks pass, 1 if any fails, 2 for bad input, and 3 if the result is undecided.`,
 		// Without these, a mistyped command would print the help and pass.
 		Args:          cobra.NoArgs,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -33,10 +33,10 @@ The exit status is 0 if all holds, 1 if not, 2 for bad input, and 3 if that coul
 		SilenceErrors: true,
 	}
 	// Otherwise the error for a mistyped command would blame its --format.
-	cmd.Flags().String("format", "text", "of errors: text or json")
+	cmd.Flags().String("format", "text", "format of errors: text or json")
 	cmd.AddCommand(initCommand(), exportCommand(), checkCommand(), testCommand(), explainCommand(), mutateCommand())
 	cmd.AddCommand(diffCommand(live), proveCommand())
-	cmd.AddCommand(schemaCommand(), referenceCommand(), clientcmd.Group("tools", "Pin the tools that rules decide on", pullCommand(), addCommand()))
+	cmd.AddCommand(schemaCommand(), referenceCommand(), clientcmd.Group("tools", "Pin tool definitions, so that rules can refer to them", pullCommand(), addCommand()))
 	return cmd
 }
 

@@ -59,7 +59,7 @@ const defaultTimeLimit = 5 * time.Minute
 
 // timeLimit adds the --timeout flag, and returns what applies it.
 func timeLimit(cmd *cobra.Command, of string) func(context.Context) (context.Context, context.CancelFunc) {
-	timeout := cmd.Flags().Duration("timeout", defaultTimeLimit, "time for "+of+", after which the rest is undecided")
+	timeout := cmd.Flags().Duration("timeout", defaultTimeLimit, "time limit for "+of+"; anything unfinished is reported as undecided")
 	return func(ctx context.Context) (context.Context, context.CancelFunc) {
 		return context.WithTimeoutCause(ctx, *timeout, fmt.Errorf("the time limit of %s ran out; see --timeout", *timeout))
 	}

@@ -48,7 +48,7 @@ func pullCommand() *cobra.Command {
 		}
 		return errors.Join(failed, out.Print(report, text))
 	})
-	cmd.Flags().StringVar(&file, "servers", "", "the `FILE` with the mcpServers, as the gateway takes it")
+	cmd.Flags().StringVar(&file, "servers", "", "the `FILE` that lists the mcpServers, in the same format as for the gateway")
 	cmd.Flags().DurationVar(&options.StartTimeout, "timeout", settings.Default().Gateway.StartTimeout, "how long a server may take to start, and to list its tools")
 	_ = cmd.MarkFlagRequired("servers") // it fails only for a flag that does not exist
 	return cmd

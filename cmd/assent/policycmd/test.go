@@ -33,7 +33,7 @@ type testOptions struct {
 func testCommand() *cobra.Command {
 	var o testOptions
 	cmd := &cobra.Command{Use: "test [DIR]", Short: "Run the cases", Args: cobra.MaximumNArgs(1)}
-	cmd.Flags().StringVar(&o.run, "run", "", "run only the cases whose name or file matches this regular `PATTERN`")
+	cmd.Flags().StringVar(&o.run, "run", "", "run only the cases whose name or file matches the regular expression `PATTERN`")
 	cmd.Flags().BoolVar(&o.cover, "cover", false, "list the conditions that were not seen both true and false")
 	cmd.Flags().StringVar(&o.lcov, "lcov", "", "write the coverage to an LCOV `FILE`")
 	cmd.Flags().StringVar(&o.junit, "junit", "", "write the results to a JUnit XML `FILE`")
