@@ -1,4 +1,4 @@
-// Standing: what a principal holds at a place. A grant reaches everything below its target, the
+// Standing: what a principal holds at a place. A grant applies to everything below its target, the
 // highest level wins, and capabilities add up.
 @id("granted-read")
 permit (
@@ -59,7 +59,7 @@ permit (
 )
 when { resource in principal.grants.manage };
 
-// A token lies around in scripts, so an owner's token has that person's grants and no more.
+// Tokens get stored in scripts, so an owner's token has only that person's grants, not owner rights.
 @id("owner-holds-everything")
 permit (
   principal is User,
@@ -100,7 +100,7 @@ permit (
 )
 when { resource.kind == "dm" && resource.participants.contains(principal) };
 
-// Neither a grant nor ownership opens a DM, or adds to what a participant holds there.
+// Grants and ownership neither give access to a DM nor add to a participant's rights there.
 @id("dm-is-private")
 @reason("not_a_participant")
 forbid (

@@ -1,5 +1,5 @@
 // An action in the catalogue is allowed unless a rule in a later file forbids it. When several
-// rules do, the first in reading order names the reason.
+// rules forbid it, the reason comes from the first one in file order.
 @id("catalogued-actions")
 permit (
   principal,
@@ -14,7 +14,7 @@ permit (
   resource
 );
 
-// A permit marked @audit has the allowed use written to the audit log. Denials always are.
+// Requests that a permit marked @audit allows are written to the audit log. Denials are always written.
 @id("audit-administration")
 @audit
 permit (

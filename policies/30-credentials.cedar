@@ -1,4 +1,4 @@
-// Who is asking. Every reason here is answered alike, with 401.
+// Authentication. The client gets the same 401 for every reason with the outcome unauthenticated.
 @id("credential-required")
 @reason("unauthenticated")
 @outcome("unauthenticated")
@@ -27,7 +27,7 @@ forbid (
 )
 unless { principal.active };
 
-// It names no group, so that it also holds for the actions that a site declares outside all groups.
+// This rule names no action group, so that it also covers a site's own actions that are in no group.
 @id("principal-must-be-active")
 @reason("principal_inactive")
 @outcome("unauthenticated")
@@ -81,7 +81,7 @@ forbid (
 )
 when { context.user.owner && context.user.enrolled };
 
-// Others get a new code from an owner.
+// Anyone else gets a new enrollment code from an owner.
 @id("only-owners-recover")
 @reason("owner_only")
 forbid (

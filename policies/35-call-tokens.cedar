@@ -1,5 +1,5 @@
-// A call token lies with an agent, so it has none of its person's other rights.
-// An action of a site's may have a context without the credential.
+// A call token is kept by an agent, so it has none of the person's other rights.
+// The context of a site's own action may have no credential attribute.
 @id("call-tokens-only-call")
 @reason("call_token_not_accepted")
 forbid (

@@ -1,4 +1,4 @@
-// What a principal may not see is answered as if it did not exist.
+// A request for something that the principal may not see gets the same response as if it did not exist.
 @id("place-hidden")
 @reason("no_grant")
 @outcome("not_found")
@@ -16,7 +16,7 @@ unless
   context has through &&
   context.through.holds.contains("read")
 }
-// An agent that lost a channel must still be able to end its run there.
+// An agent that lost access to a channel must still be able to end its run there.
 unless
 {
   action in Action::"drives_run" &&

@@ -1,4 +1,4 @@
-// Actions that are for owners, for one kind of principal, or for one's own things.
+// Actions that are limited to owners, to one kind of principal, or to the principal's own resources.
 @id("owner-only")
 @reason("owner_only")
 forbid (
@@ -8,7 +8,7 @@ forbid (
 )
 unless { context.holds.contains("owner") };
 
-// An agent or app gets one answer whomever it names, so it cannot tell people's IDs from others.
+// An agent or app gets the same denial for any ID, so it cannot find out which IDs belong to people.
 @id("machine-tokens-owner-only")
 @reason("owner_only")
 forbid (
@@ -59,7 +59,7 @@ unless
 { action in Action::"needs_self_or_owner" && context.holds.contains("owner") }
 unless
 { action in Action::"needs_self_or_manage" && context.holds.contains("manage") }
-// An app that asks about others is held to its scopes instead.
+// An app that asks about others is limited by its scopes instead.
 unless { action == Action::"access.evaluate" && principal is App };
 
 // Not even an owner gets a token in another person's name.

@@ -20,7 +20,7 @@ forbid (
 when { context has user || context has group }
 unless { context has managed_by && context.managed_by == principal };
 
-// With either, whoever has the app's token could act as an owner.
+// By linking or enabling an owner, whoever has the app's token could act as that owner.
 @id("scim-makes-no-owner")
 @reason("owner_only")
 forbid (
@@ -30,7 +30,7 @@ forbid (
 )
 unless { context has user && !context.user.owner };
 
-// A password here would outlast the company's account.
+// A local password would keep working after the person's company account is closed.
 @id("managed-people-get-no-code")
 @reason("managed_by_company")
 forbid (

@@ -1,4 +1,4 @@
-// The needs that the schema's action groups name: an open channel, a level, a capability, a scope
+// The requirements behind the schema's action groups: a writable channel, a level, a capability, a scope
 // and a step-up.
 @id("archived-is-frozen")
 @reason("channel_archived")
@@ -104,7 +104,7 @@ forbid (
 unless { principal.scopes.contains("access:evaluate") }
 unless { context has app && context.app == principal };
 
-// The entities of a site's own types belong to its application. An owner may look at them.
+// The entities of a site's own types belong to its application. An owner may read them.
 @id("scope-entities-write")
 @reason("scope_missing")
 @outcome("scope_missing")

@@ -1,4 +1,4 @@
-// The audit log is for owners who have just stepped up, and for apps that were made to read it.
+// The audit log is for owners who have just stepped up, and for apps with the scope audit:read.
 @id("audit-owner-only")
 @reason("owner_only")
 forbid (

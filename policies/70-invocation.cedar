@@ -57,7 +57,7 @@ when
 }
 unless { context.holds.contains("owner") };
 
-// By delivery the click itself has used the component.
+// Checked only at the accept stage: at delivery, the click itself has already used the component.
 @id("component-must-be-open")
 @reason("component_inactive")
 @outcome("component_used")
@@ -75,7 +75,7 @@ when
    (context.component has run && !context.component.run.active))
 };
 
-// The click may have been a thief's.
+// The click may have been made with stolen credentials.
 @id("click-ends-with-credentials")
 @reason("credentials_ended")
 @outcome("agent_invocation_denied")
@@ -135,7 +135,7 @@ forbid (
 )
 when { resource has project && !resource.project.ready };
 
-// Nobody else has an isolated environment to work on the project in.
+// Only owners have an isolated environment for working on the project.
 @id("project-owner-only")
 @reason("dev_environment_not_ready")
 @outcome("agent_invocation_denied")
@@ -157,7 +157,7 @@ forbid (
 )
 when { context has active_run && context.active_run.agent != context.agent };
 
-// Such a click opens a run, and a thread has room for one. By delivery the active run is its own.
+// Such a click opens a run, and a thread can have only one. At delivery, the active run is the one it opened.
 @id("one-run-per-thread")
 @reason("run_active")
 @outcome("agent_invocation_denied")

@@ -1,4 +1,4 @@
-// The delegation guard: whoever has manage passes on what they hold, and no more.
+// The delegation guard: someone with manage can grant only rights that they hold themselves.
 @id("machine-grants-are-capped")
 @reason("subject_kind_not_allowed")
 forbid (
@@ -43,7 +43,7 @@ forbid (
 when
 { context has grant && !context.holds.containsAll(context.grant.capabilities) };
 
-// The last two rules keep someone who was lent manage from making it permanent.
+// The last two rules keep someone with a temporary grant of manage from making it permanent.
 @id("no-delegation-to-self")
 @reason("delegation_to_self")
 forbid (

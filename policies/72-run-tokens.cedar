@@ -1,5 +1,5 @@
 // The token guard: a run starts, resumes and renews only with its current invocation token.
-// Its call token sets nothing going and may be needed late, so any of the run's tokens will do for that.
+// Getting its call token starts no work and may happen late, so any of the run's tokens is accepted for that.
 @id("token-must-be-genuine")
 @reason("invalid")
 @outcome("invocation_token_invalid")
@@ -32,7 +32,7 @@ forbid (
 when { context has token && context.token.expires_at <= context.time.now }
 unless { action == Action::"run.call_token.create" };
 
-// The person was allowed an agent of the kind that the token names, and no other.
+// The person was authorized only for the billing mode and tool class that the token names.
 @id("billing-mode-as-allowed")
 @reason("billing_mode_mismatch")
 @outcome("conflict")

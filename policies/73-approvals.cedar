@@ -1,5 +1,5 @@
 // The approval guard. An approval is the use of a component that requires approve_actions, unless it
-// says "deny". Only such a click gives a token an approving choice.
+// has the value "deny". Only such a click puts an approving choice into an invocation token.
 @id("always-is-for-owners")
 @reason("component_restricted")
 forbid (
@@ -32,7 +32,7 @@ when
 { context.component has use_by && context.component.use_by <= context.time.now }
 unless { context.component has value && context.component.value == "deny" };
 
-// The card is the only record of what was asked, since the audit holds no text.
+// The card is the only record of what was asked, since the audit log stores no message text.
 @id("answered-approvals-stay")
 @reason("card_answered")
 @outcome("conflict")

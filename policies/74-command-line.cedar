@@ -8,7 +8,7 @@ forbid (
 )
 when { context.credential == "cli_session" };
 
-// A personal token can answer a card, and so would be a way round the rule above.
+// A personal token can answer a card, so creating one would bypass the rule above.
 @id("command-line-makes-no-personal-token")
 @reason("command_line_session")
 forbid (

@@ -16,7 +16,7 @@ forbid (
   resource
 );
 
-// The answer must say nothing about other agents' runs.
+// The response must reveal nothing about other agents' runs.
 @id("card-names-own-run")
 @reason("not_self")
 @outcome("not_found")
@@ -56,7 +56,7 @@ forbid (
 )
 when { context.stage == "accept" && !context.holds.contains("trigger") };
 
-// A disabled person and a frozen channel keep their own reasons.
+// If the person is disabled, or the channel is archived or read-only, the original reason is kept.
 @id("fails-as-revoked")
 @reason("access_revoked")
 forbid (
@@ -73,7 +73,7 @@ when
 unless
 { context.holds.contains("read") && (resource.archived || resource.read_only) };
 
-// The classes rank chat, scoped, host.
+// From lowest to highest, the classes are chat, scoped and host.
 @id("token-names-the-higher-tool-class")
 @reason("reported_tool_class_higher")
 forbid (

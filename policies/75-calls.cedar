@@ -1,5 +1,5 @@
 // Tool calls. A call waits unless a permit matches, and this is the only built-in one. For a person,
-// agent.invoke must allow too, so the invocation guard and a site's rules on it bind every call.
+// agent.invoke must allow too, so the invocation guard and a site's rules on it apply to every call.
 @id("approved-calls-run")
 @doc("One approval")
 permit (
@@ -28,7 +28,7 @@ forbid (
 )
 when { resource.archived || resource.read_only };
 
-// A call shows its arguments. Its token sees no other call, not even of the same requester.
+// Reading a call reveals its arguments. A call token sees only its own calls, not others of the same requester.
 @id("call-hidden")
 @reason("no_grant")
 @outcome("not_found")
@@ -66,7 +66,7 @@ forbid (
 )
 when { context has call && !context.call.own };
 
-// A token may lie where an agent can read it. The credential stays "session" when an answer is checked again.
+// An agent might be able to read a token. The credential stays "session" when an answer is checked again.
 @id("answers-need-a-session")
 @reason("session_required")
 forbid (

@@ -1,4 +1,4 @@
-// What must stay true across a change of rights, and which runs a change brings to an end.
+// What must stay true across a change of rights, and which runs a change ends.
 @id("an-owner-remains")
 @reason("last_owner")
 @outcome("conflict")

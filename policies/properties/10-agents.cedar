@@ -39,7 +39,7 @@ when
 }
 unless { principal is User && principal.owner && context.via != "token" };
 
-// At delivery the component has been used, by the very click that is being delivered.
+// At delivery, the component has already been used by the click that is being delivered.
 @id("inactive-components-are-never-operated")
 forbid (
   principal,

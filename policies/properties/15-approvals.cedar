@@ -1,5 +1,5 @@
-// A site may choose who holds a standing, so the first two read context.holds. Who has an owner's
-// rights is a property of its own.
+// A site may change who holds which rights, so the first two read context.holds. A separate
+// property covers who has an owner's rights.
 @id("approvals-need-approve-actions")
 forbid (
   principal,

@@ -13,13 +13,13 @@ unless
   context.step_up_age <= context.step_up_max_age
 };
 
-// Rules ask for an owner's rights through the standing action. The rest are what only owners do.
+// Covers both the standing action, through which rules check for owner rights, and the owner-only actions.
 @id("tokens-never-have-owner-rights")
 forbid (principal, action, resource)
 when { action in Action::"needs_owner" || action in Standing::Action::"owner" }
 when { context.via == "token" };
 
-// Being an owner must not slip in as a level or a capability either.
+// An owner's token must not get a level or a capability from ownership either.
 @id("tokens-manage-only-by-grant")
 forbid (
   principal is User,
@@ -34,7 +34,7 @@ forbid (principal, action, resource)
 when { action in Action::"needs_owner" || action in Standing::Action::"owner" }
 unless { principal is User && principal.owner };
 
-// The giver's rights are counted from their grants. What a site's rule gives cannot be passed on.
+// Only the grantor's own grants count. Rights that come from a site's rule cannot be delegated.
 @id("delegation-gives-only-what-is-held")
 forbid (
   principal,

@@ -1,4 +1,4 @@
-// A site may choose who holds a standing, so these read context.holds.
+// A site may change who holds which rights, so these read context.holds.
 @id("calls-need-the-right-to-invoke")
 forbid (
   principal is User,
