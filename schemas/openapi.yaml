@@ -7,7 +7,7 @@ info:
     Assent decides who may set an AI agent to work and who may approve what it wants to do, then carries that decision
     to the agent.
 
-    Times are RFC 3339 in UTC with milliseconds. No answer holds `null`, and each has a `Correlation-Id` header. Asking
+    Times are RFC 3339 in UTC with milliseconds. No response contains `null`, and each has a `Correlation-Id` header. Asking
     for the state that something is already in succeeds and changes nothing. What the caller may not read is left out of
     lists and answers 404, as if it did not exist.
 
@@ -17,7 +17,7 @@ info:
     | Notation | Meaning |
     |---|---|
     | `x-action` | The action that the policies decide for the operation. |
-    | `x-rate-class` | The budget that a call is counted against. |
+    | `x-rate-class` | The rate limit that a request counts against. |
     | `x-idempotent` | The operation takes `Idempotency-Key`. |
     | `x-null-is-absent` | In the body, a member that is `null` counts as left out. |
     | `x-checked-later` | The operation checks this member itself, after the rest of the body, and has its own codes. |
@@ -35,12 +35,12 @@ tags:
   - {name: Sign-in, description: Sessions and the caller's own identity.}
   - {name: People, description: 'People, owners, groups and API tokens.'}
   - {name: Agents and apps, description: The principals that are programs.}
-  - {name: Rights, description: 'Grants, and what follows from them.'}
+  - {name: Rights, description: Grants and the access that they give.}
   - {name: Places, description: 'Spaces, channels, DMs and threads.'}
   - {name: Messages, description: 'Text, cards and the clicks on them.'}
   - {name: Runs, description: 'An agent''s work, from trigger to end.'}
   - {name: Calls, description: 'Tool calls, their tokens and their approvals.'}
-  - {name: Agent runtime, description: What an agent calls about itself.}
+  - {name: Agent runtime, description: The operations that an agent uses to receive work and report its status.}
   - {name: Records, description: The event feed and the audit log.}
   - {name: Decisions, description: 'OpenID AuthZEN 1.0. Unknown members are ignored, a denial is 200, and X-Request-ID is echoed.'}
   - {name: Instance, description: 'Keys, health and this document.'}
@@ -49,7 +49,7 @@ paths:
   /api/v1/auth/enrollments:
     post:
       operationId: beginEnrollment
-      summary: Get a key for the authenticator, without spending the enrollment code
+      summary: Get a key for the authenticator, without using up the enrollment code
       tags: [Sign-in]
       x-action: auth.login
       x-rate-class: rl.public_auth
@@ -62,7 +62,7 @@ paths:
   /api/v1/auth/enroll:
     post:
       operationId: enroll
-      summary: Trade an enrollment code for a password, a TOTP secret and a session
+      summary: Exchange an enrollment code for a password, a TOTP secret and a session
       tags: [Sign-in]
       x-action: auth.login
       x-rate-class: rl.public_auth
@@ -88,7 +88,7 @@ paths:
   /api/v1/auth/exchange:
     post:
       operationId: exchange
-      summary: Trade an OpenID Connect ID token for a session
+      summary: Exchange an OpenID Connect ID token for a session
       tags: [Sign-in]
       x-action: auth.login
       x-rate-class: rl.public_auth
@@ -202,7 +202,7 @@ paths:
     put:
       operationId: setExternalID
       summary: Set or change a person's company identity
-      description: A change ends the person's sessions and tokens. A value that someone else has is 409.
+      description: A change ends the person's sessions and tokens. A value that another person already has gets 409.
       tags: [People]
       x-action: user.external_id.set
       x-rate-class: rl.admin
@@ -216,7 +216,7 @@ paths:
         default: {$ref: '#/components/responses/Failure'}
     delete:
       operationId: clearExternalID
-      summary: Take away a person's company identity
+      summary: Remove a person's company identity
       description: If they had one, this ends their sessions and tokens.
       tags: [People]
       x-action: user.external_id.set
@@ -444,7 +444,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}, {$ref: '#/components/parameters/Person'}]
     delete:
       operationId: removeGroupMember
-      summary: Take a person out of a group
+      summary: Remove a person from a group
       tags: [People]
       x-action: group.member.remove
       x-rate-class: rl.admin
@@ -562,7 +562,7 @@ paths:
         default: {$ref: '#/components/responses/Failure'}
     delete:
       operationId: deleteWebhook
-      summary: Return an agent to polling
+      summary: Switch an agent back to polling
       tags: [Agents and apps]
       x-action: agent.update
       x-rate-class: rl.admin
@@ -654,8 +654,8 @@ paths:
       operationId: searchDirectory
       summary: Find people, groups, agents, apps and places by name or ID
       description: >-
-        Lists those that the caller may read. Those whose handle or name is just `q` come first, and then the rest by
-        name.
+        Lists only entries that the caller may read. Exact matches of `q` on the handle or name come first, then the rest
+        by name.
       tags: [People]
       x-action: self.read
       x-rate-class: rl.read
@@ -668,7 +668,7 @@ paths:
         - name: granted_at
           in: query
           schema: {type: string, format: uuid}
-          description: Lists whose grants apply in this channel. It needs `access.explain` there, and no right to read them.
+          description: Lists the subjects whose grants apply in this channel. Needs `access.explain` there, but not the right to read those subjects.
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/DirectoryEntryList'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -676,11 +676,11 @@ paths:
   /api/v1/changes:
     post:
       operationId: applyChanges
-      summary: Make up to 1000 changes of people, places and rights, all or none
+      summary: Apply up to 1000 changes to people, places and rights atomically
       description: >-
-        Each change is decided and audited as if it had come alone, but consecutive ones of the same operation are
-        decided on the same state, and checked against the invariants together. A refusal is that of the first change
-        that fails, and its `errors` point to that change. A broken invariant may name none.
+        Each change is decided and audited as if sent alone, but consecutive changes with the same operation are
+        decided on the same state, and checked against the invariants together. A refused batch returns the error of the first
+        change that fails, and its `errors` point to that change. The error for a broken invariant may not point to any.
       tags: [Rights]
       x-action: changes.apply
       x-rate-class: rl.admin
@@ -786,8 +786,8 @@ paths:
           in: query
           schema: {type: boolean}
           description: >-
-            Decide a built-in action as a request of the subject's own: a person's in a freshly confirmed session, anyone
-            else's with a token. The resource may then be of any kind that the audit names. `call.create` on a call
+            Decide a built-in action as if the subject had sent the request: a person in a freshly confirmed session,
+            anyone else with a token. The resource may then be of any kind that the audit names. `call.create` on a call
             explains how the rules decide that call.
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EvaluationRequest'}}}}
       responses:
@@ -799,7 +799,7 @@ paths:
   /api/v1/entities:
     post:
       operationId: writeEntities
-      summary: Write and delete entities of the site's own types, all or none
+      summary: Write and delete entities of the site's own types atomically
       tags: [Rights]
       x-action: entity.write
       x-rate-class: rl.admin
@@ -885,7 +885,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
       operationId: archiveSpace
-      summary: Archive a space and its channels for good
+      summary: Archive a space and its channels permanently
       tags: [Places]
       x-action: space.archive
       x-rate-class: rl.admin
@@ -1001,7 +1001,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
       operationId: archiveChannel
-      summary: Archive a channel for good
+      summary: Archive a channel permanently
       tags: [Places]
       x-action: channel.archive
       x-rate-class: rl.admin
@@ -1053,7 +1053,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     put:
       operationId: setChannelReadOnly
-      summary: Close a channel to writing, or open it
+      summary: Make a channel read-only, or writable again
       tags: [Places]
       x-action: channel.read_only.set
       x-rate-class: rl.admin
@@ -1080,7 +1080,7 @@ paths:
         default: {$ref: '#/components/responses/Failure'}
     put:
       operationId: putChannelBehavior
-      summary: Replace how agents behave in a channel
+      summary: Replace the settings for how agents behave in a channel
       tags: [Places]
       x-action: channel.behavior.update
       x-rate-class: rl.admin
@@ -1129,7 +1129,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
       operationId: createNotifier
-      summary: Have Slack or a webhook told when something waits in a channel
+      summary: Notify Slack or a webhook when a card or call is waiting in a channel
       tags: [Places]
       x-action: notifier.manage
       x-rate-class: rl.admin
@@ -1175,7 +1175,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
       operationId: rotateNotifierSecret
-      summary: Give a webhook notifier a new secret, which overlaps the old one
+      summary: Rotate a webhook notifier's secret, keeping the old one valid for a while
       tags: [Places]
       x-action: notifier.manage
       x-rate-class: rl.admin
@@ -1291,7 +1291,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     get:
       operationId: getThreadHistory
-      summary: Read a thread from its end, with the runs of its cards
+      summary: Read a thread newest first, with the runs of its cards
       tags: [Messages]
       x-action: message.read
       x-rate-class: rl.read
@@ -1399,7 +1399,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
       operationId: respondToInteraction
-      summary: Say what became of an interaction
+      summary: Report the result of an interaction
       tags: [Messages]
       x-action: interaction.respond
       x-rate-class: rl.agent_runtime
@@ -1429,7 +1429,7 @@ paths:
     get:
       operationId: listCards
       summary: Show cards with their runs and answers, oldest first
-      description: An ID that is no card, or one that the caller may not read, is left out.
+      description: IDs that are not cards, or that the caller may not read, are left out.
       tags: [Messages]
       x-action: self.read
       x-rate-class: rl.read
@@ -1508,7 +1508,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
       operationId: resumeRun
-      summary: Resume a waiting run with the token of its answer
+      summary: Resume a waiting run with the token delivered with the answer
       tags: [Runs]
       x-action: run.start
       x-rate-class: rl.agent_runtime
@@ -1526,7 +1526,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
       operationId: renewInvocationToken
-      summary: Trade an invocation token for a fresh one
+      summary: Exchange an invocation token for a new one
       tags: [Runs]
       x-action: run.token.renew
       x-rate-class: rl.agent_runtime
@@ -1599,7 +1599,7 @@ paths:
       operationId: createRunCallToken
       summary: Issue the token with which a run makes tool calls for its starter
       description: >-
-        It lasts until the run ends. A run has one, so a repeat replaces its secret.
+        The token lasts until the run ends. A run has only one, so repeating the request replaces its secret.
       tags: [Calls]
       x-action: run.call_token.create
       x-rate-class: rl.agent_runtime
@@ -1615,8 +1615,8 @@ paths:
       operationId: createCall
       summary: Make a tool call, or repeat one that waited
       description: >-
-        Act only on `allowed`. A call that the rules allow without storing it is not counted against the
-        rate. There is no `Idempotency-Key`, since an approval must not be given out twice.
+        Act only on `allowed`. A call that the rules allow without storing it does not count against the rate limit.
+        There is no `Idempotency-Key`, since an approval must not be given out twice.
       tags: [Calls]
       x-action: call.create
       x-rate-class: rl.call
@@ -1651,7 +1651,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     get:
       operationId: getCall
-      summary: Show a call, and wait while it waits
+      summary: Show a call, optionally waiting until it is decided
       tags: [Calls]
       x-action: call.read
       x-rate-class: rl.call
@@ -1672,7 +1672,7 @@ paths:
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/CallAnswerCreate'}}}}
       responses:
         '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Call'}}}}
-        '200': {description: The caller had given this answer, content: {application/json: {schema: {$ref: '#/components/schemas/Call'}}}}
+        '200': {description: The caller had already given this answer, content: {application/json: {schema: {$ref: '#/components/schemas/Call'}}}}
         '404': {$ref: '#/components/responses/Refusal'}
         '409': {$ref: '#/components/responses/Refusal'}
         '412': {$ref: '#/components/responses/Refusal'}
@@ -1682,7 +1682,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
       operationId: withdrawCall
-      summary: Take back a call that has not been allowed
+      summary: Withdraw a call that has not been allowed
       tags: [Calls]
       x-action: call.withdraw
       x-rate-class: rl.call
@@ -1697,7 +1697,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     post:
       operationId: reportCall
-      summary: Record what came of an allowed call
+      summary: Record the outcome of an allowed call
       tags: [Calls]
       x-action: call.report
       x-rate-class: rl.call
@@ -1752,7 +1752,7 @@ paths:
   /api/v1/agents/me/events:
     get:
       operationId: pollInbox
-      summary: Take events from the inbox
+      summary: Fetch events from the inbox
       tags: [Agent runtime]
       x-action: agent.events.consume
       x-rate-class: rl.agent_runtime
@@ -1764,7 +1764,7 @@ paths:
   /api/v1/agents/me/events/ack:
     post:
       operationId: ackEvents
-      summary: Acknowledge events, so that they do not come again
+      summary: Acknowledge events, so that they are not delivered again
       tags: [Agent runtime]
       x-action: agent.events.consume
       x-rate-class: rl.agent_runtime
@@ -1792,7 +1792,7 @@ paths:
     parameters: [{$ref: '#/components/parameters/Resource'}]
     get:
       operationId: getServedChannelConfig
-      summary: Show the settings of an operated channel
+      summary: Show the settings of a channel that the agent operates
       tags: [Agent runtime]
       x-action: agent.config.read
       x-rate-class: rl.agent_runtime
@@ -1811,7 +1811,7 @@ paths:
       parameters:
         - name: after
           in: query
-          description: The `next_after` of the last answer, or `now` to leave out all that has happened so far.
+          description: The `next_after` of the last response, or `now` to skip all earlier events.
           schema: {type: string, pattern: '^([0-9]+|now)$'}
         - {$ref: '#/components/parameters/Wait'}
         - {$ref: '#/components/parameters/Limit'}
@@ -1823,7 +1823,7 @@ paths:
   /api/v1/audit:
     get:
       operationId: listAudit
-      summary: List audit entries, newest first or from a position on
+      summary: List audit entries, newest first or starting after a position
       tags: [Records]
       x-action: audit.read
       x-rate-class: rl.admin
@@ -1846,7 +1846,7 @@ paths:
           schema: {type: integer, minimum: 0}
         - name: wait
           in: query
-          description: With `after`, seconds to wait while there is nothing new but reads of the audit log.
+          description: With `after`, seconds to wait for a new entry. Entries that only record reads of the audit log do not end the wait.
           schema: {type: integer, minimum: 0}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AuditEntryList'}}}}
@@ -2040,18 +2040,18 @@ components:
     Person: {name: user_id, in: path, required: true, schema: {type: string, format: uuid}}
     Cursor: {name: cursor, in: query, description: The `next_cursor` of the page before., schema: {type: string}}
     Limit: {name: limit, in: query, description: Items per page. More than 1000 counts as 1000., schema: {type: integer, minimum: 1}}
-    Wait: {name: wait, in: query, description: Seconds to wait while there is no event., schema: {type: integer, minimum: 0}}
-    IfMatch: {name: If-Match, in: header, description: The version last seen in double quotes., schema: {type: string}}
-    IfMatchRequired: {name: If-Match, in: header, required: true, description: The version last seen in double quotes., schema: {type: string}}
+    Wait: {name: wait, in: query, description: Seconds to wait for an event., schema: {type: integer, minimum: 0}}
+    IfMatch: {name: If-Match, in: header, description: 'The version last seen, in double quotes.', schema: {type: string}}
+    IfMatchRequired: {name: If-Match, in: header, required: true, description: 'The version last seen, in double quotes.', schema: {type: string}}
     IdempotencyKey:
       name: Idempotency-Key
       in: header
-      description: 'A repeat gets the first answer, without its secrets, and `Idempotent-Replay: true`. Another body gets 422.'
+      description: 'A retry gets the first response, without its secrets, and `Idempotent-Replay: true`. The same key with a different body gets 422.'
       schema: {type: string}
 
   responses:
     Refusal:
-      description: A problem particular to the operation. Its `code` names the cause.
+      description: A problem specific to the operation. Its `code` names the cause.
       content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
     Failure:
       description: A problem that any operation can have. 429 and 503 come with `Retry-After`.
@@ -2072,11 +2072,11 @@ components:
         correlation_id: {type: string}
         detail: {type: string}
         instance: {type: string}
-        reason: {type: string, description: The reason of the rule that denied.}
+        reason: {type: string, description: 'The reason of the rule that denied, or a more specific cause than `code`.'}
         errors: {type: array, items: {$ref: '#/components/schemas/FieldError'}}
         current: {type: object, x-go-type: jsontext.Value, description: 'The object as it is now, with `version_conflict`.'}
     FieldError:
-      description: One finding about a request.
+      description: One validation error in a request.
       type: object
       required: [pointer, code, detail]
       properties:
@@ -2102,7 +2102,7 @@ components:
 
     # Texts that many requests share
     Handle:
-      description: A short name, unique among all principals whatever its letter case.
+      description: A short name, unique among all principals, ignoring case.
       type: string
       maxLength: 64
       pattern: '^[A-Za-z0-9][A-Za-z0-9._-]*$'
@@ -2112,16 +2112,16 @@ components:
       format: display-text
       maxLength: 200
     Email:
-      description: The address that a person's notices go to, such as alex@example.com. The empty string is none.
+      description: The address for a person's notifications, such as alex@example.com. The empty string means none.
       type: string
       format: mailbox
       maxLength: 254
     Reason:
-      description: Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+      description: Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
       type: string
       format: display-text
     Labels:
-      description: Free names for policy authors to write rules on.
+      description: Free-form labels that rules can refer to.
       type: array
       maxItems: 64
       uniqueItems: true
@@ -2151,7 +2151,7 @@ components:
       properties:
         code: {type: string, maxLength: 256}
     Enrollment:
-      description: A key for the authenticator. It counts once `enroll` has confirmed it.
+      description: A key for the authenticator. It takes effect once `enroll` has confirmed it.
       type: object
       required: [handle, totp_secret, totp_uri]
       properties:
@@ -2159,13 +2159,13 @@ components:
         totp_secret: {type: string}
         totp_uri: {type: string}
     AttemptID:
-      description: A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+      description: A random ID that a client keeps secret. A retry with the same ID may reuse the TOTP code.
       type: string
       format: uuid
     EnrollRequest:
       description: >-
-        A code that works once, the password to set, and the authenticator's key with its present code.
-        Without a key the answer has a new one.
+        A single-use enrollment code, the password to set, and the authenticator's key with its current code. If no key
+        is given, the response contains a new one.
       type: object
       additionalProperties: false
       required: [code, password]
@@ -2217,7 +2217,7 @@ components:
       type: object
       required: [stepped_up_at]
       properties:
-        session_token: {type: string, description: 'For a `command_line` session, which stays unconfirmed, a confirmed one to use in its place.'}
+        session_token: {type: string, description: 'Only for a `command_line` session, which itself stays unconfirmed: the token of a confirmed session to use instead.'}
         stepped_up_at: {type: string, format: date-time}
     Me:
       description: The caller.
@@ -2242,7 +2242,7 @@ components:
       enum: [active, disabled]
       x-enum-varnames: [StatusActive, StatusDisabled]
     PrincipalRef:
-      description: Enough of a principal to show it.
+      description: The fields needed to display a principal.
       type: object
       required: [id, kind, handle, display_name]
       properties:
@@ -2278,7 +2278,7 @@ components:
         email: {$ref: '#/components/schemas/Email'}
         external_id: {type: string, format: display-text, maxLength: 255}
     UserUpdate:
-      description: The members of a person to change.
+      description: The fields of a person to change.
       type: object
       additionalProperties: false
       properties:
@@ -2355,7 +2355,7 @@ components:
       properties:
         name: {$ref: '#/components/schemas/Name'}
     Membership:
-      description: A person's place in a group.
+      description: A person's membership in a group.
       type: object
       required: [id, group_id, user_id, created_at]
       properties:
@@ -2411,7 +2411,7 @@ components:
       properties:
         supports_components: {type: boolean}
     OperatorConfigUpdate:
-      description: The switches to set. A new agent supports components unless told otherwise.
+      description: The options to set. A new agent supports components by default.
       type: object
       additionalProperties: false
       properties:
@@ -2430,7 +2430,7 @@ components:
         labels: {$ref: '#/components/schemas/Labels'}
         operator_config: {$ref: '#/components/schemas/OperatorConfigUpdate'}
     AgentUpdate:
-      description: The members of an agent to change.
+      description: The fields of an agent to change.
       type: object
       additionalProperties: false
       properties:
@@ -2491,7 +2491,7 @@ components:
       enum: [read, write, trigger]
       x-enum-varnames: [LevelRead, LevelWrite, LevelTrigger]
     Capability:
-      description: A right beside the level.
+      description: A right that is granted in addition to the level.
       type: string
       enum: [upload, approve_actions, export, manage]
       x-enum-varnames: [CapabilityUpload, CapabilityApproveActions, CapabilityExport, CapabilityManage]
@@ -2578,7 +2578,7 @@ components:
         user_id: {type: string, format: uuid}
         body: {type: object, x-go-type: jsontext.Value}
     ChangeResults:
-      description: What each change would have been answered alone, in order. An answer without a body is `{}`.
+      description: The response that each change would have had on its own, in order. A response without a body is `{}`.
       type: object
       required: [results]
       properties:
@@ -2610,7 +2610,7 @@ components:
         level: {$ref: '#/components/schemas/Level'}
         capabilities: {type: array, items: {$ref: '#/components/schemas/Capability'}}
     PreviewHint:
-      description: Something about a grant that its maker may not expect.
+      description: A possibly unexpected effect of a grant.
       type: object
       required: [code, channel_id, detail]
       properties:
@@ -2679,7 +2679,7 @@ components:
 
     # Places
     OperatorMode:
-      description: Whether a place has its own agent, none, or its space's.
+      description: Whether a place has its own agent, has none, or inherits its space's.
       type: string
       enum: [fixed, none, inherit]
       x-enum-varnames: [OperatorFixed, OperatorNone, OperatorInherit]
@@ -2725,13 +2725,13 @@ components:
       properties:
         name: {$ref: '#/components/schemas/Name'}
     SpaceUpdate:
-      description: The members of a space to change.
+      description: The fields of a space to change.
       type: object
       additionalProperties: false
       properties:
         name: {$ref: '#/components/schemas/Name', x-go-type-skip-optional-pointer: false}
     ChannelKind:
-      description: A channel with a main thread, one of threads only, or a direct conversation.
+      description: A channel with a main thread, a forum without one, or a direct conversation.
       type: string
       enum: [text, forum, dm]
       x-enum-varnames: [ChannelText, ChannelForum, ChannelDM]
@@ -2763,13 +2763,13 @@ components:
         name: {$ref: '#/components/schemas/Name'}
         kind: {type: string, enum: [text, forum], x-go-type: ChannelKind}
     ChannelUpdate:
-      description: The members of a channel to change.
+      description: The fields of a channel to change.
       type: object
       additionalProperties: false
       properties:
         name: {$ref: '#/components/schemas/Name', x-go-type-skip-optional-pointer: false}
     ReadOnlyUpdate:
-      description: Whether a channel is closed to writing.
+      description: Whether a channel is read-only.
       type: object
       additionalProperties: false
       required: [read_only, reason]
@@ -2795,7 +2795,7 @@ components:
         require_mention: {type: boolean, description: 'In the main thread, only a mention triggers the operator.'}
         thread_require_mention: {type: boolean, description: The same for the other threads.}
         free_response: {type: boolean, description: No mention is needed anywhere.}
-        allow_mentioned_agents: {type: boolean, description: A mention can call in an agent that is not the operator.}
+        allow_mentioned_agents: {type: boolean, description: A mention can invoke an agent that is not the operator.}
         project_binding: {$ref: '#/components/schemas/ProjectBinding', x-go-type-skip-optional-pointer: false}
     ChannelBehaviorUpdate:
       description: The full behavior of a channel. Absent members take their defaults.
@@ -2816,7 +2816,7 @@ components:
         settings_version: {type: integer, format: int64}
         behavior: {$ref: '#/components/schemas/ChannelBehavior'}
     ProjectBinding:
-      description: A forum's tie to a development project.
+      description: A forum's link to a development project.
       type: object
       required: [channel_id, workspace_ref, runner_config, ready, version, created_by, created_at]
       properties:
@@ -2830,13 +2830,13 @@ components:
         created_by: {type: string, format: uuid}
         created_at: {type: string, format: date-time}
     ProjectBindingUpdate:
-      description: A full binding. The setting `project.binding_text_max_chars` bounds each text but the reason.
+      description: A full binding. The setting `project.binding_text_max_chars` limits the length of each text except the reason.
       type: object
       additionalProperties: false
       required: [workspace_ref, reason]
       properties:
         workspace_ref:
-          description: A relative name that the runner resolves, unique whatever its letter case.
+          description: A relative name that the runner resolves, unique ignoring case.
           type: string
           x-checked-later: true
         repository_url:
@@ -2886,7 +2886,7 @@ components:
       enum: [text, card]
       x-enum-varnames: [MessageText, MessageCard]
     TriggerState:
-      description: How far the work that a message asked for has come.
+      description: The progress of the work that a message requested.
       type: string
       enum: [received, queued, working, done, failed, cancelled]
       x-enum-varnames: [TriggerReceived, TriggerQueued, TriggerWorking, TriggerDone, TriggerFailed,
@@ -2915,7 +2915,7 @@ components:
         edited_at: {type: string, format: date-time}
         deleted_at: {type: string, format: date-time}
     ThreadHistory:
-      description: A page of a thread, with all that it takes to show it.
+      description: A page of a thread, with everything needed to display it.
       type: object
       required: [items, runs]
       properties:
@@ -2924,9 +2924,9 @@ components:
           description: The thread's newest run and those that these cards are bound to, newest first.
           type: array
           items: {$ref: '#/components/schemas/Run'}
-        next_cursor: {type: string, description: Leads to older messages.}
+        next_cursor: {type: string, description: The cursor for older messages.}
     MessageCreate:
-      description: A new message. Only agents send cards. Sending the same `client_msg_id` again replays the answer.
+      description: A new message. Only agents send cards. Sending the same `client_msg_id` again returns the first response.
       type: object
       additionalProperties: false
       required: [client_msg_id, content_md]
@@ -2937,7 +2937,7 @@ components:
           type: string
         kind: {$ref: '#/components/schemas/MessageKind'}
         run_id: {type: string, format: uuid, description: Binds a card to the author's active run in this thread.}
-        no_trigger: {type: boolean, description: 'Only posts it: it starts no run and follows up on none, whoever it mentions.'}
+        no_trigger: {type: boolean, description: 'Only post the message. It neither starts a run nor becomes a follow-up, even if it mentions an agent.'}
         components:
           description: At most `component.max_per_message`.
           type: array
@@ -2985,7 +2985,7 @@ components:
         used_by: {type: string, format: uuid}
         used_at: {type: string, format: date-time}
         used_choice:
-          description: 'What the click that used it counted as: `once`, `session`, `always` or `deny`.'
+          description: 'The choice recorded for the click that used it: `once`, `session`, `always` or `deny`.'
           type: string
         version: {type: integer, format: int64}
     ComponentCreate:
@@ -3013,7 +3013,7 @@ components:
           type: string
           format: date-time
     ComponentUpdate:
-      description: The members of a component to change.
+      description: The fields of a component to change.
       type: object
       additionalProperties: false
       properties:
@@ -3099,12 +3099,12 @@ components:
           minimum: 1
           x-go-type-skip-optional-pointer: false
         choices:
-          description: Distinct texts. Needed for `choice`, and only there.
+          description: Distinct strings. Required for `choice`, and not allowed for other types.
           type: array
           items: {type: string, format: display-text}
           minItems: 1
     InteractionState:
-      description: How far an interaction has come. It only moves forward.
+      description: The state of an interaction. It only moves forward.
       type: string
       enum: [received, dispatched, acknowledged, failed, rejected]
       x-enum-varnames: [InteractionReceived, InteractionDispatched, InteractionAcknowledged, InteractionFailed,
@@ -3125,7 +3125,7 @@ components:
         principal_id: {type: string, format: uuid}
         run_id: {type: string, format: uuid}
         values:
-          description: Only in the answer to the person and in the event to the agent.
+          description: Only in the response to the person and in the event to the agent.
           type: object
           x-go-type: jsontext.Value
         state: {$ref: '#/components/schemas/InteractionState'}
@@ -3135,7 +3135,7 @@ components:
         updated_at: {type: string, format: date-time}
     InteractionCreate:
       description: >-
-        A click, a choice or a filled form. Sending the same `client_interaction_id` again replays the answer.
+        A click, a choice or a filled form. Sending the same `client_interaction_id` again returns the first response.
       type: object
       additionalProperties: false
       required: [client_interaction_id]
@@ -3149,13 +3149,13 @@ components:
           x-checked-later: true
         seen_message_version:
           description: >-
-            The version of the card that the person saw. Any other than the current one gets 412, and so does a
-            click without it on an approval card whose text or definitions have changed.
+            The version of the card that the person saw. Any version but the current one gets 412. So does a click
+            without a version on an approval card whose text or definitions have changed.
           type: integer
           format: int64
           x-go-type-skip-optional-pointer: false
     InteractionRespond:
-      description: The agent's last word on an interaction.
+      description: The agent's final response to an interaction.
       type: object
       additionalProperties: false
       required: [state]
@@ -3177,7 +3177,7 @@ components:
         channel_id: {type: string, format: uuid}
         component_ids: {type: array, items: {type: string, format: uuid}}
     Card:
-      description: A card, and what became of it.
+      description: A card with its run and answers.
       type: object
       required: [message, channel_id]
       properties:
@@ -3224,7 +3224,7 @@ components:
         channel_id: {type: string, format: uuid}
         kind: {$ref: '#/components/schemas/NotifierKind'}
         host: {type: string}
-        secret: {type: string, description: 'Of a webhook. Shown once, when it is made.'}
+        secret: {type: string, description: 'The signing secret of a webhook notifier. Shown once, when it is generated.'}
         last_failure: {type: string, description: 'How the last attempt failed, such as `refused 404`.'}
         failing_since: {type: string, format: date-time}
         disabled_at: {type: string, format: date-time, description: When the receiver answered 410. Nothing is sent after that.}
@@ -3236,7 +3236,7 @@ components:
       required: [items]
       properties: {items: {type: array, items: {$ref: '#/components/schemas/Notifier'}}, next_cursor: {type: string}}
     NoticeType:
-      description: Whether something has begun or ceased to wait.
+      description: Whether a card or call has started or stopped waiting.
       type: string
       enum: [approval.requested, approval.ended]
       x-enum-varnames: [NoticeRequested, NoticeEnded]
@@ -3260,13 +3260,13 @@ components:
         requester: {$ref: '#/components/schemas/PrincipalRef', x-go-type-skip-optional-pointer: false}
         tool: {type: string}
         channel_id: {type: string, format: uuid}
-        channel: {type: string, description: 'The names of its space and its own, such as `Support/General`.'}
+        channel: {type: string, description: 'The names of the space and the channel, such as `Support/General`.'}
         expires_at: {type: string, format: date-time}
         url: {type: string}
 
     # Calls
     CallState:
-      description: Where a tool call stands. Only `waiting` and `approved` can still change.
+      description: The state of a tool call. Only `waiting` and `approved` can still change.
       type: string
       enum: [waiting, approved, allowed, denied, expired, withdrawn]
       x-enum-varnames: [CallWaiting, CallApproved, CallAllowed, CallDenied, CallExpired, CallWithdrawn]
@@ -3276,7 +3276,7 @@ components:
       enum: [once, session, always, deny]
       x-enum-varnames: [CallOnce, CallSession, CallAlways, CallDeny]
     CallOutcome:
-      description: What came of an allowed call. `unknown` means that a gateway sent it on and has had no answer.
+      description: The outcome of an allowed call. `unknown` means that a gateway forwarded it and has received no response.
       type: string
       enum: [succeeded, failed, unknown]
       x-enum-varnames: [CallSucceeded, CallFailed, CallUnknown]
@@ -3290,7 +3290,7 @@ components:
         channel_id: {type: string, format: uuid}
         name: {$ref: '#/components/schemas/Name'}
         expires_at: {type: string, format: date-time, description: By default `calls.token_ttl` from now.}
-        autonomous: {type: boolean, description: The agent works for nobody. Only owners may issue such a token.}
+        autonomous: {type: boolean, description: The agent acts on its own behalf and not for a person. Only owners may issue such a token.}
     CallCreate:
       description: A tool call.
       type: object
@@ -3299,9 +3299,9 @@ components:
       properties:
         tool: {type: string, minLength: 1, maxLength: 512, description: Such as `shop/refund`.}
         arguments: {type: object, x-go-type: jsontext.Value, x-checked-later: true}
-        note: {type: string, maxLength: 2000, description: 'What the agent has to say to approvers, who see it as its own words.'}
+        note: {type: string, maxLength: 2000, description: 'A note for approvers, shown as coming from the agent.'}
     CallNeed:
-      description: Something that a waiting call lacks.
+      description: A requirement that a waiting call has not met yet.
       type: object
       required: [rule, reason, text]
       properties:
@@ -3314,14 +3314,14 @@ components:
       required: [state, digest]
       properties:
         state: {$ref: '#/components/schemas/CallState'}
-        digest: {type: string, description: 'The SHA-256 of the tool and the arguments, whatever their order and spacing.'}
-        id: {type: string, format: uuid, description: Only of a stored call.}
+        digest: {type: string, description: 'The SHA-256 of the tool and the arguments, independent of key order and whitespace.'}
+        id: {type: string, format: uuid, description: Present only for a stored call.}
         reason: {type: string}
-        detail: {type: string, description: The cause of a denial in words.}
-        pointer: {type: string, description: The argument at fault.}
+        detail: {type: string, description: A human-readable cause of the denial.}
+        pointer: {type: string, description: The argument that caused the denial.}
         comment: {type: string, description: What the person who denied it wrote.}
         needs: {type: array, items: {$ref: '#/components/schemas/CallNeed'}}
-        unapprovable: {type: boolean, description: Nobody who may approve the call now could get it allowed.}
+        unapprovable: {type: boolean, description: The people who may currently approve the call cannot meet its requirements.}
         url: {type: string}
         expires_at: {type: string, format: date-time}
         receipt: {type: string, description: A JWT that proves that this stored call was allowed.}
@@ -3343,10 +3343,10 @@ components:
         person: {$ref: '#/components/schemas/PrincipalRef'}
         choice: {$ref: '#/components/schemas/CallChoice'}
         comment: {type: string}
-        void: {type: boolean, description: 'It does not count, since the person may no longer give it.'}
+        void: {type: boolean, description: 'The answer does not count, because the person no longer has the right to give it.'}
         created_at: {type: string, format: date-time}
     CallResult:
-      description: What came of an allowed call.
+      description: The outcome of an allowed call.
       type: object
       additionalProperties: false
       required: [outcome]
@@ -3364,8 +3364,8 @@ components:
         digest: {type: string}
         arguments: {type: object, x-go-type: jsontext.Value, description: Absent after `calls.retention`.}
         effective_arguments: {type: object, x-go-type: jsontext.Value, description: 'The arguments with their defaults, if that differs.'}
-        note: {type: string, description: The agent's own words.}
-        requester_id: {type: string, format: uuid, description: Absent if the agent works for nobody.}
+        note: {type: string, description: The agent's note for approvers.}
+        requester_id: {type: string, format: uuid, description: Absent if the agent acts on its own behalf.}
         requester: {$ref: '#/components/schemas/PrincipalRef', x-go-type-skip-optional-pointer: false}
         agent_id: {type: string, format: uuid}
         agent: {$ref: '#/components/schemas/PrincipalRef'}
@@ -3375,7 +3375,7 @@ components:
         token_id: {type: string, format: uuid}
         reason: {type: string}
         needs: {type: array, items: {$ref: '#/components/schemas/CallNeed'}}
-        unapprovable: {type: boolean, description: Nobody who may approve the call now could get it allowed.}
+        unapprovable: {type: boolean, description: The people who may currently approve the call cannot meet its requirements.}
         answers: {type: array, items: {$ref: '#/components/schemas/CallAnswer'}}
         choices: {type: array, items: {$ref: '#/components/schemas/CallChoice'}, description: The answers that the caller could give now or after a step-up.}
         outcome: {$ref: '#/components/schemas/CallOutcome'}
@@ -3427,7 +3427,7 @@ components:
 
     # Runs
     RunState:
-      description: Where a run stands. The first three states are active.
+      description: The state of a run. The first three states are active.
       type: string
       enum: [queued, running, waiting_input, completed, failed, cancelled]
       x-enum-varnames: [RunQueued, RunRunning, RunWaitingInput, RunCompleted, RunFailed, RunCancelled]
@@ -3463,7 +3463,7 @@ components:
       additionalProperties: false
       x-go-type: struct{}
     RunStart:
-      description: The token of a delivery, and how the agent is about to work.
+      description: The invocation token of a delivery, and the billing mode and tool class that the agent will use.
       type: object
       additionalProperties: false
       required: [invocation_token, billing_mode_used]
@@ -3505,14 +3505,14 @@ components:
         reason: {type: string, format: plain-line, maxLength: 500}
         summary: {type: string, maxLength: 16384}
         requeue_followups:
-          description: Opens a new run for the follow-ups that this one did not serve, unless it was asked to cancel.
+          description: Opens a new run for the follow-ups that this one did not handle, unless it was asked to cancel.
           type: boolean
         served_message_ids:
           description: The follow-ups that `requeue_followups` leaves out.
           type: array
           items: {type: string, format: uuid}
     Heartbeat:
-      description: An agent's sign of life.
+      description: A report that an agent is still running.
       type: object
       additionalProperties: false
       properties:
@@ -3589,14 +3589,14 @@ components:
         id: {type: string, format: uuid}
         version: {type: integer, format: int64}
     EventPage:
-      description: A stretch of the feed.
+      description: A page of the feed.
       type: object
       required: [items, next_after]
       properties:
         items: {type: array, items: {$ref: '#/components/schemas/Event'}}
         next_after: {type: integer, format: int64, description: The `after` of the next call.}
     Inbox:
-      description: Events for an agent. Each comes again after `agent.ack_timeout` unless it is acknowledged.
+      description: Events for an agent. Each is delivered again after `agent.ack_timeout` unless it is acknowledged.
       type: object
       required: [items]
       properties:
@@ -3714,7 +3714,7 @@ components:
         id: {type: string, format: uuid}
     AuditDetails:
       description: >-
-        All that an audit entry can say about a change. It has no place for message text, form values or secrets.
+        The details that an audit entry can record about a change. There is no field for message text, form values or secrets.
       type: object
       additionalProperties: false
       properties:
@@ -3771,7 +3771,7 @@ components:
         applied_by: {type: string, description: 'Who applied the folder, as USER@HOST.'}
         files: {type: object, additionalProperties: {type: string}, description: The applied folder by file name.}
         builtin_files:
-          description: The built-in rules of that time, unless the folder stands alone.
+          description: The built-in rules of that time, unless the folder is standalone.
           type: object
           additionalProperties: {type: string}
     AuditVerification:
@@ -3834,7 +3834,7 @@ components:
         name: {type: string}
         properties: {type: object, x-go-type: jsontext.Value}
     EvaluationRequest:
-      description: A question to decide.
+      description: An authorization request to decide.
       type: object
       required: [subject, action, resource]
       properties:
@@ -3850,12 +3850,12 @@ components:
         decision: {type: boolean}
         context: {$ref: '#/components/schemas/EvaluationContext', x-go-type-skip-optional-pointer: false}
     EvaluationContext:
-      description: Why a decision came out as it did.
+      description: The reason for a decision.
       type: object
       properties:
         reason: {type: string}
         policy_ids: {type: array, items: {type: string}}
-        step_up_required: {type: boolean, description: "Whether the denial has that outcome, so that a step-up may help."}
+        step_up_required: {type: boolean, description: "Whether the denial's outcome is `step_up_required`, so that a step-up may help."}
         error: {$ref: '#/components/schemas/EvaluationError', x-go-type-skip-optional-pointer: false}
     EvaluationError:
       description: Why an item of a batch could not be decided.
@@ -3866,8 +3866,8 @@ components:
         message: {type: string}
     BatchRequest:
       description: >-
-        Several questions. An item replaces the top-level members that it has. Without items, the top level is the one
-        question.
+        Several requests. An item's members override the top-level ones. Without items, the top level is the only
+        request.
       type: object
       properties:
         subject: {$ref: '#/components/schemas/Entity', x-go-type-skip-optional-pointer: false}
@@ -3881,7 +3881,7 @@ components:
           maxItems: 1000
         options: {$ref: '#/components/schemas/BatchOptions'}
     BatchItem:
-      description: One question of a batch.
+      description: One request of a batch.
       type: object
       properties:
         subject: {$ref: '#/components/schemas/Entity', x-go-type-skip-optional-pointer: false}
@@ -3907,7 +3907,7 @@ components:
         decision: {type: boolean, x-go-type-skip-optional-pointer: false}
         context: {$ref: '#/components/schemas/EvaluationContext', x-go-type-skip-optional-pointer: false}
     SearchRequest:
-      description: A question with a gap. The entity searched for gives only its type.
+      description: A search request. For the entity being searched for, give only its type.
       type: object
       required: [subject, resource]
       properties:
@@ -3923,7 +3923,7 @@ components:
         token: {type: string, maxLength: 1024}
         limit: {type: integer, minimum: 0}
     NextPage:
-      description: Where a search goes on. An empty token ends it.
+      description: The token for the next page of a search. It is empty on the last page.
       type: object
       required: [next_token]
       properties:
@@ -3974,7 +3974,7 @@ components:
         alg: {type: string}
         use: {type: string}
     RotationMode:
-      description: Whether tokens of the old key stay good until they expire, or end at once.
+      description: Whether tokens of the old key stay valid until they expire, or become invalid immediately.
       type: string
       enum: [scheduled, emergency]
       x-enum-varnames: [RotationScheduled, RotationEmergency]

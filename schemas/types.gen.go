@@ -989,7 +989,7 @@ type Access struct {
 	// Level How much a principal may do at a place, in ascending order.
 	Level Level `json:"level,omitzero"`
 
-	// Principal Enough of a principal to show it.
+	// Principal The fields needed to display a principal.
 	Principal PrincipalRef   `json:"principal"`
 	Sources   []AccessSource `json:"sources"`
 }
@@ -1005,7 +1005,7 @@ type AccessChange struct {
 	// Place A place. Only the instance has no ID.
 	Place Target `json:"place"`
 
-	// Principal Enough of a principal to show it.
+	// Principal The fields needed to display a principal.
 	Principal PrincipalRef `json:"principal"`
 }
 
@@ -1042,7 +1042,7 @@ type Action struct {
 
 // ActionResults The actions that were found.
 type ActionResults struct {
-	// Page Where a search goes on. An empty token ends it.
+	// Page The token for the next page of a search. It is empty on the last page.
 	Page    NextPage `json:"page"`
 	Results []Action `json:"results"`
 }
@@ -1095,13 +1095,13 @@ type AgentCreate struct {
 	// DisplayName A name that is shown to people.
 	DisplayName Name `json:"display_name"`
 
-	// Handle A short name, unique among all principals whatever its letter case.
+	// Handle A short name, unique among all principals, ignoring case.
 	Handle Handle `json:"handle"`
 
-	// Labels Free names for policy authors to write rules on.
+	// Labels Free-form labels that rules can refer to.
 	Labels Labels `json:"labels,omitzero"`
 
-	// OperatorConfig The switches to set. A new agent supports components unless told otherwise.
+	// OperatorConfig The options to set. A new agent supports components by default.
 	OperatorConfig OperatorConfigUpdate `json:"operator_config,omitzero"`
 
 	// ToolClass How far an agent's tools reach, in ascending order.
@@ -1123,7 +1123,7 @@ type AgentLease struct {
 // AgentList A page of Agent items.
 type AgentList = Page[Agent]
 
-// AgentUpdate The members of an agent to change.
+// AgentUpdate The fields of an agent to change.
 type AgentUpdate struct {
 	// BillingMode Who pays for an agent's work.
 	BillingMode        *BillingMode `json:"billing_mode,omitzero"`
@@ -1132,16 +1132,16 @@ type AgentUpdate struct {
 	// DisplayName A name that is shown to people.
 	DisplayName *Name `json:"display_name,omitzero"`
 
-	// Handle A short name, unique among all principals whatever its letter case.
+	// Handle A short name, unique among all principals, ignoring case.
 	Handle *Handle `json:"handle,omitzero"`
 
-	// Labels Free names for policy authors to write rules on.
+	// Labels Free-form labels that rules can refer to.
 	Labels *Labels `json:"labels,omitzero"`
 
-	// OperatorConfig The switches to set. A new agent supports components unless told otherwise.
+	// OperatorConfig The options to set. A new agent supports components by default.
 	OperatorConfig OperatorConfigUpdate `json:"operator_config,omitzero"`
 
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason,omitzero"`
 
 	// ToolClass How far an agent's tools reach, in ascending order.
@@ -1166,7 +1166,7 @@ type AppCreate struct {
 	// DisplayName A name that is shown to people.
 	DisplayName Name `json:"display_name"`
 
-	// Handle A short name, unique among all principals whatever its letter case.
+	// Handle A short name, unique among all principals, ignoring case.
 	Handle Handle     `json:"handle"`
 	Scopes []AppScope `json:"scopes"`
 }
@@ -1189,13 +1189,13 @@ type Approval struct {
 // ApprovalList A page of Approval items.
 type ApprovalList = Page[Approval]
 
-// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+// AttemptID A random ID that a client keeps secret. A retry with the same ID may reuse the TOTP code.
 type AttemptID = ID
 
 // AuditDecision How a request was decided.
 type AuditDecision string
 
-// AuditDetails All that an audit entry can say about a change. It has no place for message text, form values or secrets.
+// AuditDetails The details that an audit entry can record about a change. There is no field for message text, form values or secrets.
 type AuditDetails struct {
 	AgentID ID `json:"agent_id,omitzero"`
 
@@ -1236,7 +1236,7 @@ type AuditDetails struct {
 	ReadyReset *bool  `json:"ready_reset,omitzero"`
 	Reason     string `json:"reason,omitzero"`
 
-	// RequiredCapability A right beside the level.
+	// RequiredCapability A right that is granted in addition to the level.
 	RequiredCapability Capability `json:"required_capability,omitzero"`
 
 	// RestrictedTo Who may operate a component. Owners pass every restriction.
@@ -1274,7 +1274,7 @@ type AuditEntry struct {
 	Decision   AuditDecision `json:"decision"`
 	DenyReason string        `json:"deny_reason,omitzero"`
 
-	// Details All that an audit entry can say about a change. It has no place for message text, form values or secrets.
+	// Details The details that an audit entry can record about a change. There is no field for message text, form values or secrets.
 	Details      AuditDetails `json:"details"`
 	OccurredAt   Time         `json:"occurred_at"`
 	PolicyDigest string       `json:"policy_digest"`
@@ -1316,13 +1316,13 @@ type AuthZENConfiguration struct {
 
 // BatchEvaluation The decisions in order or, for a batch without items, the one decision.
 type BatchEvaluation struct {
-	// Context Why a decision came out as it did.
+	// Context The reason for a decision.
 	Context     *EvaluationContext `json:"context,omitzero"`
 	Decision    *bool              `json:"decision,omitzero"`
 	Evaluations []Evaluation       `json:"evaluations,omitzero"`
 }
 
-// BatchItem One question of a batch.
+// BatchItem One request of a batch.
 type BatchItem struct {
 	// Action An action. Its properties may hold `agent_id` and `mentioned`.
 	Action  *Action        `json:"action,omitzero"`
@@ -1344,7 +1344,7 @@ type BatchOptions struct {
 	Reasons bool `json:"reasons,omitzero"`
 }
 
-// BatchRequest Several questions. An item replaces the top-level members that it has. Without items, the top level is the one question.
+// BatchRequest Several requests. An item's members override the top-level ones. Without items, the top level is the only request.
 type BatchRequest struct {
 	// Action An action. Its properties may hold `agent_id` and `mentioned`.
 	Action  *Action        `json:"action,omitzero"`
@@ -1385,7 +1385,7 @@ type ButtonStyle string
 
 // Call A tool call that waited, counts toward a total or is audited.
 type Call struct {
-	// Agent Enough of a principal to show it.
+	// Agent The fields needed to display a principal.
 	Agent   PrincipalRef `json:"agent"`
 	AgentID ID           `json:"agent_id"`
 	Answers []CallAnswer `json:"answers,omitzero"`
@@ -1411,27 +1411,27 @@ type Call struct {
 	ID        ID         `json:"id"`
 	Needs     []CallNeed `json:"needs,omitzero"`
 
-	// Note The agent's own words.
+	// Note The agent's note for approvers.
 	Note string `json:"note,omitzero"`
 
-	// Outcome What came of an allowed call. `unknown` means that a gateway sent it on and has had no answer.
+	// Outcome The outcome of an allowed call. `unknown` means that a gateway forwarded it and has received no response.
 	Outcome CallOutcome `json:"outcome,omitzero"`
 	Reason  string      `json:"reason,omitzero"`
 
-	// Requester Enough of a principal to show it.
+	// Requester The fields needed to display a principal.
 	Requester *PrincipalRef `json:"requester,omitzero"`
 
-	// RequesterID Absent if the agent works for nobody.
+	// RequesterID Absent if the agent acts on its own behalf.
 	RequesterID ID `json:"requester_id,omitzero"`
 	RunID       ID `json:"run_id,omitzero"`
 
-	// State Where a tool call stands. Only `waiting` and `approved` can still change.
+	// State The state of a tool call. Only `waiting` and `approved` can still change.
 	State    CallState `json:"state"`
 	ThreadID ID        `json:"thread_id,omitzero"`
 	TokenID  ID        `json:"token_id"`
 	Tool     string    `json:"tool"`
 
-	// Unapprovable Nobody who may approve the call now could get it allowed.
+	// Unapprovable The people who may currently approve the call cannot meet its requirements.
 	Unapprovable bool   `json:"unapprovable,omitzero"`
 	URL          string `json:"url"`
 }
@@ -1443,11 +1443,11 @@ type CallAnswer struct {
 	Comment   string     `json:"comment,omitzero"`
 	CreatedAt Time       `json:"created_at"`
 
-	// Person Enough of a principal to show it.
+	// Person The fields needed to display a principal.
 	Person   PrincipalRef `json:"person"`
 	PersonID ID           `json:"person_id"`
 
-	// Void It does not count, since the person may no longer give it.
+	// Void The answer does not count, because the person no longer has the right to give it.
 	Void bool `json:"void,omitzero"`
 }
 
@@ -1468,7 +1468,7 @@ type CallChoice string
 type CallCreate struct {
 	Arguments jsontext.Value `json:"arguments,omitzero"`
 
-	// Note What the agent has to say to approvers, who see it as its own words.
+	// Note A note for approvers, shown as coming from the agent.
 	Note string `json:"note,omitzero"`
 
 	// Tool Such as `shop/refund`.
@@ -1480,28 +1480,28 @@ type CallDecision struct {
 	// Comment What the person who denied it wrote.
 	Comment string `json:"comment,omitzero"`
 
-	// Detail The cause of a denial in words.
+	// Detail A human-readable cause of the denial.
 	Detail string `json:"detail,omitzero"`
 
-	// Digest The SHA-256 of the tool and the arguments, whatever their order and spacing.
+	// Digest The SHA-256 of the tool and the arguments, independent of key order and whitespace.
 	Digest    string `json:"digest"`
 	ExpiresAt Time   `json:"expires_at,omitzero"`
 
-	// ID Only of a stored call.
+	// ID Present only for a stored call.
 	ID    ID         `json:"id,omitzero"`
 	Needs []CallNeed `json:"needs,omitzero"`
 
-	// Pointer The argument at fault.
+	// Pointer The argument that caused the denial.
 	Pointer string `json:"pointer,omitzero"`
 	Reason  string `json:"reason,omitzero"`
 
 	// Receipt A JWT that proves that this stored call was allowed.
 	Receipt string `json:"receipt,omitzero"`
 
-	// State Where a tool call stands. Only `waiting` and `approved` can still change.
+	// State The state of a tool call. Only `waiting` and `approved` can still change.
 	State CallState `json:"state"`
 
-	// Unapprovable Nobody who may approve the call now could get it allowed.
+	// Unapprovable The people who may currently approve the call cannot meet its requirements.
 	Unapprovable bool   `json:"unapprovable,omitzero"`
 	URL          string `json:"url,omitzero"`
 }
@@ -1509,14 +1509,14 @@ type CallDecision struct {
 // CallList A page of Call items.
 type CallList = Page[Call]
 
-// CallNeed Something that a waiting call lacks.
+// CallNeed A requirement that a waiting call has not met yet.
 type CallNeed struct {
 	Reason string `json:"reason"`
 	Rule   string `json:"rule"`
 	Text   string `json:"text"`
 }
 
-// CallOutcome What came of an allowed call. `unknown` means that a gateway sent it on and has had no answer.
+// CallOutcome The outcome of an allowed call. `unknown` means that a gateway forwarded it and has received no response.
 type CallOutcome string
 
 // CallPayload The payload of the `call.*` events. It holds no argument.
@@ -1528,24 +1528,24 @@ type CallPayload struct {
 	RequesterID ID     `json:"requester_id,omitzero"`
 	RunID       ID     `json:"run_id,omitzero"`
 
-	// State Where a tool call stands. Only `waiting` and `approved` can still change.
+	// State The state of a tool call. Only `waiting` and `approved` can still change.
 	State CallState `json:"state"`
 	Tool  string    `json:"tool"`
 }
 
-// CallResult What came of an allowed call.
+// CallResult The outcome of an allowed call.
 type CallResult struct {
 	Outcome CallOutcome `json:"outcome"`
 }
 
-// CallState Where a tool call stands. Only `waiting` and `approved` can still change.
+// CallState The state of a tool call. Only `waiting` and `approved` can still change.
 type CallState string
 
 // CallTokenCreate A new call token.
 type CallTokenCreate struct {
 	AgentID ID `json:"agent_id"`
 
-	// Autonomous The agent works for nobody. Only owners may issue such a token.
+	// Autonomous The agent acts on its own behalf and not for a person. Only owners may issue such a token.
 	Autonomous bool `json:"autonomous,omitzero"`
 	ChannelID  ID   `json:"channel_id"`
 
@@ -1556,10 +1556,10 @@ type CallTokenCreate struct {
 	Name Name `json:"name"`
 }
 
-// Capability A right beside the level.
+// Capability A right that is granted in addition to the level.
 type Capability string
 
-// Card A card, and what became of it.
+// Card A card with its run and answers.
 type Card struct {
 	// Answers The click that used a single-use component, and the caller's newest click on each other one.
 	Answers   []CardAnswer `json:"answers,omitzero"`
@@ -1571,7 +1571,7 @@ type Card struct {
 	// Run One piece of an agent's work in a thread.
 	Run *Run `json:"run,omitzero"`
 
-	// Starter Enough of a principal to show it.
+	// Starter The fields needed to display a principal.
 	Starter *PrincipalRef `json:"starter,omitzero"`
 }
 
@@ -1580,13 +1580,13 @@ type CardAnswer struct {
 	ComponentID ID   `json:"component_id"`
 	CreatedAt   Time `json:"created_at"`
 
-	// Person Enough of a principal to show it.
+	// Person The fields needed to display a principal.
 	Person PrincipalRef `json:"person"`
 
 	// Response A hint for the person, within `message.max_content_bytes`.
 	Response *InteractionResponse `json:"response,omitzero"`
 
-	// State How far an interaction has come. It only moves forward.
+	// State The state of an interaction. It only moves forward.
 	State InteractionState `json:"state"`
 
 	// StateReason Why the server could not deliver it.
@@ -1606,7 +1606,7 @@ type Change struct {
 	UserID    ID     `json:"user_id,omitzero"`
 }
 
-// ChangeResults What each change would have been answered alone, in order. An answer without a body is `{}`.
+// ChangeResults The response that each change would have had on its own, in order. A response without a body is `{}`.
 type ChangeResults struct {
 	Results []jsontext.Value `json:"results"`
 }
@@ -1623,7 +1623,7 @@ type Channel struct {
 	EffectiveOperatorID ID   `json:"effective_operator_id,omitzero"`
 	ID                  ID   `json:"id"`
 
-	// Kind A channel with a main thread, one of threads only, or a direct conversation.
+	// Kind A channel with a main thread, a forum without one, or a direct conversation.
 	Kind         ChannelKind `json:"kind"`
 	Labels       []string    `json:"labels"`
 	MainThreadID ID          `json:"main_thread_id,omitzero"`
@@ -1640,14 +1640,14 @@ type Channel struct {
 
 // ChannelBehavior How agents behave in a channel.
 type ChannelBehavior struct {
-	// AllowMentionedAgents A mention can call in an agent that is not the operator.
+	// AllowMentionedAgents A mention can invoke an agent that is not the operator.
 	AllowMentionedAgents bool `json:"allow_mentioned_agents"`
 	ChannelID            ID   `json:"channel_id"`
 
 	// FreeResponse No mention is needed anywhere.
 	FreeResponse bool `json:"free_response"`
 
-	// ProjectBinding A forum's tie to a development project.
+	// ProjectBinding A forum's link to a development project.
 	ProjectBinding *ProjectBinding `json:"project_binding,omitzero"`
 	Prompt         string          `json:"prompt,omitzero"`
 
@@ -1676,7 +1676,7 @@ type ChannelCreate struct {
 	Name Name `json:"name"`
 }
 
-// ChannelKind A channel with a main thread, one of threads only, or a direct conversation.
+// ChannelKind A channel with a main thread, a forum without one, or a direct conversation.
 type ChannelKind string
 
 // ChannelList A page of Channel items.
@@ -1688,7 +1688,7 @@ type ChannelPayload struct {
 	Channel Channel `json:"channel"`
 }
 
-// ChannelUpdate The members of a channel to change.
+// ChannelUpdate The fields of a channel to change.
 type ChannelUpdate struct {
 	// Name A name that is shown to people.
 	Name *Name `json:"name,omitzero"`
@@ -1705,7 +1705,7 @@ type Component struct {
 	MessageID  ID         `json:"message_id"`
 	Position   int        `json:"position"`
 
-	// RequiredCapability A right beside the level.
+	// RequiredCapability A right that is granted in addition to the level.
 	RequiredCapability Capability `json:"required_capability,omitzero"`
 
 	// RestrictedTo Who may operate a component. Owners pass every restriction.
@@ -1721,7 +1721,7 @@ type Component struct {
 	UsedAt Time          `json:"used_at,omitzero"`
 	UsedBy ID            `json:"used_by,omitzero"`
 
-	// UsedChoice What the click that used it counted as: `once`, `session`, `always` or `deny`.
+	// UsedChoice The choice recorded for the click that used it: `once`, `session`, `always` or `deny`.
 	UsedChoice string `json:"used_choice,omitzero"`
 	Version    int64  `json:"version"`
 }
@@ -1737,7 +1737,7 @@ type ComponentCreate struct {
 	// ExpiresAt By default `component.default_ttl` from now. It is shortened to how long the card's run can wait.
 	ExpiresAt Time `json:"expires_at,omitzero"`
 
-	// RequiredCapability A right beside the level.
+	// RequiredCapability A right that is granted in addition to the level.
 	RequiredCapability Capability `json:"required_capability,omitzero"`
 
 	// RestrictedTo Who may operate a component. Owners pass every restriction.
@@ -1756,7 +1756,7 @@ type ComponentState string
 // ComponentType The kind of control.
 type ComponentType string
 
-// ComponentUpdate The members of a component to change.
+// ComponentUpdate The fields of a component to change.
 type ComponentUpdate struct {
 	// Definition What a component shows, in the shape of its type.
 	Definition Definition `json:"definition,omitzero"`
@@ -1793,12 +1793,12 @@ type DirectoryEntry struct {
 // DirectoryEntryList A page of DirectoryEntry items.
 type DirectoryEntryList = Page[DirectoryEntry]
 
-// Email The address that a person's notices go to, such as alex@example.com. The empty string is none.
+// Email The address for a person's notifications, such as alex@example.com. The empty string means none.
 type Email = string
 
-// EnrollRequest A code that works once, the password to set, and the authenticator's key with its present code. Without a key the answer has a new one.
+// EnrollRequest A single-use enrollment code, the password to set, and the authenticator's key with its current code. If no key is given, the response contains a new one.
 type EnrollRequest struct {
-	// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+	// AttemptID A random ID that a client keeps secret. A retry with the same ID may reuse the TOTP code.
 	AttemptID AttemptID `json:"attempt_id,omitzero"`
 	Code      string    `json:"code"`
 
@@ -1809,7 +1809,7 @@ type EnrollRequest struct {
 	TOTPSecret  string `json:"totp_secret,omitzero"`
 }
 
-// Enrollment A key for the authenticator. It counts once `enroll` has confirmed it.
+// Enrollment A key for the authenticator. It takes effect once `enroll` has confirmed it.
 type Enrollment struct {
 	Handle     string `json:"handle"`
 	TOTPSecret string `json:"totp_secret"`
@@ -1818,7 +1818,7 @@ type Enrollment struct {
 
 // EnrollmentCodeCreate A request for a new enrollment code.
 type EnrollmentCodeCreate struct {
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason,omitzero"`
 }
 
@@ -1842,7 +1842,7 @@ type EntityBatch struct {
 
 // EntityResults The subjects or resources that were found.
 type EntityResults struct {
-	// Page Where a search goes on. An empty token ends it.
+	// Page The token for the next page of a search. It is empty on the last page.
 	Page    NextPage `json:"page"`
 	Results []Entity `json:"results"`
 }
@@ -1858,19 +1858,19 @@ type EntryKind string
 
 // Evaluation A decision.
 type Evaluation struct {
-	// Context Why a decision came out as it did.
+	// Context The reason for a decision.
 	Context  *EvaluationContext `json:"context,omitzero"`
 	Decision bool               `json:"decision"`
 }
 
-// EvaluationContext Why a decision came out as it did.
+// EvaluationContext The reason for a decision.
 type EvaluationContext struct {
 	// Error Why an item of a batch could not be decided.
 	Error     *EvaluationError `json:"error,omitzero"`
 	PolicyIDs []string         `json:"policy_ids,omitzero"`
 	Reason    string           `json:"reason,omitzero"`
 
-	// StepUpRequired Whether the denial has that outcome, so that a step-up may help.
+	// StepUpRequired Whether the denial's outcome is `step_up_required`, so that a step-up may help.
 	StepUpRequired bool `json:"step_up_required,omitzero"`
 }
 
@@ -1880,7 +1880,7 @@ type EvaluationError struct {
 	Status  int    `json:"status"`
 }
 
-// EvaluationRequest A question to decide.
+// EvaluationRequest An authorization request to decide.
 type EvaluationRequest struct {
 	// Action An action. Its properties may hold `agent_id` and `mentioned`.
 	Action  Action         `json:"action"`
@@ -1895,7 +1895,7 @@ type EvaluationRequest struct {
 
 // Event A change, as the feed, the inbox and webhooks report it.
 type Event struct {
-	// Actor Enough of a principal to show it.
+	// Actor The fields needed to display a principal.
 	Actor         *PrincipalRef `json:"actor,omitzero"`
 	CorrelationID string        `json:"correlation_id"`
 	ID            ID            `json:"id"`
@@ -1923,7 +1923,7 @@ type EventAck struct {
 	EventIDs []ID `json:"event_ids"`
 }
 
-// EventPage A stretch of the feed.
+// EventPage A page of the feed.
 type EventPage struct {
 	Items []Event `json:"items"`
 
@@ -1963,11 +1963,11 @@ type ExternalIDUpdate struct {
 	// ManagedBy An app that is to provision the person by SCIM from now on.
 	ManagedBy ID `json:"managed_by,omitzero"`
 
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason"`
 }
 
-// FieldError One finding about a request.
+// FieldError One validation error in a request.
 type FieldError struct {
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
@@ -1988,7 +1988,7 @@ type FormDefinition struct {
 
 // FormField One field. Its name is unique in the form.
 type FormField struct {
-	// Choices Distinct texts. Needed for `choice`, and only there.
+	// Choices Distinct strings. Required for `choice`, and not allowed for other types.
 	Choices []string `json:"choices,omitzero"`
 	Label   string   `json:"label"`
 
@@ -2031,7 +2031,7 @@ type GrantCreate struct {
 	// Level How much a principal may do at a place, in ascending order.
 	Level Level `json:"level"`
 
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason"`
 
 	// Subject Who is given a grant.
@@ -2074,7 +2074,7 @@ type GroupCreate struct {
 // GroupList A page of Group items.
 type GroupList = Page[Group]
 
-// Handle A short name, unique among all principals whatever its letter case.
+// Handle A short name, unique among all principals, ignoring case.
 type Handle = string
 
 // Health The process is alive.
@@ -2082,7 +2082,7 @@ type Health struct {
 	Status string `json:"status"`
 }
 
-// Heartbeat An agent's sign of life.
+// Heartbeat A report that an agent is still running.
 type Heartbeat struct {
 	// Lease Makes one process the only one that serves the agent. While another holds the lease, the heartbeat gets 409 with the reason `lease_held`. Taking it over ends the agent's started runs.
 	Lease            *AgentLease        `json:"lease,omitzero"`
@@ -2104,7 +2104,7 @@ type Holding struct {
 // Icon A symbol that every client can draw.
 type Icon string
 
-// Inbox Events for an agent. Each comes again after `agent.ack_timeout` unless it is acknowledged.
+// Inbox Events for an agent. Each is delivered again after `agent.ack_timeout` unless it is acknowledged.
 type Inbox struct {
 	Items []Event `json:"items"`
 }
@@ -2118,7 +2118,7 @@ type Interaction struct {
 	ID                  ID     `json:"id"`
 	MessageID           ID     `json:"message_id"`
 
-	// Principal Enough of a principal to show it.
+	// Principal The fields needed to display a principal.
 	Principal   PrincipalRef `json:"principal"`
 	PrincipalID ID           `json:"principal_id"`
 
@@ -2126,7 +2126,7 @@ type Interaction struct {
 	Response *InteractionResponse `json:"response,omitzero"`
 	RunID    ID                   `json:"run_id,omitzero"`
 
-	// State How far an interaction has come. It only moves forward.
+	// State The state of an interaction. It only moves forward.
 	State InteractionState `json:"state"`
 
 	// StateReason Why the server could not deliver it.
@@ -2134,15 +2134,15 @@ type Interaction struct {
 	ThreadID    ID     `json:"thread_id"`
 	UpdatedAt   Time   `json:"updated_at"`
 
-	// Values Only in the answer to the person and in the event to the agent.
+	// Values Only in the response to the person and in the event to the agent.
 	Values jsontext.Value `json:"values,omitzero"`
 }
 
-// InteractionCreate A click, a choice or a filled form. Sending the same `client_interaction_id` again replays the answer.
+// InteractionCreate A click, a choice or a filled form. Sending the same `client_interaction_id` again returns the first response.
 type InteractionCreate struct {
 	ClientInteractionID ID `json:"client_interaction_id"`
 
-	// SeenMessageVersion The version of the card that the person saw. Any other than the current one gets 412, and so does a click without it on an approval card whose text or definitions have changed.
+	// SeenMessageVersion The version of the card that the person saw. Any version but the current one gets 412. So does a click without a version on an approval card whose text or definitions have changed.
 	SeenMessageVersion *int64 `json:"seen_message_version,omitzero"`
 
 	// Values `{}` for a button, `{"selected": [VALUE, ...]}` for a select, and values by field name for a form.
@@ -2155,7 +2155,7 @@ type InteractionPayload struct {
 	Interaction Interaction `json:"interaction"`
 }
 
-// InteractionRespond The agent's last word on an interaction.
+// InteractionRespond The agent's final response to an interaction.
 type InteractionRespond struct {
 	// Response A hint for the person, within `message.max_content_bytes`.
 	Response *InteractionResponse `json:"response,omitzero"`
@@ -2167,7 +2167,7 @@ type InteractionResponse struct {
 	Text string `json:"text,omitzero"`
 }
 
-// InteractionState How far an interaction has come. It only moves forward.
+// InteractionState The state of an interaction. It only moves forward.
 type InteractionState string
 
 // InvocationPayload The payload of `agent.invocation` and `agent.followup`.
@@ -2179,7 +2179,7 @@ type InvocationPayload struct {
 	// TriggerKind What set an agent to work.
 	TriggerKind TriggerKind `json:"trigger_kind"`
 
-	// TriggeredBy Enough of a principal to show it.
+	// TriggeredBy The fields needed to display a principal.
 	TriggeredBy PrincipalRef `json:"triggered_by"`
 }
 
@@ -2206,22 +2206,22 @@ type JWKS struct {
 
 // KeyRotation A request for a new signing key.
 type KeyRotation struct {
-	// Mode Whether tokens of the old key stay good until they expire, or end at once.
+	// Mode Whether tokens of the old key stay valid until they expire, or become invalid immediately.
 	Mode RotationMode `json:"mode"`
 
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason"`
 }
 
-// Labels Free names for policy authors to write rules on.
+// Labels Free-form labels that rules can refer to.
 type Labels = []string
 
 // LabelsUpdate The full set of labels.
 type LabelsUpdate struct {
-	// Labels Free names for policy authors to write rules on.
+	// Labels Free-form labels that rules can refer to.
 	Labels Labels `json:"labels"`
 
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason"`
 }
 
@@ -2230,7 +2230,7 @@ type Level string
 
 // LoginRequest A person's credentials.
 type LoginRequest struct {
-	// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+	// AttemptID A random ID that a client keeps secret. A retry with the same ID may reuse the TOTP code.
 	AttemptID AttemptID `json:"attempt_id,omitzero"`
 
 	// CommandLine Open a session that will be kept in a file, and so cannot answer a card or a call.
@@ -2251,7 +2251,7 @@ type Me struct {
 	Owner bool          `json:"owner"`
 }
 
-// Membership A person's place in a group.
+// Membership A person's membership in a group.
 type Membership struct {
 	CreatedAt Time `json:"created_at"`
 	ExpiresAt Time `json:"expires_at,omitzero"`
@@ -2271,7 +2271,7 @@ type MembershipList = Page[Membership]
 
 // Message A message. A deleted one has neither text nor components.
 type Message struct {
-	// Author Enough of a principal to show it.
+	// Author The fields needed to display a principal.
 	Author      PrincipalRef `json:"author"`
 	ClientMsgID ID           `json:"client_msg_id"`
 	Components  []Component  `json:"components"`
@@ -2292,14 +2292,14 @@ type Message struct {
 	ThreadID  ID     `json:"thread_id"`
 	ThreadSeq int64  `json:"thread_seq"`
 
-	// TriggerState How far the work that a message asked for has come.
+	// TriggerState The progress of the work that a message requested.
 	TriggerState       TriggerState `json:"trigger_state,omitzero"`
 	TriggerStateReason string       `json:"trigger_state_reason,omitzero"`
 	TriggeredRunID     ID           `json:"triggered_run_id,omitzero"`
 	Version            int64        `json:"version"`
 }
 
-// MessageCreate A new message. Only agents send cards. Sending the same `client_msg_id` again replays the answer.
+// MessageCreate A new message. Only agents send cards. Sending the same `client_msg_id` again returns the first response.
 type MessageCreate struct {
 	ClientMsgID ID `json:"client_msg_id"`
 
@@ -2312,7 +2312,7 @@ type MessageCreate struct {
 	// Kind Text alone, or text with components.
 	Kind MessageKind `json:"kind,omitzero"`
 
-	// NoTrigger Only posts it: it starts no run and follows up on none, whoever it mentions.
+	// NoTrigger Only post the message. It neither starts a run nor becomes a follow-up, even if it mentions an agent.
 	NoTrigger bool `json:"no_trigger,omitzero"`
 
 	// RunID Binds a card to the author's active run in this thread.
@@ -2339,7 +2339,7 @@ type MessageUpdate struct {
 // Name A name that is shown to people.
 type Name = string
 
-// NextPage Where a search goes on. An empty token ends it.
+// NextPage The token for the next page of a search. It is empty on the last page.
 type NextPage struct {
 	NextToken string `json:"next_token"`
 }
@@ -2350,16 +2350,16 @@ type Notice struct {
 	Data      NoticeData `json:"data"`
 	Timestamp Time       `json:"timestamp"`
 
-	// Type Whether something has begun or ceased to wait.
+	// Type Whether a card or call has started or stopped waiting.
 	Type NoticeType `json:"type"`
 }
 
 // NoticeData A card or a call, without its text or arguments.
 type NoticeData struct {
-	// Agent Enough of a principal to show it.
+	// Agent The fields needed to display a principal.
 	Agent PrincipalRef `json:"agent"`
 
-	// Channel The names of its space and its own, such as `Support/General`.
+	// Channel The names of the space and the channel, such as `Support/General`.
 	Channel   string `json:"channel"`
 	ChannelID ID     `json:"channel_id"`
 	ExpiresAt Time   `json:"expires_at"`
@@ -2368,7 +2368,7 @@ type NoticeData struct {
 	// Kind `card` or `call`.
 	Kind string `json:"kind"`
 
-	// Requester Enough of a principal to show it.
+	// Requester The fields needed to display a principal.
 	Requester *PrincipalRef `json:"requester,omitzero"`
 
 	// State `waiting`, or the state of a call, or for a card `answered`, `expired` or `withdrawn`.
@@ -2377,7 +2377,7 @@ type NoticeData struct {
 	URL   string `json:"url"`
 }
 
-// NoticeType Whether something has begun or ceased to wait.
+// NoticeType Whether a card or call has started or stopped waiting.
 type NoticeType string
 
 // Notifier Where a channel's waiting cards and calls are announced.
@@ -2397,7 +2397,7 @@ type Notifier struct {
 	// LastFailure How the last attempt failed, such as `refused 404`.
 	LastFailure string `json:"last_failure,omitzero"`
 
-	// Secret Of a webhook. Shown once, when it is made.
+	// Secret The signing secret of a webhook notifier. Shown once, when it is generated.
 	Secret string `json:"secret,omitzero"`
 }
 
@@ -2420,7 +2420,7 @@ type NotifierList = Page[Notifier]
 type Operator struct {
 	AgentID ID `json:"agent_id,omitzero"`
 
-	// Mode Whether a place has its own agent, none, or its space's.
+	// Mode Whether a place has its own agent, has none, or inherits its space's.
 	Mode OperatorMode `json:"mode"`
 }
 
@@ -2429,22 +2429,22 @@ type OperatorConfig struct {
 	SupportsComponents bool `json:"supports_components"`
 }
 
-// OperatorConfigUpdate The switches to set. A new agent supports components unless told otherwise.
+// OperatorConfigUpdate The options to set. A new agent supports components by default.
 type OperatorConfigUpdate struct {
 	SupportsComponents *bool `json:"supports_components,omitzero"`
 }
 
-// OperatorMode Whether a place has its own agent, none, or its space's.
+// OperatorMode Whether a place has its own agent, has none, or inherits its space's.
 type OperatorMode string
 
 // OperatorUpdate A new operator. Only `fixed` takes an agent.
 type OperatorUpdate struct {
 	AgentID ID `json:"agent_id,omitzero"`
 
-	// Mode Whether a place has its own agent, none, or its space's.
+	// Mode Whether a place has its own agent, has none, or inherits its space's.
 	Mode OperatorMode `json:"mode"`
 
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason"`
 
 	// ReassignThreads Also move existing threads, which cancels the old operator's runs there.
@@ -2458,14 +2458,14 @@ type Origin string
 type Owner struct {
 	CreatedAt Time `json:"created_at"`
 
-	// User Enough of a principal to show it.
+	// User The fields needed to display a principal.
 	User   PrincipalRef `json:"user"`
 	UserID ID           `json:"user_id"`
 }
 
 // OwnerCreate The person who becomes an owner.
 type OwnerCreate struct {
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason"`
 	UserID ID     `json:"user_id"`
 }
@@ -2496,7 +2496,7 @@ type PlaceAccess struct {
 // PlaceAccessList A page of PlaceAccess items.
 type PlaceAccessList = Page[PlaceAccess]
 
-// PreviewHint Something about a grant that its maker may not expect.
+// PreviewHint A possibly unexpected effect of a grant.
 type PreviewHint struct {
 	AgentID     ID     `json:"agent_id,omitzero"`
 	ChannelID   ID     `json:"channel_id"`
@@ -2508,7 +2508,7 @@ type PreviewHint struct {
 // PrincipalKind A person, an agent or an app.
 type PrincipalKind string
 
-// PrincipalRef Enough of a principal to show it.
+// PrincipalRef The fields needed to display a principal.
 type PrincipalRef struct {
 	DisplayName string `json:"display_name"`
 	Handle      string `json:"handle"`
@@ -2533,7 +2533,7 @@ type Problem struct {
 	Errors   []FieldError   `json:"errors,omitzero"`
 	Instance string         `json:"instance,omitzero"`
 
-	// Reason The reason of the rule that denied.
+	// Reason The reason of the rule that denied, or a more specific cause than `code`.
 	Reason string `json:"reason,omitzero"`
 	Status int    `json:"status"`
 	Title  string `json:"title"`
@@ -2543,7 +2543,7 @@ type Problem struct {
 // ProblemCode The kind of a problem, for programs to branch on.
 type ProblemCode string
 
-// ProjectBinding A forum's tie to a development project.
+// ProjectBinding A forum's link to a development project.
 type ProjectBinding struct {
 	ChannelID     ID     `json:"channel_id"`
 	CreatedAt     Time   `json:"created_at"`
@@ -2560,7 +2560,7 @@ type ProjectBinding struct {
 	WorkspaceRef string              `json:"workspace_ref"`
 }
 
-// ProjectBindingUpdate A full binding. The setting `project.binding_text_max_chars` bounds each text but the reason.
+// ProjectBindingUpdate A full binding. The setting `project.binding_text_max_chars` limits the length of each text except the reason.
 type ProjectBindingUpdate struct {
 	DefaultBranch *string `json:"default_branch,omitzero"`
 	Reason        string  `json:"reason"`
@@ -2571,7 +2571,7 @@ type ProjectBindingUpdate struct {
 	// RunnerConfig Schema project_runner_config.v1. No secrets.
 	RunnerConfig ProjectRunnerConfig `json:"runner_config,omitzero"`
 
-	// WorkspaceRef A relative name that the runner resolves, unique whatever its letter case.
+	// WorkspaceRef A relative name that the runner resolves, unique ignoring case.
 	WorkspaceRef string `json:"workspace_ref"`
 }
 
@@ -2587,11 +2587,11 @@ type ProjectRunnerConfig struct {
 	Model        *string  `json:"model,omitzero"`
 }
 
-// ReadOnlyUpdate Whether a channel is closed to writing.
+// ReadOnlyUpdate Whether a channel is read-only.
 type ReadOnlyUpdate struct {
 	ReadOnly bool `json:"read_only"`
 
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason"`
 }
 
@@ -2601,12 +2601,12 @@ type Readiness struct {
 	Status       string `json:"status"`
 }
 
-// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 type Reason = string
 
 // ReasonBody A request that needs nothing but a reason.
 type ReasonBody struct {
-	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` bounds it.
+	// Reason Why a change is made, for the audit log. The setting `audit.reason_max_chars` limits its length.
 	Reason Reason `json:"reason"`
 }
 
@@ -2635,7 +2635,7 @@ type RememberedApprovalList = Page[RememberedApproval]
 // Restriction Who may operate a component. Owners pass every restriction.
 type Restriction string
 
-// RotationMode Whether tokens of the old key stay good until they expire, or end at once.
+// RotationMode Whether tokens of the old key stay valid until they expire, or become invalid immediately.
 type RotationMode string
 
 // RuleSet Rules that are in force, or were.
@@ -2646,7 +2646,7 @@ type RuleSet struct {
 	// AppliedBy Who applied the folder, as USER@HOST.
 	AppliedBy string `json:"applied_by,omitzero"`
 
-	// BuiltinFiles The built-in rules of that time, unless the folder stands alone.
+	// BuiltinFiles The built-in rules of that time, unless the folder is standalone.
 	BuiltinFiles map[string]string `json:"builtin_files"`
 	Digest       string            `json:"digest"`
 
@@ -2662,7 +2662,7 @@ type Run struct {
 	EndedAt           Time `json:"ended_at,omitzero"`
 	ID                ID   `json:"id"`
 
-	// State Where a run stands. The first three states are active.
+	// State The state of a run. The first three states are active.
 	State       RunState `json:"state"`
 	StateReason string   `json:"state_reason,omitzero"`
 	StatusLine  string   `json:"status_line,omitzero"`
@@ -2694,7 +2694,7 @@ type RunCancel = struct{}
 type RunFinish struct {
 	Reason string `json:"reason,omitzero"`
 
-	// RequeueFollowups Opens a new run for the follow-ups that this one did not serve, unless it was asked to cancel.
+	// RequeueFollowups Opens a new run for the follow-ups that this one did not handle, unless it was asked to cancel.
 	RequeueFollowups bool `json:"requeue_followups,omitzero"`
 
 	// ServedMessageIDs The follow-ups that `requeue_followups` leaves out.
@@ -2719,7 +2719,7 @@ type RunPayload struct {
 	Run Run `json:"run"`
 }
 
-// RunStart The token of a delivery, and how the agent is about to work.
+// RunStart The invocation token of a delivery, and the billing mode and tool class that the agent will use.
 type RunStart struct {
 	// BillingModeUsed Who pays for an agent's work.
 	BillingModeUsed BillingMode `json:"billing_mode_used"`
@@ -2729,10 +2729,10 @@ type RunStart struct {
 	ToolClassUsed ToolClass `json:"tool_class_used,omitzero"`
 }
 
-// RunState Where a run stands. The first three states are active.
+// RunState The state of a run. The first three states are active.
 type RunState string
 
-// SearchRequest A question with a gap. The entity searched for gives only its type.
+// SearchRequest A search request. For the entity being searched for, give only its type.
 type SearchRequest struct {
 	// Action An action. Its properties may hold `agent_id` and `mentioned`.
 	Action  Action         `json:"action,omitzero"`
@@ -2767,7 +2767,7 @@ type SelectOption struct {
 type Session struct {
 	ExpiresAt Time `json:"expires_at"`
 
-	// Principal Enough of a principal to show it.
+	// Principal The fields needed to display a principal.
 	Principal    PrincipalRef `json:"principal"`
 	SessionToken string       `json:"session_token"`
 	TOTPSecret   string       `json:"totp_secret,omitzero"`
@@ -2824,7 +2824,7 @@ type SpacePayload struct {
 	Space Space `json:"space"`
 }
 
-// SpaceUpdate The members of a space to change.
+// SpaceUpdate The fields of a space to change.
 type SpaceUpdate struct {
 	// Name A name that is shown to people.
 	Name *Name `json:"name,omitzero"`
@@ -2832,14 +2832,14 @@ type SpaceUpdate struct {
 
 // StepUp When the session was last confirmed.
 type StepUp struct {
-	// SessionToken For a `command_line` session, which stays unconfirmed, a confirmed one to use in its place.
+	// SessionToken Only for a `command_line` session, which itself stays unconfirmed: the token of a confirmed session to use instead.
 	SessionToken string `json:"session_token,omitzero"`
 	SteppedUpAt  Time   `json:"stepped_up_at"`
 }
 
 // StepUpRequest A TOTP code that has not been used yet.
 type StepUpRequest struct {
-	// AttemptID A random ID that a client keeps secret. A repeat with the same one may use the same TOTP code.
+	// AttemptID A random ID that a client keeps secret. A retry with the same ID may reuse the TOTP code.
 	AttemptID AttemptID `json:"attempt_id,omitzero"`
 	TOTPCode  string    `json:"totp_code"`
 }
@@ -2883,12 +2883,12 @@ type ThreadCreate struct {
 	Title Name `json:"title"`
 }
 
-// ThreadHistory A page of a thread, with all that it takes to show it.
+// ThreadHistory A page of a thread, with everything needed to display it.
 type ThreadHistory struct {
 	// Items Newest first.
 	Items []Message `json:"items"`
 
-	// NextCursor Leads to older messages.
+	// NextCursor The cursor for older messages.
 	NextCursor string `json:"next_cursor,omitzero"`
 
 	// Runs The thread's newest run and those that these cards are bound to, newest first.
@@ -2942,7 +2942,7 @@ type ToolClass string
 // TriggerKind What set an agent to work.
 type TriggerKind string
 
-// TriggerState How far the work that a message asked for has come.
+// TriggerState The progress of the work that a message requested.
 type TriggerState string
 
 // User A person.
@@ -2974,23 +2974,23 @@ type UserCreate struct {
 	// DisplayName A name that is shown to people.
 	DisplayName Name `json:"display_name"`
 
-	// Email The address that a person's notices go to, such as alex@example.com. The empty string is none.
+	// Email The address for a person's notifications, such as alex@example.com. The empty string means none.
 	Email      Email  `json:"email,omitzero"`
 	ExternalID string `json:"external_id,omitzero"`
 
-	// Handle A short name, unique among all principals whatever its letter case.
+	// Handle A short name, unique among all principals, ignoring case.
 	Handle Handle `json:"handle"`
 }
 
 // UserList A page of User items.
 type UserList = Page[User]
 
-// UserUpdate The members of a person to change.
+// UserUpdate The fields of a person to change.
 type UserUpdate struct {
 	// DisplayName A name that is shown to people.
 	DisplayName *Name `json:"display_name,omitzero"`
 
-	// Email The address that a person's notices go to, such as alex@example.com. The empty string is none.
+	// Email The address for a person's notifications, such as alex@example.com. The empty string means none.
 	Email *Email `json:"email,omitzero"`
 }
 

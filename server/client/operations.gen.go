@@ -62,19 +62,19 @@ func (c *Client) ListServedChannels(ctx context.Context, opts ...Option) (answer
 	return answer, err
 }
 
-// GetServedChannelConfig calls GET /api/v1/agents/me/channels/{id}/config: show the settings of an operated channel.
+// GetServedChannelConfig calls GET /api/v1/agents/me/channels/{id}/config: show the settings of a channel that the agent operates.
 func (c *Client) GetServedChannelConfig(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.AgentChannelConfig, err error) {
 	err = c.do(ctx, "GET", fill("/api/v1/agents/me/channels/{id}/config", id), nil, &answer, opts)
 	return answer, err
 }
 
-// PollInbox calls GET /api/v1/agents/me/events: take events from the inbox.
+// PollInbox calls GET /api/v1/agents/me/events: fetch events from the inbox.
 func (c *Client) PollInbox(ctx context.Context, opts ...Option) (answer schemas.Inbox, err error) {
 	err = c.do(ctx, "GET", "/api/v1/agents/me/events", nil, &answer, opts)
 	return answer, err
 }
 
-// AckEvents calls POST /api/v1/agents/me/events/ack: acknowledge events, so that they do not come again.
+// AckEvents calls POST /api/v1/agents/me/events/ack: acknowledge events, so that they are not delivered again.
 func (c *Client) AckEvents(ctx context.Context, body schemas.EventAck, opts ...Option) error {
 	return c.do(ctx, "POST", "/api/v1/agents/me/events/ack", body, nil, opts)
 }
@@ -108,7 +108,7 @@ func (c *Client) EnableAgent(ctx context.Context, id schemas.ID, body schemas.Re
 	return answer, err
 }
 
-// DeleteWebhook calls DELETE /api/v1/agents/{id}/webhook: return an agent to polling.
+// DeleteWebhook calls DELETE /api/v1/agents/{id}/webhook: switch an agent back to polling.
 func (c *Client) DeleteWebhook(ctx context.Context, id schemas.ID, opts ...Option) error {
 	return c.do(ctx, "DELETE", fill("/api/v1/agents/{id}/webhook", id), nil, nil, opts)
 }
@@ -137,7 +137,7 @@ func (c *Client) DisableApp(ctx context.Context, id schemas.ID, body schemas.Rea
 	return answer, err
 }
 
-// ListAudit calls GET /api/v1/audit: list audit entries, newest first or from a position on.
+// ListAudit calls GET /api/v1/audit: list audit entries, newest first or starting after a position.
 func (c *Client) ListAudit(ctx context.Context, opts ...Option) (answer schemas.AuditEntryList, err error) {
 	err = c.do(ctx, "GET", "/api/v1/audit", nil, &answer, opts)
 	return answer, err
@@ -155,19 +155,19 @@ func (c *Client) VerifyAudit(ctx context.Context, opts ...Option) (answer schema
 	return answer, err
 }
 
-// Enroll calls POST /api/v1/auth/enroll: trade an enrollment code for a password, a TOTP secret and a session.
+// Enroll calls POST /api/v1/auth/enroll: exchange an enrollment code for a password, a TOTP secret and a session.
 func (c *Client) Enroll(ctx context.Context, body schemas.EnrollRequest, opts ...Option) (answer schemas.Session, err error) {
 	err = c.do(ctx, "POST", "/api/v1/auth/enroll", body, &answer, opts)
 	return answer, err
 }
 
-// BeginEnrollment calls POST /api/v1/auth/enrollments: get a key for the authenticator, without spending the enrollment code.
+// BeginEnrollment calls POST /api/v1/auth/enrollments: get a key for the authenticator, without using up the enrollment code.
 func (c *Client) BeginEnrollment(ctx context.Context, body schemas.EnrollmentCreate, opts ...Option) (answer schemas.Enrollment, err error) {
 	err = c.do(ctx, "POST", "/api/v1/auth/enrollments", body, &answer, opts)
 	return answer, err
 }
 
-// Exchange calls POST /api/v1/auth/exchange: trade an OpenID Connect ID token for a session.
+// Exchange calls POST /api/v1/auth/exchange: exchange an OpenID Connect ID token for a session.
 func (c *Client) Exchange(ctx context.Context, body schemas.ExchangeRequest, opts ...Option) (answer schemas.Session, err error) {
 	err = c.do(ctx, "POST", "/api/v1/auth/exchange", body, &answer, opts)
 	return answer, err
@@ -208,7 +208,7 @@ func (c *Client) CreateCall(ctx context.Context, body schemas.CallCreate, opts .
 	return answer, err
 }
 
-// GetCall calls GET /api/v1/calls/{id}: show a call, and wait while it waits.
+// GetCall calls GET /api/v1/calls/{id}: show a call, optionally waiting until it is decided.
 func (c *Client) GetCall(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.Call, err error) {
 	err = c.do(ctx, "GET", fill("/api/v1/calls/{id}", id), nil, &answer, opts)
 	return answer, err
@@ -220,13 +220,13 @@ func (c *Client) AnswerCall(ctx context.Context, id schemas.ID, body schemas.Cal
 	return answer, err
 }
 
-// ReportCall calls POST /api/v1/calls/{id}/result: record what came of an allowed call.
+// ReportCall calls POST /api/v1/calls/{id}/result: record the outcome of an allowed call.
 func (c *Client) ReportCall(ctx context.Context, id schemas.ID, body schemas.CallResult, opts ...Option) (answer schemas.Call, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/calls/{id}/result", id), body, &answer, opts)
 	return answer, err
 }
 
-// WithdrawCall calls POST /api/v1/calls/{id}/withdraw: take back a call that has not been allowed.
+// WithdrawCall calls POST /api/v1/calls/{id}/withdraw: withdraw a call that has not been allowed.
 func (c *Client) WithdrawCall(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.Call, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/calls/{id}/withdraw", id), nil, &answer, opts)
 	return answer, err
@@ -238,7 +238,7 @@ func (c *Client) ListCards(ctx context.Context, opts ...Option) (answer schemas.
 	return answer, err
 }
 
-// ApplyChanges calls POST /api/v1/changes: make up to 1000 changes of people, places and rights, all or none.
+// ApplyChanges calls POST /api/v1/changes: apply up to 1000 changes to people, places and rights atomically.
 func (c *Client) ApplyChanges(ctx context.Context, body schemas.Changes, opts ...Option) (answer schemas.ChangeResults, err error) {
 	err = c.do(ctx, "POST", "/api/v1/changes", body, &answer, opts)
 	return answer, err
@@ -262,7 +262,7 @@ func (c *Client) ListChannelAccess(ctx context.Context, id schemas.ID, opts ...O
 	return answer, err
 }
 
-// ArchiveChannel calls POST /api/v1/channels/{id}/archive: archive a channel for good.
+// ArchiveChannel calls POST /api/v1/channels/{id}/archive: archive a channel permanently.
 func (c *Client) ArchiveChannel(ctx context.Context, id schemas.ID, body schemas.ReasonBody, opts ...Option) (answer schemas.Channel, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/channels/{id}/archive", id), body, &answer, opts)
 	return answer, err
@@ -274,7 +274,7 @@ func (c *Client) GetChannelBehavior(ctx context.Context, id schemas.ID, opts ...
 	return answer, err
 }
 
-// PutChannelBehavior calls PUT /api/v1/channels/{id}/behavior: replace how agents behave in a channel.
+// PutChannelBehavior calls PUT /api/v1/channels/{id}/behavior: replace the settings for how agents behave in a channel.
 func (c *Client) PutChannelBehavior(ctx context.Context, id schemas.ID, body schemas.ChannelBehaviorUpdate, opts ...Option) (answer schemas.ChannelBehavior, err error) {
 	err = c.do(ctx, "PUT", fill("/api/v1/channels/{id}/behavior", id), body, &answer, opts)
 	return answer, err
@@ -286,7 +286,7 @@ func (c *Client) SetChannelLabels(ctx context.Context, id schemas.ID, body schem
 	return answer, err
 }
 
-// CreateNotifier calls POST /api/v1/channels/{id}/notifiers: have Slack or a webhook told when something waits in a channel.
+// CreateNotifier calls POST /api/v1/channels/{id}/notifiers: notify Slack or a webhook when a card or call is waiting in a channel.
 func (c *Client) CreateNotifier(ctx context.Context, id schemas.ID, body schemas.NotifierCreate, opts ...Option) (answer schemas.Notifier, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/channels/{id}/notifiers", id), body, &answer, opts)
 	return answer, err
@@ -309,7 +309,7 @@ func (c *Client) PutProjectBinding(ctx context.Context, id schemas.ID, body sche
 	return answer, err
 }
 
-// SetChannelReadOnly calls PUT /api/v1/channels/{id}/read-only: close a channel to writing, or open it.
+// SetChannelReadOnly calls PUT /api/v1/channels/{id}/read-only: make a channel read-only, or writable again.
 func (c *Client) SetChannelReadOnly(ctx context.Context, id schemas.ID, body schemas.ReadOnlyUpdate, opts ...Option) (answer schemas.Channel, err error) {
 	err = c.do(ctx, "PUT", fill("/api/v1/channels/{id}/read-only", id), body, &answer, opts)
 	return answer, err
@@ -363,7 +363,7 @@ func (c *Client) ListEntities(ctx context.Context, opts ...Option) (answer schem
 	return answer, err
 }
 
-// WriteEntities calls POST /api/v1/entities: write and delete entities of the site's own types, all or none.
+// WriteEntities calls POST /api/v1/entities: write and delete entities of the site's own types atomically.
 func (c *Client) WriteEntities(ctx context.Context, body schemas.EntityBatch, opts ...Option) error {
 	return c.do(ctx, "POST", "/api/v1/entities", body, nil, opts)
 }
@@ -427,7 +427,7 @@ func (c *Client) AddGroupMember(ctx context.Context, id schemas.ID, body schemas
 	return answer, err
 }
 
-// RemoveGroupMember calls DELETE /api/v1/groups/{id}/members/{user_id}: take a person out of a group.
+// RemoveGroupMember calls DELETE /api/v1/groups/{id}/members/{user_id}: remove a person from a group.
 func (c *Client) RemoveGroupMember(ctx context.Context, id schemas.ID, userID schemas.ID, opts ...Option) error {
 	return c.do(ctx, "DELETE", fill("/api/v1/groups/{id}/members/{user_id}", id, userID), nil, nil, opts)
 }
@@ -444,7 +444,7 @@ func (c *Client) GetInteraction(ctx context.Context, id schemas.ID, opts ...Opti
 	return answer, err
 }
 
-// RespondToInteraction calls POST /api/v1/interactions/{id}/respond: say what became of an interaction.
+// RespondToInteraction calls POST /api/v1/interactions/{id}/respond: report the result of an interaction.
 func (c *Client) RespondToInteraction(ctx context.Context, id schemas.ID, body schemas.InteractionRespond, opts ...Option) (answer schemas.Interaction, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/interactions/{id}/respond", id), body, &answer, opts)
 	return answer, err
@@ -490,7 +490,7 @@ func (c *Client) DeleteNotifier(ctx context.Context, id schemas.ID, opts ...Opti
 	return c.do(ctx, "DELETE", fill("/api/v1/notifiers/{id}", id), nil, nil, opts)
 }
 
-// RotateNotifierSecret calls POST /api/v1/notifiers/{id}/rotate-secret: give a webhook notifier a new secret, which overlaps the old one.
+// RotateNotifierSecret calls POST /api/v1/notifiers/{id}/rotate-secret: rotate a webhook notifier's secret, keeping the old one valid for a while.
 func (c *Client) RotateNotifierSecret(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.Notifier, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/notifiers/{id}/rotate-secret", id), nil, &answer, opts)
 	return answer, err
@@ -573,13 +573,13 @@ func (c *Client) FinishRun(ctx context.Context, id schemas.ID, body schemas.RunF
 	return answer, err
 }
 
-// RenewInvocationToken calls POST /api/v1/runs/{id}/renew-token: trade an invocation token for a fresh one.
+// RenewInvocationToken calls POST /api/v1/runs/{id}/renew-token: exchange an invocation token for a new one.
 func (c *Client) RenewInvocationToken(ctx context.Context, id schemas.ID, body schemas.TokenRenewal, opts ...Option) (answer schemas.InvocationToken, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/runs/{id}/renew-token", id), body, &answer, opts)
 	return answer, err
 }
 
-// ResumeRun calls POST /api/v1/runs/{id}/resume: resume a waiting run with the token of its answer.
+// ResumeRun calls POST /api/v1/runs/{id}/resume: resume a waiting run with the token delivered with the answer.
 func (c *Client) ResumeRun(ctx context.Context, id schemas.ID, body schemas.RunStart, opts ...Option) (answer schemas.Run, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/runs/{id}/resume", id), body, &answer, opts)
 	return answer, err
@@ -627,7 +627,7 @@ func (c *Client) ListSpaceAccess(ctx context.Context, id schemas.ID, opts ...Opt
 	return answer, err
 }
 
-// ArchiveSpace calls POST /api/v1/spaces/{id}/archive: archive a space and its channels for good.
+// ArchiveSpace calls POST /api/v1/spaces/{id}/archive: archive a space and its channels permanently.
 func (c *Client) ArchiveSpace(ctx context.Context, id schemas.ID, body schemas.ReasonBody, opts ...Option) (answer schemas.Space, err error) {
 	err = c.do(ctx, "POST", fill("/api/v1/spaces/{id}/archive", id), body, &answer, opts)
 	return answer, err
@@ -663,7 +663,7 @@ func (c *Client) GetThread(ctx context.Context, id schemas.ID, opts ...Option) (
 	return answer, err
 }
 
-// GetThreadHistory calls GET /api/v1/threads/{id}/history: read a thread from its end, with the runs of its cards.
+// GetThreadHistory calls GET /api/v1/threads/{id}/history: read a thread newest first, with the runs of its cards.
 func (c *Client) GetThreadHistory(ctx context.Context, id schemas.ID, opts ...Option) (answer schemas.ThreadHistory, err error) {
 	err = c.do(ctx, "GET", fill("/api/v1/threads/{id}/history", id), nil, &answer, opts)
 	return answer, err
@@ -728,7 +728,7 @@ func (c *Client) CreateEnrollmentCode(ctx context.Context, id schemas.ID, body s
 	return answer, err
 }
 
-// ClearExternalID calls DELETE /api/v1/users/{id}/external-id: take away a person's company identity.
+// ClearExternalID calls DELETE /api/v1/users/{id}/external-id: remove a person's company identity.
 func (c *Client) ClearExternalID(ctx context.Context, id schemas.ID, opts ...Option) error {
 	return c.do(ctx, "DELETE", fill("/api/v1/users/{id}/external-id", id), nil, nil, opts)
 }
