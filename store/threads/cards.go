@@ -123,7 +123,15 @@ func nextExpiry(card *schemas.Message) schemas.Time {
 // closeComponents puts those of a card's active components that match into a state, and reports
 // whether there were any.
 func closeComponents(tx *store.Tx, card *schemas.Message, state schemas.ComponentState, match func(*schemas.Component) bool) bool {
-	var closed []schemas.ID
+	closed := markClosed(card, state, match)
+	if closed != nil {
+		tx.Exec(`UPDATE components SET state = $3, version = version + 1 WHERE message_id = $1 AND id = ANY ($2)`, card.ID, closed, state)
+	}
+	return closed != nil
+}
+
+// markClosed is closeComponents without the write. It returns their IDs.
+func markClosed(card *schemas.Message, state schemas.ComponentState, match func(*schemas.Component) bool) (closed []schemas.ID) {
 	for i := range card.Components {
 		if c := &card.Components[i]; c.State == schemas.ComponentActive && match(c) {
 			c.State = state
@@ -131,11 +139,7 @@ func closeComponents(tx *store.Tx, card *schemas.Message, state schemas.Componen
 			closed = append(closed, c.ID)
 		}
 	}
-	if closed != nil {
-		// Without the card's ID, PostgreSQL would plan this anew for each click.
-		tx.Exec(`UPDATE components SET state = $3, version = version + 1 WHERE message_id = $1 AND id = ANY ($2)`, card.ID, closed, state)
-	}
-	return closed != nil
+	return closed
 }
 
 // disableCards disables what is still open of the active run's cards.

@@ -53,11 +53,7 @@ func Click(tx *store.Tx, dir *directory.View, res *Resource, in schemas.Interact
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9)`,
 		i.ID, c.ID, card.ID, i.PrincipalID, i.ClientInteractionID, i.RunID, []byte(i.Values), i.State, tx.Now)
 	if c.SingleUse {
-		c.State, c.UsedBy, c.UsedAt, c.UsedChoice = schemas.ComponentUsed, tx.Actor.ID, tx.Now, c.Choice()
-		c.Version++
-		tx.Exec(`UPDATE components SET state = 'used', used_by = $2, used_at = $3, used_choice = nullif($4, ''), version = $5 WHERE id = $1`,
-			c.ID, c.UsedBy, c.UsedAt, c.UsedChoice, c.Version)
-		closeComponents(tx, card, schemas.ComponentDisabled, func(other *schemas.Component) bool { return other.SingleUse })
+		use(tx, card, c)
 		saveMessage(tx, res, card)
 	}
 	if res.Run == nil {
@@ -72,6 +68,17 @@ func Click(tx *store.Tx, dir *directory.View, res *Resource, in schemas.Interact
 		invoke(tx, dir, res, schemas.EventAgentInvocation, cause, true)
 	}
 	return i, nil
+}
+
+// use marks a single-use component as used, and the card's other ones as disabled.
+func use(tx *store.Tx, card *schemas.Message, c *schemas.Component) {
+	closed := markClosed(card, schemas.ComponentDisabled, func(other *schemas.Component) bool { return other.SingleUse })
+	c.State, c.UsedBy, c.UsedAt, c.UsedChoice = schemas.ComponentUsed, tx.Actor.ID, tx.Now, c.Choice()
+	// One statement is cheaper than two. Without the card's ID, PostgreSQL would plan it anew for each click.
+	tx.Exec(`
+		UPDATE components SET version = version + 1, state = CASE id WHEN $3 THEN 'used' ELSE 'disabled' END,
+			(used_by, used_at, used_choice) = (SELECT $4::uuid, $5::timestamptz, nullif($6, '') WHERE id = $3)
+		WHERE message_id = $1 AND id = ANY ($2)`, card.ID, closed, c.ID, c.UsedBy, c.UsedAt, c.UsedChoice)
 }
 
 // Respond records the agent's last word on an interaction.
