@@ -87,6 +87,8 @@ func printMutants(out *Output, source Source, results []mutate.Result) error {
 			fmt.Fprintf(&text, "SURVIVED %s\n", r.Mutant)
 			if r.Suggestion != "" {
 				fmt.Fprintf(&text, "\n%s\n", r.Suggestion)
+			} else if r.Note != "" {
+				fmt.Fprintln(&text, indent(r.Note))
 			}
 		case mutate.Undecided:
 			fmt.Fprintf(&text, "UNDECIDED %s\n%s\n", r.Mutant, indent(r.Note))
