@@ -38,10 +38,11 @@ type Context struct {
 	Token     *Token     `cedar:"token"`
 	Card      *Card      `cedar:"card"`
 
-	Stage     Stage      `cedar:"stage"`
-	Mentioned bool       `cedar:"mentioned"`
-	ActiveRun *Run       `cedar:"active_run"`
-	Component *Component `cedar:"component"`
+	Stage     Stage        `cedar:"stage"`
+	Mentioned bool         `cedar:"mentioned"`
+	RevokedAt schemas.Time `cedar:"revoked_at"`
+	ActiveRun *Run         `cedar:"active_run"`
+	Component *Component   `cedar:"component"`
 
 	Approvals Approvals `cedar:"approvals"`
 	Call      *Call     `cedar:"call"`
@@ -196,7 +197,6 @@ type Component struct {
 	State              string       `cedar:"state"`
 	ExpiresAt          schemas.Time `cedar:"expires_at"`
 	UseBy              schemas.Time `cedar:"use_by"`
-	RevokedAt          schemas.Time `cedar:"revoked_at"`
 	RequiredCapability string       `cedar:"required_capability"`
 	RestrictedTo       string       `cedar:"restricted_to"`
 	Value              string       `cedar:"value"`

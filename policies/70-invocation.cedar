@@ -75,8 +75,8 @@ when
    (context.component has run && !context.component.run.active))
 };
 
-// The click may have been made with stolen credentials.
-@id("click-ends-with-credentials")
+// The message or click may have been made with stolen credentials.
+@id("request-ends-with-credentials")
 @reason("credentials_ended")
 @outcome("agent_invocation_denied")
 forbid (
@@ -84,7 +84,7 @@ forbid (
   action == Action::"agent.invoke",
   resource
 )
-when { context has component.revoked_at };
+when { context has revoked_at };
 
 @id("component-needs-capability")
 @reason("capability_missing")

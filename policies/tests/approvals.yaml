@@ -29,9 +29,16 @@ cases:
           - {name: lets the run go on once it was used, facts: {context.component.use_by: absent}, expect: allowed}
           - name: is void once its person has enrolled anew
             who: [alex, owner]
-            facts: {context.component: {use_by: "2030-01-07T13:00:00Z", revoked_at: "2030-01-07T11:00:00Z"}}
+            facts: {context.component.use_by: "2030-01-07T13:00:00Z", context.revoked_at: "2030-01-07T11:00:00Z"}
             expect: agent_invocation_denied
             reason: credentials_ended
+
+  - name: a message is void once its person has enrolled anew
+    action: agent.invoke
+    who: [alex, owner]
+    facts: {context: {stage: deliver, via: server, mentioned: true, card: absent, revoked_at: "2030-01-07T11:00:00Z"}}
+    expect: agent_invocation_denied
+    reason: credentials_ended
 
   - name: a click that needs no capability
     action: interaction.create

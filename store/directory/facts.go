@@ -258,11 +258,11 @@ func (g *gatherer) addInvocation(facts *engine.Facts, q *Question) {
 		facts.Agent = noAgent
 	}
 	facts.Stage = cmp.Or(q.Stage, engine.StageAccept)
-	facts.Mentioned = q.Mentioned
+	facts.Mentioned, facts.RevokedAt = q.Mentioned, q.RevokedAt
 	facts.ActiveRun = g.run(q.ActiveRun)
 	if c := q.Component; c != nil {
 		facts.Component = &engine.Component{
-			Type: string(c.Type), State: string(c.State), ExpiresAt: c.ExpiresAt, UseBy: q.UseBy, RevokedAt: q.RevokedAt, Value: c.ButtonValue(),
+			Type: string(c.Type), State: string(c.State), ExpiresAt: c.ExpiresAt, UseBy: q.UseBy, Value: c.ButtonValue(),
 			RequiredCapability: string(c.RequiredCapability), RestrictedTo: string(c.RestrictedTo), Run: g.run(q.ComponentRun),
 		}
 	}

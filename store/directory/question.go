@@ -102,7 +102,7 @@ type Question struct {
 	Component    *schemas.Component
 	ComponentRun *schemas.Run
 	UseBy        schemas.Time     // of a click that has not started or resumed its run
-	RevokedAt    schemas.Time     // of such a click; see [Principal.RevokedSince]
+	RevokedAt    schemas.Time     // of such a click or message; see [Principal.RevokedSince]
 	Approvals    engine.Approvals // of a tool call
 
 	through schemas.ID

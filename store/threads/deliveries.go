@@ -32,7 +32,7 @@ type Delivery struct {
 	Stored    outbox.StoredEvent `json:"event"`
 	Component *schemas.Component `json:"component"`
 	Card      *Card              `json:"card"`
-	// Used says that the click has started or resumed its run.
+	// Used says that the message or click has started or resumed its run.
 	Used bool `json:"used"`
 }
 
@@ -50,6 +50,8 @@ type Request struct {
 	Choice string `json:"choice,omitzero"`
 	// CardDigest is of what an approval card showed at the click.
 	CardDigest string `json:"card_digest,omitzero"`
+	// SentAt is set for a message that has moved to a later run, and so is older than its event.
+	SentAt schemas.Time `json:"sent_at,omitzero"`
 }
 
 // RequestOf records an invocation that was allowed.
@@ -65,10 +67,13 @@ func deliveryQuestion(tx *store.Tx, dir *directory.View, res *Resource, d *Deliv
 	caller := directory.EarlierCaller(d.Request.PersonID, d.Request.Credential, d.Request.StepUpMillis)
 	q := res.Question(caller, "agent.invoke")
 	q.Stage, q.Agent, q.Mentioned = engine.StageDeliver, d.AgentID, d.Request.Mentioned
+	if !d.Used {
+		q.RevokedAt = dir.Principal(caller.ID).RevokedSince(cmp.Or(d.Request.SentAt, d.Event().OccurredAt))
+	}
 	if d.Component != nil {
 		q.Action, q.Component, q.Card, q.Mentioned = "interaction.create", d.Component, d.Card.facts(), false
 		if !d.Used {
-			q.UseBy, q.RevokedAt = useBy(tx, d), dir.Principal(caller.ID).RevokedSince(d.Event().OccurredAt)
+			q.UseBy = useBy(tx, d)
 		}
 		if choice := d.Request.Choice; choice != "" {
 			// The token will carry what was chosen, so the rules must see that, whatever the button says now.

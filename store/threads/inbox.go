@@ -22,7 +22,7 @@ const selectDeliveriesWhere = `
 		SELECT d.*, json_build_object(` + outbox.EventColumns + `) AS event,
 			(SELECT c FROM components c WHERE c.id = (d.request ->> 'component_id')::uuid) AS component,
 			(SELECT c FROM cards c WHERE c.id = d.message_id) AS card,
-			EXISTS (SELECT FROM deliveries u WHERE u.run_id = d.run_id AND u.interaction_id = d.interaction_id AND u.state = 'used') AS used
+			d.state = 'used' OR EXISTS (SELECT FROM deliveries u WHERE u.run_id = d.run_id AND u.interaction_id = d.interaction_id AND u.state = 'used') AS used
 		FROM deliveries d JOIN events e ON e.id = d.event_id WHERE `
 
 // selectDeliveries leaves out the events that have no number yet, which cannot be handed over.

@@ -96,7 +96,7 @@ func endAndRequeue(ctx context.Context, tx *store.Tx, dir *directory.View, res *
 	for i, f := range unserved {
 		m := f.Message
 		if i < kept {
-			m.TriggerState, m.TriggeredRunID = schemas.TriggerReceived, next.ID
+			m.TriggerState, m.TriggeredRunID, f.Request.SentAt = schemas.TriggerReceived, next.ID, m.CreatedAt
 			tx.Exec(`UPDATE messages SET triggered_run_id = $2 WHERE id = $1`, m.ID, next.ID)
 		} else {
 			m.TriggerState, m.TriggerStateReason = schemas.TriggerFailed, "too_many_waiting"

@@ -118,6 +118,28 @@ var _ = Describe("The person's right is decided again", func() {
 		Must(renew(run.ID, token))
 	})
 
+	It("for a message that was sent before a new enrollment, and not for a later or a used one", func() {
+		stolen := trigger()
+		enrollAlex()
+		Expect(pilot.Poll()).To(BeEmpty())
+		Expect(current(stolen)).To(haveTrigger(schemas.TriggerFailed, "credentials_ended"))
+
+		site.Clock.Advance(time.Second)
+		run, token := StartRun(site.SignIn(alex.ID), pilot, general)
+		enrollAlex()
+		Must(renew(run.ID, token))
+	})
+
+	It("for a follow-up that was sent before a new enrollment, and moved to a new run after it", func() {
+		run, _ := StartRun(site.As("owner"), pilot, general)
+		stolen := trigger()
+		enrollAlex()
+		site.Clock.Advance(time.Second)
+		Must(pilot.FinishRun(ctx, run.ID, schemas.RunFinish{State: schemas.RunCompleted, RequeueFollowups: true}))
+		Expect(pilot.Poll()).To(BeEmpty())
+		Expect(current(stolen)).To(haveTrigger(schemas.TriggerFailed, "credentials_ended"))
+	})
+
 	It("for the choice that was made, even if the agent has relabelled the button", func() {
 		run, _ := StartRun(alex, pilot, general)
 		card := pilot.PostCard(general, run.ID, button("deny"))
