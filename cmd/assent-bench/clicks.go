@@ -24,20 +24,11 @@ type card struct {
 var clickConnections = []int{1, 4, 16, 64}
 
 // measureClicks answers the same cards in copies of one database.
-func measureClicks(ctx context.Context, b *bench) error {
-	in, err := b.instance(ctx, baseSpaces)
-	if err != nil {
-		return err
-	}
+func measureClicks(ctx context.Context, b *bench) {
+	in := must(b.instance(ctx, baseSpaces))
 	log.Printf("clicks: preparing %d cards", b.cards)
-	cards, err := prepareCards(ctx, b, in)
-	if err != nil {
-		return err
-	}
-	recorded, err := recordClicks(ctx, b, in, cards)
-	if err != nil {
-		return err
-	}
+	cards := must(prepareCards(ctx, b, in))
+	recorded := must(recordClicks(ctx, b, in, cards))
 	var trials []*trial
 	for _, connections := range clickConnections {
 		trials = append(trials, &trial{name: "Clicks", load: load{connections: connections}})
@@ -52,18 +43,10 @@ func measureClicks(ctx context.Context, b *bench) error {
 			if t.load.connections < 16 && round%3 != 0 {
 				continue
 			}
-			if err := clickOnce(ctx, b, t, in, cards); err != nil {
-				return err
-			}
+			ok(clickOnce(ctx, b, t, in, cards))
 		}
-		all, err := replayClicks(ctx, b, in, recorded, cards)
-		if err != nil {
-			return err
-		}
-		own, err := replayClicks(ctx, b, in, recorded.ownTransactions(), cards)
-		if err != nil {
-			return err
-		}
+		all := must(replayClicks(ctx, b, in, recorded, cards))
+		own := must(replayClicks(ctx, b, in, recorded.ownTransactions(), cards))
 		replayed.results, replayedOwn.results = append(replayed.results, all), append(replayedOwn.results, own)
 	}
 	printTrials(append(trials, replayed, replayedOwn))
@@ -74,15 +57,12 @@ func measureClicks(ctx context.Context, b *bench) error {
 			fmt.Sprint("with ", trials[i].load.connections), trials[i].result().rate, atLeast(1))
 	}
 	for _, connections := range []int{1, 16} {
-		if err := b.onCopy(ctx, in, func(n *node) error {
+		ok(b.onCopy(ctx, in, func(n *node) error {
 			clicked, arrived, err := n.clickAndWait(ctx, cards, connections)
 			b.compare(fmt.Sprintf("Click until the agent has it, %d at a time, p99, ms", connections), ms(arrived), "the click", ms(clicked), atMost(3))
 			return err
-		}); err != nil {
-			return err
-		}
+		}))
 	}
-	return nil
 }
 
 // clickOnce answers all cards in a copy of an instance, and adds the result to t.

@@ -17,37 +17,21 @@ import (
 const heldCalls = 5000
 
 // measureGateway measures tool calls through the gateway and through a bare forwarder, before the same server.
-func measureGateway(ctx context.Context, b *bench) error {
-	in, err := b.instance(ctx, baseSpaces)
-	if err != nil {
-		return err
-	}
-	tokens, err := prepareGateway(ctx, b, in)
-	if err != nil {
-		return err
-	}
-	tools, err := b.standIn(ctx, "")
-	if err != nil {
-		return err
-	}
+func measureGateway(ctx context.Context, b *bench) {
+	in := must(b.instance(ctx, baseSpaces))
+	tokens := prepareGateway(ctx, b, in)
+	tools := must(b.standIn(ctx, ""))
 	defer tools.stop()
-	if err := callRates(ctx, b, in, tools, tokens); err != nil {
-		return err
-	}
-	return holdCalls(ctx, b, in, tools, tokens)
+	callRates(ctx, b, in, tools, tokens)
+	holdCalls(ctx, b, in, tools, tokens)
 }
 
 // prepareGateway pins the tools, and returns the call tokens.
-func prepareGateway(ctx context.Context, b *bench, in instance) ([]string, error) {
-	if err := pinTools(ctx, b, in); err != nil {
-		return nil, err
-	}
-	n, err := b.serve(ctx, in, append(unlimited(), "ASSENT_AUTH_STEP_UP_MAX_AGE=24h")...)
-	if err != nil {
-		return nil, err
-	}
+func prepareGateway(ctx context.Context, b *bench, in instance) []string {
+	ok(pinTools(ctx, b, in))
+	n := must(b.serve(ctx, in, append(unlimited(), "ASSENT_AUTH_STEP_UP_MAX_AGE=24h")...))
 	defer n.stop()
-	return n.issueCallTokens(ctx)
+	return must(n.issueCallTokens(ctx))
 }
 
 func serveGateway(ctx context.Context, b *bench, in instance, tools *process, env ...string) (*process, error) {
@@ -83,16 +67,10 @@ func calling(server *process, tool int, tokens []string) caller {
 		})
 }
 
-func callRates(ctx context.Context, b *bench, in instance, tools *process, tokens []string) error {
-	bare, err := b.standIn(ctx, tools.address)
-	if err != nil {
-		return err
-	}
+func callRates(ctx context.Context, b *bench, in instance, tools *process, tokens []string) {
+	bare := must(b.standIn(ctx, tools.address))
 	defer bare.stop()
-	gateway, err := serveGateway(ctx, b, in, tools, unlimited()...)
-	if err != nil {
-		return err
-	}
+	gateway := must(serveGateway(ctx, b, in, tools, unlimited()...))
 	defer gateway.stop()
 	var c contest
 	forwarded := c.add("A bare forwarder", bare, 16, calling(bare, 0, tokens))
@@ -103,16 +81,11 @@ func callRates(ctx context.Context, b *bench, in instance, tools *process, token
 		if b.toolhive == "" {
 			break
 		}
-		peer, err := startToolHive(ctx, b, tools, rules)
-		if err != nil {
-			return err
-		}
+		peer := must(startToolHive(ctx, b, tools, rules))
 		defer peer.stop()
 		toolhive[i] = c.add(fmt.Sprint("ToolHive, rules: ", rules), peer, 16, calling(peer, 0, tokens))
 	}
-	if err := takeTurns(ctx, b, "gateway", &c); err != nil {
-		return err
-	}
+	ok(takeTurns(ctx, b, "gateway", &c))
 	printTrials(c.trials)
 	gateway.stop() // which stores the last outcomes
 	b.compare("Unattended tool calls a second, 16 connections", unattended.result().rate, "ToolHive", toolhive[0].result().rate, atLeast(2))
@@ -120,17 +93,14 @@ func callRates(ctx context.Context, b *bench, in instance, tools *process, token
 	b.compare("Stored tool calls a second, 16 connections", stored.result().rate, "ToolHive", toolhive[0].result().rate, atLeast(1))
 	b.compare("Unattended tool calls a second, 16 connections", unattended.result().rate, "a bare forwarder", forwarded.result().rate, atLeast(0.84))
 	b.compare("Stored tool calls a second, 16 connections", stored.result().rate, "a bare forwarder", forwarded.result().rate, atLeast(0.42))
-	return b.exec(ctx, in.database, fmt.Sprintf(
-		`DO $$ BEGIN ASSERT (SELECT count(*) FROM calls WHERE outcome = 'succeeded') = %d, 'not every call was stored with its outcome'; END $$`, stored.load.first))
+	ok(b.exec(ctx, in.database, fmt.Sprintf(
+		`DO $$ BEGIN ASSERT (SELECT count(*) FROM calls WHERE outcome = 'succeeded') = %d, 'not every call was stored with its outcome'; END $$`, stored.load.first)))
 }
 
 // holdCalls has a new node hold calls that ask for progress, each on a connection of its own.
-func holdCalls(ctx context.Context, b *bench, in instance, tools *process, tokens []string) error {
+func holdCalls(ctx context.Context, b *bench, in instance, tools *process, tokens []string) {
 	log.Printf("gateway: holding %d calls", heldCalls)
-	gateway, err := serveGateway(ctx, b, in, tools, append(unlimited(), "ASSENT_GATEWAY_HOLD=1h")...)
-	if err != nil {
-		return err
-	}
+	gateway := must(serveGateway(ctx, b, in, tools, append(unlimited(), "ASSENT_GATEWAY_HOLD=1h")...))
 	defer gateway.stop()
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
@@ -143,16 +113,11 @@ func holdCalls(ctx context.Context, b *bench, in instance, tools *process, token
 		_, err = fmt.Fprintf(held[i], "%s%d\r\n\r\n%s", head(http.MethodPost, "/mcp/server0", tokens[i%len(tokens)]), len(body), body)
 		return errors.Join(err, held[i].awaitProgress())
 	}
-	if _, err := (load{connections: 16, requests: heldCalls, open: func(context.Context) (func(int) error, error) { return hold, nil }}).run(ctx); err != nil {
-		return err
-	}
+	must(load{connections: 16, requests: heldCalls, open: unconnected(hold)}.run(ctx))
 	for _, conn := range held { // Each is still held, and has been told so again.
-		if err := conn.awaitProgress(); err != nil {
-			return err
-		}
+		ok(conn.awaitProgress())
 	}
 	b.compare(fmt.Sprintf("Peak memory with %s calls held, MB", figure(heldCalls)), gateway.peakMB(), "the limit", 300, atMost(1))
-	return nil
 }
 
 func (c *connection) awaitProgress() error {

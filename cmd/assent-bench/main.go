@@ -51,9 +51,9 @@ var comparisons = []struct {
 }{
 	{"decisions", measureDecisions},
 	{"entities", measureEntities},
-	{"clicks", func(ctx context.Context, b *bench) { ok(measureClicks(ctx, b)) }},
+	{"clicks", measureClicks},
 	{"calls", measureCalls},
-	{"gateway", func(ctx context.Context, b *bench) { ok(measureGateway(ctx, b)) }},
+	{"gateway", measureGateway},
 	{"bounds", measureBounds},
 }
 
