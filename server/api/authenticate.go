@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"strings"
 
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
@@ -40,11 +39,7 @@ func (r *Request) authenticate(ctx context.Context) error {
 
 // identify sets the caller from the request's credential as view has it, and has the rules judge it.
 func (r *Request) identify(view directory.View) (decision engine.Decision) {
-	scheme, bearer, _ := strings.Cut(r.Gin.GetHeader("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		bearer = ""
-	}
-	r.Caller, decision = signin.Identify(view, strings.TrimSpace(bearer))
+	r.Caller, decision = signin.Identify(view, r.Gin.GetHeader("Authorization"))
 	if principal := view.Principal(r.Caller.ID); principal != nil {
 		r.origin.Actor = principal.PrincipalRef
 	}

@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"net/http"
-	"strings"
 
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
@@ -36,11 +35,7 @@ func (x *exchange) authenticate(ctx context.Context) (directory.View, error) {
 }
 
 func (x *exchange) identify(view directory.View) (decision engine.Decision) {
-	scheme, bearer, _ := strings.Cut(x.http.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		bearer = ""
-	}
-	x.caller, decision = signin.Identify(view, strings.TrimSpace(bearer))
+	x.caller, decision = signin.Identify(view, x.http.Header.Get("Authorization"))
 	return decision
 }
 

@@ -1,6 +1,8 @@
 package signin
 
 import (
+	"strings"
+
 	"example.com/assent/engine"
 	"example.com/assent/schemas"
 	"example.com/assent/store/directory"
@@ -9,10 +11,14 @@ import (
 // Anonymous is the caller of a public operation, and of a request without a live credential.
 var Anonymous = directory.Caller{Via: engine.ViaToken, Credential: engine.NoCredential}
 
-// Identify returns whose credential bearer is as view has it, and what the rules say of that.
-func Identify(view directory.View, bearer string) (directory.Caller, engine.Decision) {
+// Identify returns whose credential an Authorization header has, as of view, and what the rules say of that.
+func Identify(view directory.View, authorization string) (directory.Caller, engine.Decision) {
+	scheme, bearer, _ := strings.Cut(authorization, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		bearer = ""
+	}
 	caller := Anonymous
-	if credential := Authenticate(view, bearer); credential != nil {
+	if credential := Authenticate(view, strings.TrimSpace(bearer)); credential != nil {
 		caller = CallerOf(credential.PrincipalID, credential.Kind, credential.SteppedUpAt, view.Now)
 		if credential.CommandLine {
 			caller.Credential = engine.CLISession
