@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
 	"golang.org/x/net/http/httpguts"
 )
 
@@ -42,14 +43,47 @@ const fileShape = `{"mcpServers": {NAME: {"command": ...} or {"url": ...}}}`
 // ReadServers reads a servers file, in the order of the names, and fills in its ${VARIABLE}s from the
 // environment. Its errors quote no value, since the file holds credentials.
 func ReadServers(path string) ([]*Server, error) {
+	entries, err := readEntries(path)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		servers []*Server
+		errs    []error
+	)
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		server := &Server{Name: name}
+		if err := server.read(entries[name]); err != nil {
+			errs = append(errs, fmt.Errorf("%s: server %q: %w", path, name, err))
+		} else if !server.Disabled {
+			servers = append(servers, server)
+		}
+	}
+	if servers == nil && errs == nil {
+		return nil, fmt.Errorf("%s: every server is disabled", path)
+	}
+	return servers, errors.Join(errs...)
+}
+
+// readEntries takes comments and trailing commas, as VS Code does.
+func readEntries(path string) (map[string]jsontext.Value, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	notJSON := func(line int) error {
+		return fmt.Errorf("%s:%d: not valid JSON, which is UTF-8 with straight double quotes, doubled backslashes and commas between values", path, line)
+	}
+	// A comment needs its line break.
+	if data, err = hujson.Standardize(append(bytes.TrimPrefix(data, []byte("\uFEFF")), '\n')); err != nil {
+		line := 1
+		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line) // the rest of it may quote a value
+		return nil, notJSON(line)
+	}
 	// Clients keep other things in the same file, so only the entries are read strictly.
 	var file struct {
 		Servers map[string]jsontext.Value `json:"mcpServers"`
+		VSCode  map[string]jsontext.Value `json:"servers"`
 	}
 	err = json.Unmarshal(data, &file)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
@@ -57,54 +91,72 @@ func ReadServers(path string) ([]*Server, error) {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return nil, fmt.Errorf("%s:%d: %q appears twice", path, line, syntax.JSONPointer.LastToken())
 		}
-		return nil, fmt.Errorf("%s:%d: not valid JSON, which is UTF-8 with straight double quotes, doubled backslashes, no comments and no trailing commas", path, line)
+		return nil, notJSON(line)
 	}
-	if err != nil || len(file.Servers) == 0 {
+	switch {
+	case err != nil || len(file.Servers)+len(file.VSCode) == 0:
 		return nil, fmt.Errorf("%s: expected %s", path, fileShape)
+	case len(file.VSCode) == 0:
+		return file.Servers, nil
+	case len(file.Servers) == 0:
+		return file.VSCode, nil
 	}
-	var (
-		servers []*Server
-		errs    []error
-	)
-	for _, name := range slices.Sorted(maps.Keys(file.Servers)) {
-		server := &Server{Name: name}
-		if err := server.read(file.Servers[name]); err != nil {
-			errs = append(errs, fmt.Errorf("%s: server %q: %w", path, name, err))
-		} else if !server.Disabled {
-			servers = append(servers, server)
-		}
-	}
-	return servers, errors.Join(errs...)
+	return nil, fmt.Errorf(`%s: it has both "mcpServers" and "servers", so move all entries into one`, path)
 }
 
-// refuseNull keeps a null among the args, env or headers from being read as an empty string.
-var refuseNull = json.WithUnmarshalers(json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *string) error {
-	if d.StackDepth() > 1 && d.PeekKind() == jsontext.KindNull {
-		return errors.New("null is no string")
+// asText reads a number or a boolean among the args, env or headers as it is written, and keeps a null
+// there from being read as an empty string.
+var asText = json.WithUnmarshalers(json.UnmarshalFromFunc(func(d *jsontext.Decoder, text *string) error {
+	if d.StackDepth() > 1 {
+		switch d.PeekKind() {
+		case jsontext.KindNull:
+			return errors.New("null is no string")
+		case jsontext.KindNumber, jsontext.KindTrue, jsontext.KindFalse:
+			value, err := d.ReadValue()
+			*text = string(value)
+			return err
+		}
 	}
 	return errors.ErrUnsupported // which has it read as usual
 }))
 
+// clientFields only say how a client shows a server or waits for it. Other unknown fields are refused,
+// since one such as sandboxEnabled or envFile would seem to be in force.
+var clientFields = []string{"alwaysAllow", "alwaysLoad", "autoApprove", "description", "dev", "gallery", "timeout", "version"}
+
+var serverName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
+
 func (s *Server) read(entry jsontext.Value) error {
-	if entry.Kind() != '{' {
+	var fields map[string]jsontext.Value
+	if json.Unmarshal(entry, &fields) != nil || fields == nil {
 		return errors.New(`expected {"command": ...} or {"url": ...}`)
 	}
-	err := json.Unmarshal(entry, s, json.RejectUnknownMembers(true), refuseNull)
+	if s.Disabled = string(fields["disabled"]) == "true"; s.Disabled {
+		return nil
+	}
+	for _, name := range clientFields {
+		delete(fields, name)
+	}
+	entry, err := json.Marshal(fields, json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	err = json.Unmarshal(entry, s, json.RejectUnknownMembers(true), asText)
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		if errors.Is(err, json.ErrUnknownName) {
-			return fmt.Errorf("%q is not one of command, args, env, cwd, url, headers, type, shared and disabled", wrong.JSONPointer.LastToken())
+			return fmt.Errorf("the gateway does not support the field %q, only command, args, env, cwd, url, headers, type, shared and disabled", wrong.JSONPointer.LastToken())
 		}
 		return fmt.Errorf("the value at %q has the wrong type: args is a list of strings, env and headers map names to strings, shared is true or false", wrong.JSONPointer)
 	}
-	if err != nil || s.Disabled {
+	if err != nil {
 		return err
 	}
 	if err := s.expand(); err != nil {
 		return err
 	}
 	switch {
-	case s.Name == "" || s.Name[0] == '.' || url.QueryEscape(s.Name) != s.Name:
-		return errors.New("its name is part of a URL and of a file name, so keep it to letters, digits, and _ . -")
+	case !serverName.MatchString(s.Name):
+		return errors.New("its name is part of a URL and of a file name, so keep it to 64 letters, digits, and _ . -, with a letter or digit first")
 	case (s.Command == "") == (s.URL == ""):
 		return errors.New("it needs either a command or a url")
 	case s.Command != "":
@@ -114,7 +166,7 @@ func (s *Server) read(entry jsontext.Value) error {
 }
 
 func (s *Server) checkProgram() error {
-	if s.Headers != nil || cmp.Or(s.Type, "stdio") != "stdio" {
+	if len(s.Headers) > 0 || !slices.Contains([]string{"", "stdio", "local"}, s.Type) {
 		return errors.New(`with a command there are no headers, and the type is "stdio"`)
 	}
 	// The system's own error for this would say that the program is missing.
@@ -136,7 +188,7 @@ func (s *Server) checkEndpoint() error {
 		return errors.New("the url must begin with http:// or https://")
 	case u.User != nil:
 		return errors.New("credentials belong in headers, not in the url")
-	case s.Args != nil || s.Env != nil || s.Dir != "":
+	case len(s.Args) > 0 || len(s.Env) > 0 || s.Dir != "":
 		return errors.New("args, env and cwd go with a command, not with a url")
 	case !slices.Contains([]string{"", "http", "streamable-http", "streamableHttp"}, s.Type):
 		return errors.New(`with a url the type is "http", for Streamable HTTP; the older "sse" is not spoken`)
@@ -147,33 +199,4 @@ func (s *Server) checkEndpoint() error {
 		}
 	}
 	return nil
-}
-
-// reference matches ${NAME}, ${NAME:-default}, and ${env:NAME} as VS Code writes it.
-var reference = regexp.MustCompile(`\$\{(?:env:)?([^}]*?)(:-[^}]*)?\}`)
-
-func (s *Server) expand() (err error) {
-	fill := func(text string) string {
-		return reference.ReplaceAllStringFunc(text, func(match string) string {
-			parts := reference.FindStringSubmatch(match)
-			value, set := os.LookupEnv(parts[1])
-			if fallback, has := strings.CutPrefix(parts[2], ":-"); has {
-				return cmp.Or(value, fallback)
-			}
-			if !set {
-				err = errors.Join(err, fmt.Errorf("the environment has no variable %s", parts[1]))
-			}
-			return value
-		})
-	}
-	s.Command, s.Dir, s.URL = fill(s.Command), fill(s.Dir), fill(s.URL)
-	for i, arg := range s.Args {
-		s.Args[i] = fill(arg)
-	}
-	for _, values := range []map[string]string{s.Env, s.Headers} {
-		for name, value := range values {
-			values[name] = fill(value)
-		}
-	}
-	return err
 }
