@@ -43,6 +43,19 @@ var _ = Describe("Pulling tools", func() {
 		Expect(contents(pinned)).To(Equal(first))
 	})
 
+	DescribeTable("says what to check when a url leads to something else", func(status int, advice string) {
+		Expect(tooltest.WriteServers(file, map[string]map[string]any{"web": serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(status)
+			_, _ = w.Write([]byte("<html></html>"))
+		}))})).To(Succeed())
+		Expect(policy(2, "tools", "pull", dir, "--servers", file)).To(ContainSubstring(advice))
+	},
+		Entry(nil, http.StatusOK, "no MCP response; check that its url"),
+		Entry(nil, http.StatusTemporaryRedirect, "give its final url"),
+		Entry(nil, http.StatusUnauthorized, "check the credential in its headers"),
+		Entry(nil, http.StatusMethodNotAllowed, "405 Method Not Allowed; check that its url"),
+	)
+
 	It("reads every page of any version, and goes on past a server that fails", func() {
 		odd := mcp.NewServer(&mcp.Implementation{Name: "odd"}, nil)
 		odd.AddTool(&mcp.Tool{Name: "no good", InputSchema: map[string]any{"type": "object"}}, nil)

@@ -134,10 +134,13 @@ func (p *endpoint) receive(e *exchange, response *http.Response) (*wire.Message,
 		}
 		m.Close()
 	}
-	if status == http.StatusOK {
+	switch {
+	case status != http.StatusOK:
+		return nil, refusal(status)
+	case wire.HasType(response.Header, wire.EventStream):
 		return nil, errors.New("its answer ended without a response")
 	}
-	return nil, refusal(status)
+	return nil, errors.New("its answer is no MCP response" + checkURL)
 }
 
 func awaitEnd(body io.ReadCloser) {
@@ -146,9 +149,20 @@ func awaitEnd(body io.ReadCloser) {
 	_, _ = io.Copy(io.Discard, body)
 }
 
+const checkURL = "; check that its url is the one for Streamable HTTP"
+
 // refusal is the error for a status. Only one that blames the request shows that nothing was done.
 func refusal(status int) error {
-	err := fmt.Errorf("it answered HTTP %d %s", status, http.StatusText(status))
+	var advice string
+	switch {
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		advice = "; check the credential in its headers, since the gateway has no OAuth sign-in"
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+		advice = checkURL
+	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
+		advice = "; redirects are not followed, so give its final url"
+	}
+	err := fmt.Errorf("it answered HTTP %d %s%s", status, http.StatusText(status), advice)
 	if status >= http.StatusBadRequest && status < http.StatusInternalServerError {
 		return notSent(err)
 	}
