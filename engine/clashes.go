@@ -2,12 +2,14 @@ package engine
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 )
 
 // A new version of Assent may add an action or a rule under a name that an applied folder already has,
@@ -21,6 +23,21 @@ const (
 )
 
 const renameYours = "%q is already declared by Assent; rename yours, or put it in a namespace"
+
+// firstFacts are the attributes that the first release filled in the context of any action, by their names.
+var firstFacts = []types.String{
+	"via", "credential", "step_up_age", "step_up_max_age", "time", "acting_for", "thread", "user", "agent", "app",
+	"group", "through", "grant", "token", "stage", "mentioned", "active_run", "component", "revoked", "active_owners",
+}
+
+// isFact reports whether an attribute of a context is for the server to fill. A later fact must be declared
+// exactly as for a built-in action, or it would replace a site's own attribute of that name.
+func (s *Schema) isFact(name types.String, attribute resolved.Attribute) bool {
+	return slices.Contains(firstFacts, name) || slices.ContainsFunc(Builtin().schema.Leaves, func(action types.EntityUID) bool {
+		applies := s.Actions[action].AppliesTo
+		return applies != nil && reflect.DeepEqual(applies.Context[name], attribute)
+	})
+}
 
 // findNameClashes notes the folder's own actions that have the name of a later built-in one.
 func (l *loader) findNameClashes(overlay bool) {

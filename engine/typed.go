@@ -107,7 +107,10 @@ func (t *typedRules) newAction(uids ...types.EntityUID) *action {
 	if a.tool = r.schema.IsTool(a.uid); a.tool {
 		perCall = callAttributes
 	}
-	a.context, a.supplied = t.mapping.Context(applies.Context, func(name types.String) bool { return !siteOnly || name == "time" }, perCall...)
+	filled := func(name types.String) bool {
+		return name == "time" || !siteOnly && r.schema.isFact(name, applies.Context[name])
+	}
+	a.context, a.supplied = t.mapping.Context(applies.Context, filled, perCall...)
 	a.askable, a.invocation = r.schema.askable(a.uid), a.context.Has("stage")
 	a.foreign = len(a.supplied) > 0 ||
 		slices.ContainsFunc(applies.Principals, func(entity types.EntityType) bool { return !builtinPrincipal(entity) }) ||

@@ -105,6 +105,15 @@ var _ = Describe("What the first release stored", func() {
 			resume(card)
 		})
 
+		It("voids a message that waits for its agent when its person enrolls anew", func() {
+			thread := Must(alex.GetMessage(ctx, kept.WaitingCard)).ThreadID
+			message := sam.Say(thread, Mention(Must(pilot.GetMe(ctx)).ID)+" please")
+			code := Must(site.SignIn(kept.Owner.Principal.ID).CreateEnrollmentCode(ctx, kept.Sam.Principal.ID, schemas.EnrollmentCodeCreate{})).EnrollmentCode
+			Must(site.With("").Enroll(ctx, schemas.EnrollRequest{Code: code, Password: kept.Password}))
+			Expect(pilot.Poll()).To(HaveEach(HaveField("InvocationToken", "")))
+			Expect(Must(alex.GetMessage(ctx, message.ID)).TriggerStateReason).To(Equal("credentials_ended"))
+		})
+
 		It("lets a waiting card expire on time", func() {
 			site.Clock.Advance(site.Store.Settings.Component.DefaultTTL)
 			site.RunJobs()
@@ -159,6 +168,17 @@ var _ = Describe("What the first release stored", func() {
 			Expect(ask("entity.write", `{"draft": true}`)).To(BeTrue())
 			Expect(ask("entity.write", `{"draft": false}`)).To(BeFalse())
 			Expect(alex.WriteEntities(ctx, schemas.EntityBatch{})).To(BeProblem(http.StatusForbidden, schemas.CodeScopeMissing))
+		})
+
+		It("leaves a context attribute to the caller although a built-in fact has its name and type now", func() {
+			store(engine.Folder{
+				"policy.yaml":      "extends: builtin\n",
+				"site.cedarschema": `action pay appliesTo { principal: User, resource: Place, context: { revoked_at?: datetime, via: String } };`,
+				"site.cedar": `@id("pay") permit (principal, action == Action::"pay", resource) when { context.via == "session" };
+					@id("mandate") @reason("mandate_revoked") forbid (principal, action == Action::"pay", resource) when { context has revoked_at };`,
+			})
+			Expect(ask("pay", `{"via": "mail"}`)).To(BeTrue(), "via was the server's then, too")
+			Expect(ask("pay", `{"revoked_at": "2026-01-01T00:00:00Z"}`)).To(BeFalse())
 		})
 
 		It("keeps a rule about all actions that does not fit the context of a new one", func() {
