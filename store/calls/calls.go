@@ -4,6 +4,7 @@ package calls
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -104,10 +105,10 @@ func move(tx *store.Tx, dir *directory.View, c *Call, state schemas.CallState) {
 	store.Notify(tx, Topic(c.ID))
 }
 
-// end is move to a state that a call never leaves.
+// end moves a call to a final state. A person's denial holds for repeats of the call until ExpiresAt.
 func end(tx *store.Tx, dir *directory.View, c *Call, state schemas.CallState, reason string) {
 	c.Reason, c.Needs, c.Unapprovable, c.ExpiresAt, c.EndedAt = reason, nil, false, schemas.Time{}, tx.Now
-	if reason == ReasonDeniedByPerson && state == schemas.CallDenied {
+	if slices.ContainsFunc(c.Given, func(given answer) bool { return given.Choice == schemas.CallDeny }) {
 		c.ExpiresAt = tx.Now.Plus(tx.Settings.Calls.DenialTTL)
 	}
 	move(tx, dir, c, state)

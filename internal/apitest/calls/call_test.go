@@ -102,6 +102,14 @@ var _ = Describe("A call", func() {
 		Expect(deploy(production)).To(be(schemas.CallWaiting))
 	})
 
+	It("is decided anew after a rule's denial, whatever reason that rule gives", func() {
+		call := deploy(production)
+		site.Apply(shopWith(`@id("freeze") @reason("denied_by_person") forbid (principal, action == Action::"ci/deploy", resource);`))
+		Expect(deploy(production)).To(And(be(schemas.CallDenied), HaveField("ID", call.ID)))
+		site.Apply(shop())
+		Expect(deploy(production)).To(be(schemas.CallWaiting))
+	})
+
 	It("takes an answer only with its digest, and only from a session", func() {
 		call := refund(medium)
 		other := call
