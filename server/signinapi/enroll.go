@@ -14,23 +14,23 @@ import (
 // beginEnrollment offers a key for the authenticator. It stores nothing, so it can be repeated, and
 // whoever has seen the code learns nothing of the key that the person ends up with.
 func beginEnrollment(ctx context.Context, r *api.Request, in schemas.EnrollmentCreate) (none schemas.Enrollment, err error) {
-	user, err := enrollee(ctx, r, in.Code)
+	code, err := checkEnrollmentCode(ctx, r, in.Code)
 	if err != nil {
 		return none, err
 	}
-	if err := signInAs(r, user, schemas.Time{}, "begin_enrollment"); err != nil {
+	if err := signInAs(r, code.UserID, schemas.Time{}, "begin_enrollment"); err != nil {
 		return none, err
 	}
-	key, err := newTOTPKey(r, user)
+	key, err := newTOTPKey(r, code.UserID)
 	if err != nil {
 		return none, err
 	}
-	return schemas.Enrollment{Handle: r.Dir.Principal(user).Handle, TOTPSecret: key.Secret(), TOTPURI: key.URL()}, nil
+	return schemas.Enrollment{Handle: r.Dir.Principal(code.UserID).Handle, TOTPSecret: key.Secret(), TOTPURI: key.URL()}, nil
 }
 
 func enroll(ctx context.Context, r *api.Request, in schemas.EnrollRequest) (none schemas.Session, err error) {
 	// Hashing the password is slow, so it comes after a first check of the code, and before the lock.
-	if _, err := enrollee(ctx, r, in.Code); err != nil {
+	if _, err := checkEnrollmentCode(ctx, r, in.Code); err != nil {
 		return none, err
 	}
 	step, confirmed := totpStep(in.TOTPSecret, in.TOTPCode, r.Tx.Now)
@@ -47,22 +47,24 @@ func enroll(ctx context.Context, r *api.Request, in schemas.EnrollRequest) (none
 	if err := r.LockDirectory(ctx); err != nil {
 		return none, err
 	}
-	if login.UserID, err = enrollee(ctx, r, in.Code); err != nil {
+	code, err := checkEnrollmentCode(ctx, r, in.Code)
+	if err != nil {
 		return none, err
 	}
+	login.UserID = code.UserID
 	if !confirmed {
-		return enrollUnconfirmed(r, login, in.CommandLine)
+		return enrollUnconfirmed(r, login, code, in.CommandLine)
 	}
 	if err := signInAs(r, login.UserID, r.Tx.Now, "enroll"); err != nil {
 		return none, err
 	}
-	signin.Enroll(r.Change, login)
+	signin.Enroll(r.Change, login, code)
 	_, err = signin.UseTOTPStep(ctx, r.Tx, login, step, in.AttemptID)
 	return openSession(r, login.UserID, r.Tx.Now, in.CommandLine), err
 }
 
 // enrollUnconfirmed serves a program that keeps the key itself, and so has no authenticator to confirm.
-func enrollUnconfirmed(r *api.Request, login signin.Login, commandLine bool) (none schemas.Session, err error) {
+func enrollUnconfirmed(r *api.Request, login signin.Login, code signin.EnrollmentCode, commandLine bool) (none schemas.Session, err error) {
 	if err := signInAs(r, login.UserID, schemas.Time{}, "enroll"); err != nil {
 		return none, err
 	}
@@ -71,23 +73,23 @@ func enrollUnconfirmed(r *api.Request, login signin.Login, commandLine bool) (no
 		return none, err
 	}
 	login.TOTPSecret = key.Secret()
-	signin.Enroll(r.Change, login)
+	signin.Enroll(r.Change, login, code)
 	session := openSession(r, login.UserID, schemas.Time{}, commandLine)
 	session.TOTPSecret, session.TOTPURI = key.Secret(), key.URL()
 	return session, nil
 }
 
-// enrollee returns the person whom a code enrolls, and refuses a code that does not hold.
-func enrollee(ctx context.Context, r *api.Request, text string) (schemas.ID, error) {
+// checkEnrollmentCode looks up a code, and refuses one that is not valid.
+func checkEnrollmentCode(ctx context.Context, r *api.Request, text string) (signin.EnrollmentCode, error) {
 	code, err := signin.FindEnrollmentCode(ctx, r.Tx, text)
 	if err != nil {
-		return schemas.ID{}, err
+		return code, err
 	}
 	if code.UserID.IsZero() || r.Dir.Principal(code.UserID) == nil {
-		return schemas.ID{}, refuseSignIn(r)
+		return code, refuseSignIn(r)
 	}
 	r.AuditAs(api.KindUser, code.UserID)
-	return code.UserID, checkIssuer(r, code.IssuerID, code.UserID)
+	return code, checkIssuer(r, code.IssuerID, code.UserID)
 }
 
 func newTOTPKey(r *api.Request, user schemas.ID) (*otp.Key, error) {

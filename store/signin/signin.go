@@ -103,19 +103,19 @@ func FindEnrollmentCode(ctx context.Context, tx *store.Tx, code string) (Enrollm
 		`SELECT to_json(c) FROM enrollment_codes c WHERE code_hash = $1 AND expires_at > $2`, keyring.Digest(code), tx.Now)
 }
 
-// Enroll gives a person new credentials, and ends all their earlier ones, sessions, tokens and codes,
-// and an identity that was linked since the last time and not used. An owner who recovers loses their company
-// identity and their provisioning app too, as a thief may have set them and no other owner can take them away.
-func Enroll(c *directory.Change, login Login) {
-	user := login.UserID
+// Enroll gives a person new credentials. It ends their earlier ones, their sessions, tokens and codes, and
+// an unused identity link. A code from the command line also clears their company identity and their
+// provisioning app, as a thief may have set those and no other owner can remove them.
+func Enroll(c *directory.Change, login Login, code EnrollmentCode) {
+	user, recovered := login.UserID, code.IssuerID.IsZero()
 	endAccess(c, user)
 	c.Tx.Exec(`INSERT INTO logins (user_id, password_hash, totp_secret) VALUES ($1, $2, $3)`,
 		user, login.PasswordHash, c.Tx.HoldKeys().Seal(user, []byte(login.TOTPSecret)))
 	c.Tx.Exec(`
 		UPDATE principals SET enrolled = true, link_withdrawn = link_withdrawn OR enrolled AND linked_by IS NOT NULL,
-			external_id = CASE WHEN NOT enrolled OR owner_since IS NULL THEN external_id END
-		WHERE id = $1`, user)
-	if !c.Dir.Principal(user).OwnerSince.IsZero() {
+			external_id = CASE WHEN NOT (enrolled AND $2) THEN external_id END
+		WHERE id = $1`, user, recovered)
+	if recovered {
 		SetManager(c, user, schemas.ID{})
 	}
 }

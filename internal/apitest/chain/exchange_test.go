@@ -194,6 +194,16 @@ var _ = Describe("Exchanging an ID token", func() {
 			Expect(Failure(exchangeAs("boss"))).To(unauthenticated)
 		})
 
+		It("ends with a code from a recovery, also if its person is no longer an owner when they use it", func() {
+			enroll(recoverOwner())
+			Must(link(site.SignIn(owner.ID), owner.ID, "boss"))
+			Must(exchangeAs("boss"))
+			code := recoverOwner()
+			site.Exec(`UPDATE principals SET owner_since = CASE id WHEN $1 THEN created_at END`, person.ID)
+			enroll(code)
+			Expect(Failure(exchangeAs("boss"))).To(unauthenticated)
+		})
+
 		It("still lets in a member who enrolls, or an owner who does so for the first time", func() {
 			enroll(person.EnrollmentCode)
 			enroll(Must(owner.CreateEnrollmentCode(ctx, person.ID, schemas.EnrollmentCodeCreate{})).EnrollmentCode)

@@ -57,7 +57,7 @@ var _ = Describe("A new secret_key", func() {
 		receive(site, pilot.ID)
 		hook, login = receive(site, pilot.ID), signin.Login{UserID: site.ID("robin"), PasswordHash: "hash", TOTPSecret: "secret"}
 		Expect(change(site, func(c *directory.Change) {
-			signin.Enroll(c, login)
+			signin.Enroll(c, login, signin.EnrollmentCode{})
 			notices.CreateNotifier(c.Tx, site.ID("Campaigns"), schemas.NotifierWebhook, &url.URL{Scheme: "https", Host: "hooks.example.com"})
 		})).To(Succeed())
 		old = storedRoot(site.Store.Settings.SecretKey)
@@ -126,7 +126,7 @@ var _ = Describe("A new secret_key", func() {
 	It("stops a node that does not know it, before that has stored anything under the old one", func() {
 		site.Store.Settings.NewSecretKey = ""
 		Must(site.Store.ReplaceSecretKey(ctx, next, false))
-		Expect(change(site, func(c *directory.Change) { signin.Enroll(c, login) })).To(MatchError(store.ErrUnavailable))
+		Expect(change(site, func(c *directory.Change) { signin.Enroll(c, login, signin.EnrollmentCode{}) })).To(MatchError(store.ErrUnavailable))
 		Expect([]Answer{alex.Do("GET", "me", nil), alex.Do("GET", "/readyz", nil)}).To(HaveEach(beUnavailable))
 		Expect(string(site.Log.Contents())).To(ContainSubstring("restart this process"))
 		Expect(Failure(backend.Open(ctx, backend.Options{Settings: site.Store.Settings}))).To(MatchError(ContainSubstring("secret_key is not the one")))
