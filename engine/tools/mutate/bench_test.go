@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cedar-policy/cedar-go/types"
+
 	"example.com/assent/engine"
 	"example.com/assent/engine/internal/cputime"
 	"example.com/assent/engine/tools/cases"
@@ -22,23 +24,47 @@ import (
 )
 
 var (
-	actionInRule = regexp.MustCompile(`Action::"[^"]+"`)
-	actionInCase = regexp.MustCompile(`action: (\[[^\]]*\]|[\w.:]+)`)
-	nameInList   = regexp.MustCompile(`[\w.:]+`)
+	actionInRule  = regexp.MustCompile(`Action::"[^"]+"`)
+	actionInCase  = regexp.MustCompile(`action: (\[[^\]]*\]|[\w.:]+)`)
+	nameInList    = regexp.MustCompile(`[\w.:]+`)
+	expectWaiting = regexp.MustCompile(`expect: approval_required(, reason: \w+)?`)
 )
+
+// renamedActions returns the built-in schema's declarations of actions outside namespaces. Names in a
+// namespace may not shadow those outside of it, so an action gets the prefix "c." and a group "c_".
+func renamedActions() (all string) {
+	actions, declaration, depth := engine.Builtin().Schema().Actions, "", 0
+	for token := range engine.Lex(engine.BuiltinFolder()["assent.cedarschema"]) {
+		word, name := token.Text, strings.Trim(token.Text, `"`)
+		switch _, isAction := actions[types.NewEntityUID("Action", types.String(name))]; {
+		case word == "{":
+			depth++
+		case word == "}":
+			depth--
+		case isAction && depth == 0 && strings.Contains(name, "."):
+			word = `"c.` + name + `"`
+		case isAction && depth == 0:
+			word = "c_" + name
+		}
+		if declaration += word + " "; depth == 0 && word == ";" {
+			if strings.Contains(declaration, " action ") {
+				all += declaration + "\n"
+			}
+			declaration = " "
+		}
+	}
+	return all
+}
 
 // wider returns the built-in folder with its actions, and their rules and cases, n times over. The
 // copies share the entities and the standing rules, as the parts of one large product would.
 func wider(n int) engine.Folder {
 	base, folder := engine.BuiltinFolder(), engine.BuiltinFolder()
-	schema := base["assent.cedarschema"]
-	actions := schema[strings.Index(schema, "// Action groups"):strings.Index(schema, `@doc("What a principal can hold`)]
 	for i := 1; i < n; i++ {
 		space := fmt.Sprintf("Copy%d", i)
-		// Names in a namespace may not shadow those outside of it.
-		prefixed := regexp.MustCompile(`"(\w+\.[\w.]+)"`).ReplaceAllString(actions, `"c.$1"`)
-		groups := regexp.MustCompile(`\b(catalogued|audited|needs_\w+|reads_messages|writes_messages|drives_run|delegates)\b`)
-		folder[space+".cedarschema"] = "namespace " + space + " {\n" + groups.ReplaceAllString(prefixed, "c_$1") + "}"
+		folder[space+".cedarschema"] = "namespace " + space + " {\n" + renamedActions() + "}"
+		// The copy of tool.call is no tool, so it cannot wait for approval and is allowed instead.
+		folder[space+".cedar"] = fmt.Sprintf(`@id(%q) permit (principal, action == %[1]s::Action::"c.tool.call", resource);`, space)
 		for _, rule := range engine.Builtin().All() {
 			if strings.Contains(rule.Text, "Standing::") || strings.Contains(rule.Text, "Check::") {
 				continue
@@ -63,6 +89,7 @@ func wider(n int) engine.Folder {
 					return space + "::c." + name
 				})
 			})
+			text = expectWaiting.ReplaceAllString(text, "expect: allowed")
 			folder["tests/"+space+path.Base(file)] = strings.ReplaceAll(text, "name: ", "name: "+space+" ")
 		}
 	}

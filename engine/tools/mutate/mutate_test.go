@@ -136,3 +136,12 @@ var _ = Describe("A mutation run", func() {
 		}
 	})
 })
+
+// The benchmarks run seldom, and their folders are made from the built-in one, which changes.
+var _ = DescribeTable("The benchmarks' folders pass their cases", func(folder func(n int) engine.Folder) {
+	rules, err := engine.Load(folder(2))
+	Expect(err).NotTo(HaveOccurred())
+	list, err := cases.Load(rules)
+	Expect(err).NotTo(HaveOccurred())
+	Expect(cases.Run(rules, list).Err()).To(Succeed())
+}, Entry("wider", wider), Entry("deeper", deeper))
