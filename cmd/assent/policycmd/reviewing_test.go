@@ -115,6 +115,17 @@ var _ = Describe("A reviewer", func() {
 		policy(0, "mutate", dir)
 	})
 
+	It("is told why a mutant gets no case", func() {
+		dir = GinkgoT().TempDir()
+		Expect(os.Mkdir(filepath.Join(dir, "tests"), 0o700)).To(Succeed())
+		// In a case, "in" gives an entity's parents, so no case can set this attribute.
+		write("schema.cedarschema", `entity User in [User] { "in"?: Bool }; action enter appliesTo { principal: User, resource: User };`)
+		write("rules.cedar", `permit (principal, action, resource) when { principal has "in" };`)
+		write("tests/a.yaml", "- {name: one, world: {User: {alex: {}}}, who: alex, action: enter, resource: alex, expect: denied}")
+		Expect(policy(1, "mutate", dir, "--suggest")).To(ContainSubstring("drop the rule\n    no case can be written for it: "))
+		Expect(policy(1, "mutate", dir)).NotTo(ContainSubstring("no case can be written"))
+	})
+
 	It("replays a decision log", func(ctx SpecContext) {
 		_, list, err := policycmd.Source(dir).LoadCases(ctx)
 		Expect(err).NotTo(HaveOccurred())

@@ -28,7 +28,7 @@ type Verdict struct {
 	Status     Status `json:"status"`
 	KilledBy   string `json:"killed_by,omitzero"`  // the name of a case
 	Suggestion string `json:"suggestion,omitzero"` // a case that would kill it, from [cases.Renderer]
-	Note       string `json:"note,omitzero"`       // why it is undecided
+	Note       string `json:"note,omitzero"`       // why it is undecided, or has no suggestion
 }
 
 // Result is a mutant with its verdict.
