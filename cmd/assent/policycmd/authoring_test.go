@@ -211,6 +211,8 @@ var _ = Describe("An author's new folder", func() {
 	)
 })
 
+//go:generate env UPDATE_DOCS=1 go test -count=1 . "-ginkgo.focus=current reference"
+
 var _ = Describe("The repository", func() {
 	It("has built-in rules without findings", func() { policy(0, "check", repository+"/policies") })
 
@@ -230,11 +232,11 @@ var _ = Describe("The repository", func() {
 		Expect(cases.Run(rules, list)).To(ContainElement(HaveField("Got.Reason", "own_run_in_production")))
 	})
 
-	It("has a current reference; UPDATE_DOCS=1 rewrites it", func() {
+	It("has a current reference", func() {
 		file, want := filepath.Join(repository, "docs", "policy-reference.md"), policy(0, "reference")
 		if os.Getenv("UPDATE_DOCS") == "1" {
 			Expect(os.WriteFile(file, []byte(want), 0o644)).To(Succeed())
 		}
-		Expect(contents(file)).To(Equal(want))
+		Expect(contents(file)).To(Equal(want), "run make generate")
 	})
 })
