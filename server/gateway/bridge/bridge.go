@@ -128,7 +128,7 @@ func (b *bridge) post(ctx context.Context, request *wire.Request, body []byte) e
 			return err
 		}
 	}
-	if response.StatusCode == http.StatusOK {
+	if response.StatusCode == http.StatusOK && (wire.HasType(response.Header, wire.JSON) || wire.HasType(response.Header, wire.EventStream)) {
 		return lost(io.ErrUnexpectedEOF)
 	}
 	return fmt.Errorf("%s answered HTTP %d, and not as Assent's gateway does, which has an address of its own: check ASSENT_GATEWAY_URL", b.url, response.StatusCode)

@@ -3,6 +3,7 @@ package wire
 import (
 	"bufio"
 	"bytes"
+	"crypto/tls"
 	"errors"
 	"io"
 	"iter"
@@ -32,8 +33,10 @@ func Lines(output io.Reader, limit int64) iter.Seq2[*Message, error] {
 
 // NotConnected reports whether an HTTP request failed before any of it could be sent.
 func NotConnected(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	record, _ := errors.AsType[tls.RecordHeaderError](err) // it has a Conn only in the handshake
 	failed, ok := errors.AsType[*net.OpError](err)
-	return ok && (failed.Op == "dial" || failed.Op == "proxyconnect")
+	return untrusted || record.Conn != nil || ok && (failed.Op == "dial" || failed.Op == "proxyconnect")
 }
 
 var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 16<<10) }}
