@@ -61,7 +61,10 @@ func NewProblem(code ProblemCode, detail string) *Problem {
 // Error puts the problem and its findings on one line.
 func (p *Problem) Error() string {
 	var line strings.Builder
-	fmt.Fprintf(&line, "%s (%d %s", p.Title, p.Status, p.Code)
+	fmt.Fprintf(&line, "%s (%d", p.Title, p.Status)
+	if p.Code != "" { // a proxy's refusal has none
+		line.WriteString(" " + string(p.Code))
+	}
 	if p.Reason != "" {
 		line.WriteString(", " + p.Reason)
 	}

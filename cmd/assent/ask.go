@@ -62,7 +62,7 @@ anything else: a denial, an expiry, a message instead of a click, a cancellation
 			question := askRequest{Text: flags.Arg(0), AnyApprover: approvers == "any", ExpiresInNanos: expires.Nanoseconds()}
 			switch help := flags.Changed("help"); {
 			case help && socket == "":
-				return errors.Join(cmd.Help(), errors.New("not approved: nothing was asked"))
+				return helpWithoutYes(cmd, "approved")
 			case socket == "":
 				return errors.New("ask works only in a program that `assent agent -- COMMAND` has started")
 			case help || flags.NArg() != 1 || strings.TrimSpace(question.Text) == "" || !utf8.ValidString(question.Text):

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"strings"
 	"time"
 
@@ -27,6 +28,19 @@ func callClient() (*client.Client, error) {
 	return clientFromEnvironment(callTokenVariable, "a call token")
 }
 
+// blameVariable adds which of the two variables to check, if the answer to a call points to one.
+func blameVariable(err error) error {
+	problem, refused := errors.AsType[*schemas.Problem](err)
+	_, notJSON := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case notJSON, refused && (problem.Status == http.StatusNotFound || problem.Code == ""):
+		return fmt.Errorf("%w\nCheck ASSENT_URL: it is the address of Assent's API, not of its gateway, and has no /api/v1 or /console", err)
+	case refused && (problem.Status == http.StatusUnauthorized || problem.Status == http.StatusForbidden):
+		return fmt.Errorf("%w\nCheck %s: it must be a call token of this server that has not expired or been revoked", err, callTokenVariable)
+	}
+	return err
+}
+
 func callCommand() *cobra.Command {
 	var note string
 	var timeout time.Duration
@@ -46,7 +60,7 @@ call is allowed, and then the decision is on standard output. This command does 
 			case err != nil:
 				return err
 			case flags.Changed("help"):
-				return errors.Join(cmd.Help(), errors.New("not allowed: no call was made"))
+				return helpWithoutYes(cmd, "allowed")
 			case flags.NArg() < 1 || flags.NArg() > 2:
 				return errors.New(`give a tool, and its arguments as one word: assent call shop/lookup '{"order": "7"}'`)
 			case timeout < 0:
@@ -107,7 +121,7 @@ func makeCall(cmd *cobra.Command, call schemas.CallCreate, timeout time.Duration
 		Retrying: func(err error) { cmd.PrintErrln("Trying again:", err) },
 	})
 	if err != nil {
-		return fmt.Errorf("not allowed: %w", err)
+		return fmt.Errorf("not allowed: %w", blameVariable(err))
 	}
 	return json.MarshalEncode(jsontext.NewEncoder(cmd.OutOrStdout()), decision)
 }

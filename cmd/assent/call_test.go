@@ -92,7 +92,7 @@ var _ = Describe("assent call", func() {
 			"not JSON":                    {"shop/lookup", `{"order": "7", "order": "8"}`},
 			"a JSON object":               {"shop/lookup", "null"},
 			"as one word":                 {"shop/lookup", `{"order":`, `"7"}`},
-			"no call was made":            {"shop/lookup", "--help"},
+			"only the help was shown":     {"shop/lookup", "--help"},
 			"no answer within":            {"ci/deploy", staging, "--timeout", "200ms"},
 		} {
 			expectExit(site.start(nil, append([]string{"call"}, args...)...), 1, cause)
@@ -188,24 +188,34 @@ var _ = Describe("assent hook", func() {
 		Expect(err).NotTo(HaveOccurred())
 		defer writer.Close()
 		for cause, session := range map[string]*gexec.Session{
-			"not a hook's event": hook(""),
-			"duplicate":          hook(event("Bash", `{"command": "ls", "command": "rm x"}`)),
-			"only PreToolUse":    hook(strings.Replace(list, "PreToolUse", "Stop", 1)),
-			"tool_input":         hook(event("Bash", "null")),
-			"more than 16 MiB":   hook(list + strings.Repeat(" ", 16<<20)),
-			"ambiguous_path":     hook(event("Write", `{"file_path": "/home/alex/shop/src/../.claude/settings.json", "content": ""}`)),
-			"unknown_tool":       hook(event("mcp__bank__pay", "{}")),
-			"unknown flag":       hook(list, "--timeuot=1s"),
-			"no call was made":   hook(list, "--help"),
-			"name the agent":     site.start(nil, "hook", "claude"),
-			"no decision came":   site.start(open, "hook", "claude-code", "--timeout=100ms"),
+			"not a hook's event":      hook(""),
+			"duplicate":               hook(event("Bash", `{"command": "ls", "command": "rm x"}`)),
+			"only PreToolUse":         hook(strings.Replace(list, "PreToolUse", "Stop", 1)),
+			"tool_input":              hook(event("Bash", "null")),
+			"more than 16 MiB":        hook(list + strings.Repeat(" ", 16<<20)),
+			"ambiguous_path":          hook(event("Write", `{"file_path": "/home/alex/shop/src/../.claude/settings.json", "content": ""}`)),
+			"unknown_tool":            hook(event("mcp__bank__pay", "{}")),
+			"unknown flag":            hook(list, "--timeuot=1s"),
+			"only the help was shown": hook("", "-h"),
+			"unknown command":         site.start(nil, "--verbose", "hook", "claude-code"),
+			"Did you mean":            site.start(nil, "hooks", "claude-code"),
+			`take 0 for "allowed"`:    hook(list, "--help"),
+			"name the agent":          site.start(nil, "hook", "claude"),
+			"no decision came":        site.start(open, "hook", "claude-code", "--timeout=100ms"),
 		} {
 			expectExit(session, 2, cause)
 		}
 		gone := httptest.NewServer(nil)
 		gone.Close()
+		other := httptest.NewServer(nil)
+		defer other.Close()
 		for cause, variable := range map[string]string{
-			"401": "ASSENT_CALL_TOKEN=wrong", "set ASSENT_URL": "ASSENT_URL=", "does not answer": "ASSENT_URL=" + gone.URL,
+			"set ASSENT_URL":                    "ASSENT_URL=",
+			"does not answer":                   "ASSENT_URL=" + gone.URL,
+			"(404 not_found)\nCheck ASSENT_URL": "ASSENT_URL=" + site.URL + "/api/v1",
+			"(404): the answer is not one of Assent's\nCheck ASSENT_URL": "ASSENT_URL=" + other.URL,
+			"(401 unauthenticated)\nCheck ASSENT_CALL_TOKEN":             "ASSENT_CALL_TOKEN=wrong",
+			"call_token_required)\nCheck ASSENT_CALL_TOKEN":              "ASSENT_CALL_TOKEN=" + site.As("alex").Bearer,
 		} {
 			broken := callSite{env: append(site.env[:2:2], variable)}
 			expectExit(broken.start(strings.NewReader(list), "hook", "claude-code"), 2, cause)

@@ -19,10 +19,8 @@ func gatewayCommand() *cobra.Command {
 		Use:   "gateway --servers FILE",
 		Short: "Run a gateway that lets agents call MCP servers only as the rules and approvers allow",
 		Args:  cobra.NoArgs,
-		PreRunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if err = cmd.ValidateRequiredFlags(); err == nil {
-				servers, err = upstream.ReadServers(file)
-			}
+		PreRunE: func(*cobra.Command, []string) (err error) {
+			servers, err = upstream.ReadServers(file)
 			return err
 		},
 		RunE: withNode(func(cmd *cobra.Command, n *node, _ []string) error {

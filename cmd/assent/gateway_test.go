@@ -2,7 +2,9 @@ package main_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -119,8 +121,24 @@ var _ = Describe("The gateway", func() {
 		Entry("when it is killed", syscall.SIGKILL, 128+9),
 	)
 
+	It("is not said to have run a call when its address leads to something else", func() {
+		page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html></html>") })
+		plain, untrusted := httptest.NewServer(page), httptest.NewTLSServer(page)
+		defer plain.Close()
+		defer untrusted.Close()
+		for address, cause := range map[string]string{
+			plain.URL: "check ASSENT_GATEWAY_URL", untrusted.URL: "nothing has run: tls", "https://" + plain.Listener.Addr().String(): "nothing has run: tls",
+		} {
+			_, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, bridgeTo("shop", "ASSENT_GATEWAY_URL="+address, "ASSENT_CALL_TOKEN=token"), nil)
+			Expect(err).To(MatchError(ContainSubstring(cause)))
+		}
+	})
+
 	It("says what is missing before it starts anything", func() {
-		Expect(binarytest.Run(nil, "gateway").Err).To(gbytes.Say(`"servers" not set`))
+		Expect(binarytest.Run(nil, "gateway").Err).To(gbytes.Say(`"servers" not set\nusage: assent gateway --servers FILE`))
+		Expect(binarytest.Run(nil, "gateway", "--listen", "8090").Err).To(gbytes.Say(`"--listen" flag: it must be host:port`))
+		Expect(binarytest.Run(nil, "mcp").Err).To(gbytes.Say("usage: assent mcp NAME"))
+		Expect(binarytest.Run(nil, "policy", "tools", "add").Err).To(gbytes.Say(`usage: assent policy tools add \[DIR\] claude-code`))
 		Expect(binarytest.Run(nil, "dev", "--data", dir, "--servers", "absent.json").Err).To(gbytes.Say("absent.json: no such file"))
 		Expect(binarytest.Run(nil, "mcp", "shop").Err).To(gbytes.Say("set ASSENT_GATEWAY_URL"))
 		Expect(os.ReadDir(dir)).To(BeEmpty())

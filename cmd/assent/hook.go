@@ -40,7 +40,7 @@ The exit status is 0 only if the call is allowed. Otherwise it is 2, which block
 			case err != nil:
 				return err
 			case flags.Changed("help"):
-				return errors.Join(cmd.Help(), errors.New("no call was made"))
+				return helpWithoutYes(cmd, "allowed")
 			case flags.NArg() != 1 || flags.Arg(0) != claudecode.Server:
 				return errors.New("name the agent: assent hook claude-code")
 			case timeout <= 0:
@@ -119,5 +119,5 @@ func (h *hook) decide(ctx context.Context, stdin io.Reader) error {
 		}
 		return fmt.Errorf("the call of %s was %w\n%s", call.Tool, refused, advice)
 	}
-	return err
+	return blameVariable(err)
 }

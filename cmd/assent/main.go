@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -40,6 +41,10 @@ func fail(cmd *cobra.Command, err error) int {
 	if strings.HasPrefix(cmd.CommandPath(), "assent setup") {
 		return clientcmd.SetupExitStatus(cmd, err)
 	}
+	// A slip before the word "hook", or in it, must not let the tool run either.
+	if !cmd.HasParent() && slices.Contains(os.Args, claudecode.Server) {
+		return claudecode.BlockStatus
+	}
 	for ; cmd != nil; cmd = cmd.Parent() {
 		switch cmd.Name() {
 		case "hook":
@@ -68,5 +73,6 @@ func rootCommand() *cobra.Command {
 		agentCommand(), askCommand(), mcpCommand(), callCommand(), hookCommand(),
 	)
 	root.AddCommand(clientcmd.Commands()...)
+	addUsage(root)
 	return root
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"net"
 
 	"github.com/spf13/cobra"
@@ -41,8 +42,22 @@ func workCommand() *cobra.Command {
 // settingKey marks a flag that overrides a setting.
 const settingKey = "setting"
 
+// address is checked as a flag, since the settings' error would name a variable that nobody has set.
+type address string
+
+func (a *address) String() string { return string(*a) }
+func (*address) Type() string     { return "address" }
+
+func (a *address) Set(text string) error {
+	if _, _, err := net.SplitHostPort(text); err != nil {
+		return errors.New("it must be host:port, such as 127.0.0.1:8080")
+	}
+	*a = address(text)
+	return nil
+}
+
 func addAddressFlag(cmd *cobra.Command, name, setting string) {
-	cmd.Flags().String(name, "", "serve on this `ADDR` instead of the setting "+setting)
+	cmd.Flags().Var(new(address), name, "serve on this `ADDR` instead of the setting "+setting)
 	cmd.Flags().Lookup(name).Annotations = map[string][]string{settingKey: {setting}}
 }
 

@@ -39,7 +39,7 @@ func (x *exchange) refuse(ctx context.Context, err error) {
 	case known:
 	case denied && denial.Outcome == engine.Unauthenticated:
 		x.reply.w.Header().Set("WWW-Authenticate", `Bearer realm="assent"`)
-		answer = refuse(http.StatusUnauthorized, codeRefused, "The gateway needs a live call token, as Authorization: Bearer TOKEN.")
+		answer = refuse(http.StatusUnauthorized, codeRefused, "The gateway needs a live call token, as Authorization: Bearer TOKEN. This request has none, or one that is mistyped, expired or revoked.")
 	case denied:
 		answer = refuse(http.StatusForbidden, codeRefused, "The gateway takes only call tokens, and the rules refuse this credential (%s).", denial.Reason)
 	case errors.Is(err, store.ErrUnavailable), errors.Is(err, batch.ErrStopped), errors.Is(err, context.DeadlineExceeded):
