@@ -79,7 +79,8 @@ func failure(err error, ids ...string) Decision {
 	return Decision{Reason: ReasonEvaluationError, Outcome: Forbidden, PolicyIDs: ids, Err: err}
 }
 
-// and returns the first denial of the two, or else waits if d does, or else allows by the permits of both.
+// and combines two decisions. The first denial wins. Without one the result waits if d does, and
+// otherwise allows with the permits of both.
 func (d Decision) and(next Decision) Decision {
 	if !d.Allowed && (next.Allowed || !d.Waiting()) {
 		return d

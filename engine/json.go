@@ -23,7 +23,7 @@ func decodeAs[T any](raw jsontext.Value, want string) (value T, err error) {
 // jsonReader reads JSON in one pass.
 type jsonReader struct{ *jsontext.Decoder }
 
-// readJSON has read take the value in raw, and returns its error, or else a fault of syntax.
+// readJSON passes the value in raw to read. It returns read's error, or else any syntax error.
 func readJSON(raw jsontext.Value, read func(jsonReader) error) error {
 	pass := jsonPass{read: read}
 	err := json.Unmarshal(raw, &pass) // It keeps a pool of decoders.

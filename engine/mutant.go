@@ -24,8 +24,8 @@ func (r *Rules) Replacing(index int, rule Rule) *Mutant {
 	return &Mutant{rules: r, old: &r.rules[index], changed: &rule}
 }
 
-// Leaving returns a mutant in which an action is no longer directly in a group. Nothing may be in the
-// action, and it must not be a standing action: either would change other actions too.
+// Leaving returns a mutant in which an action is no longer directly in a group. The action must be neither a
+// group nor a standing action, since the change would then affect other actions too.
 func (r *Rules) Leaving(action, group types.EntityUID) *Mutant {
 	var groups []types.EntityUID
 	for parent := range r.schema.Actions[action].Entity.Parents.All() {

@@ -8,7 +8,7 @@ import (
 
 const eventSchema = "event.v1.json"
 
-// answers reads the document as a promise: what it does not mention must not be sent.
+// answers validates responses. It refuses members that the document does not mention.
 var answers = &validator{adapt: func(schema map[string]any) {
 	switch {
 	case schema["type"] == "object" && schema["properties"] != nil:

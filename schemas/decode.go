@@ -12,7 +12,7 @@ import (
 // maxTokens bounds the work of validation, which is far greater for a value than for a byte.
 const maxTokens = 100_000
 
-// requests reads the document as the first check of what callers send.
+// requests validates request bodies, and leaves what is marked x-checked-later to the handlers.
 var requests = &validator{adapt: func(schema map[string]any) {
 	switch {
 	case schema["x-checked-later"] == true && schema["type"] == "string":

@@ -28,7 +28,7 @@ var markOutOfRange = json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *json
 
 // parse reads JSON of any shape.
 func parse(raw []byte) (tree any, err error) {
-	// An unmarshaler of one's own makes the library several times slower, so it is the second try.
+	// A custom unmarshaler makes the library several times slower, so it is used only after a failure.
 	if json.Unmarshal(raw, &tree) != nil {
 		tree = nil
 		err = json.Unmarshal(raw, &tree, markOutOfRange)

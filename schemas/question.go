@@ -25,9 +25,9 @@ func (defaults BatchItem) Question(raw jsontext.Value) (q EvaluationRequest, err
 	return q, q.check()
 }
 
-// or returns the entity of an item, or else the batch's. An item's takes no properties from the
-// batch's, but it does take a type that it lacks. It takes an ID only if it is there to give other
-// properties, so that an ID that came out empty by mistake is not answered for another entity.
+// or fills an item's entity from the batch's. It inherits a missing type, and never any properties. It inherits a
+// missing ID only if it has properties of its own, so that an ID that is empty by mistake does not get the answer for
+// another entity.
 func (e *Entity) or(fallback *Entity) Entity {
 	if e == nil || fallback == nil {
 		return *cmp.Or(e, fallback, &Entity{})

@@ -4,8 +4,8 @@ import (
 	"context"
 )
 
-// Gate is a share of the pool for transactions that may wait for a lock. The others of their kind wait
-// before it, without a connection, so that a lock which is held for long cannot fill the pool.
+// Gate limits how many transactions may hold a connection while they wait for a lock. Further ones queue
+// without a connection, so that a lock which is held for long cannot use up the pool.
 type Gate int
 
 // The gates.
@@ -26,8 +26,8 @@ func newGates(poolSize int) gates {
 	return gates{Exclusive: make(chan struct{}, exclusive), Shared: make(chan struct{}, max(poolSize*3/4-exclusive, 1))}
 }
 
-// Pass has the transaction pass a gate when it takes its connection, unless it has named one before.
-// One that has a connection may hold what those behind the gate wait for, so it passes none.
+// Pass makes the transaction wait at a gate before it takes its connection. Only the first call counts. A
+// transaction that has a connection skips the gate, as it may hold a lock that others there wait for.
 func (tx *Tx) Pass(gate Gate) {
 	if tx.gate == nil && tx.conn == nil {
 		tx.gate = tx.db.gates[gate]

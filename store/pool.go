@@ -62,7 +62,7 @@ func (s server) newPool(ctx context.Context, size int) (p pool, err error) {
 	config := s.config.Copy()
 	config.MaxConns = int32(size)
 	if p.pooled = s.pooled; p.pooled {
-		// An idle connection takes one of the pooler's few from the other processes.
+		// Idle connections are closed quickly, since the pooler has few and other processes need them.
 		config.MinConns, config.MaxConnIdleTime, config.HealthCheckPeriod = 1, 2*time.Second, time.Second
 	}
 	p.Pool, err = pgxpool.NewWithConfig(ctx, config)

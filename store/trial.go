@@ -7,8 +7,8 @@ import (
 
 var errTrialOver = errors.New("the trial is over")
 
-// Trial runs work in a transaction of its own that is never committed, to see whether it fails. Once
-// over reports true, the trial ends at the next round trip, and has found no failure.
+// Trial runs work in a separate transaction that is never committed, to see whether it fails. Once
+// over reports true, the trial stops at its next round trip and returns nil.
 func (tx *Tx) Trial(ctx context.Context, over func() bool, work func(*Tx) error) error {
 	trial := &Tx{Origin: tx.Origin, Now: tx.Now, Settings: tx.Settings, Keys: tx.Keys, db: tx.db, pool: tx.pool}
 	defer trial.release(ctx)

@@ -108,7 +108,7 @@ func (d *dev) startAgent(ctx context.Context, group *errgroup.Group, example dem
 	agent.Log, agent.Started = d.store.Log, report
 	group.Go(func() error {
 		defer report()
-		// To disable an agent is one of the things to try in the demo, and must not stop the server.
+		// People disable agents to try the demo, and that must not stop the server.
 		if err := agent.Serve(ctx); err != nil {
 			d.store.Log.WarnContext(ctx, "an agent of the demo stays away until the next start", "agent", handle, "error", err)
 		}

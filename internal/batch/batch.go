@@ -78,14 +78,14 @@ func (q *Queue[T]) Serve(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
-			// This batch is never taken, so it answers all who ask from now on.
+			// This batch is never replaced, so every later caller gets ErrStopped.
 			last := q.join()
 			last.err = ErrStopped
 			close(last.done)
 			return
 		case <-q.asked:
 		}
-		// Requests that are about to ask get into this batch, which halves the number of runs under load.
+		// Yielding lets goroutines that are about to ask join this batch, which halves the number of runs under load.
 		runtime.Gosched()
 		q.mu.Lock()
 		b := q.next

@@ -82,7 +82,7 @@ func (s *Services) start(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	// Both are looked for before either is missed, so that one error gives every command to run.
+	// Look for both before failing, so that one error gives every command to run.
 	postgresPath, postgresErr := cluster.program().locate(ctx, opts)
 	redisPath, redisErr := redisProgram.locate(ctx, opts)
 	if err := errors.Join(postgresErr, redisErr); err != nil {

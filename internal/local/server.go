@@ -85,7 +85,7 @@ func (s *server) startOnFreePort(ctx context.Context, port *int) (err error) {
 				break
 			}
 		}
-		// Below the ports of outgoing connections, one of which could take ours during a restart.
+		// This range is below the ephemeral ports, so no outgoing connection takes the port during a restart.
 		*port = 20000 + rand.N(12000)
 	}
 	return err

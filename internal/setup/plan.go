@@ -259,7 +259,7 @@ func (p *planner) pruneUnnamed() {
 // fixedBody is the body of a step that needs no ID from an earlier step.
 func fixedBody(body any) func() any { return func() any { return body } }
 
-// changed returns what a file says if it says anything else than what there is, and otherwise nil.
+// changed returns the file's value if it is set and differs from the current one, and otherwise nil.
 func changed[T ~string](has T, says string) *T {
 	if says == "" || says == string(has) {
 		return nil

@@ -63,7 +63,7 @@ func (l List[K, R, T]) PageAt(r *Request, list, cursor string, limit int) (page 
 	}
 	var size byteCount
 	for lastShown := span.After; ; {
-		// The half on top is for the row that shows whether there is a next page.
+		// The extra half leaves room for the row that shows whether there is a next page.
 		span.Budget = &store.Budget{Bytes: maxBytes + maxBytes/2}
 		rows, err := l.Fetch(span)
 		for _, row := range rows {

@@ -21,8 +21,8 @@ type Poll struct {
 	Seen int64
 }
 
-// turns lets a few of an operation's long polls work at once. One event can wake thousands, which
-// would otherwise all queue for the pool ahead of other requests.
+// turns is a semaphore that limits how many of an operation's long polls run at once. One event can wake
+// thousands, which would otherwise all queue for the pool ahead of other requests.
 type turns chan struct{}
 
 func (c *Chain) newTurns() turns {

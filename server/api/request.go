@@ -60,7 +60,7 @@ func (r *Request) Draining() bool { return r.chain.serving.Err() != nil }
 // ID returns the ID in the path. What is not an ID names nothing, like any unknown one.
 func (r *Request) ID() schemas.ID { return IDOrNowhere(r.Gin.Param("id")) }
 
-// IDOrNowhere parses an ID, and returns one that names nothing if text is none.
+// IDOrNowhere parses an ID. For invalid text it returns [directory.Nowhere].
 func IDOrNowhere(text string) schemas.ID {
 	if id, err := schemas.ParseID(text); err == nil && !id.IsZero() {
 		return id

@@ -52,8 +52,8 @@ func loadProject(v *pageView) (any, error) {
 	return p, err
 }
 
-// ifAsSeen returns the condition under which the binding may become wanted: it is as the page showed
-// it, or is that already, as after a double click.
+// ifAsSeen returns the precondition for changing the binding to wanted. It fails unless the binding is
+// as the page showed it, or already equals wanted, as after a double click.
 func ifAsSeen(v *pageView, wanted project) (client.Option, error) {
 	now, err := readProject(v)
 	switch {

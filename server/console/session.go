@@ -74,7 +74,7 @@ func (v *pageView) switchSession(token string) error {
 // destination returns the parameter next, kept within the console.
 func (v *pageView) destination(otherwise string) string { return within(v.Param("next"), otherwise) }
 
-// within returns address if that is a page of the console, and else otherwise.
+// within returns address if it is a page of the console, and the second argument if not.
 func within(address, otherwise string) string {
 	next, err := url.Parse(address)
 	if err != nil || !strings.HasPrefix(path.Clean(next.Path)+"/", home) {

@@ -23,7 +23,7 @@ type whyPage struct {
 	Action      string
 	What        thing
 	Explanation *explain.Explanation
-	// Refusal is all that is told to someone who may not see the rules, if even that is known.
+	// Refusal is the reason for someone who may not see the rules. It is empty if that is unknown too.
 	Refusal string
 }
 
@@ -45,7 +45,7 @@ func (p whyPage) Question() fact {
 	return fact{words, []thing{what}}
 }
 
-// Supposed says what the answer takes for granted, where the operation has more to go by than the question.
+// Supposed says what the answer assumes, where the real operation has facts that the question lacks.
 func (p whyPage) Supposed() string {
 	switch kind := p.What.Kind; {
 	case p.Action == "interaction.create" && kind != "component" && kind != "message":

@@ -40,7 +40,8 @@ func evaluation(ctx context.Context, r *api.Request, in *schemas.EvaluationReque
 		return none, err
 	}
 	decision := answer(r, q, true)
-	// Assent's own actions are audited when they are done. Of a site's own, this is all that it sees.
+	// Built-in actions are audited when they are carried out. Assent never sees a site's action carried
+	// out, so it audits the decision.
 	if decision.Audit && !engine.IsBuiltin(in.Action.Name) {
 		auditEvaluation(r, in, subject, decision)
 	}

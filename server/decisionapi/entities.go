@@ -44,7 +44,8 @@ func writeEntities(_ context.Context, r *api.Request, in schemas.EntityBatch) (n
 		add(pointer+"/uid", entity.UID, body, &details.EntitiesWritten)
 	}
 	for i, uid := range in.Delete {
-		// What is stored can go under any rules. Otherwise a mistyped type would seem to revoke something.
+		// A stored entity can always be deleted. Any other must be of a valid type, or a typo would look like
+		// a successful revocation.
 		pointer := fmt.Sprintf("/delete/%d", i)
 		if err := r.Dir.Rules.Entities().CheckStorable(cedarUID(uid)); err != nil && r.Dir.Entities.Body(cedarUID(uid)) == "" {
 			findings.Add(pointer, schemas.FindingInvalid, err.Error())

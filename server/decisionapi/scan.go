@@ -23,7 +23,7 @@ type boundedScan struct {
 
 const sealedMark = "~"
 
-// open takes a token that [boundedScan.next] has sealed, and returns any other.
+// open unseals a page token from [boundedScan.next]. It returns any other token unchanged.
 func (s *boundedScan) open(token string) (string, error) {
 	sealed, isSealed := strings.CutPrefix(token, sealedMark)
 	if !isSealed {

@@ -57,7 +57,7 @@ func searchActions(ctx context.Context, r *api.Request, in schemas.SearchRequest
 	}
 	actions := r.Dir.Rules.Actions().For(namesOf(in.Action, in.Subject, in.Resource))
 	if !r.Allows(directory.Question{}) {
-		// To an action on a site's own type of user, the caller's name is someone else's.
+		// The caller may only ask about themselves. So drop the actions that read the subject as one of the site's own types.
 		actions = slices.DeleteFunc(actions, func(name string) bool {
 			return resolve(r, &schemas.Action{Name: name}, in.Subject, in.Resource).IsZero()
 		})
@@ -109,7 +109,7 @@ func search[T any](
 			result := fill(&question, id)
 			subject := resolve(r, &question.Action, question.Subject, question.Resource)
 			q, err := inquire(ctx, r, &question, subject)
-			// An action that this question cannot be put for is one that it does not allow.
+			// In a search for actions, one that the request does not fit is left out, and is no error.
 			if _, unfit := errors.AsType[*schemas.Problem](err); !unfit || in.Action.Name != "" {
 				failure = cmp.Or(failure, err)
 			}

@@ -24,7 +24,7 @@ func pollInbox(ctx context.Context, r *api.Request) (inbox schemas.Inbox, err er
 	news := st.DB.Watch(threads.InboxTopic(agent))
 	var keys []threads.OrderingKey
 	if r.Dir.Principal(agent).WebhookURL == "" {
-		// Later runs were woken by the numbering, and need not ask for it.
+		// Only the first pass needs this. Later ones are woken after the events have been numbered.
 		if r.Poll.Wait == 0 {
 			if err := st.Events.CatchUp(ctx); err != nil {
 				return inbox, err

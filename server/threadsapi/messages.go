@@ -20,7 +20,8 @@ func createMessage(ctx context.Context, r *api.Request, in schemas.MessageDraft)
 	}
 	card, invalid := schemas.CheckMessage(in, cardRight(r, res, in), cardLimits(r), r.Tx.Now)
 	if earlier != nil {
-		// The checks come before the client ID, but a true repeat passed them once, and its expiry may be over by now.
+		// An invalid message is refused before a reused client ID is. An exact repeat is the exception: it was
+		// valid when it was first sent, although its expiry may have passed since.
 		if same := in.Lossless() && earlier.Repeats(r.ID(), in.MessageCreate); same || invalid == nil {
 			return &earlier.Message, replay(r, res, threads.KindThread, same)
 		}

@@ -134,7 +134,7 @@ func proceed(ctx context.Context, r *api.Request, use tokenUse) (*schemas.Run, e
 		if !use.mismatched() {
 			return nil, denial
 		}
-		// The agent is not what the person was allowed, and a second try would not change that.
+		// The agent's billing mode or tool class is not what the person was allowed, and a retry would not change that.
 		if err := r.Authz.AuditDenial(ctx, denial); err != nil {
 			return nil, err
 		}

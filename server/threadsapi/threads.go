@@ -11,7 +11,7 @@ import (
 )
 
 func createThread(ctx context.Context, r *api.Request, in schemas.ThreadCreate) (none schemas.Thread, err error) {
-	// Otherwise a reassignment of threads could miss one that takes the old operator at that moment.
+	// Without the lock, a concurrent change of operator could miss this thread, which would keep the old one.
 	directory.Hold(r.Tx)
 	if err := r.Dir.Sync(ctx, r.Tx); err != nil {
 		return none, err

@@ -91,7 +91,7 @@ func handle(fast *fasthttp.RequestCtx, handler http.Handler) {
 // refuse answers what is no request.
 func refuse(fast *fasthttp.RequestCtx, err error) {
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		// A client that has connected ahead of time would take an answer for that to its first request.
+		// Send nothing, or a client that connected early would take it for the answer to its first request.
 		fast.Conn().(*conn).drop()
 		return
 	}

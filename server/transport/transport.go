@@ -19,7 +19,7 @@ const (
 	maxHeaderBytes = 32 << 10
 	headerTimeout  = 10 * time.Second
 	idleTimeout    = 2 * time.Minute
-	// Where these two run while a poll waits, they count on top of the longest one.
+	// For a long poll, these two are added to its longest wait.
 	readTimeout  = 30 * time.Second
 	writeTimeout = time.Minute
 )

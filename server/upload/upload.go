@@ -44,8 +44,8 @@ func ProblemCode(err error) (code schemas.ProblemCode, found bool) {
 // Budget is the memory for bodies that are not small.
 type Budget struct {
 	limits *settings.HTTP
-	// A body whose sender has another under way also counts against further, which is half of all.
-	// So a few senders cannot shut out those who hold nothing.
+	// Every body counts against all. A sender's second and later bodies also count against further, which
+	// is half as large, so a few senders cannot shut out everyone else.
 	all, further *semaphore.Weighted
 
 	mu      sync.Mutex

@@ -93,7 +93,7 @@ func (l *Log) appendRepeats(tx *store.Tx, windows []denialWindow) {
 // one, without a credential. They are written together, so that however many there are, they take one
 // connection from the other requests.
 func (l *Log) RecordDenial(ctx context.Context, entry schemas.AuditEntry) error {
-	// Waiting on after a caller has hung up lets a node that stops finish the writing first.
+	// The wait goes on after the caller hangs up, so that a node which is stopping writes the entry first.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	return l.denials.Wait(ctx, entry)

@@ -12,8 +12,8 @@ import (
 	"example.com/assent/store"
 )
 
-// retiredKey verifies the chain up to a link. As that link is sealed with it, whoever knows the key can
-// neither add to its stretch of the chain nor rewrite it.
+// retiredKey verifies the chain up to its last link. That link is sealed together with the key, so
+// someone who knows the key can neither extend that part of the chain nor rewrite it.
 type retiredKey struct {
 	Key  keyring.MACKey `json:"key"`
 	Last chainLink      `json:"last"`

@@ -21,8 +21,9 @@ type denialLimit struct {
 	entries *quota.Quota[denier]
 }
 
-// denier is whose limit a denial counts against. Those in channels are kept apart, so that an actor cannot
-// hide them by first asking for what does not exist. So are those of each agent, which call in a person's name.
+// denier is the key of the limit that a denial counts against. Denials in channels are counted separately, so that an
+// actor cannot hide them by first asking for things that do not exist. So are those of each agent that calls in a
+// person's name.
 type denier struct {
 	actor, agent schemas.ID
 	inChannel    bool
@@ -32,8 +33,8 @@ func newDenialLimit(s settings.Audit) *denialLimit {
 	return &denialLimit{s.DenyAggregateWindow, quota.New[string](1, s.DenyAggregateWindow), quota.New[denier](s.MaxDenialsPerHour, time.Hour)}
 }
 
-// admit returns the key under which a denial is counted, and for how long. Past its actor's limit, it
-// first takes from the entry what the actor could vary without end.
+// admit returns the key under which a denial is counted, and for how long. Once the actor is past their limit,
+// it first clears the fields that they could vary endlessly, such as the resource's ID.
 func (l *denialLimit) admit(e *schemas.AuditEntry) (key string, window time.Duration) {
 	who, now := denier{e.ActorID, e.Details.AgentID, !e.Details.ChannelID.IsZero()}, e.OccurredAt.Time
 	if !l.entries.Left(who, now) {

@@ -78,7 +78,7 @@ func Make(ctx context.Context, auth *authz.Authorizer, token Token, in Input) (R
 		if auth.Dir.Rules.Digest() == rules {
 			return e.conclude(ctx, earlier, in)
 		}
-		// The rules changed during the wait for the locks. They are held now, so this happens once.
+		// The rules changed during the wait for the locks. They cannot change again now, so one retry is enough.
 		e = newEvaluation(auth, token, in.Tool, in.Arguments)
 	}
 }

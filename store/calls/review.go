@@ -84,8 +84,8 @@ func (e *evaluation) review(ctx context.Context, c *Call) error {
 	return nil
 }
 
-// approvalExpiry gives the caller calls.approval_ttl from the last answer on or, if a change of the
-// rules or the directory has let the call through, from now, but no longer than it would have waited.
+// approvalExpiry returns when an approved call expires, which is calls.approval_ttl from now. If a change of the
+// rules or the directory approved it, and no answer, that is never later than its old expiry.
 func (e *evaluation) approvalExpiry(c *Call) schemas.Time {
 	at := e.expiryIn(e.auth.Tx.Settings.Calls.ApprovalTTL)
 	answeredNow := slices.ContainsFunc(c.Given, func(given answer) bool { return given.CreatedAt == e.auth.Tx.Now })

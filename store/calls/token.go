@@ -55,7 +55,7 @@ func (t Token) requester() schemas.ID {
 	return t.PrincipalID
 }
 
-// question has the facts of the token's calls: those of its person's request, as at a hand-over.
+// question returns the question for the token's calls. It decides its person's request again, as a hand-over does.
 func (t Token) question(approvals engine.Approvals) directory.Question {
 	scope := t.CallScope
 	return directory.Question{

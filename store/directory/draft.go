@@ -77,7 +77,7 @@ func (d *Draft) Put(kind Kind, id schemas.ID, image []byte) error {
 	return fmt.Errorf("unknown kind of fact %q", kind)
 }
 
-// read has use see the row in image, or nil.
+// read decodes a row's image and passes it to use. A nil image gives a nil row.
 func read[V any](image []byte, use func(*V)) error {
 	var row *V
 	if image != nil {
@@ -89,7 +89,7 @@ func read[V any](image []byte, use func(*V)) error {
 	return nil
 }
 
-// put replaces a row, and has reindex follow. Either of its arguments may be nil.
+// put replaces or deletes a row, and calls reindex with the old and the new one. Either may be nil.
 func put[V any](rows *table[*V], id schemas.ID, image []byte, reindex func(old, row *V)) error {
 	return read(image, func(row *V) {
 		reindex(rows.get(id), row)
@@ -187,7 +187,7 @@ func (d *Draft) putSigningKey(id schemas.ID, image []byte) error {
 
 func (d *Draft) putRules(id schemas.ID, image []byte) error {
 	if image == nil {
-		// Its successor may have been put already.
+		// The rules that replace the deleted ones may have been put already, and must stay.
 		if id == d.next.rulesID {
 			d.next.Rules, d.next.RulesErr, d.next.rulesID = engine.Builtin(), nil, schemas.ID{}
 		}

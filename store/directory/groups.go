@@ -106,7 +106,7 @@ func reportLapsed(ctx context.Context, c *Change, subject schemas.ID) error {
 		if job.Kind == outbox.ExpireMembership {
 			expire = ExpireMembership
 		}
-		// Applied one by one, as a change tells each person of one cause only.
+		// Each is applied by itself, since one change can tell a person of only one cause.
 		if err := expire(ctx, c, job.SubjectID); err != nil {
 			return err
 		}

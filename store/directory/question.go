@@ -168,8 +168,8 @@ func (g *gatherer) decide(v View, q *Question) engine.Decision {
 	if decision.Outcome != engine.NotFound {
 		return decision
 	}
-	// Cedar cannot ask "is there a channel such that", so each is offered in turn. One that allows
-	// is enough, and otherwise the first that reveals anything gives the reason.
+	// Cedar cannot ask whether some channel satisfies a condition, so the question is asked for each channel. One that
+	// allows it is enough. Otherwise the first denial that does not hide the resource gives the reason.
 	channels, offered, deciding := v.revealing(*q), *q, *q
 	for _, offered.through = range channels {
 		seen := v.Rules.Decide(g.gather(v, &offered))

@@ -43,8 +43,8 @@ func (d *Draft) editSubject(id schemas.ID, edit func(*subject)) {
 	}
 }
 
-// grantsOf yields the grants to a principal and to their groups that are valid at now, each with
-// the membership that it comes through, if any. A path keeps it to the grants on that.
+// grantsOf yields the grants to a principal and to their groups that are valid at now, each with the membership
+// that it comes through, if any. If on is set, it yields only the grants on that path.
 func (snap *Snapshot) grantsOf(id schemas.ID, now schemas.Time, on *path) iter.Seq2[*Grant, *joined] {
 	return func(yield func(*Grant, *joined) bool) {
 		each := func(grants []grantAt, through *joined) bool {

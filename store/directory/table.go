@@ -48,8 +48,8 @@ func (t *table[V]) all() iter.Seq2[schemas.ID, V] {
 	}
 }
 
-// ownLists is own for values that hold lists. It has clip take the spare capacity off those, into
-// which two forks could otherwise both append.
+// ownLists is like own, for values that hold slices. When it copies a shard it calls clip to remove
+// their spare capacity, or two forks could append into the same array.
 func (t *table[V]) ownLists(id schemas.ID, clip func(V) V) map[schemas.ID]V {
 	shared := !t.owned[shardOf(id)]
 	shard := t.own(id)

@@ -108,7 +108,8 @@ func (d *Dispatcher) wake(w *Waiter) {
 	close(w.News)
 }
 
-// dispatch is one run. If it fails, every reader finds out for themselves what the matter is.
+// dispatch offers the new events to the waiting readers. If it fails it wakes them all, and each gets
+// the error from their own read.
 func (d *Dispatcher) dispatch(ctx context.Context) error {
 	newcomers, from := d.admit()
 	if from == nobodyWaits {
@@ -135,7 +136,7 @@ func (d *Dispatcher) dispatch(ctx context.Context) error {
 
 const nobodyWaits = math.MaxInt64
 
-// admit takes in those who have joined, and returns the seq after which a run must look.
+// admit adds the readers who have joined to those who wait, and returns the seq after which dispatch must look.
 func (d *Dispatcher) admit() (newcomers []*Waiter, from int64) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

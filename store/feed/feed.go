@@ -31,8 +31,8 @@ const (
 	walkFeed = selectFeed + `
 		WHERE seq > $1 AND seq <= $2 AND feed_key IS NOT NULL AND ($4::uuid[] IS NULL OR feed_key::text = ANY ($4::uuid[]::text[]))
 		ORDER BY seq LIMIT $3`
-	// Any other by merging the feeds of their places, however long the log is. The next $3 events lie
-	// in the $3 feeds that go on soonest, so each of the others costs one probe.
+	// Other readers are served by merging the feeds of their places, which does not depend on the log's length. The next $3
+	// events lie in the $3 feeds whose next event is earliest, so each other feed costs one index lookup.
 	mergeFeeds = selectFeed + `
 		WHERE seq = ANY (array(
 			SELECT n.seq FROM (

@@ -102,6 +102,6 @@ func Finish(tx *store.Tx, a *Attempt, result Result) {
 		UPDATE notifiers SET last_failure = $2, failing_since = CASE WHEN $2 <> '' THEN coalesce(failing_since, $3) END,
 			disabled_at = CASE WHEN $4 THEN $3 END
 		WHERE id = $1 AND (last_failure <> '' OR $2 <> '')`, a.RecipientID, result.Failure, tx.Now, result.Gone)
-	// The job stays for one more turn even if nothing is left, which keeps the pause that was asked for.
+	// The job is rescheduled even if nothing is left to send, so that a new notice also waits for RetryIn.
 	outbox.Reschedule(tx, outbox.SendNotices, a.RecipientID, tx.Now.Plus(result.RetryIn))
 }

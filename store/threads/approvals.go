@@ -53,8 +53,8 @@ func errCardAnswered() error {
 	return store.Conflict.Refuse("card_answered", "a component of this card was operated")
 }
 
-// repliesTo reports whether a person's message can take the place of a click on the card in res.
-// For an approval they must be allowed one of its open components or, if none is open, one as if it were.
+// repliesTo reports whether a person's message can take the place of a click on the card in res. For an approval card,
+// they must be allowed to use one of its open components. If none is open, the closed ones are treated as open.
 func repliesTo(tx *store.Tx, dir *directory.View, res *Resource, person directory.Caller) bool {
 	if !res.IsApproval() {
 		return true

@@ -63,7 +63,7 @@ func attachCard(auth *authz.Authorizer, res *Resource, m *schemas.Message, post 
 	return nil
 }
 
-// waitEnd returns when a run times out if it waits from now on, or goes on waiting.
+// waitEnd returns when a run's wait times out: the current wait, or else one that starts now.
 func waitEnd(tx *store.Tx, r *Run) schemas.Time {
 	if r.State == schemas.RunWaitingInput {
 		end, _, _ := timeout(tx, r)
@@ -72,7 +72,7 @@ func waitEnd(tx *store.Tx, r *Run) schemas.Time {
 	return tx.Now.Plus(tx.Settings.Run.WaitingMaxAge)
 }
 
-// shorten has a card's components expire by end, and returns those that would have lasted longer.
+// shorten moves the expiry of a card's components up to end, and returns those that it changed.
 func shorten(card *schemas.Message, end schemas.Time) (shortened []*schemas.Component) {
 	for i := range card.Components {
 		if c := &card.Components[i]; c.ExpiresAt.After(end.Time) {
@@ -82,8 +82,8 @@ func shorten(card *schemas.Message, end schemas.Time) (shortened []*schemas.Comp
 	return shortened
 }
 
-// shortenToWait keeps the card that a run begins to wait on from showing more time than the run has.
-// An approval card was posted that way, so that its version stays the one that people have seen.
+// shortenToWait makes the card that a run begins to wait on expire no later than the run's wait. An approval card is
+// already shortened when it is posted, so the version that people have seen does not change.
 func shortenToWait(ctx context.Context, tx *store.Tx, res *Resource) error {
 	end := waitEnd(tx, res.ActiveRun)
 	card, err := store.One[*schemas.Message](ctx, tx, `

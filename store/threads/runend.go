@@ -133,10 +133,9 @@ func EndIfOverdue(ctx context.Context, tx *store.Tx, res *Resource) (ended bool,
 	return true, EndRun(ctx, tx, res, state, reason)
 }
 
-// failUnconfirmed fails the clicks that were handed over to an ending run but may never have arrived:
-// those that its webhook refused, and all without an acknowledgement if the end is not the agent's
-// own choice. An agent that does choose it may well acknowledge afterwards. The set of such
-// follow-ups is filled at the next flush.
+// failUnconfirmed fails the clicks that were handed over to an ending run but may never have arrived. These are the ones
+// that its webhook refused and, if the agent did not end the run by itself, all that are unacknowledged. An agent that
+// does end it may still acknowledge them. The result is the set of such follow-ups, and is filled at the next flush.
 func failUnconfirmed(tx *store.Tx, r *Run) (followups map[schemas.ID]bool) {
 	const unconfirmed = ` FROM deliveries WHERE run_id = $1 AND (failures > 0 OR $2 AND attempts > 0) AND state IN ('queued', 'held')`
 	imposed := tx.Actor.ID != r.AgentID || !r.CancelRequestedAt.IsZero()

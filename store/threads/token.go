@@ -46,9 +46,9 @@ func SignToken(tx *store.Tx, dir *directory.View, res *Resource, d *Delivery) (t
 	return token, err
 }
 
-// choiceOf returns the claim on which a gate may act alone. So there is none once someone has said
-// stop, once the card is deleted and the right to that choice cannot be decided again, and once an
-// approval's time is up.
+// choiceOf returns the token's claim of the choice, on which a service may act without asking Assent. It is empty if the
+// run was asked to cancel, if the card was deleted so that the right to that choice cannot be decided again, or if an
+// approval has expired.
 func choiceOf(tx *store.Tx, res *Resource, d *Delivery) string {
 	choice := d.Request.Choice
 	if d.Component == nil || !res.ActiveRun.CancelRequestedAt.IsZero() || schemas.Approves(choice) && useBy(tx, d).Reached(tx.Now) {

@@ -75,7 +75,7 @@ func replayOf(name string) Live {
 	}
 }
 
-// readLog has read see the decision log in a file, or for "-" on standard input.
+// readLog passes the decision log to read. The name "-" means standard input.
 func readLog[T any](cmd *cobra.Command, name string, read func(io.Reader) (T, error)) (found T, err error) {
 	log := cmd.InOrStdin()
 	if name != "-" {

@@ -92,7 +92,7 @@ func (d *Diff) findChanges(ctx context.Context, tc *typeComparison, edited []Cau
 		}
 		before, after := tc.results(m)
 		pair := tc.And(tc.old.is(before), tc.new.is(after))
-		// That a call can now run with no approval must not hide behind an example that has one.
+		// Prefer an example in which the call now runs with no approval, as reviewers must see that case.
 		goals, unattended := []bit{open, pair}, tc.unattended(before, after)
 		if better, _ := tc.Solve(ctx, open, pair, unattended); better != nil {
 			m, goals = better, append(goals, unattended)

@@ -24,7 +24,8 @@ func newPair(before, after *engine.Rules) *pair {
 	same := maps.EqualFunc(before.Entities().Listed, after.Entities().Listed, types.Entity.Equal)
 	if a != b {
 		same = same && reflect.DeepEqual(a.Entities, b.Entities) && reflect.DeepEqual(a.Enums, b.Enums) && slices.Equal(a.Standing, b.Standing) && a.Served() == b.Served()
-		// A condition can ask for the groups of any action. Those that come and go are not named by both sides.
+		// A condition can test the groups of any action, so compare them all. One that only one side has is
+		// named by no shared rule.
 		for uid, action := range a.ActionEntities {
 			other, inBoth := b.ActionEntities[uid]
 			same = same && (!inBoth || action.Equal(other))

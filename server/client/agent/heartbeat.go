@@ -19,7 +19,7 @@ const (
 	shortestLease, longestLease = 3 * defaultHeartbeat, time.Hour
 	// leaseRetry is the pause between attempts to take a lease that is held.
 	leaseRetry = 500 * time.Millisecond
-	// mostListed is the most runs that a heartbeat can name.
+	// maxHeartbeatRuns is the most runs that a heartbeat can name.
 	maxHeartbeatRuns = 1000
 )
 

@@ -138,7 +138,7 @@ func (r *Run) finish(serving context.Context, result error) error {
 	case stopping:
 		end.Reason = "agent_stopped"
 	case r.waiting.Load():
-		// Only an answer lets a run go on, and only a run that goes on can complete.
+		// The run still waits for input, and a waiting run cannot complete.
 		end.Reason = "input_closed"
 	case named:
 		end.Reason = string(reason)

@@ -23,9 +23,8 @@ const (
 	firstPause, longestPause = 100 * time.Millisecond, 5 * time.Second
 )
 
-// Do repeats a request, which must be safe to repeat, until the server has answered it or ctx ends.
-// The request stores the answer's header. Failures are reported from the second on, since one dropped
-// connection is no news.
+// Do repeats a request, which must be safe to repeat, until the server has answered it or ctx ends. request must store
+// the response's header in its argument. report gets each failure but the first, since one dropped connection is normal.
 func Do(ctx context.Context, report func(error), request func(context.Context, *http.Header) error) error {
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		var header http.Header
