@@ -35,6 +35,22 @@ const interopRules = `
 const loopbackOnly = `data:text/javascript,import {Server} from "node:net"; const {listen} = Server.prototype;
 	Server.prototype.listen = function (port, ready) { return listen.call(this, Number(port), "127.0.0.1", ready) }`
 
+// The conformance scenarios that concern tools. The failing ones need what the gateway does not offer.
+var (
+	passingOnTools = []string{
+		"tools-list", "json-schema-2020-12", "tools-call-simple-text", "tools-call-image", "tools-call-audio",
+		"tools-call-embedded-resource", "tools-call-mixed-content", "tools-call-error", "tools-call-with-progress",
+	}
+	failingOnTools = []string{"tools-call-with-logging", "tools-call-sampling", "tools-call-elicitation"}
+)
+
+func entriesOf(scenarios []string, pass bool) (entries []TableEntry) {
+	for _, scenario := range scenarios {
+		entries = append(entries, Entry(nil, scenario, pass))
+	}
+	return entries
+}
+
 func launch(env []string, program string, args ...string) *gexec.Session {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = GinkgoT().TempDir(), append([]string{"PATH=" + os.Getenv("PATH")}, env...)
@@ -109,10 +125,11 @@ var _ = Describe("Programs that others wrote", Label("interop"), Ordered, Contin
 		Expect(passed).To(Equal(passes))
 	},
 		Entry(nil, "server-initialize", true), Entry(nil, "ping", true), Entry(nil, "dns-rebinding-protection", true),
-		Entry(nil, "tools-list", true), Entry(nil, "json-schema-2020-12", true), Entry(nil, "tools-call-simple-text", true),
-		Entry(nil, "tools-call-image", true), Entry(nil, "tools-call-audio", true), Entry(nil, "tools-call-embedded-resource", true),
-		Entry(nil, "tools-call-mixed-content", true), Entry(nil, "tools-call-error", true), Entry(nil, "tools-call-with-progress", true),
-		// These need what the gateway does not offer.
-		Entry(nil, "tools-call-with-logging", false), Entry(nil, "tools-call-sampling", false), Entry(nil, "tools-call-elicitation", false),
+		entriesOf(passingOnTools, true), entriesOf(failingOnTools, false),
 	)
+
+	It("have their score in the manual", func() {
+		score := fmt.Sprintf("%d of the %d on tools", len(passingOnTools), len(passingOnTools)+len(failingOnTools))
+		Expect(os.ReadFile("../../../docs/testing.md")).To(ContainSubstring(score))
+	})
 })
