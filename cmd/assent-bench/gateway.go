@@ -23,6 +23,7 @@ func measureGateway(ctx context.Context, b *bench) {
 	tools := must(b.standIn(ctx, ""))
 	defer tools.stop()
 	callRates(ctx, b, in, tools, tokens)
+	largeCallRates(ctx, b, in, tools, tokens)
 	holdCalls(ctx, b, in, tools, tokens)
 }
 
@@ -47,21 +48,23 @@ func serveGateway(ctx context.Context, b *bench, in instance, tools *process, en
 }
 
 // callBody has other arguments for each i, so that nothing about them can be remembered.
-func callBody(body []byte, tool, i int, more string) []byte {
+func callBody(body []byte, tool, i int, text, more string) []byte {
 	n := strconv.Itoa(i)
-	return appendAll(body, `{"jsonrpc":"2.0","id":`, n, `,"method":"tools/call","params":{"name":"tool`, strconv.Itoa(tool), `","arguments":{"order":"A-`, n, `","amount":125}`, more, `}}`)
+	return appendAll(body, `{"jsonrpc":"2.0","id":`, n, `,"method":"tools/call","params":{"name":"tool`, strconv.Itoa(tool), `","arguments":{"order":"A-`, n, text, `","amount":125}`, more, `}}`)
 }
 
-func calling(server *process, tool int, tokens []string) caller {
+func calling(server *process, tool int, text string, tokens []string) caller {
+	result := idleResult("tools/call", fmt.Sprint("tool", tool))
 	heads := make([]string, len(tokens))
 	for i, token := range tokens {
 		heads[i] = head(http.MethodPost, "/mcp/server0", token)
 	}
 	return posting(server, func(i int) string { return heads[i%len(heads)] },
-		func(body []byte, i int) []byte { return callBody(body, tool, i, "") },
+		func(body []byte, i int) []byte { return callBody(body, tool, i, text, "") },
 		func(answer []byte, i int) error {
-			if string(answer) != `{"jsonrpc":"2.0","id":`+strconv.Itoa(i)+`,"result":`+idleResult+`}` {
-				return fmt.Errorf("not the result of call %d: %s", i, answer)
+			rest, found := bytes.CutPrefix(answer, []byte(`{"jsonrpc":"2.0","id":`+strconv.Itoa(i)+`,"result":`))
+			if rest, closed := bytes.CutSuffix(rest, []byte("}")); !found || !closed || string(rest) != result {
+				return fmt.Errorf("not the result of call %d: %.300s", i, answer)
 			}
 			return nil
 		})
@@ -73,9 +76,9 @@ func callRates(ctx context.Context, b *bench, in instance, tools *process, token
 	gateway := must(serveGateway(ctx, b, in, tools, unlimited()...))
 	defer gateway.stop()
 	var c contest
-	forwarded := c.add("A bare forwarder", bare, 16, calling(bare, 0, tokens))
-	unattended := c.add("Gateway, unattended", gateway, 16, calling(gateway, 0, tokens))
-	stored := c.add("Gateway, stored", gateway, 16, calling(gateway, unattendedTools, tokens))
+	forwarded := c.add("A bare forwarder", bare, 16, calling(bare, 0, "", tokens))
+	unattended := c.add("Gateway, unattended", gateway, 16, calling(gateway, 0, "", tokens))
+	stored := c.add("Gateway, stored", gateway, 16, calling(gateway, unattendedTools, "", tokens))
 	var toolhive [2]*trial
 	for i, rules := range []int{pinnedTools, 1} {
 		if b.toolhive == "" {
@@ -83,7 +86,7 @@ func callRates(ctx context.Context, b *bench, in instance, tools *process, token
 		}
 		peer := must(startToolHive(ctx, b, tools, rules))
 		defer peer.stop()
-		toolhive[i] = c.add(fmt.Sprint("ToolHive, rules: ", rules), peer, 16, calling(peer, 0, tokens))
+		toolhive[i] = c.add(fmt.Sprint("ToolHive, rules: ", rules), peer, 16, calling(peer, 0, "", tokens))
 	}
 	ok(takeTurns(ctx, b, "gateway", &c))
 	printTrials(c.trials)
@@ -95,6 +98,27 @@ func callRates(ctx context.Context, b *bench, in instance, tools *process, token
 	b.compare("Stored tool calls a second, 16 connections", stored.result().rate, "a bare forwarder", forwarded.result().rate, atLeast(0.42))
 	ok(b.exec(ctx, in.database, fmt.Sprintf(
 		`DO $$ BEGIN ASSERT (SELECT count(*) FROM calls WHERE outcome = 'succeeded') = %d, 'not every call was stored with its outcome'; END $$`, stored.load.first)))
+}
+
+// largeCallRates measures unattended calls that write or read a file.
+func largeCallRates(ctx context.Context, b *bench, in instance, tools *process, tokens []string) {
+	if b.toolhive == "" {
+		return
+	}
+	gateway, peer := must(serveGateway(ctx, b, in, tools, unlimited()...)), must(startToolHive(ctx, b, tools, pinnedTools))
+	defer gateway.stop()
+	defer peer.stop()
+	for _, call := range []struct {
+		with, text string
+		tool       int
+	}{{"50 kB of arguments", sourceText(50_000), 0}, {"a result of 50 kB", "", fileTool}, {"a result of 2 MB", "", archiveTool}} {
+		var c contest
+		ours := c.add("Gateway, "+call.with, gateway, 16, calling(gateway, call.tool, call.text, tokens))
+		theirs := c.add("ToolHive, "+call.with, peer, 16, calling(peer, call.tool, call.text, tokens))
+		ok(takeTurns(ctx, b, "gateway, "+call.with, &c))
+		printTrials(c.trials)
+		b.compare("Unattended calls a second with "+call.with, ours.result().rate, "ToolHive", theirs.result().rate, atLeast(2))
+	}
 }
 
 // holdCalls has a new node hold calls that ask for progress, each on a connection of its own.
@@ -109,7 +133,7 @@ func holdCalls(ctx context.Context, b *bench, in instance, tools *process, token
 		if held[i], err = dial(ctx, gateway); err != nil {
 			return err
 		}
-		body := callBody(nil, firstWaitingTool, i, `,"_meta":{"progressToken":1}`)
+		body := callBody(nil, firstWaitingTool, i, "", `,"_meta":{"progressToken":1}`)
 		_, err = fmt.Fprintf(held[i], "%s%d\r\n\r\n%s", head(http.MethodPost, "/mcp/server0", tokens[i%len(tokens)]), len(body), body)
 		return errors.Join(err, held[i].awaitProgress())
 	}

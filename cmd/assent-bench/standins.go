@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -38,21 +40,39 @@ func serveStandIn() error {
 	return (&http.Server{Addr: os.Getenv(listenVariable), Handler: http.HandlerFunc(handler), ReadHeaderTimeout: time.Minute}).ListenAndServe()
 }
 
-const idleResult = `{"content":[{"type":"text","text":"done"}]}`
+// sourceText returns about so many bytes of a JSON string, with the escapes that a file of code has.
+func sourceText(size int) string {
+	const lines = `\tif err := größe.Check(\"orders\", items[i]); err != nil {\n\t\treturn nil, err // the caller adds the order's number\n\t}\n`
+	return strings.Repeat(lines, size/len(lines))
+}
 
-var idleResults = map[string]string{"initialize": `{"protocolVersion":"2025-11-25"}`, "tools/list": `{"tools":[]}`, "tools/call": idleResult}
+func textResult(text string) string { return `{"content":[{"type":"text","text":"` + text + `"}]}` }
+
+// The tools of server0 whose results are large.
+const fileTool, archiveTool = 10, 20
+
+// idleResults has the results of the stand-in, by the tool's name or else the method.
+var idleResults = map[string]string{
+	"initialize": `{"protocolVersion":"2025-11-25"}`, "tools/list": `{"tools":[]}`, "tools/call": textResult("done"),
+	fmt.Sprint("tool", fileTool): textResult(sourceText(50_000)), fmt.Sprint("tool", archiveTool): textResult(sourceText(2_000_000)),
+}
+
+func idleResult(method, tool string) string { return cmp.Or(idleResults[tool], idleResults[method]) }
 
 func answerAtOnce(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		ID     jsontext.Value `json:"id"`
 		Method string         `json:"method"`
+		Params struct {
+			Name string `json:"name"`
+		} `json:"params"`
 	}
 	if json.UnmarshalRead(r.Body, &request) != nil || request.ID == nil {
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":%s}`, []byte(request.ID), idleResults[request.Method])
+	_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":%s}`, []byte(request.ID), idleResult(request.Method, request.Params.Name))
 }
 
 // forwarder looks at nothing, and authenticates nobody.
