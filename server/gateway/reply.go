@@ -3,6 +3,7 @@ package gateway
 import (
 	"io"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -11,7 +12,7 @@ import (
 	"example.com/assent/server/gateway/wire"
 )
 
-// stallTimeout is how long a client may take no byte of its answer.
+// stallTimeout is how long a client may take over each piece of its answer.
 const stallTimeout = time.Minute
 
 // reply writes the answer to a request: one JSON object, or events once there is progress to tell.
@@ -22,9 +23,14 @@ type reply struct {
 	streaming bool
 }
 
-func (r *reply) Write(p []byte) (int, error) {
+func (r *reply) Write(p []byte) (int, error) { return r.withDeadline().Write(p) }
+
+// ReadFrom lets a file go straight to the socket.
+func (r *reply) ReadFrom(source io.Reader) (int64, error) { return io.Copy(r.withDeadline(), source) }
+
+func (r *reply) withDeadline() io.Writer {
 	_ = http.NewResponseController(r.w).SetWriteDeadline(time.Now().Add(stallTimeout))
-	return r.w.Write(p)
+	return r.w
 }
 
 func (r *reply) event(write func()) {
@@ -71,5 +77,9 @@ func (r *reply) respond(status int, response wire.Response) {
 }
 
 func (r *reply) forward(response *wire.Message, modern bool) {
-	r.finish(http.StatusOK, func() { _ = response.Forward(r, r.id, modern) })
+	answer := response.Answering(r.id, modern)
+	if !r.streaming {
+		r.w.Header().Set("Content-Length", strconv.FormatInt(answer.Len(), 10))
+	}
+	r.finish(http.StatusOK, func() { _, _ = answer.WriteTo(r) })
 }

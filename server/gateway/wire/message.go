@@ -19,56 +19,50 @@ type Message struct {
 	// Incomplete is set in a result that asks the client for input, or for another request.
 	Incomplete bool
 
-	spool
-	whole, params, result, failure span
-	hasType, hasMembers            bool // of the result
+	spool spool
+	parts outline
 }
 
-// parse ends the writing, and finds the parts.
-func (m *Message) parse() (err error) {
-	if err := m.finish(); err != nil {
+// incoming is a message as it is being written.
+type incoming struct{ *Message }
+
+func (m incoming) Write(p []byte) (int, error) {
+	m.parts.scan(p)
+	return m.spool.Write(p)
+}
+
+// end ends the writing, and fills the fields.
+func (m incoming) end() error {
+	parts := &m.parts
+	if parts.malformed || parts.whole.end == 0 {
+		return ErrMalformed
+	}
+	if err := m.spool.finish(); err != nil {
 		return err
 	}
-	var method jsontext.Value
-	m.whole, err = m.members(span{0, m.size}, func(name []byte, value span) {
-		if value.len() == 4 && string(m.small(value)) == "null" {
-			return
-		}
-		switch string(name) {
-		case "id":
-			m.ID = m.small(value)
-		case "method":
-			method = m.small(value)
-		case "params":
-			m.params = value
-		case "result":
-			m.result = value
-		case "error":
-			m.failure, m.Failed = value, true
-		}
-	})
+	m.ID = m.spool.small(parts.id.span)
 	switch {
-	case err != nil || m.Failed:
-		return err
-	case method != nil:
-		if json.Unmarshal(method, &m.Method) != nil || m.Method == "" {
+	case parts.failure.len() > 0:
+		m.Failed = true
+	case parts.method.len() > 0:
+		if json.Unmarshal(m.spool.small(parts.method.span), &m.Method) != nil || m.Method == "" {
 			return ErrMalformed
 		}
-		return nil
+	case parts.result.kind != '{':
+		return ErrMalformed
+	default:
+		resultType := parts.ofResult.resultType
+		m.Failed = parts.ofResult.isError.kind == 't'
+		m.Incomplete = resultType.len() > 0 && string(m.spool.small(resultType.span)) != `"complete"`
 	}
-	_, err = m.members(m.result, func(name []byte, value span) {
-		switch m.hasMembers = true; string(name) {
-		case "isError":
-			m.Failed = string(m.small(value)) == "true"
-		case "resultType":
-			m.hasType, m.Incomplete = true, string(m.small(value)) != `"complete"`
-		}
-	})
-	return err
+	return nil
 }
 
+// Close frees what holds the message.
+func (m *Message) Close() { m.spool.close() }
+
 // Params returns the parameters of a notification, or nil if they are large.
-func (m *Message) Params() jsontext.Value { return m.small(m.params) }
+func (m *Message) Params() jsontext.Value { return m.spool.small(m.parts.params.span) }
 
 // Decode reads a result into a value. It returns the error of an error response as an [*Error].
 func (m *Message) Decode(into any) error {
@@ -76,40 +70,57 @@ func (m *Message) Decode(into any) error {
 		part    bytes.Buffer
 		refusal Error
 	)
-	if err := m.copy(&part, cmp.Or(m.failure, m.result)); err != nil {
+	if err := m.spool.copy(&part, cmp.Or(m.parts.failure, m.parts.result).span); err != nil {
 		return err
 	}
-	if m.failure.len() > 0 {
+	if m.parts.failure.len() > 0 {
 		return cmp.Or[error](json.Unmarshal(part.Bytes(), &refusal), &refusal)
 	}
 	return json.Unmarshal(part.Bytes(), into)
 }
 
 // WriteTo writes the message as it came, on one line and with no space around it.
-func (m *Message) WriteTo(w io.Writer) (int64, error) { return m.whole.len(), m.copy(w, m.whole) }
+func (m *Message) WriteTo(w io.Writer) (int64, error) {
+	return m.parts.whole.len(), m.spool.copy(w, m.parts.whole)
+}
 
-// Forward writes a response as the answer to the request with another ID, on one line. A result for
-// a modern client gains the resultType that a legacy server does not know of.
-func (m *Message) Forward(w io.Writer, id jsontext.Value, modern bool) error {
+// Answer is a response with the ID of a client's request. It is valid until its message is closed.
+type Answer struct {
+	head  []byte
+	body  span
+	spool *spool
+}
+
+// Answering makes a response the answer to the request with another ID. A result for a modern client
+// gains the resultType that a legacy server does not know of.
+func (m *Message) Answering(id jsontext.Value, modern bool) Answer {
 	head := append(append(make([]byte, 0, 96), `{"jsonrpc":"2.0","id":`...), id...)
-	body := m.result
+	body := m.parts.result.span
 	switch {
-	case m.failure.len() > 0:
-		head, body = append(head, `,"error":`...), m.failure
-	case modern && !m.hasType:
+	case m.parts.failure.len() > 0:
+		head, body = append(head, `,"error":`...), m.parts.failure.span
+	case modern && m.parts.ofResult.resultType.len() == 0:
 		head = append(head, `,"result":{"resultType":"complete"`...)
-		if body.start++; m.hasMembers {
+		if body.start++; m.parts.ofResult.hasMembers {
 			head = append(head, ',')
 		}
 	default:
 		head = append(head, `,"result":`...)
 	}
-	if _, err := w.Write(head); err != nil {
-		return err
+	return Answer{head, body, &m.spool}
+}
+
+// Len is the number of bytes that WriteTo writes.
+func (a Answer) Len() int64 { return int64(len(a.head)) + a.body.len() + 1 }
+
+// WriteTo writes the answer on one line.
+func (a Answer) WriteTo(w io.Writer) (int64, error) {
+	if _, err := w.Write(a.head); err != nil {
+		return 0, err
 	}
-	if err := m.copy(w, body); err != nil {
-		return err
+	if err := a.spool.copy(w, a.body); err != nil {
+		return 0, err
 	}
 	_, err := io.WriteString(w, "}")
-	return err
+	return a.Len(), err
 }

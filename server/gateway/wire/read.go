@@ -17,7 +17,7 @@ import (
 func Lines(output io.Reader, limit int64) iter.Seq2[*Message, error] {
 	return func(yield func(*Message, error) bool) {
 		r := bufio.NewReaderSize(output, 64<<10)
-		messages(limit, yield, func(m *Message) error {
+		messages(limit, yield, func(m io.Writer) error {
 			for {
 				chunk, err := r.ReadSlice('\n')
 				if _, err := m.Write(chunk); err != nil {
@@ -39,7 +39,7 @@ func NotConnected(err error) bool {
 	return untrusted || record.Conn != nil || ok && (failed.Op == "dial" || failed.Op == "proxyconnect")
 }
 
-var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 16<<10) }}
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
 
 // Body yields the messages of an HTTP response, which is one JSON object or a stream of events.
 func Body(response *http.Response, limit int64) iter.Seq2[*Message, error] {
@@ -51,10 +51,10 @@ func Body(response *http.Response, limit int64) iter.Seq2[*Message, error] {
 			readers.Put(r)
 		}()
 		if HasType(response.Header, EventStream) {
-			messages(limit, yield, func(m *Message) error { return readEvent(r, m) })
+			messages(limit, yield, func(m io.Writer) error { return readEvent(r, m) })
 			return
 		}
-		messages(limit, yield, func(m *Message) error {
+		messages(limit, yield, func(m io.Writer) error {
 			if _, err := r.WriteTo(m); err != nil {
 				return err
 			}
@@ -64,12 +64,12 @@ func Body(response *http.Response, limit int64) iter.Seq2[*Message, error] {
 }
 
 // messages yields what read writes into one message after another. read returns io.EOF with the last.
-func messages(limit int64, yield func(*Message, error) bool, read func(*Message) error) {
+func messages(limit int64, yield func(*Message, error) bool, read func(io.Writer) error) {
 	for last := false; !last; {
 		m := &Message{spool: spool{limit: limit}}
-		err := read(m)
+		err := read(incoming{m})
 		if last = errors.Is(err, io.EOF); err == nil || last {
-			err = m.parse()
+			err = incoming{m}.end()
 		}
 		if err == nil {
 			if !yield(m, nil) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 )
 
 // spoolMemory is how much of a message is kept in memory.
@@ -17,19 +18,24 @@ var ErrTooLarge = errors.New("the message is larger than the limit")
 // on: its ID, which says whose it is, may come last, and a slow reader would hold up everyone else
 // who shares the server.
 type spool struct {
-	memory      []byte // all of the message, or what is not yet in the file
+	memory      *bytes.Buffer // all of the message, or what is not yet in the file
 	file        *os.File
 	size, limit int64
 }
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Write turns line breaks into spaces, which JSON allows, so that any transport can carry the message.
 func (s *spool) Write(p []byte) (int, error) {
 	if s.size += int64(len(p)); s.size > s.limit {
 		return 0, ErrTooLarge
 	}
-	s.memory = append(s.memory, p...)
+	if s.memory == nil {
+		s.memory = buffers.Get().(*bytes.Buffer)
+	}
+	s.memory.Write(p)
 	for _, lineBreak := range []byte("\r\n") {
-		for rest := s.memory[len(s.memory)-len(p):]; ; {
+		for rest := s.memory.Bytes()[s.memory.Len()-len(p):]; ; {
 			i := bytes.IndexByte(rest, lineBreak)
 			if i < 0 {
 				break
@@ -37,7 +43,7 @@ func (s *spool) Write(p []byte) (int, error) {
 			rest[i], rest = ' ', rest[i+1:]
 		}
 	}
-	if len(s.memory) > spoolMemory {
+	if s.memory.Len() > spoolMemory {
 		return len(p), s.flush()
 	}
 	return len(p), nil
@@ -52,8 +58,7 @@ func (s *spool) flush() (err error) {
 			return err
 		}
 	}
-	_, err = s.file.Write(s.memory)
-	s.memory = s.memory[:0]
+	_, err = s.memory.WriteTo(s.file)
 	return err
 }
 
@@ -62,9 +67,16 @@ func (s *spool) finish() error {
 	if s.file == nil {
 		return nil
 	}
-	err := s.flush()
-	s.memory = nil
-	return err
+	defer s.freeMemory()
+	return s.flush()
+}
+
+func (s *spool) freeMemory() {
+	if s.memory != nil {
+		s.memory.Reset()
+		buffers.Put(s.memory)
+		s.memory = nil
+	}
 }
 
 // span is a range of a message's bytes.
@@ -72,30 +84,37 @@ type span struct{ start, end int64 }
 
 func (s span) len() int64 { return s.end - s.start }
 
-func (s *spool) copy(w io.Writer, part span) (err error) {
+// copy writes a part to w. From the file it goes in pieces, which a socket takes without copying them
+// here, and each of which gets a deadline of its own.
+func (s *spool) copy(w io.Writer, part span) error {
 	if s.file == nil {
-		_, err = w.Write(s.memory[part.start:part.end])
-	} else {
-		_, err = io.Copy(w, io.NewSectionReader(s.file, part.start, part.len()))
+		_, err := w.Write(s.memory.Bytes()[part.start:part.end])
+		return err
+	}
+	_, err := s.file.Seek(part.start, io.SeekStart)
+	for left := part.len(); err == nil && left > 0; left -= spoolMemory {
+		_, err = io.CopyN(w, s.file, min(left, spoolMemory))
 	}
 	return err
 }
 
-// small returns a part that is expected to fit in memory, or nil.
+// small returns a copy of a part, or nil if it is absent or large.
 func (s *spool) small(part span) []byte {
-	if s.file == nil {
-		return s.memory[part.start:part.end]
+	switch {
+	case part.len() == 0 || part.len() > spoolMemory:
+		return nil
+	case s.file == nil:
+		return bytes.Clone(s.memory.Bytes()[part.start:part.end])
 	}
-	var b bytes.Buffer
-	if part.len() > spoolMemory || s.copy(&b, part) != nil {
+	read := make([]byte, part.len())
+	if _, err := s.file.ReadAt(read, part.start); err != nil {
 		return nil
 	}
-	return b.Bytes()
+	return read
 }
 
-// Close frees the message's file, if it has one.
-func (s *spool) Close() {
-	if s.file != nil {
+func (s *spool) close() {
+	if s.freeMemory(); s.file != nil {
 		_ = s.file.Close() // it has no name, so nothing can be lost
 	}
 }

@@ -2,12 +2,13 @@ package wire_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,13 +27,29 @@ func response(contentType string, body io.Reader) *http.Response {
 	return &http.Response{Header: http.Header{"Content-Type": {contentType}}, Body: io.NopCloser(body)}
 }
 
-// forwarded returns the responses in a body as the client with the ID "c" would get them.
-func forwarded(contentType, body string, modern bool) (lines []string) {
-	answer := response(contentType, iotest.OneByteReader(strings.NewReader(body)))
+// forwarded returns the responses in a body as the client with the ID "c" would get them. How the body
+// is cut into pieces must make no difference.
+func forwarded(contentType, body string, modern bool) []string {
+	lines := forward(contentType, strings.NewReader(body), modern)
+	for size := 1; size <= 5; size++ {
+		var pieces []io.Reader
+		for piece := range slices.Chunk([]byte(body), size) {
+			pieces = append(pieces, bytes.NewReader(piece))
+		}
+		Expect(forward(contentType, io.MultiReader(pieces...), modern)).To(Equal(lines), "in pieces of %d bytes", size)
+	}
+	return lines
+}
+
+func forward(contentType string, body io.Reader, modern bool) (lines []string) {
+	answer := response(contentType, body)
 	defer answer.Body.Close()
 	for m, err := range wire.Body(answer, 1<<20) {
 		var line bytes.Buffer
-		if err == nil && m.Method == "" && m.Forward(&line, jsontext.Value(`"c"`), modern) == nil {
+		if err != nil || m.Method != "" {
+			continue
+		}
+		if n, err := m.Answering(jsontext.Value(`"c"`), modern).WriteTo(&line); err == nil && n == int64(line.Len()) {
 			lines = append(lines, line.String())
 		}
 	}
@@ -45,6 +62,8 @@ var _ = Describe("A server's message", func() {
 	},
 		Entry("with the ID last", `{"result":{"id":1,"n":12345678901234567890.10},"jsonrpc":"2.0","id":7}`, false, `"result":{"id":1,"n":12345678901234567890.10}`),
 		Entry("with brackets and quotes in strings", `{"id":7,"result":{"a":"}\\","b":"\"],{:"}}`, false, `"result":{"a":"}\\","b":"\"],{:"}`),
+		Entry("with runs of backslashes", `{"id":7,"result":{"\\\"":"\\\\\"\\\\","":""}}`, false, `"result":{"\\\"":"\\\\\"\\\\","":""}`),
+		Entry("with a type only in another member", `{"x":{"resultType":"complete"},"id":7,"result":{},"y":[1]}`, true, `"result":{"resultType":"complete"}`),
 		Entry("on several lines", "{\r\n\t\"id\" : 7,\n\"result\" : {\n\"a\": [1,\n2]}\n}\n", false, `"result":{ "a": [1, 2]}`),
 		Entry("as an error", `{"id":7,"result":null,"error":{"code":1,"message":"no"}}`, true, `"error":{"code":1,"message":"no"}`),
 		Entry("for a modern client", `{"id":7,"error":null,"result":{"content":[]}}`, true, `"result":{"resultType":"complete","content":[]}`),
@@ -55,6 +74,7 @@ var _ = Describe("A server's message", func() {
 	DescribeTable("is left out if it is none", func(message string) { Expect(forwarded(wire.JSON, message, true)).To(BeEmpty()) },
 		Entry(nil, ""), Entry(nil, "Listening on stdio"), Entry(nil, `{"id":7,"result":{"a":"cut`), Entry(nil, `[{"id":7,"result":{}}]`),
 		Entry(nil, `{"id":7,"result":5}`), Entry(nil, `{"id":7,"result":}`), Entry(nil, `{"id":7}`), Entry(nil, `{"id":7,"result":{}}{}`),
+		Entry(nil, `{"id":7,"result":{}]`), Entry(nil, `{"id":7,"result":[]}`),
 	)
 
 	It("is read from events of any form", func() {
@@ -73,6 +93,16 @@ var _ = Describe("A server's message", func() {
 		Expect(outcomes).To(Equal([][2]bool{{false, false}, {true, false}, {false, true}}))
 	})
 
+	It("leaves its ID and parameters whole when its memory goes to the next", func() {
+		var kept []jsontext.Value
+		for m, err := range wire.Lines(strings.NewReader(`{"id":1,"method":"a","params":{"n":1}}`+"\n"+`{"id":2,"method":"a","params":{"n":2}}`), 100) {
+			Expect(err).NotTo(HaveOccurred())
+			kept = append(kept, m.ID, m.Params())
+			m.Close()
+		}
+		Expect(fmt.Sprint(kept)).To(Equal(`[1 {"n":1} 2 {"n":2}]`))
+	})
+
 	It("takes little memory however large it is, up to a limit", func() {
 		text := strings.Repeat(`line\n`, 4<<20)
 		message := `{"result":{"content":[{"type":"text","text":"` + text + `"}],"isError":true},"id":7}` + "\n"
@@ -82,7 +112,7 @@ var _ = Describe("A server's message", func() {
 		for m, err := range wire.Lines(strings.NewReader(message), 1<<30) {
 			Expect(err).NotTo(HaveOccurred())
 			Expect(m.Failed && string(m.ID) == "7").To(BeTrue())
-			Expect(m.Forward(got, m.ID, false)).To(Succeed())
+			Expect(m.Answering(m.ID, false).WriteTo(got)).Error().NotTo(HaveOccurred())
 			m.Close()
 		}
 		runtime.ReadMemStats(&after)
@@ -120,6 +150,7 @@ var _ = Describe("The headers of a modern request", func() {
 func FuzzForward(f *testing.F) {
 	f.Add(`{"a":"\\","b":[{"id":"\"}"}]}`)
 	f.Fuzz(func(t *testing.T, result string) {
+		RegisterTestingT(t)
 		lines := forwarded(wire.JSON, `{"result":`+result+`,"id":1}`, false)
 		want := jsontext.Value(result)
 		if want.Kind() != jsontext.KindBeginObject || want.Compact() != nil {
