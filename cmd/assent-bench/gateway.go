@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -35,16 +36,19 @@ func prepareGateway(ctx context.Context, b *bench, in instance) []string {
 	return must(n.issueCallTokens(ctx))
 }
 
-func serveGateway(ctx context.Context, b *bench, in instance, tools *process, env ...string) (*process, error) {
-	file := filepath.Join(b.dir, "servers.json")
-	if err := os.WriteFile(file, fmt.Appendf(nil, `{"mcpServers": {"server0": {"url": "http://%s", "shared": true}}}`, tools.address), 0o600); err != nil {
-		return nil, err
+// serveGateway starts a gateway before tools or, if that is nil, before a stand-in that it runs itself.
+func serveGateway(ctx context.Context, b *bench, in instance, tools *process, env ...string) *process {
+	server := fmt.Sprintf(`"command": %q, "env": {%q: "stdio"}`, must(os.Executable()), listenVariable)
+	if tools != nil {
+		server = fmt.Sprintf(`"url": "http://%s"`, tools.address)
 	}
-	return b.start(ctx, "/readyz", func(address string) *exec.Cmd {
+	file := filepath.Join(b.dir, "servers.json")
+	ok(os.WriteFile(file, fmt.Appendf(nil, `{"mcpServers": {"server0": {%s, "shared": true}}}`, server), 0o600))
+	return must(b.start(ctx, "/readyz", func(address string) *exec.Cmd {
 		cmd := b.command(ctx, in, "gateway", "--servers", file, "--listen", address)
-		cmd.Env = append(cmd.Env, env...)
+		cmd.Env = slices.Concat(cmd.Env, unlimited(), env)
 		return cmd
-	})
+	}))
 }
 
 // callBody has other arguments for each i, so that nothing about them can be remembered.
@@ -73,12 +77,14 @@ func calling(server *process, tool int, text string, tokens []string) caller {
 func callRates(ctx context.Context, b *bench, in instance, tools *process, tokens []string) {
 	bare := must(b.standIn(ctx, tools.address))
 	defer bare.stop()
-	gateway := must(serveGateway(ctx, b, in, tools, unlimited()...))
+	gateway, parent := serveGateway(ctx, b, in, tools), serveGateway(ctx, b, in, nil)
 	defer gateway.stop()
+	defer parent.stop()
 	var c contest
 	forwarded := c.add("A bare forwarder", bare, 16, calling(bare, 0, "", tokens))
 	unattended := c.add("Gateway, unattended", gateway, 16, calling(gateway, 0, "", tokens))
 	stored := c.add("Gateway, stored", gateway, 16, calling(gateway, unattendedTools, "", tokens))
+	stdio := c.add("Gateway, before a program", parent, 16, calling(parent, 0, "", tokens))
 	var toolhive [2]*trial
 	for i, rules := range []int{pinnedTools, 1} {
 		if b.toolhive == "" {
@@ -96,6 +102,7 @@ func callRates(ctx context.Context, b *bench, in instance, tools *process, token
 	b.compare("Stored tool calls a second, 16 connections", stored.result().rate, "ToolHive", toolhive[0].result().rate, atLeast(1))
 	b.compare("Unattended tool calls a second, 16 connections", unattended.result().rate, "a bare forwarder", forwarded.result().rate, atLeast(0.84))
 	b.compare("Stored tool calls a second, 16 connections", stored.result().rate, "a bare forwarder", forwarded.result().rate, atLeast(0.42))
+	b.compare("Unattended calls a second to a server over stdio", stdio.result().rate, "over HTTP", unattended.result().rate, target{})
 	ok(b.exec(ctx, in.database, fmt.Sprintf(
 		`DO $$ BEGIN ASSERT (SELECT count(*) FROM calls WHERE outcome = 'succeeded') = %d, 'not every call was stored with its outcome'; END $$`, stored.load.first)))
 }
@@ -105,7 +112,7 @@ func largeCallRates(ctx context.Context, b *bench, in instance, tools *process, 
 	if b.toolhive == "" {
 		return
 	}
-	gateway, peer := must(serveGateway(ctx, b, in, tools, unlimited()...)), must(startToolHive(ctx, b, tools, pinnedTools))
+	gateway, peer := serveGateway(ctx, b, in, tools), must(startToolHive(ctx, b, tools, pinnedTools))
 	defer gateway.stop()
 	defer peer.stop()
 	for _, call := range []struct {
@@ -124,7 +131,7 @@ func largeCallRates(ctx context.Context, b *bench, in instance, tools *process, 
 // holdCalls has a new node hold calls that ask for progress, each on a connection of its own.
 func holdCalls(ctx context.Context, b *bench, in instance, tools *process, tokens []string) {
 	log.Printf("gateway: holding %d calls", heldCalls)
-	gateway := must(serveGateway(ctx, b, in, tools, append(unlimited(), "ASSENT_GATEWAY_HOLD=1h")...))
+	gateway := serveGateway(ctx, b, in, tools, "ASSENT_GATEWAY_HOLD=1h")
 	defer gateway.stop()
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()

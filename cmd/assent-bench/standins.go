@@ -33,6 +33,9 @@ func (b *bench) standIn(ctx context.Context, forwardTo string) (*process, error)
 }
 
 func serveStandIn() error {
+	if os.Getenv(listenVariable) == "stdio" {
+		return answerOverStdio()
+	}
 	handler := answerAtOnce
 	if target := os.Getenv(forwardVariable); target != "" {
 		handler = forwarder("http://" + target)
@@ -59,20 +62,39 @@ var idleResults = map[string]string{
 
 func idleResult(method, tool string) string { return cmp.Or(idleResults[tool], idleResults[method]) }
 
+// idleRequest is what the stand-in reads of a request.
+type idleRequest struct {
+	ID     jsontext.Value `json:"id"`
+	Method string         `json:"method"`
+	Params struct {
+		Name string `json:"name"`
+	} `json:"params"`
+}
+
+func (r idleRequest) answer(w io.Writer, end string) {
+	_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":%s}%s`, []byte(r.ID), idleResult(r.Method, r.Params.Name), end)
+}
+
 func answerAtOnce(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		ID     jsontext.Value `json:"id"`
-		Method string         `json:"method"`
-		Params struct {
-			Name string `json:"name"`
-		} `json:"params"`
-	}
+	var request idleRequest
 	if json.UnmarshalRead(r.Body, &request) != nil || request.ID == nil {
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":%s}`, []byte(request.ID), idleResult(request.Method, request.Params.Name))
+	request.answer(w, "")
+}
+
+func answerOverStdio() error {
+	for input := jsontext.NewDecoder(os.Stdin); ; {
+		var request idleRequest
+		if err := json.UnmarshalDecode(input, &request); err != nil {
+			return err
+		}
+		if request.ID != nil {
+			request.answer(os.Stdout, "\n")
+		}
+	}
 }
 
 // forwarder looks at nothing, and authenticates nobody.
