@@ -71,17 +71,17 @@ func (req *unknownRequest) assumeCall() {
 		for _, invariant := range callInvariants {
 			// A folder that stands alone can have a schema without the fact.
 			holds, fails := e.given.Test(invariant.AsIsNode())
-			req.Assert(req.Or(holds, fails))
+			req.c.Assert(req.c.Or(holds, fails))
 		}
 		checks := e.rules.ToolPlan(action).InputChecks()
 		e.assumeTotals(action, checks)
-		reachable = req.Or(reachable, e.passes(checks))
+		reachable = req.c.Or(reachable, e.passes(checks))
 	}
-	req.Assert(reachable)
+	req.c.Assert(reachable)
 	if len(sides) == 2 {
 		sides[0].assumeSameCall(sides[1])
 	}
-	req.PreferFirst(sides[0].holds(remembered).Not()) // An approval by someone makes a plainer example.
+	req.state.PreferFirst(sides[0].holds(remembered).Not()) // An approval by someone makes a plainer example.
 }
 
 // unattended returns whether a call that was not allowed is allowed now, with no approval.
@@ -99,10 +99,10 @@ func (e *encoder) assumeTotals(action types.EntityUID, checks engine.InputChecks
 		if tool != nil && total.Counts(tool) && total.Sum == "" {
 			least = 1
 		}
-		e.Assert(e.And(e.AtMost(e.Literal(least), value), e.AtMost(value, e.Literal(maxTotal))))
+		e.c.Assert(e.c.And(e.view.AtMost(e.view.Literal(least), value), e.view.AtMost(value, e.view.Literal(maxTotal))))
 		if path, summed := checks.Sums[total.Name]; summed {
 			amount := e.field(argument(path))
-			e.Assert(e.Implies(amount.Present, e.AtMost(amount.Value, value)))
+			e.c.Assert(e.c.Implies(amount.Present, e.view.AtMost(amount.Value, value)))
 		}
 	}
 }
@@ -111,29 +111,29 @@ func (e *encoder) assumeTotals(action types.EntityUID, checks engine.InputChecks
 func (e *encoder) passes(checks engine.InputChecks) bit {
 	passes := yes
 	for _, name := range slices.Sorted(maps.Keys(checks.Sums)) {
-		passes = e.And(passes, e.field(argument(checks.Sums[name])).Present)
+		passes = e.c.And(passes, e.field(argument(checks.Sums[name])).Present)
 	}
 	for _, bound := range checks.Bounds {
 		f, within := e.field(argument(bound.Path)), yes
 		if bound.Min != nil {
-			within = e.AtMost(e.Literal(bound.Min), f.Value)
+			within = e.view.AtMost(e.view.Literal(bound.Min), f.Value)
 		}
 		if bound.Max != nil {
-			within = e.And(within, e.AtMost(f.Value, e.Literal(bound.Max)))
+			within = e.c.And(within, e.view.AtMost(f.Value, e.view.Literal(bound.Max)))
 		}
-		passes = e.And(passes, e.Implies(f.Present, within))
+		passes = e.c.And(passes, e.c.Implies(f.Present, within))
 	}
 	return passes
 }
 
 // assumeSameCall relates the facts that two sets of rules read differently, and so do not share.
 func (e *encoder) assumeSameCall(other *encoder) {
-	e.Assert(e.SameNumbers(e.field(argument(nil)), other.field(argument(nil))))
+	e.c.Assert(e.view.SameNumbers(e.field(argument(nil)), other.field(argument(nil))))
 	for _, pair := range [][2]*encoder{{e, other}, {other, e}} {
 		for _, total := range pair[0].rules.Totals() {
 			if wider := totalNamed(pair[1].rules, total.Name); wider != nil && wider.Includes(total) {
 				value := contextAt("totals", total.Name)
-				e.Assert(e.AtMost(pair[0].field(value).Value, pair[1].field(value).Value))
+				e.c.Assert(e.view.AtMost(pair[0].field(value).Value, pair[1].field(value).Value))
 			}
 		}
 	}
@@ -187,7 +187,7 @@ func (e *encoder) hasParentSegment(action types.EntityUID) bit {
 	}
 	for _, path := range e.rules.ToolPlan(action).InputChecks().Patterned {
 		for _, parts := range [][]any{{".."}, {"../", rest}, {rest, "/.."}, {rest, "/../", rest}} {
-			found = e.Or(found, e.holds(argument(path).Like(types.NewPattern(parts...))))
+			found = e.c.Or(found, e.holds(argument(path).Like(types.NewPattern(parts...))))
 		}
 	}
 	return found

@@ -86,7 +86,7 @@ func (tc *typeComparison) editMatters(edited []Cause) []bit {
 				if at := slices.IndexFunc(pair[1], func(o ruleMatch) bool { return o.step == t.step }); at >= 0 && alike {
 					other = pair[1][at].match
 				}
-				shows = tc.Ors(shows, tc.And(t.holds, other.holds.Not()), tc.And(t.fails, other.fails.Not()))
+				shows = tc.c.Ors(shows, tc.c.And(t.holds, other.holds.Not()), tc.c.And(t.fails, other.fails.Not()))
 			}
 		}
 		editMatters[i] = shows

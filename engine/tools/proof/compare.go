@@ -58,7 +58,7 @@ type Difference struct{ Old, New Example }
 // confirmDifference returns a real request that meets the goals, of which m is a model.
 func (tc *typeComparison) confirmDifference(ctx context.Context, m *circuit.Model, goals []bit, skipMinimize bool) (d Difference, err error) {
 	err = tc.confirm(ctx, m, goals, skipMinimize, func(m *circuit.Model) bool {
-		r := tc.Read(ctx, m)
+		r := tc.state.Read(ctx, m)
 		d.New = tc.example(r, tc.after, tc.action)
 		if tc.stores[tc.before] == tc.stores[tc.after] && !tc.isTool(tc.action) { // Variants get the very same request.
 			d.Old = Example{d.New.Request, tc.before.Evaluate(d.New.Request)}
@@ -75,9 +75,9 @@ func (tc *typeComparison) confirmDifference(ctx context.Context, m *circuit.Mode
 func (tc *typeComparison) changes() bit {
 	differs := no
 	for _, result := range tc.old.possible() {
-		differs = tc.Or(differs, tc.And(tc.old.is(result), tc.new.is(result).Not()))
+		differs = tc.c.Or(differs, tc.c.And(tc.old.is(result), tc.new.is(result).Not()))
 	}
-	return tc.And(differs, tc.deniedAnyway().Not())
+	return tc.c.And(differs, tc.deniedAnyway().Not())
 }
 
 // deniedAnyway returns whether a call is denied on both sides, on one of them by other than the tool's
@@ -90,16 +90,16 @@ func (tc *typeComparison) deniedAnyway() bit {
 	for _, d := range []*decision{tc.old, tc.new} {
 		for _, result := range d.possible() {
 			if result.Allowed || result.Waiting() {
-				bothDeny = tc.And(bothDeny, d.is(result).Not())
+				bothDeny = tc.c.And(bothDeny, d.is(result).Not())
 			}
 		}
 	}
-	return tc.And(tc.Or(tc.old.elsewhere, tc.new.elsewhere), bothDeny)
+	return tc.c.And(tc.c.Or(tc.old.elsewhere, tc.new.elsewhere), bothDeny)
 }
 
 // flips returns whether only one side allows.
 func (tc *typeComparison) flips() bit {
-	return tc.Xor(tc.encoder(tc.before).allows(tc.action), tc.encoder(tc.after).allows(tc.action))
+	return tc.c.Xor(tc.encoder(tc.before).allows(tc.action), tc.encoder(tc.after).allows(tc.action))
 }
 
 func (c *comparison) distinguish(ctx context.Context, by func(*typeComparison) bit, skipMinimize bool) (*Difference, error) {
@@ -110,7 +110,7 @@ func (c *comparison) distinguish(ctx context.Context, by func(*typeComparison) b
 		}
 		tc := c.forType(t)
 		differs := by(tc)
-		m, err := tc.Solve(ctx, differs)
+		m, err := tc.state.Solve(ctx, differs)
 		if m != nil {
 			var d Difference
 			if d, err = tc.confirmDifference(ctx, m, []bit{differs}, skipMinimize); err == nil {

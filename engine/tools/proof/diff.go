@@ -80,7 +80,7 @@ func (d *Diff) findChanges(ctx context.Context, tc *typeComparison, edited []Cau
 	for open := tc.changes(); ; {
 		progress.Changes = len(d.Changes)
 		progress.report(ctx)
-		m, err := tc.Solve(ctx, open)
+		m, err := tc.state.Solve(ctx, open)
 		if m == nil {
 			if err != nil {
 				d.addUndecided(tc.undecided(tc.action, open, err))
@@ -91,26 +91,26 @@ func (d *Diff) findChanges(ctx context.Context, tc *typeComparison, edited []Cau
 			editMatters = tc.editMatters(edited)
 		}
 		before, after := tc.results(m)
-		pair := tc.And(tc.old.is(before), tc.new.is(after))
+		pair := tc.c.And(tc.old.is(before), tc.new.is(after))
 		// Prefer an example in which the call now runs with no approval, as reviewers must see that case.
 		goals, unattended := []bit{open, pair}, tc.unattended(before, after)
-		if better, _ := tc.Solve(ctx, open, pair, unattended); better != nil {
+		if better, _ := tc.state.Solve(ctx, open, pair, unattended); better != nil {
 			m, goals = better, append(goals, unattended)
 		}
-		m, goals = tc.FalsifyMost(ctx, m, goals, editMatters)
+		m, goals = tc.c.FalsifyMost(ctx, m, goals, editMatters)
 
 		var causes []Cause
 		explained := no
 		for i, cause := range edited {
 			if m.Holds(editMatters[i]) {
-				causes, explained = append(causes, cause), tc.Or(explained, editMatters[i])
+				causes, explained = append(causes, cause), tc.c.Or(explained, editMatters[i])
 			}
 		}
 		if len(causes) == 0 {
 			// The order of the rules, a group or an entity causes this pair. An edit may cause it too.
-			explained = tc.Ors(editMatters...).Not()
+			explained = tc.c.Ors(editMatters...).Not()
 		}
-		open = tc.And(open, tc.And(pair, explained).Not())
+		open = tc.c.And(open, tc.c.And(pair, explained).Not())
 
 		name := engine.ActionName(tc.action)
 		change := &Change{Transition: TransitionOf(name, before, after), Rules: causes, Unattended: m.Holds(unattended)}

@@ -23,7 +23,8 @@ const (
 
 // An encoder builds the circuit for one set of rules. It mirrors [engine.Rules.Evaluate] step by step.
 type encoder struct {
-	symbolic.View
+	c       *circuit.Circuit
+	view    symbolic.View
 	rules   *engine.Rules
 	matches matchCache
 	given   symbolic.Env // the request before the standing stage
@@ -37,7 +38,7 @@ type encoder struct {
 
 // A stage is a plain Cedar request that lacks only its action.
 type stage struct {
-	symbolic.Env
+	env     symbolic.Env
 	name    string // the standing attribute that it fills, if any
 	matches map[matchKey]match
 }
@@ -72,17 +73,17 @@ type step struct {
 
 func (req *unknownRequest) encoder(rules *engine.Rules) *encoder {
 	if req.encoders[rules] == nil {
-		view := symbolic.View{State: req.State, Store: req.space.stores[rules]}
+		view := symbolic.View{State: req.state, Store: req.space.stores[rules]}
 		declared := withoutStanding(contextOf(rules.Schema(), req.first.action))
 		context := symbolic.Project(req.context, declared).(symbolic.Record)
-		req.Complete(context, declared)
-		req.encoders[rules] = newEncoder(rules, req.matches, symbolic.Env{View: view, Principal: req.principal, Resource: req.resource, Context: context})
+		req.state.Complete(context, declared)
+		req.encoders[rules] = newEncoder(req.c, rules, req.matches, symbolic.Env{View: view, Principal: req.principal, Resource: req.resource, Context: context})
 	}
 	return req.encoders[rules]
 }
 
-func newEncoder(rules *engine.Rules, matches matchCache, given symbolic.Env) *encoder {
-	return &encoder{View: given.View, rules: rules, matches: matches, given: given, standingFails: no, decisions: map[types.EntityUID]*decision{}, without: map[types.String]*encoder{}}
+func newEncoder(c *circuit.Circuit, rules *engine.Rules, matches matchCache, given symbolic.Env) *encoder {
+	return &encoder{c: c, view: given.View, rules: rules, matches: matches, given: given, standingFails: no, decisions: map[types.EntityUID]*decision{}, without: map[types.String]*encoder{}}
 }
 
 func (e *encoder) decide(action types.EntityUID) *decision {
@@ -99,8 +100,8 @@ func (e *encoder) newDecision(action types.EntityUID) *decision {
 	main, ambiguous := e.afterStanding(action), e.hasParentSegment(action)
 	d := &decision{results: map[Result]bit{}, ruleMatches: slices.Clip(e.standingMatches), elsewhere: ambiguous}
 	e.add(d, denied(engine.ReasonAmbiguousPath), ambiguous)
-	e.add(d, denied(engine.ReasonEvaluationError), e.And(ambiguous.Not(), e.standingFails))
-	allowed, audit := e.authorize(d, main, action, e.Or(ambiguous, e.standingFails).Not())
+	e.add(d, denied(engine.ReasonEvaluationError), e.c.And(ambiguous.Not(), e.standingFails))
+	allowed, audit := e.authorize(d, main, action, e.c.Or(ambiguous, e.standingFails).Not())
 	principal, _ := symbolic.TypeOf(e.given.Principal)
 	if also := e.rules.Wiring(action).AlsoFor(principal); !also.IsZero() {
 		// A call that waits is asked too, and goes on waiting only if the second action is allowed.
@@ -108,24 +109,24 @@ func (e *encoder) newDecision(action types.EntityUID) *decision {
 		reached, waits := allowed, make([]bit, len(waiting))
 		for i, result := range waiting {
 			waits[i] = d.results[result]
-			reached = e.Or(reached, waits[i])
+			reached = e.c.Or(reached, waits[i])
 			delete(d.results, result)
 		}
 		alsoAllowed, alsoAudit := e.authorize(d, main, also, reached)
 		for i, result := range waiting {
-			e.add(d, result, e.And(waits[i], alsoAllowed))
+			e.add(d, result, e.c.And(waits[i], alsoAllowed))
 		}
-		d.elsewhere = e.Or(d.elsewhere, e.And(reached, alsoAllowed.Not()))
-		allowed, audit = e.And(allowed, alsoAllowed), e.Or(audit, alsoAudit)
+		d.elsewhere = e.c.Or(d.elsewhere, e.c.And(reached, alsoAllowed.Not()))
+		allowed, audit = e.c.And(allowed, alsoAllowed), e.c.Or(audit, alsoAudit)
 	}
-	e.add(d, Result{Allowed: true, Audit: true}, e.And(allowed, audit))
-	e.add(d, Result{Allowed: true}, e.And(allowed, audit.Not()))
+	e.add(d, Result{Allowed: true, Audit: true}, e.c.And(allowed, audit))
+	e.add(d, Result{Allowed: true}, e.c.And(allowed, audit.Not()))
 	return d
 }
 
 func (e *encoder) add(d *decision, result Result, when bit) {
 	if when != no {
-		d.results[result] = e.Or(d.is(result), when)
+		d.results[result] = e.c.Or(d.is(result), when)
 	}
 }
 
@@ -142,7 +143,7 @@ func (d *decision) possible() []Result {
 
 func (e *encoder) allows(action types.EntityUID) bit {
 	d := e.decide(action)
-	return e.Or(d.is(Result{Allowed: true}), d.is(Result{Allowed: true, Audit: true}))
+	return e.c.Or(d.is(Result{Allowed: true}), d.is(Result{Allowed: true, Audit: true}))
 }
 
 func (e *encoder) applies(env symbolic.Env, action types.EntityUID) bool {
@@ -154,7 +155,7 @@ func (e *encoder) applies(env symbolic.Env, action types.EntityUID) bool {
 // authorize decides one plain Cedar request, which is asked only when reached is true. It adds the
 // results other than allowed to d.
 func (e *encoder) authorize(d *decision, st *stage, action types.EntityUID, reached bit) (allowed, audit bit) {
-	if !e.applies(st.Env, action) {
+	if !e.applies(st.env, action) {
 		e.add(d, denied(engine.ReasonUnknownAction), reached)
 		return no, no
 	}
@@ -163,15 +164,15 @@ func (e *encoder) authorize(d *decision, st *stage, action types.EntityUID, reac
 	fails := no
 	for i, rule := range rules {
 		matches[i] = st.match(rule.Policy, action)
-		fails = e.Or(fails, matches[i].fails)
+		fails = e.c.Or(fails, matches[i].fails)
 		d.ruleMatches = append(d.ruleMatches, ruleMatch{rule, step{st.name, action}, matches[i]})
 	}
-	e.add(d, denied(engine.ReasonEvaluationError), e.And(reached, fails))
+	e.add(d, denied(engine.ReasonEvaluationError), e.c.And(reached, fails))
 
-	open, permitted, canWait := e.And(reached, fails.Not()), no, e.rules.Schema().IsTool(action)
+	open, permitted, canWait := e.c.And(reached, fails.Not()), no, e.rules.Schema().IsTool(action)
 	forbid := func(i int) {
-		e.add(d, Result{Reason: rules[i].Reason, Outcome: rules[i].Outcome}, e.And(open, matches[i].holds))
-		open = e.And(open, matches[i].holds.Not())
+		e.add(d, Result{Reason: rules[i].Reason, Outcome: rules[i].Outcome}, e.c.And(open, matches[i].holds))
+		open = e.c.And(open, matches[i].holds.Not())
 	}
 	var holdBack []int // the forbids that make a call wait, which come after those that deny it
 	audit = no
@@ -182,10 +183,10 @@ func (e *encoder) authorize(d *decision, st *stage, action types.EntityUID, reac
 		case rule.Policy.Effect == ast.EffectForbid:
 			forbid(i)
 		case rule.Audit:
-			audit = e.Or(audit, matches[i].holds)
+			audit = e.c.Or(audit, matches[i].holds)
 			fallthrough
 		default:
-			permitted = e.Or(permitted, matches[i].holds)
+			permitted = e.c.Or(permitted, matches[i].holds)
 		}
 	}
 	for _, i := range holdBack {
@@ -195,8 +196,8 @@ func (e *encoder) authorize(d *decision, st *stage, action types.EntityUID, reac
 	if canWait {
 		unpermitted = Result{Reason: engine.ReasonApprovalRequired, Outcome: engine.ApprovalRequired}
 	}
-	e.add(d, unpermitted, e.And(open, permitted.Not()))
-	return e.And(open, permitted), audit
+	e.add(d, unpermitted, e.c.And(open, permitted.Not()))
+	return e.c.And(open, permitted), audit
 }
 
 // match evaluates a policy whose action scope covers the action.
@@ -209,7 +210,7 @@ func (st *stage) match(policy *ast.Policy, action types.EntityUID) match {
 	if known {
 		return m
 	}
-	env, condition := st.Env, expr.Condition(policy)
+	env, condition := st.env, expr.Condition(policy)
 	env.Action = env.Literal(action)
 	m.holds, m.fails = env.Test(condition)
 	if !readsAction(condition) {
@@ -241,7 +242,7 @@ func (e *encoder) newStage(name string, env symbolic.Env) *stage {
 	if e.matches[key] == nil {
 		e.matches[key] = map[matchKey]match{}
 	}
-	return &stage{Env: env, name: name, matches: e.matches[key]}
+	return &stage{env: env, name: name, matches: e.matches[key]}
 }
 
 // afterStanding returns the request with its standing attributes. Actions that share an unknown
@@ -261,28 +262,28 @@ func (e *encoder) standing(attribute engine.StandingAttribute) symbolic.Field {
 	record := contextAt(attribute.Path[:len(attribute.Path)-1]...)
 	present := e.follow(record.AsIsNode(), yes).Present
 	of, at := e.follow(attribute.Of, present), e.follow(attribute.At, present)
-	present = e.Ands(present, of.Present, at.Present)
+	present = e.c.Ands(present, of.Present, at.Present)
 
-	env := symbolic.Env{View: e.View, Principal: of.Value, Resource: at.Value, Context: symbolic.Record{}}
+	env := symbolic.Env{View: e.view, Principal: of.Value, Resource: at.Value, Context: symbolic.Record{}}
 	for name := range e.rules.Schema().StandingContext {
 		env.Context[name] = e.given.Context.Get(name)
 	}
-	maps.Copy(env.Context, e.Literal(attribute.With).(symbolic.Record))
+	maps.Copy(env.Context, e.view.Literal(attribute.With).(symbolic.Record))
 
 	st, d := e.newStage(fmt.Sprint(attribute.Path), env), &decision{results: map[Result]bit{}}
 	holds := map[types.String]bit{}
 	for _, action := range e.rules.Schema().Standing {
 		allowed, _ := e.authorize(d, st, action, yes)
 		if other, twice := holds[action.ID]; twice {
-			allowed = e.Or(allowed, other)
+			allowed = e.c.Or(allowed, other)
 		}
 		holds[action.ID] = allowed
 	}
 	for _, t := range d.ruleMatches {
-		t.holds, t.fails = e.And(present, t.holds), e.And(present, t.fails)
-		e.standingMatches, e.standingFails = append(e.standingMatches, t), e.Or(e.standingFails, t.fails)
+		t.holds, t.fails = e.c.And(present, t.holds), e.c.And(present, t.fails)
+		e.standingMatches, e.standingFails = append(e.standingMatches, t), e.c.Or(e.standingFails, t.fails)
 	}
-	return symbolic.Field{Present: present, Value: e.Names(holds)}
+	return symbolic.Field{Present: present, Value: e.view.Names(holds)}
 }
 
 // follow returns the value of a path, which is followed only when reached is true.
@@ -293,9 +294,9 @@ func (e *encoder) follow(path ast.IsNode, reached bit) symbolic.Field {
 		return symbolic.Field{Present: yes, Value: v}
 	}
 	owner := e.follow(access.Arg, reached)
-	e.standingFails = e.Or(e.standingFails, e.Ands(reached, owner.Present, e.FailsOn(owner.Value)))
-	f, _ := e.Select(owner.Value, access.Value)
-	return symbolic.Field{Present: e.And(owner.Present, f.Present), Value: f.Value}
+	e.standingFails = e.c.Or(e.standingFails, e.c.Ands(reached, owner.Present, e.view.FailsOn(owner.Value)))
+	f, _ := e.view.Select(owner.Value, access.Value)
+	return symbolic.Field{Present: e.c.And(owner.Present, f.Present), Value: f.Value}
 }
 
 func replace(record symbolic.Record, path []types.String, f symbolic.Field) symbolic.Record {

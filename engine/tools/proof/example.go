@@ -26,7 +26,7 @@ func (req *unknownRequest) example(r *symbolic.Reader, rules *engine.Rules, acti
 		Resource:  r.Value(req.resource).(types.EntityUID),
 		Context:   r.Value(e.given.Context).(types.Record),
 	}
-	request.Entities = r.Entities(e.Store)
+	request.Entities = r.Entities(e.view.Store)
 	if rules.Schema().IsTool(action) {
 		return callExample(rules, request)
 	}
@@ -41,15 +41,15 @@ var errUnconfirmed = errors.New("the solver's example did not hold up when it wa
 // confirm looks for a model of the goals that passes check, starting from m. It minimizes m first,
 // unless skipMinimize is set.
 func (req *unknownRequest) confirm(ctx context.Context, m *circuit.Model, goals []bit, skipMinimize bool, check func(*circuit.Model) bool) error {
-	if skipMinimize && check(m) || check(req.Minimize(ctx, m, goals...)) {
+	if skipMinimize && check(m) || check(req.c.Minimize(ctx, m, goals...)) {
 		return nil
 	}
-	goals = append([]bit{req.Approximations.OnlyLiterals()}, goals...)
-	m, err := req.Solve(ctx, goals...)
+	goals = append([]bit{req.state.Approximations.OnlyLiterals()}, goals...)
+	m, err := req.state.Solve(ctx, goals...)
 	if err != nil {
 		return err
 	}
-	if m != nil && check(req.Minimize(ctx, m, goals...)) {
+	if m != nil && check(req.c.Minimize(ctx, m, goals...)) {
 		return nil
 	}
 	return errUnconfirmed
@@ -59,7 +59,7 @@ func (req *unknownRequest) confirm(ctx context.Context, m *circuit.Model, goals 
 func (req *unknownRequest) undecided(action types.EntityUID, goal bit, cause error) *Undecided {
 	u := &Undecided{Actions: []string{engine.ActionName(action)}, Cause: cause.Error()}
 	if errors.Is(cause, errUnconfirmed) {
-		u.Expressions = req.Approximations.Behind(goal)
+		u.Expressions = req.state.Approximations.Behind(goal)
 	}
 	return u
 }

@@ -88,10 +88,10 @@ func (s *space) coversMore(ctx context.Context, property *engine.Rule, rules *en
 		only := e.matchesProperty(property, t.action)
 		for _, other := range rules.Properties() {
 			if other.Policy.Effect == property.Policy.Effect && other.Baseline() == property.Baseline() && rules.Schema().Covers(other.Policy, t.action) {
-				only = req.And(only, e.matchesProperty(&other, t.action).Not())
+				only = req.c.And(only, e.matchesProperty(&other, t.action).Not())
 			}
 		}
-		if m, err := req.Solve(ctx, only); err != nil {
+		if m, err := req.state.Solve(ctx, only); err != nil {
 			return false, req.undecided(t.action, only, err)
 		} else if m != nil {
 			return true, nil

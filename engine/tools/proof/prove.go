@@ -79,17 +79,17 @@ func (s *space) covers(property *engine.Rule, action types.EntityUID) bool {
 // matchesProperty returns whether a property matches the request, or fails on it.
 func (e *encoder) matchesProperty(property *engine.Rule, action types.EntityUID) bit {
 	m := e.afterStanding(action).match(property.Policy, action)
-	return e.Or(m.holds, m.fails)
+	return e.c.Or(m.holds, m.fails)
 }
 
 // check looks for a counterexample among the requests of one type.
 func (p *Proof) check(ctx context.Context, req *unknownRequest, rules *engine.Rules, action types.EntityUID) {
 	broken := req.encoder(rules).breaks(&p.Property, action)
-	m, err := req.Solve(ctx, broken)
+	m, err := req.state.Solve(ctx, broken)
 	if m != nil {
 		var example Example
 		err = req.confirm(ctx, m, []bit{broken}, false, func(m *circuit.Model) bool {
-			example = req.example(req.Read(ctx, m), rules, action)
+			example = req.example(req.state.Read(ctx, m), rules, action)
 			return breaks(rules, &p.Property, example)
 		})
 		if err == nil {
@@ -111,11 +111,11 @@ func (e *encoder) breaks(property *engine.Rule, action types.EntityUID) bit {
 			given := e.given
 			given.Context = maps.Clone(given.Context)
 			delete(given.Context, name)
-			e.without[name] = newEncoder(e.rules, e.matches, given)
+			e.without[name] = newEncoder(e.c, e.rules, e.matches, given)
 		}
-		wrong = e.And(wrong, e.without[name].allows(action).Not())
+		wrong = e.c.And(wrong, e.without[name].allows(action).Not())
 	}
-	return e.And(e.matchesProperty(property, action), wrong)
+	return e.c.And(e.matchesProperty(property, action), wrong)
 }
 
 // breaks is [encoder.breaks] for a real request.

@@ -13,6 +13,7 @@ import (
 
 	"example.com/assent/engine"
 	"example.com/assent/engine/tools/cases"
+	"example.com/assent/engine/tools/proof/circuit"
 	"example.com/assent/engine/tools/proof/symbolic"
 )
 
@@ -43,7 +44,8 @@ type requestType struct {
 // An unknownRequest stands for all requests of a type. Types that differ only in the action share one,
 // and so share its gates and what the solver has learned.
 type unknownRequest struct {
-	*symbolic.State
+	c                   *circuit.Circuit
+	state               *symbolic.State
 	space               *space
 	first               requestType
 	principal, resource symbolic.Value
@@ -110,9 +112,11 @@ func (s *space) request(t requestType) *unknownRequest {
 			}
 		}
 	}
-	st := symbolic.NewState(func() error { return s.interrupted() }, s.schema, s.defaults, s.ordered...)
+	c := circuit.New()
+	st := symbolic.NewState(c, func() error { return s.interrupted() }, s.schema, s.defaults, s.ordered...)
 	req := &unknownRequest{
-		State:     st,
+		c:         c,
+		state:     st,
 		space:     s,
 		first:     t,
 		principal: st.Unknown(resolved.EntityType(t.principal), nil),

@@ -44,7 +44,7 @@ func (d *Distinguisher) Distinguish(ctx context.Context, variant *engine.Rules) 
 	d.space.stores[variant] = d.space.stores[d.Rules]
 	difference, err := d.compare(ctx, d.space, variant)
 	for _, req := range d.space.requests {
-		if delete(req.encoders, variant); req.Err() != nil {
+		if delete(req.encoders, variant); req.state.Err() != nil {
 			d.uses = 0 // An encoding that was cut short cannot be used again.
 		}
 	}

@@ -33,7 +33,7 @@ func (ap *Approximations) Behind(goal Bit) []string {
 	visit = func(b Bit) {
 		if b = b.Var().Pos(); b != 0 && !seen[b] {
 			seen[b] = true
-			left, right := ap.st.Ins(b)
+			left, right := ap.st.c.Ins(b)
 			visit(left)
 			visit(right)
 		}
@@ -89,7 +89,7 @@ func (ap *Approximations) predicate(n ast.IsNode, subject *atom, build func(ast.
 		}
 		ap.predicates = append(ap.predicates, &predicate{subject: subject, passes: passes, run: run})
 		ap.made = append(ap.made, approximation{n, passes})
-		ap.st.PreferFalse(avoidInexact, ap.st.And(passes, ap.isLiteral(subject).Not()))
+		ap.st.c.PreferFalse(avoidInexact, ap.st.c.And(passes, ap.isLiteral(subject).Not()))
 	}
 	return truth(passes)
 }
@@ -98,7 +98,7 @@ func (ap *Approximations) isLiteral(subject *atom) Bit {
 	is := no
 	for _, a := range ap.st.atoms[subject.sort] {
 		if a.literal != nil {
-			is = ap.st.Or(is, ap.st.sameAtom(subject, a))
+			is = ap.st.c.Or(is, ap.st.sameAtom(subject, a))
 		}
 	}
 	return is
@@ -109,7 +109,7 @@ func (ap *Approximations) isLiteral(subject *atom) Bit {
 func (ap *Approximations) OnlyLiterals() Bit {
 	all := yes
 	for _, p := range ap.predicates {
-		all = ap.st.And(all, ap.isLiteral(p.subject))
+		all = ap.st.c.And(all, ap.isLiteral(p.subject))
 	}
 	return all
 }
@@ -118,7 +118,7 @@ func (ap *Approximations) assertPredicates() {
 	for _, p := range ap.predicates {
 		for atoms := ap.st.atoms[p.subject.sort]; p.covered < len(atoms); p.covered++ {
 			if a := atoms[p.covered]; a.literal != nil {
-				ap.st.Assert(ap.st.Implies(ap.st.sameAtom(p.subject, a), ap.st.equal(boolean(p.passes), p.run(a.literal).Value)))
+				ap.st.c.Assert(ap.st.c.Implies(ap.st.sameAtom(p.subject, a), ap.st.equal(boolean(p.passes), p.run(a.literal).Value)))
 			}
 		}
 	}

@@ -27,7 +27,7 @@ func (st *State) less(a, b Value, negate Bit, units ...unit) Field {
 	if x.unit != y.unit || !slices.Contains(units, x.unit) {
 		return absent
 	}
-	return truth(st.Xor(st.Less(x.bits, y.bits), negate))
+	return truth(st.c.Xor(st.c.Less(x.bits, y.bits), negate))
 }
 
 // AtMost returns whether a <= b, where each is a Long or a decimal.
@@ -35,14 +35,14 @@ func (st *State) AtMost(a, b Value) Bit {
 	x, _ := a.(number)
 	y, _ := b.(number)
 	if x.unit == y.unit {
-		return st.Less(y.bits, x.bits).Not()
+		return st.c.Less(y.bits, x.bits).Not()
 	}
 	if x.unit == long {
-		scaled, overflow := st.Scale(x.bits, perUnit)
-		return st.If(overflow, x.bits.Negative(), st.Less(y.bits, scaled).Not())
+		scaled, overflow := st.c.Scale(x.bits, perUnit)
+		return st.c.If(overflow, x.bits.Negative(), st.c.Less(y.bits, scaled).Not())
 	}
-	scaled, overflow := st.Scale(y.bits, perUnit)
-	return st.If(overflow, y.bits.Negative().Not(), st.Less(scaled, x.bits).Not())
+	scaled, overflow := st.c.Scale(y.bits, perUnit)
+	return st.c.If(overflow, y.bits.Negative().Not(), st.c.Less(scaled, x.bits).Not())
 }
 
 // SameNumbers returns whether two records agree wherever one has a Long and the other a decimal.
@@ -52,15 +52,15 @@ func (st *State) SameNumbers(a, b Field) Bit {
 	case Record:
 		y, _ := b.Value.(Record)
 		for _, name := range sorted(x) {
-			same = st.And(same, st.SameNumbers(x[name], y.Get(name)))
+			same = st.c.And(same, st.SameNumbers(x[name], y.Get(name)))
 		}
 	case number:
 		if y, ok := b.Value.(number); ok && x.unit != y.unit {
 			if x.unit == decimal {
 				x, y = y, x
 			}
-			scaled, overflow := st.Scale(x.bits, perUnit)
-			same = st.And(st.Xor(a.Present, b.Present).Not(), st.And(overflow.Not(), st.Equal(scaled, y.bits)))
+			scaled, overflow := st.c.Scale(x.bits, perUnit)
+			same = st.c.And(st.c.Xor(a.Present, b.Present).Not(), st.c.And(overflow.Not(), st.c.Equal(scaled, y.bits)))
 		}
 	}
 	return same
@@ -80,10 +80,10 @@ func compute(op func(a, b circuit.Word) (circuit.Word, Bit), a, b Value, left, r
 func (st *State) multiply(n ast.IsNode, a, b Value) Field {
 	return compute(func(x, y circuit.Word) (circuit.Word, Bit) {
 		if factor, ok := x.Const(); ok {
-			return st.Scale(y, factor)
+			return st.c.Scale(y, factor)
 		}
 		if factor, ok := y.Const(); ok {
-			return st.Scale(x, factor)
+			return st.c.Scale(x, factor)
 		}
 		product := st.Approximations.uninterpreted(n, "*", resolved.LongType{}, a, b)
 		return product.Value.(number).bits, product.Present.Not()
@@ -106,13 +106,13 @@ func (st *State) call(n ast.NodeTypeExtensionCall, args []Value) Field {
 	case "greaterThanOrEqual":
 		return st.less(a, b, yes, decimal)
 	case "offset":
-		return compute(st.Add, a, b, datetime, duration, datetime)
+		return compute(st.c.Add, a, b, datetime, duration, datetime)
 	case "durationSince":
-		return compute(st.Sub, a, b, datetime, datetime, duration)
+		return compute(st.c.Sub, a, b, datetime, datetime, duration)
 	case "toTime":
 		return compute(st.timeOfDay, a, a, datetime, datetime, duration)
 	case "toDate":
-		return compute(st.Sub, a, compute(st.timeOfDay, a, a, datetime, datetime, duration).Value, datetime, duration, datetime)
+		return compute(st.c.Sub, a, compute(st.timeOfDay, a, a, datetime, datetime, duration).Value, datetime, duration, datetime)
 	}
 	if size, ok := milliseconds[n.Name]; ok {
 		return compute(st.divideTowardZero, a, st.Literal(types.Long(size)), duration, long, long)
@@ -121,13 +121,13 @@ func (st *State) call(n ast.NodeTypeExtensionCall, args []Value) Field {
 }
 
 func (st *State) timeOfDay(t, _ circuit.Word) (circuit.Word, Bit) {
-	_, remainder := st.Divide(t, day)
+	_, remainder := st.c.Divide(t, day)
 	return remainder, no
 }
 
 func (st *State) divideTowardZero(a, b circuit.Word) (circuit.Word, Bit) {
 	divisor, _ := b.Const()
-	raised, _ := st.Add(a, st.IfWord(a.Negative(), circuit.ConstWord(divisor-1, 64), circuit.ConstWord(0, 64)))
-	quotient, _ := st.Divide(raised, divisor)
+	raised, _ := st.c.Add(a, st.c.IfWord(a.Negative(), circuit.ConstWord(divisor-1, 64), circuit.ConstWord(0, 64)))
+	quotient, _ := st.c.Divide(raised, divisor)
 	return quotient, no
 }

@@ -47,8 +47,8 @@ func (st *State) newAtom(s sort, literal types.Value) *atom {
 		a.code = circuit.ConstWord(code, codeWidth)
 	} else {
 		var inputs []Bit
-		a.code, inputs = st.InputWord(code, codeWidth)
-		st.PreferFalse(avoidAliases, inputs...)
+		a.code, inputs = st.c.InputWord(code, codeWidth)
+		st.c.PreferFalse(avoidAliases, inputs...)
 	}
 	st.atoms[s] = append(st.atoms[s], a)
 	st.axiomsDone = false
@@ -78,7 +78,7 @@ func (st *State) sameAtom(a, b *atom) Bit {
 	}
 	same, ok := st.same[[2]*atom{a, b}]
 	if !ok {
-		same = st.Equal(a.code, b.code)
+		same = st.c.Equal(a.code, b.code)
 		st.same[[2]*atom{a, b}] = same
 	}
 	return same
@@ -98,7 +98,7 @@ func (a *atom) value() choice { return choice{{yes, a}} }
 func (st *State) any(c choice, test func(*atom) Bit) Bit {
 	result := no
 	for _, o := range c {
-		result = st.Or(result, st.And(o.when, test(o.atom)))
+		result = st.c.Or(result, st.c.And(o.when, test(o.atom)))
 	}
 	return result
 }
@@ -125,7 +125,7 @@ func (st *State) sameChoice(a, b choice) Bit {
 		if when, ok := literals[x]; ok {
 			same = when
 		}
-		return st.Or(same, st.any(others, func(y *atom) Bit { return st.sameAtom(x, y) }))
+		return st.c.Or(same, st.any(others, func(y *atom) Bit { return st.sameAtom(x, y) }))
 	})
 }
 
@@ -143,9 +143,9 @@ func (st *State) ifChoice(cond Bit, a, b choice) choice {
 	index := map[*atom]int{}
 	add := func(cond Bit, c choice) {
 		for _, o := range c {
-			o.when = st.And(cond, o.when)
+			o.when = st.c.And(cond, o.when)
 			if i, ok := index[o.atom]; ok {
-				merged[i].when = st.Or(merged[i].when, o.when)
+				merged[i].when = st.c.Or(merged[i].when, o.when)
 			} else {
 				index[o.atom], merged = len(merged), append(merged, o)
 			}

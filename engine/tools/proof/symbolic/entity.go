@@ -57,7 +57,7 @@ func (st *State) is(a *atom, uid types.EntityUID) Bit { return st.sameAtom(a, st
 func (st *State) isListed(a *atom) Bit {
 	listed := no
 	for _, store := range st.stores {
-		listed = st.Or(listed, st.isAmong(a, store.candidates(a)))
+		listed = st.c.Or(listed, st.isAmong(a, store.candidates(a)))
 	}
 	return listed
 }
@@ -90,7 +90,7 @@ func (v View) Select(owner Value, name types.String) (Field, bool) {
 			preferred, _ := v.defaults[t].Get(name)
 			return v.fresh(v.schema.Entities[t].Shape[name], preferred, true)
 		}, a.value())
-		f = Field{v.And(f.Present, v.isMissing(a).Not()), Project(f.Value, declared.Type)}
+		f = Field{v.c.And(f.Present, v.isMissing(a).Not()), Project(f.Value, declared.Type)}
 		stored := v.stored(a, v.Store.candidates(a), func(listed types.Entity) Field {
 			if value, ok := listed.Attributes.Get(name); ok {
 				return Field{yes, v.Literal(value)}
@@ -109,11 +109,11 @@ func (st *State) stored(a *atom, candidates []types.Entity, get func(types.Entit
 		return absent
 	case 1:
 		f := get(candidates[0])
-		return Field{st.And(st.is(a, candidates[0].UID), f.Present), f.Value}
+		return Field{st.c.And(st.is(a, candidates[0].UID), f.Present), f.Value}
 	}
 	half := len(candidates) / 2
 	left, right := st.stored(a, candidates[:half], get), st.stored(a, candidates[half:], get)
-	return Field{st.Or(left.Present, right.Present), st.ifValue(left.Present, left.Value, right.Value)}
+	return Field{st.c.Or(left.Present, right.Present), st.ifValue(left.Present, left.Value, right.Value)}
 }
 
 // tag returns an entity's tag. It reports false unless given an entity and a string.
@@ -130,7 +130,7 @@ func (v View) tag(owner, key Value) (Field, bool) {
 		f := v.lookup(tableFor(v.tags, a.sort), func() Field {
 			return v.fresh(resolved.Attribute{Type: v.schema.Entities[t].Tags, Optional: true}, nil, true)
 		}, a.value(), key)
-		f = Field{v.And(f.Present, v.isMissing(a).Not()), Project(f.Value, v.Store.schema.Entities[t].Tags)}
+		f = Field{v.c.And(f.Present, v.isMissing(a).Not()), Project(f.Value, v.Store.schema.Entities[t].Tags)}
 		candidates := v.Store.candidates(a)
 		stored := v.stored(a, candidates, func(listed types.Entity) Field {
 			tag := absent
@@ -154,7 +154,7 @@ func (v View) whenAbsent(a *atom, test func(*absence) Bit) Bit {
 	for _, store := range v.stores {
 		for _, entity := range store.candidates(a) {
 			if _, here := v.Store.listed[entity.UID]; !here {
-				result = v.Or(result, v.And(v.is(a, entity.UID), test(v.presence.absenceOf(v.literalAtom(entity.UID)))))
+				result = v.c.Or(result, v.c.And(v.is(a, entity.UID), test(v.presence.absenceOf(v.literalAtom(entity.UID)))))
 			}
 		}
 	}
@@ -175,7 +175,7 @@ func (v View) FailsOn(owner Value) Bit {
 		if len(v.Store.schema.Entities[types.EntityType(a.sort)].Shape) == 0 {
 			return no
 		}
-		return v.whenAbsent(a, func(x *absence) Bit { return v.And(x.missing, x.tolerated.Not()) })
+		return v.whenAbsent(a, func(x *absence) Bit { return v.c.And(x.missing, x.tolerated.Not()) })
 	})
 }
 

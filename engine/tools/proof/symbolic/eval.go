@@ -27,7 +27,7 @@ func (e *Env) Test(n ast.IsNode) (holds, fails Bit) {
 	if !ok {
 		return no, yes
 	}
-	return e.And(Bit(b), fails.Not()), fails
+	return e.c.And(Bit(b), fails.Not()), fails
 }
 
 // Eval evaluates an expression. The value means nothing when the evaluation fails.
@@ -60,13 +60,13 @@ func (e *Env) Eval(n ast.IsNode) (v Value, fails Bit) {
 		if arg == nil || argFails == yes {
 			return nil, yes
 		}
-		args, fails = append(args, arg), e.Or(fails, argFails)
+		args, fails = append(args, arg), e.c.Or(fails, argFails)
 	}
 	result := e.apply(n, args)
 	if result.Value == nil {
 		return nil, yes
 	}
-	return result.Value, e.Or(fails, result.Present.Not())
+	return result.Value, e.c.Or(fails, result.Present.Not())
 }
 
 func (e *Env) variable(name types.String) Value {
@@ -102,7 +102,7 @@ func (e *Env) branch(cond ast.IsNode, then, els func() (Value, Bit)) (Value, Bit
 	if holds != yes && fails != yes {
 		b, bFails = els()
 	}
-	return e.ifValue(holds, a, b), e.Or(fails, e.If(holds, aFails, bFails))
+	return e.ifValue(holds, a, b), e.c.Or(fails, e.c.If(holds, aFails, bFails))
 }
 
 func truth(b Bit) Field { return Field{yes, boolean(b)} }
@@ -127,11 +127,11 @@ func (e *Env) apply(n ast.IsNode, args []Value) Field {
 	case ast.NodeTypeGreaterThanOrEqual:
 		return e.less(args[0], args[1], yes, long, datetime, duration)
 	case ast.NodeTypeAdd:
-		return compute(e.Add, args[0], args[1], long, long, long)
+		return compute(e.c.Add, args[0], args[1], long, long, long)
 	case ast.NodeTypeSub:
-		return compute(e.Sub, args[0], args[1], long, long, long)
+		return compute(e.c.Sub, args[0], args[1], long, long, long)
 	case ast.NodeTypeNegate:
-		return compute(e.Sub, e.Literal(types.Long(0)), args[0], long, long, long)
+		return compute(e.c.Sub, e.Literal(types.Long(0)), args[0], long, long, long)
 	case ast.NodeTypeMult:
 		return e.multiply(n, args[0], args[1])
 	case ast.NodeTypeExtensionCall:

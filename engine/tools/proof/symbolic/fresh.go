@@ -34,7 +34,7 @@ func (st *State) fresh(a resolved.Attribute, preferred types.Value, given bool) 
 	}
 	switch t := a.Type.(type) {
 	case resolved.BoolType:
-		f.Value = boolean(st.Xor(st.flag(avoidFlags), circuit.Const(preferred == types.True)))
+		f.Value = boolean(st.c.Xor(st.flag(avoidFlags), circuit.Const(preferred == types.True)))
 	case resolved.LongType:
 		f.Value = st.freshNumber(long, preferred)
 	case resolved.StringType:
@@ -67,13 +67,13 @@ func (st *State) fresh(a resolved.Attribute, preferred types.Value, given bool) 
 
 func (st *State) freshNumber(u unit, preferred types.Value) number {
 	_, size := measure(preferred)
-	bits, inputs := st.InputWord(size, 64)
+	bits, inputs := st.c.InputWord(size, 64)
 	// The last input flips all bits, so that the simplest negative number is -1 and not the least.
 	for i := range 63 {
-		bits[i] = st.Xor(bits[i], inputs[63])
+		bits[i] = st.c.Xor(bits[i], inputs[63])
 	}
-	st.PreferFalse(avoidExtremes, inputs[44:63]...) // As a time, some centuries away.
-	st.PreferSmall(avoidNumbers, inputs)
+	st.c.PreferFalse(avoidExtremes, inputs[44:63]...) // As a time, some centuries away.
+	st.c.PreferSmall(avoidNumbers, inputs)
 	return number{u, bits}
 }
 
@@ -88,12 +88,12 @@ func (st *State) freshAtom(s sort, values []types.Value, preferred types.Value, 
 	flags := make([]Bit, 0, len(values))
 	for i, value := range values {
 		if i != first {
-			flags = append(flags, st.Input())
+			flags = append(flags, st.c.Input())
 			chosen = st.ifValue(flags[len(flags)-1], st.Literal(value), chosen)
 		}
 	}
 	for _, flag := range slices.Backward(flags) {
-		st.PreferFalse(avoidFlags, flag)
+		st.c.PreferFalse(avoidFlags, flag)
 	}
 	return chosen
 }

@@ -17,6 +17,7 @@ import (
 // no cycles. Each view adds the parents that its store lists.
 type hierarchy struct {
 	st    *State
+	c     *circuit.Circuit
 	known map[[2]*atom]Bit
 	edges []edge
 	lower []*atom         // each atom that is the child of an edge
@@ -50,13 +51,13 @@ func (h *hierarchy) reaches(child, ancestor *atom) Bit {
 	if holds, ok := h.known[[2]*atom{child, ancestor}]; ok {
 		return holds
 	}
-	holds := h.st.Or(h.st.isListed(child), h.st.sameAtom(child, ancestor)).Not()
+	holds := h.c.Or(h.st.isListed(child), h.st.sameAtom(child, ancestor)).Not()
 	if holds != no {
 		if child.literal != nil {
 			h.st.presence.noteInspected(child)
-			holds = h.st.And(holds, h.st.presence.absenceOf(child).missing.Not())
+			holds = h.c.And(holds, h.st.presence.absenceOf(child).missing.Not())
 		}
-		holds = h.st.And(holds, h.st.flag(avoidAncestors))
+		holds = h.c.And(holds, h.st.flag(avoidAncestors))
 		h.st.axiomsDone = false
 		h.edges = append(h.edges, edge{child, ancestor, holds})
 		if !slices.Contains(h.lower, child) {
@@ -73,8 +74,8 @@ func (h *hierarchy) assertTransitivity() {
 	for i, a := range h.lower {
 		for ; h.done[i] < len(h.edges) && !h.st.exhausted(); h.done[i]++ {
 			e := h.edges[h.done[i]]
-			if via := h.st.And(h.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
-				h.st.Assert(h.st.Implies(via, h.reaches(a, e.ancestor)))
+			if via := h.c.And(h.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
+				h.c.Assert(h.c.Implies(via, h.reaches(a, e.ancestor)))
 			}
 		}
 	}
@@ -89,13 +90,13 @@ func (h *hierarchy) refine(m *circuit.Model) {
 		if twin, ok := first[ends]; !ok {
 			first[ends] = e
 		} else if m.Holds(e.holds) != m.Holds(twin.holds) {
-			h.st.Assert(h.st.Ands(h.st.sameAtom(e.child, twin.child), h.st.sameAtom(e.ancestor, twin.ancestor), h.st.Xor(e.holds, twin.holds)).Not())
+			h.c.Assert(h.c.Ands(h.st.sameAtom(e.child, twin.child), h.st.sameAtom(e.ancestor, twin.ancestor), h.c.Xor(e.holds, twin.holds)).Not())
 		}
 	}
 }
 
 func (h *hierarchy) atOrReaches(child, ancestor *atom) Bit {
-	return h.st.Or(h.st.sameAtom(child, ancestor), h.reaches(child, ancestor))
+	return h.c.Or(h.st.sameAtom(child, ancestor), h.reaches(child, ancestor))
 }
 
 // in returns whether an entity is in another, or in any of a set.
@@ -124,7 +125,7 @@ func (v View) in(left, right Value) Field {
 	} else {
 		return absent
 	}
-	return Field{v.Or(itself, v.FailsOn(child).Not()), boolean(holds)}
+	return Field{v.c.Or(itself, v.FailsOn(child).Not()), boolean(holds)}
 }
 
 // within returns whether child is ancestor or below it, by any mix of the request's parents and the
@@ -141,13 +142,13 @@ func (v View) within(child, ancestor *atom, path []*atom) Bit {
 		above := no
 		for _, uid := range v.Store.ancestors(listed) {
 			a := v.literalAtom(uid)
-			above = v.Or(above, v.sameAtom(a, ancestor))
+			above = v.c.Or(above, v.sameAtom(a, ancestor))
 			if len(v.hierarchy.sortsAbove(a.sort)) > 0 && v.isListed(a) == no && !slices.Contains(path, a) {
-				above = v.Or(above, v.within(a, ancestor, append(slices.Clip(path), a)))
+				above = v.c.Or(above, v.within(a, ancestor, append(slices.Clip(path), a)))
 			}
 		}
 		if above != no {
-			holds = v.Or(holds, v.And(v.hierarchy.atOrReaches(child, v.literalAtom(listed.UID)), above))
+			holds = v.c.Or(holds, v.c.And(v.hierarchy.atOrReaches(child, v.literalAtom(listed.UID)), above))
 		}
 		if v.exhausted() {
 			break

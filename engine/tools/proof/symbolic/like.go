@@ -15,6 +15,7 @@ import (
 // patterns is what the rules ask of unknown strings with like.
 type patterns struct {
 	st    *State
+	c     *circuit.Circuit
 	tests []likeTest
 	wires map[likeKey]Bit
 }
@@ -61,11 +62,11 @@ func (ps *patterns) newTest(subject *atom, source types.Pattern) Bit {
 		return ps.st.sameAtom(subject, ps.st.literalAtom(types.String(start)))
 	}
 	slices.Reverse(end)
-	matches := ps.st.And(ps.startsWith(&subject.first, []byte(start)), ps.startsWith(&subject.last, end))
+	matches := ps.c.And(ps.startsWith(&subject.first, []byte(start)), ps.startsWith(&subject.last, end))
 	if len(segments) > 2 || start != "" && len(end) > 0 {
-		matches = ps.st.And(matches, ps.st.Input())
+		matches = ps.c.And(matches, ps.c.Input())
 	}
-	ps.st.PreferFalse(avoidMembers, matches)
+	ps.c.PreferFalse(avoidMembers, matches)
 	ps.tests = append(ps.tests, likeTest{subject, p, matches})
 	return matches
 }
@@ -76,10 +77,10 @@ func (ps *patterns) startsWith(unknown *[]circuit.Word, known []byte) Bit {
 	same := yes
 	for i, b := range known {
 		if i == len(*unknown) {
-			word, _ := ps.st.InputWord(int64(pattern.Hole[0]), 8)
+			word, _ := ps.c.InputWord(int64(pattern.Hole[0]), 8)
 			*unknown = append(*unknown, word)
 		}
-		same = ps.st.And(same, ps.st.Equal((*unknown)[i], circuit.ConstWord(int64(b), 8)))
+		same = ps.c.And(same, ps.c.Equal((*unknown)[i], circuit.ConstWord(int64(b), 8)))
 	}
 	return same
 }
@@ -127,7 +128,7 @@ func (ps *patterns) refine(ctx context.Context, m *circuit.Model) {
 func (ps *patterns) refineLiteral(g *likeGroup, literal *atom) {
 	for i, t := range g.tests {
 		if c := g.constraints[i]; !c.MetBy(string(literal.literal.(types.String))) {
-			ps.st.Assert(ps.st.Implies(ps.st.sameAtom(t.subject, literal), ps.st.Xor(t.matches, circuit.Const(c.Matches))))
+			ps.c.Assert(ps.c.Implies(ps.st.sameAtom(t.subject, literal), ps.c.Xor(t.matches, circuit.Const(c.Matches))))
 		}
 	}
 }
@@ -144,13 +145,13 @@ func (ps *patterns) refineUnknown(ctx context.Context, g *likeGroup) {
 	}
 	subject, premise, isSolution := g.tests[solution.Core[0]].subject, yes, no
 	for _, i := range solution.Core {
-		asModel := ps.st.Xor(g.tests[i].matches, circuit.Const(!g.constraints[i].Matches))
-		premise = ps.st.Ands(premise, asModel, ps.st.sameAtom(subject, g.tests[i].subject))
+		asModel := ps.c.Xor(g.tests[i].matches, circuit.Const(!g.constraints[i].Matches))
+		premise = ps.c.Ands(premise, asModel, ps.st.sameAtom(subject, g.tests[i].subject))
 	}
 	for _, s := range solution.Only {
-		isSolution = ps.st.Or(isSolution, ps.st.sameAtom(subject, ps.st.literalAtom(types.String(s))))
+		isSolution = ps.c.Or(isSolution, ps.st.sameAtom(subject, ps.st.literalAtom(types.String(s))))
 	}
-	ps.st.Assert(ps.st.Implies(premise, isSolution))
+	ps.c.Assert(ps.c.Implies(premise, isSolution))
 }
 
 // inventMatching returns a string that matches as the model says, and that nothing else in the

@@ -46,7 +46,7 @@ func (p *presence) assertNamed() {
 		}
 		for atoms := p.st.atoms[a.entity.sort]; a.covered < len(atoms); a.covered++ {
 			if other := atoms[a.covered]; other.given {
-				p.st.Assert(p.st.And(a.missing, p.st.sameAtom(a.entity, other)).Not())
+				p.st.c.Assert(p.st.c.And(a.missing, p.st.sameAtom(a.entity, other)).Not())
 			}
 		}
 	}

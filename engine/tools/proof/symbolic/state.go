@@ -45,7 +45,7 @@ type Defaults map[types.EntityType]types.Record
 // State holds the unknowns of a request: its values, and the attributes and ancestors of whatever
 // entities those turn out to be. It is not safe for concurrent use.
 type State struct {
-	*circuit.Circuit
+	c           *circuit.Circuit
 	interrupted func() error
 	schema      *resolved.Schema
 	defaults    Defaults
@@ -71,11 +71,11 @@ type State struct {
 	axiomsDone bool
 }
 
-// NewState returns a state whose entities fit schema, for the rules that have these stores.
+// NewState returns a state in c whose entities fit schema, for the rules that have these stores.
 // Encoding stops once interrupted returns an error.
-func NewState(interrupted func() error, schema *resolved.Schema, defaults Defaults, stores ...*Store) *State {
+func NewState(c *circuit.Circuit, interrupted func() error, schema *resolved.Schema, defaults Defaults, stores ...*Store) *State {
 	st := &State{
-		Circuit:     circuit.New(),
+		c:           c,
 		interrupted: interrupted,
 		schema:      schema,
 		defaults:    defaults,
@@ -87,10 +87,10 @@ func NewState(interrupted func() error, schema *resolved.Schema, defaults Defaul
 		tags:        map[sort]*table{},
 	}
 	st.Approximations = Approximations{st: st, functions: map[string]*table{}}
-	st.hierarchy = hierarchy{st: st, known: map[[2]*atom]Bit{}, above: map[sort][]sort{}}
-	st.patterns = patterns{st: st, wires: map[likeKey]Bit{}}
-	st.presence, st.sets = presence{st: st}, setOps{st: st}
-	st.Refine = func(ctx context.Context, m *circuit.Model) {
+	st.hierarchy = hierarchy{st: st, c: c, known: map[[2]*atom]Bit{}, above: map[sort][]sort{}}
+	st.patterns = patterns{st: st, c: c, wires: map[likeKey]Bit{}}
+	st.presence, st.sets = presence{st: st}, setOps{st: st, c: c}
+	st.c.Refine = func(ctx context.Context, m *circuit.Model) {
 		st.hierarchy.refine(m)
 		st.patterns.refine(ctx, m)
 	}
@@ -111,7 +111,7 @@ const maxGates = 1 << 22
 func (st *State) exhausted() bool {
 	switch {
 	case st.err != nil:
-	case st.Len() > maxGates:
+	case st.c.Len() > maxGates:
 		st.err = errTooLarge
 	default:
 		st.err = st.interrupted()
@@ -135,7 +135,7 @@ func (st *State) Solve(ctx context.Context, goals ...Bit) (*circuit.Model, error
 	if st.err != nil {
 		return nil, st.err
 	}
-	m, err := st.Circuit.Solve(ctx, goals...)
+	m, err := st.c.Solve(ctx, goals...)
 	if st.err != nil { // Refining a model can fail too.
 		return nil, st.err
 	}
@@ -143,12 +143,12 @@ func (st *State) Solve(ctx context.Context, goals ...Bit) (*circuit.Model, error
 }
 
 // PreferFirst has examples make b true if they can, even at the price of being less simple.
-func (st *State) PreferFirst(b Bit) { st.PreferFalse(avoidFirst, b.Not()) }
+func (st *State) PreferFirst(b Bit) { st.c.PreferFalse(avoidFirst, b.Not()) }
 
 // flag returns a new unknown that examples keep false if they can.
 func (st *State) flag(rank int) Bit {
-	b := st.Input()
-	st.PreferFalse(rank, b)
+	b := st.c.Input()
+	st.c.PreferFalse(rank, b)
 	return b
 }
 
@@ -174,7 +174,7 @@ func (st *State) lookup(t *table, fresh func() Field, args ...Value) Field {
 	for i := len(t.rows) - 1; i >= 0 && !st.exhausted(); i-- {
 		same := yes
 		for j, arg := range args {
-			same = st.And(same, st.equal(arg, t.rows[i].args[j]))
+			same = st.c.And(same, st.equal(arg, t.rows[i].args[j]))
 		}
 		result = st.ifField(same, t.rows[i].own, result)
 	}

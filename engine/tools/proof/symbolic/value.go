@@ -127,11 +127,11 @@ func (st *State) equal(a, b Value) Bit {
 	switch a := a.(type) {
 	case boolean:
 		if b, ok := b.(boolean); ok {
-			return st.Xor(Bit(a), Bit(b)).Not()
+			return st.c.Xor(Bit(a), Bit(b)).Not()
 		}
 	case number:
 		if b, ok := b.(number); ok && a.unit == b.unit {
-			return st.Equal(a.bits, b.bits)
+			return st.c.Equal(a.bits, b.bits)
 		}
 	case choice:
 		if b, ok := b.(choice); ok {
@@ -139,14 +139,14 @@ func (st *State) equal(a, b Value) Bit {
 		}
 	case set:
 		if b, ok := b.(set); ok {
-			return st.And(st.sets.subset(a, b), st.sets.subset(b, a))
+			return st.c.And(st.sets.subset(a, b), st.sets.subset(b, a))
 		}
 	case Record:
 		if b, ok := b.(Record); ok {
 			equal := yes
 			for _, name := range namesOf(a, b) {
 				x, y := a.Get(name), b.Get(name)
-				equal = st.And(equal, st.If(x.Present, st.And(y.Present, st.equal(x.Value, y.Value)), y.Present.Not()))
+				equal = st.c.And(equal, st.c.If(x.Present, st.c.And(y.Present, st.equal(x.Value, y.Value)), y.Present.Not()))
 			}
 			return equal
 		}
@@ -165,11 +165,11 @@ func (st *State) ifValue(cond Bit, a, b Value) Value {
 	switch a := a.(type) {
 	case boolean:
 		if b, ok := b.(boolean); ok {
-			return boolean(st.If(cond, Bit(a), Bit(b)))
+			return boolean(st.c.If(cond, Bit(a), Bit(b)))
 		}
 	case number:
 		if b, ok := b.(number); ok && a.unit == b.unit {
-			return number{a.unit, st.IfWord(cond, a.bits, b.bits)}
+			return number{a.unit, st.c.IfWord(cond, a.bits, b.bits)}
 		}
 	case choice:
 		if b, ok := b.(choice); ok {
@@ -193,7 +193,7 @@ func (st *State) ifValue(cond Bit, a, b Value) Value {
 }
 
 func (st *State) ifField(cond Bit, a, b Field) Field {
-	return Field{st.If(cond, a.Present, b.Present), st.ifValue(cond, a.Value, b.Value)}
+	return Field{st.c.If(cond, a.Present, b.Present), st.ifValue(cond, a.Value, b.Value)}
 }
 
 func keyOf(values ...Value) string {
