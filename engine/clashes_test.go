@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"example.com/assent/engine"
+	"example.com/assent/schemas"
 )
 
 var _ = Describe("A folder that an earlier release applied", func() {
@@ -22,7 +23,7 @@ var _ = Describe("A folder that an earlier release applied", func() {
 
 			names := engine.Names{Action: name, Subject: "line", Resource: "line"}
 			Expect(rules.Actions().For(names)).To(ConsistOf(name))
-			line := engine.AccessEntity{Type: "line", ID: "7", Properties: []byte(`{"open": true}`)}
+			line := schemas.Entity{Type: "line", ID: "7", Properties: []byte(`{"open": true}`)}
 			request, err := rules.Actions().Request(&engine.AccessRequest{Action: rules.Actions().Resolve(names), Subject: line, Resource: line})
 			Expect(err).NotTo(HaveOccurred())
 			Expect(rules.Evaluate(request).PolicyIDs).To(ConsistOf("own"), name)

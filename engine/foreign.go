@@ -10,11 +10,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/assent/engine/internal/cache"
+	"example.com/assent/schemas"
 )
 
 // AccessRequest asks about a foreign action, in the terms of the AuthZEN API.
 type AccessRequest struct {
-	Subject, Resource AccessEntity
+	Subject, Resource schemas.Entity // One of a built-in type comes from Facts alone.
 	Action            string
 	// ActionProperties and Context are JSON objects, or empty. They supply, in that order, the
 	// attributes of the action's context that are not the server's.
@@ -24,12 +25,6 @@ type AccessRequest struct {
 	Facts Facts
 	// Stored may be nil.
 	Stored StoredEntities
-}
-
-// AccessEntity is the subject or resource of an [AccessRequest]. One of a built-in type comes from Facts alone.
-type AccessEntity struct {
-	Type, ID   string
-	Properties jsontext.Value
 }
 
 // ErrUnknown says that an [AccessRequest] names an action, type or entity that the rules do not know. The
@@ -74,7 +69,7 @@ func (as *Actions) Request(q *AccessRequest) (request Request, err error) {
 }
 
 // addTo adds a subject or resource to the request's entities, with what is stored of it and then its properties.
-func (e *Entities) addTo(request *Request, t types.EntityType, given AccessEntity) (types.EntityUID, error) {
+func (e *Entities) addTo(request *Request, t types.EntityType, given schemas.Entity) (types.EntityUID, error) {
 	uid := types.NewEntityUID(t, types.String(given.ID))
 	if enum, ok := e.schema.Enums[t]; ok && !slices.Contains(enum.Values, uid) {
 		return uid, fmt.Errorf("%w %s", ErrUnknown, t)

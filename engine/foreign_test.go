@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"example.com/assent/engine"
+	"example.com/assent/schemas"
 )
 
 var _ = Describe("A site's own types", Ordered, func() {
@@ -28,8 +29,8 @@ var _ = Describe("A site's own types", Ordered, func() {
 	})
 	filing := func(clerk, properties string) *engine.AccessRequest {
 		return &engine.AccessRequest{
-			Action: "file", Subject: engine.AccessEntity{Type: "clerk", ID: clerk, Properties: jsontext.Value(properties)},
-			Resource: engine.AccessEntity{Type: "report", ID: "r"}, Context: jsontext.Value(`{"group": "a", "time": {"hour": 3}}`),
+			Action: "file", Subject: schemas.Entity{Type: "clerk", ID: clerk, Properties: jsontext.Value(properties)},
+			Resource: schemas.Entity{Type: "report", ID: "r"}, Context: jsontext.Value(`{"group": "a", "time": {"hour": 3}}`),
 			Facts: engine.Facts{Context: engine.Context{Time: engine.Builtin().MomentAt(noon)}},
 		}
 	}
@@ -38,8 +39,8 @@ var _ = Describe("A site's own types", Ordered, func() {
 		facts.Via = engine.ViaSession
 		properties = strings.ReplaceAll(properties, "ID", strings.ToUpper(facts.Principal.ID.String()))
 		return &engine.AccessRequest{
-			Action: "sign", Subject: engine.AccessEntity{Type: "user"}, Facts: *facts, ActionProperties: jsontext.Value(`{"amount": 5, "via": "session"}`),
-			Resource: engine.AccessEntity{Type: "Report", ID: "r", Properties: jsontext.Value(properties)},
+			Action: "sign", Subject: schemas.Entity{Type: "user"}, Facts: *facts, ActionProperties: jsontext.Value(`{"amount": 5, "via": "session"}`),
+			Resource: schemas.Entity{Type: "Report", ID: "r", Properties: jsontext.Value(properties)},
 		}
 	}
 	decide := func(question *engine.AccessRequest) engine.Decision {
@@ -106,8 +107,8 @@ var _ = Describe("A site's own types", Ordered, func() {
 		var mayDelete []bool
 		for _, id := range todo.Entities().IDs("Todos::User") {
 			request, err := todo.Actions().Request(&engine.AccessRequest{
-				Action: "Todos::can_delete_todo", Subject: engine.AccessEntity{Type: "user", ID: id},
-				Resource: engine.AccessEntity{Type: "todo", ID: "1", Properties: jsontext.Value(`{"ownerID": "morty@the-citadel.com"}`)},
+				Action: "Todos::can_delete_todo", Subject: schemas.Entity{Type: "user", ID: id},
+				Resource: schemas.Entity{Type: "todo", ID: "1", Properties: jsontext.Value(`{"ownerID": "morty@the-citadel.com"}`)},
 			})
 			Expect(err).NotTo(HaveOccurred())
 			mayDelete = append(mayDelete, todo.Evaluate(request).Allowed)

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"example.com/assent/engine"
+	"example.com/assent/schemas"
 )
 
 var _ = Describe("A site's namespace", Ordered, func() {
@@ -49,8 +50,8 @@ var _ = Describe("A site's namespace", Ordered, func() {
 
 	writing := func(id, properties, context string) (engine.Request, error) {
 		return rules.Actions().Request(&engine.AccessRequest{
-			Action: "App::write", Subject: engine.AccessEntity{Type: "user", ID: "alex"}, Context: jsontext.Value(context),
-			Resource: engine.AccessEntity{Type: "record", ID: id, Properties: jsontext.Value(properties)},
+			Action: "App::write", Subject: schemas.Entity{Type: "user", ID: "alex"}, Context: jsontext.Value(context),
+			Resource: schemas.Entity{Type: "record", ID: id, Properties: jsontext.Value(properties)},
 		})
 	}
 	DescribeTable("takes parents, times and numbers from a request", func(id, properties, context, reason string) {

@@ -16,6 +16,7 @@ import (
 
 	"example.com/assent/engine"
 	"example.com/assent/internal/sortedmap"
+	"example.com/assent/schemas"
 )
 
 type bodies struct{ sortedmap.Map }
@@ -30,7 +31,7 @@ var _ = It("never decides on a stored entity as it was before a write", func() {
 	const open, shut = `{"attrs": {"open": true}, "parents": []}`, `{"attrs": {"open": false}, "parents": []}`
 	var history []*bodies
 	passes := func(stored *bodies) bool {
-		gate := engine.AccessEntity{Type: "gate", ID: "1"}
+		gate := schemas.Entity{Type: "gate", ID: "1"}
 		request, err := rules.Actions().Request(&engine.AccessRequest{Action: "pass", Subject: gate, Resource: gate, Stored: stored})
 		return err == nil && rules.Evaluate(request).Allowed
 	}
@@ -90,7 +91,7 @@ func BenchmarkStored(b *testing.B) {
 				doc := i * 7919 % count
 				request, err := rules.Actions().Request(&engine.AccessRequest{
 					Action: "Drive::open", Stored: stored,
-					Subject: engine.AccessEntity{Type: "person", ID: strconv.Itoa(doc / 100)}, Resource: engine.AccessEntity{Type: "doc", ID: strconv.Itoa(doc)},
+					Subject: schemas.Entity{Type: "person", ID: strconv.Itoa(doc / 100)}, Resource: schemas.Entity{Type: "doc", ID: strconv.Itoa(doc)},
 				})
 				if err != nil || !rules.Evaluate(request).Allowed {
 					b.Fatal("denied: ", err)

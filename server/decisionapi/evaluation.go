@@ -102,10 +102,8 @@ func readInvocation(action schemas.Action, q *directory.Question) error {
 
 func inquireForeign(r *api.Request, in *schemas.EvaluationRequest, q directory.Question) (inquiry, error) {
 	access := &engine.AccessRequest{
-		Subject:  engine.AccessEntity{Type: in.Subject.Type, ID: in.Subject.ID, Properties: in.Subject.Properties},
-		Resource: engine.AccessEntity{Type: in.Resource.Type, ID: in.Resource.ID, Properties: in.Resource.Properties},
-		Action:   in.Action.Name, ActionProperties: in.Action.Properties, Context: in.Context, Facts: *r.Dir.Facts(q),
-		Stored: &r.Dir.Entities,
+		Subject: in.Subject, Resource: in.Resource, Action: in.Action.Name, ActionProperties: in.Action.Properties,
+		Context: in.Context, Facts: *r.Dir.Facts(q), Stored: &r.Dir.Entities,
 	}
 	request, err := r.Dir.Rules.Actions().Request(access)
 	switch {
