@@ -114,7 +114,7 @@ func (c *comparison) decidingRules(d Difference, edited []Cause) (causes []Cause
 		case pair[1].Reason == engine.ReasonUnknownTool || pair[1].Waiting() && len(pair[1].PolicyIDs) == 0:
 			// The permits of a tool's @also are beside the point.
 			ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-				rule := cmp.Or(byID(c.after, id), byID(c.before, id))
+				rule := cmp.Or(byID(c.after.All(), id), byID(c.before.All(), id))
 				return !c.covers(rule, d.New.Request.Action)
 			})
 		case pair[1].Allowed:
@@ -123,7 +123,7 @@ func (c *comparison) decidingRules(d Difference, edited []Cause) (causes []Cause
 			ids = nil
 		}
 		for _, id := range ids {
-			cause := Cause{Old: byID(c.before, id), New: byID(c.after, id)}
+			cause := Cause{Old: byID(c.before.All(), id), New: byID(c.after.All(), id)}
 			if i := slices.IndexFunc(edited, func(e Cause) bool { return e.Old == cause.Rule() || e.New == cause.Rule() }); i >= 0 {
 				cause = edited[i]
 			}
@@ -133,9 +133,9 @@ func (c *comparison) decidingRules(d Difference, edited []Cause) (causes []Cause
 	return causes
 }
 
-func byID(rules *engine.Rules, id string) *engine.Rule {
-	if i := slices.IndexFunc(rules.All(), func(rule engine.Rule) bool { return rule.ID == id }); i >= 0 {
-		return &rules.All()[i]
+func byID(rules []engine.Rule, id string) *engine.Rule {
+	if i := slices.IndexFunc(rules, func(rule engine.Rule) bool { return rule.ID == id }); i >= 0 {
+		return &rules[i]
 	}
 	return nil
 }

@@ -28,22 +28,18 @@ func (o outline) addTools(rules *engine.Rules) {
 
 // addJSON adds each value in an object under its JSON pointer.
 func (o outline) addJSON(at topic, value jsontext.Value) {
-	var members map[string]json.RawMessage
+	var members map[string]jsontext.Value
 	if value.Kind() == '{' && json.Unmarshal(value, &members) == nil && len(members) > 0 {
 		for name, member := range members {
-			o.addJSON(topic{at.part, at.subject, string(jsontext.Pointer(at.aspect).AppendToken(name))}, jsontext.Value(member))
+			o.addJSON(topic{at.part, at.subject, string(jsontext.Pointer(at.aspect).AppendToken(name))}, member)
 		}
 		return
 	}
 	value = value.Clone()
 	_ = value.Format(jsontext.ReorderRawObjects(true)) // The loader has read it as JSON.
-	var items []json.RawMessage
+	var items []jsontext.Value
 	if o[at] = string(value); isSet.MatchString(at.aspect) && json.Unmarshal(value, &items) == nil {
-		texts := make([]string, len(items))
-		for i, item := range items {
-			texts[i] = string(item)
-		}
-		o[at] = "[" + list(texts) + "]"
+		o[at] = "[" + list(items) + "]"
 	}
 }
 

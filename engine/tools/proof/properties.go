@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -24,7 +25,8 @@ func (d *Diff) compareProperties(ctx context.Context, s *space, before, after *e
 		return more
 	}
 	add := func(direction Direction, id string) {
-		d.Edits = append(d.Edits, Edit{Direction: direction, Part: PartProperty, Subjects: []string{id}, Old: textOf(before, id), New: textOf(after, id)})
+		text := func(rules *engine.Rules) string { return cmp.Or(byID(rules.Properties(), id), &engine.Rule{}).Text }
+		d.Edits = append(d.Edits, Edit{Direction: direction, Part: PartProperty, Subjects: []string{id}, Old: text(before), New: text(after)})
 	}
 	rewritten, lost := unmatched(before.Properties(), after.Properties()), map[string]bool{}
 	for i := range before.Properties() {
@@ -61,15 +63,6 @@ func testsShrunkGroup(before, after *engine.Rules, property *engine.Rule) bool {
 			return before.Schema().In(action, group) && !after.Schema().In(action, group)
 		})
 	})
-}
-
-func textOf(rules *engine.Rules, id string) string {
-	for _, property := range rules.Properties() {
-		if property.ID == id {
-			return property.Text
-		}
-	}
-	return ""
 }
 
 func waives(rules *engine.Rules, id string) bool {
