@@ -76,17 +76,14 @@ func listPrincipals[T directory.PrincipalObject](
 	return list.PageAllowed(r, func(principal T) directory.Question { return directory.Question{About: id(principal)} })
 }
 
-// reasonHandler is a handler whose body is the reason for a change.
-type reasonHandler[T any] = func(context.Context, *api.Request, schemas.ReasonBody) (T, error)
-
 // setStatus makes the handler that disables or enables a principal of one kind.
-func setStatus[T directory.PrincipalObject](kind schemas.PrincipalKind, status schemas.PrincipalStatus) reasonHandler[T] {
-	return func(ctx context.Context, r *api.Request, in schemas.ReasonBody) (T, error) {
+func setStatus[T directory.PrincipalObject](kind schemas.PrincipalKind, status schemas.PrincipalStatus) api.Handler {
+	return api.WithBody(func(ctx context.Context, r *api.Request, in schemas.ReasonBody) (T, error) {
 		return changePrincipal[T](ctx, r, kind, r.ID(), in.Reason, func() error {
 			directory.SetStatus(r.Change, r.ID(), status)
 			return nil
 		})
-	}
+	})
 }
 
 func setUserLabels(ctx context.Context, r *api.Request, in schemas.LabelsUpdate) (schemas.User, error) {

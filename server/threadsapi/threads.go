@@ -5,7 +5,6 @@ import (
 
 	"example.com/assent/schemas"
 	"example.com/assent/server/api"
-	"example.com/assent/store"
 	"example.com/assent/store/directory"
 	"example.com/assent/store/threads"
 )
@@ -30,15 +29,11 @@ func listThreads(ctx context.Context, r *api.Request) (none schemas.ThreadList, 
 	if err != nil {
 		return none, err
 	}
-	return api.List[schemas.ID, schemas.Thread, schemas.Thread]{
-		Fetch: func(span store.Span[schemas.ID]) ([]schemas.Thread, error) {
-			return threads.List(ctx, r.Tx, r.Dir, channel, span)
-		},
-		Key: func(thread schemas.Thread) schemas.ID { return thread.ID },
-		Show: func(thread schemas.Thread) (schemas.Thread, bool) {
-			return thread, r.Allows(directory.Question{Place: channel, Thread: &thread})
-		},
-	}.Page(r)
+	list := api.Rows(ctx, r, threads.List, channel, func(thread schemas.Thread) schemas.ID { return thread.ID })
+	list.Show = func(thread schemas.Thread) (schemas.Thread, bool) {
+		return threads.Object(r.Dir, thread), r.Allows(directory.Question{Place: channel, Thread: &thread})
+	}
+	return list.Page(r)
 }
 
 func getThread(ctx context.Context, r *api.Request) (none schemas.Thread, err error) {

@@ -29,14 +29,10 @@ func Object(dir *directory.View, thread schemas.Thread) schemas.Thread {
 	return thread
 }
 
-// List lists a channel's threads, oldest first.
-func List(ctx context.Context, tx *store.Tx, dir *directory.View, channel schemas.ID, span store.Span[schemas.ID]) ([]schemas.Thread, error) {
-	threads, err := store.All[schemas.Thread](ctx, tx,
+// List lists a channel's threads as they are stored, oldest first.
+func List(ctx context.Context, tx *store.Tx, channel schemas.ID, span store.Span[schemas.ID]) ([]schemas.Thread, error) {
+	return store.All[schemas.Thread](ctx, tx,
 		`SELECT to_json(t) FROM threads t WHERE channel_id = $1 AND id > $2 ORDER BY id LIMIT $3`, channel, store.LowerBound(span.After), span.Limit)
-	for i := range threads {
-		threads[i] = Object(dir, threads[i])
-	}
-	return threads, err
 }
 
 // ChannelsWithThreadsOf returns the channels in which an agent operates a thread.
