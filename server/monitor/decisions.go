@@ -23,7 +23,7 @@ type counters struct {
 	allowed map[string]prometheus.Counter
 }
 
-// CountDecisions returns an observer for [store.Options].
+// CountDecisions returns an observer for [backend.Options].
 func CountDecisions() func(authz.Observation) {
 	var current atomic.Pointer[counters]
 	return func(o authz.Observation) {
