@@ -11,7 +11,7 @@ const (
 	// A node's heap is mostly the directory, which every collection must mark anew.
 	nodeGrowth = 300
 	// A gateway that holds many calls is mostly their stacks and buffers, and those lie idle.
-	holdingGrowth = 20
+	holdingGrowth = 12
 	// The policy tools keep little and make much garbage.
 	toolGrowth = 400
 )
