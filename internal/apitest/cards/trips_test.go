@@ -2,6 +2,7 @@ package cards_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -29,11 +30,14 @@ func (w *wire) tap(s *settings.Settings) {
 	s.Database.URL = tap.URL
 }
 
-// note leaves out pings, which a connection in steady use does not send.
+// connectionUpkeep matches what a connection in steady use does not send: a ping, and the two trips that set up
+// a new one. A pool may open one at any moment, for the request under test or for work in the background.
+var connectionUpkeep = regexp.MustCompile(`^(-- ping$|show transaction_read_only$|\s*SET timezone = )`)
+
 func (w *wire) note(trip wiretap.Trip) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if statements := strings.Join(trip.Statements, ";"); statements != "-- ping" {
+	if statements := strings.Join(trip.Statements, ";"); !connectionUpkeep.MatchString(statements) {
 		w.trips = append(w.trips, statements)
 	}
 }
