@@ -8,7 +8,6 @@ package settings
 import (
 	"cmp"
 	"log/slog"
-	"reflect"
 	"time"
 )
 
@@ -270,10 +269,27 @@ type Rate struct {
 // Class returns the rate of a class as the OpenAPI document names it, such as "rl.read".
 // An unknown class has the zero Rate.
 func (r RateLimit) Class(name string) Rate {
-	for class, rate := range reflect.ValueOf(r.RL).Fields() {
-		if "rl."+class.Tag.Get("key") == name {
-			return rate.Interface().(Rate)
-		}
+	switch name {
+	case "rl.public_auth":
+		return r.RL.PublicAuth
+	case "rl.bad_credential":
+		return r.RL.BadCredential
+	case "rl.read":
+		return r.RL.Read
+	case "rl.write":
+		return r.RL.Write
+	case "rl.message":
+		return r.RL.Message
+	case "rl.trigger":
+		return r.RL.Trigger
+	case "rl.interaction":
+		return r.RL.Interaction
+	case "rl.admin":
+		return r.RL.Admin
+	case "rl.call":
+		return r.RL.Call
+	case "rl.agent_runtime":
+		return r.RL.AgentRuntime
 	}
 	return Rate{}
 }
