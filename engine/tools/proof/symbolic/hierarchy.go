@@ -17,7 +17,6 @@ import (
 // no cycles. Each view adds the parents that its store lists.
 type hierarchy struct {
 	st    *State
-	c     *circuit.Circuit
 	known map[[2]*atom]Bit
 	edges []edge
 	lower []*atom         // each atom that is the child of an edge
@@ -51,13 +50,13 @@ func (h *hierarchy) reaches(child, ancestor *atom) Bit {
 	if holds, ok := h.known[[2]*atom{child, ancestor}]; ok {
 		return holds
 	}
-	holds := h.c.Or(h.st.isListed(child), h.st.sameAtom(child, ancestor)).Not()
+	holds := h.st.c.Or(h.st.isListed(child), h.st.sameAtom(child, ancestor)).Not()
 	if holds != no {
 		if child.literal != nil {
 			h.st.presence.noteInspected(child)
-			holds = h.c.And(holds, h.st.presence.absenceOf(child).missing.Not())
+			holds = h.st.c.And(holds, h.st.presence.absenceOf(child).missing.Not())
 		}
-		holds = h.c.And(holds, h.st.flag(avoidAncestors))
+		holds = h.st.c.And(holds, h.st.flag(avoidAncestors))
 		h.st.axiomsDone = false
 		h.edges = append(h.edges, edge{child, ancestor, holds})
 		if !slices.Contains(h.lower, child) {
@@ -74,8 +73,8 @@ func (h *hierarchy) assertTransitivity() {
 	for i, a := range h.lower {
 		for ; h.done[i] < len(h.edges) && !h.st.exhausted(); h.done[i]++ {
 			e := h.edges[h.done[i]]
-			if via := h.c.And(h.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
-				h.c.Assert(h.c.Implies(via, h.reaches(a, e.ancestor)))
+			if via := h.st.c.And(h.atOrReaches(a, e.child), e.holds); via != no && a != e.child {
+				h.st.c.Assert(h.st.c.Implies(via, h.reaches(a, e.ancestor)))
 			}
 		}
 	}
@@ -90,13 +89,13 @@ func (h *hierarchy) refine(m *circuit.Model) {
 		if twin, ok := first[ends]; !ok {
 			first[ends] = e
 		} else if m.Holds(e.holds) != m.Holds(twin.holds) {
-			h.c.Assert(h.c.Ands(h.st.sameAtom(e.child, twin.child), h.st.sameAtom(e.ancestor, twin.ancestor), h.c.Xor(e.holds, twin.holds)).Not())
+			h.st.c.Assert(h.st.c.Ands(h.st.sameAtom(e.child, twin.child), h.st.sameAtom(e.ancestor, twin.ancestor), h.st.c.Xor(e.holds, twin.holds)).Not())
 		}
 	}
 }
 
 func (h *hierarchy) atOrReaches(child, ancestor *atom) Bit {
-	return h.c.Or(h.st.sameAtom(child, ancestor), h.reaches(child, ancestor))
+	return h.st.c.Or(h.st.sameAtom(child, ancestor), h.reaches(child, ancestor))
 }
 
 // in returns whether an entity is in another, or in any of a set.

@@ -15,7 +15,6 @@ import (
 // patterns is what the rules ask of unknown strings with like.
 type patterns struct {
 	st    *State
-	c     *circuit.Circuit
 	tests []likeTest
 	wires map[likeKey]Bit
 }
@@ -62,11 +61,11 @@ func (ps *patterns) newTest(subject *atom, source types.Pattern) Bit {
 		return ps.st.sameAtom(subject, ps.st.literalAtom(types.String(start)))
 	}
 	slices.Reverse(end)
-	matches := ps.c.And(ps.startsWith(&subject.first, []byte(start)), ps.startsWith(&subject.last, end))
+	matches := ps.st.c.And(ps.startsWith(&subject.first, []byte(start)), ps.startsWith(&subject.last, end))
 	if len(segments) > 2 || start != "" && len(end) > 0 {
-		matches = ps.c.And(matches, ps.c.Input())
+		matches = ps.st.c.And(matches, ps.st.c.Input())
 	}
-	ps.c.PreferFalse(avoidMembers, matches)
+	ps.st.c.PreferFalse(avoidMembers, matches)
 	ps.tests = append(ps.tests, likeTest{subject, p, matches})
 	return matches
 }
@@ -77,10 +76,10 @@ func (ps *patterns) startsWith(unknown *[]circuit.Word, known []byte) Bit {
 	same := yes
 	for i, b := range known {
 		if i == len(*unknown) {
-			word, _ := ps.c.InputWord(int64(pattern.Hole[0]), 8)
+			word, _ := ps.st.c.InputWord(int64(pattern.Hole[0]), 8)
 			*unknown = append(*unknown, word)
 		}
-		same = ps.c.And(same, ps.c.Equal((*unknown)[i], circuit.ConstWord(int64(b), 8)))
+		same = ps.st.c.And(same, ps.st.c.Equal((*unknown)[i], circuit.ConstWord(int64(b), 8)))
 	}
 	return same
 }
@@ -128,7 +127,7 @@ func (ps *patterns) refine(ctx context.Context, m *circuit.Model) {
 func (ps *patterns) refineLiteral(g *likeGroup, literal *atom) {
 	for i, t := range g.tests {
 		if c := g.constraints[i]; !c.MetBy(string(literal.literal.(types.String))) {
-			ps.c.Assert(ps.c.Implies(ps.st.sameAtom(t.subject, literal), ps.c.Xor(t.matches, circuit.Const(c.Matches))))
+			ps.st.c.Assert(ps.st.c.Implies(ps.st.sameAtom(t.subject, literal), ps.st.c.Xor(t.matches, circuit.Const(c.Matches))))
 		}
 	}
 }
@@ -145,13 +144,13 @@ func (ps *patterns) refineUnknown(ctx context.Context, g *likeGroup) {
 	}
 	subject, premise, isSolution := g.tests[solution.Core[0]].subject, yes, no
 	for _, i := range solution.Core {
-		asModel := ps.c.Xor(g.tests[i].matches, circuit.Const(!g.constraints[i].Matches))
-		premise = ps.c.Ands(premise, asModel, ps.st.sameAtom(subject, g.tests[i].subject))
+		asModel := ps.st.c.Xor(g.tests[i].matches, circuit.Const(!g.constraints[i].Matches))
+		premise = ps.st.c.Ands(premise, asModel, ps.st.sameAtom(subject, g.tests[i].subject))
 	}
 	for _, s := range solution.Only {
-		isSolution = ps.c.Or(isSolution, ps.st.sameAtom(subject, ps.st.literalAtom(types.String(s))))
+		isSolution = ps.st.c.Or(isSolution, ps.st.sameAtom(subject, ps.st.literalAtom(types.String(s))))
 	}
-	ps.c.Assert(ps.c.Implies(premise, isSolution))
+	ps.st.c.Assert(ps.st.c.Implies(premise, isSolution))
 }
 
 // inventMatching returns a string that matches as the model says, and that nothing else in the

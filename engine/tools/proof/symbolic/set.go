@@ -4,14 +4,11 @@ import (
 	"strings"
 
 	"github.com/cedar-policy/cedar-go/types"
-
-	"example.com/assent/engine/tools/proof/circuit"
 )
 
 // setOps has the operations on sets, and the existentials that they have made.
 type setOps struct {
 	st           *State
-	c            *circuit.Circuit
 	existentials []*existential
 }
 
@@ -55,10 +52,10 @@ func (st *State) Names(members map[types.String]Bit) Value {
 func (ss *setOps) contains(s set, v Value) Bit {
 	found := no
 	for _, item := range s.items {
-		found = ss.c.Or(found, ss.c.And(item.Present, ss.st.equal(item.Value, v)))
+		found = ss.st.c.Or(found, ss.st.c.And(item.Present, ss.st.equal(item.Value, v)))
 	}
 	for _, p := range s.parts {
-		found = ss.c.Or(found, ss.c.And(p.present, ss.member(p.unknownSet, v)))
+		found = ss.st.c.Or(found, ss.st.c.And(p.present, ss.member(p.unknownSet, v)))
 	}
 	return found
 }
@@ -79,16 +76,16 @@ func (ss *setOps) member(s *unknownSet, v Value) Bit {
 func (ss *setOps) exists(s set, key string, test func(Value) Bit) Bit {
 	found := no
 	for _, item := range s.items {
-		found = ss.c.Or(found, ss.c.And(item.Present, test(item.Value)))
+		found = ss.st.c.Or(found, ss.st.c.And(item.Present, test(item.Value)))
 	}
 	for _, p := range s.parts {
 		if _, ok := p.existentials[key]; !ok {
 			witness := p.element()
-			p.existentials[key] = ss.c.And(ss.member(p.unknownSet, witness), test(witness))
+			p.existentials[key] = ss.st.c.And(ss.member(p.unknownSet, witness), test(witness))
 			ss.existentials = append(ss.existentials, &existential{set: p.unknownSet, test: test, found: p.existentials[key]})
 			ss.st.axiomsDone = false
 		}
-		found = ss.c.Or(found, ss.c.And(p.present, p.existentials[key]))
+		found = ss.st.c.Or(found, ss.st.c.And(p.present, p.existentials[key]))
 	}
 	return found
 }
@@ -98,7 +95,7 @@ func (ss *setOps) assertExistentials() {
 	for _, s := range ss.existentials {
 		for ; s.covered < len(s.set.members.rows) && !ss.st.exhausted(); s.covered++ {
 			r := s.set.members.rows[s.covered]
-			ss.c.Assert(ss.c.Implies(ss.c.And(r.result.Present, s.test(r.args[0])), s.found))
+			ss.st.c.Assert(ss.st.c.Implies(ss.st.c.And(r.result.Present, s.test(r.args[0])), s.found))
 		}
 	}
 }
@@ -123,15 +120,15 @@ func (ss *setOps) choose(cond Bit, a, b set) set {
 	index := map[string]int{}
 	add := func(cond Bit, s set) {
 		for _, item := range s.items {
-			item.Present = ss.c.And(cond, item.Present)
+			item.Present = ss.st.c.And(cond, item.Present)
 			if i, ok := index[keyOf(item.Value)]; ok {
-				union.items[i].Present = ss.c.Or(union.items[i].Present, item.Present)
+				union.items[i].Present = ss.st.c.Or(union.items[i].Present, item.Present)
 			} else {
 				index[keyOf(item.Value)], union.items = len(union.items), append(union.items, item)
 			}
 		}
 		for _, p := range s.parts {
-			union.parts = append(union.parts, part{ss.c.And(cond, p.present), p.unknownSet})
+			union.parts = append(union.parts, part{ss.st.c.And(cond, p.present), p.unknownSet})
 		}
 	}
 	add(cond, a)

@@ -87,9 +87,9 @@ func NewState(c *circuit.Circuit, interrupted func() error, schema *resolved.Sch
 		tags:        map[sort]*table{},
 	}
 	st.Approximations = Approximations{st: st, functions: map[string]*table{}}
-	st.hierarchy = hierarchy{st: st, c: c, known: map[[2]*atom]Bit{}, above: map[sort][]sort{}}
-	st.patterns = patterns{st: st, c: c, wires: map[likeKey]Bit{}}
-	st.presence, st.sets = presence{st: st}, setOps{st: st, c: c}
+	st.hierarchy = hierarchy{st: st, known: map[[2]*atom]Bit{}, above: map[sort][]sort{}}
+	st.patterns = patterns{st: st, wires: map[likeKey]Bit{}}
+	st.presence, st.sets = presence{st: st}, setOps{st: st}
 	st.c.Refine = func(ctx context.Context, m *circuit.Model) {
 		st.hierarchy.refine(m)
 		st.patterns.refine(ctx, m)
